@@ -1,0 +1,132 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - gochecknoinits
+    - gocritic
+    - intrange
+    - misspell
+    - nilerr
+    - nolintlint
+    - predeclared
+    - revive
+    - sloglint
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: blank-imports
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,testing.TB" }]
+        - name: dot-imports
+        - name: error-return
+        - name: error-strings
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: time-equal
+        - name: unreachable-code
+        - name: unused-parameter
+        - name: var-naming
+    # The architecture: data flows one way, from the cluster through the analysis to its views.
+    # A lax rule allows what it does not deny, and the longest matching prefix decides.
+    depguard:
+      rules:
+        rule-engine:
+          list-mode: lax
+          deny:
+            - { pkg: github.com/prometheus/prometheus, desc: it brings three cloud SDKs }
+        clientset:
+          list-mode: lax
+          deny:
+            - { pkg: k8s.io/client-go/kubernetes, desc: every API group doubles the build time }
+            - { pkg: k8s.io/client-go/informers, desc: every API group doubles the build time }
+        client-go:
+          list-mode: lax
+          files: ["!$test", "!${config-path}/internal/cluster/**", "!${config-path}/test/**"]
+          deny:
+            - { pkg: k8s.io/client-go, desc: only internal/cluster talks to the API server }
+        grafana:
+          list-mode: lax
+          files: ["!${config-path}/dashboards/**"]
+          deny:
+            - { pkg: github.com/grafana, desc: the SDK is for the dashboard generator alone }
+        binary:
+          list-mode: lax
+          files: ["!$test", "!${config-path}/dashboards/**", "!${config-path}/test/**"]
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter/dashboards, desc: it would link the Grafana SDK into the binary }
+        leaves:
+          list-mode: lax
+          files: ["${config-path}/internal/{analysis,golden,suggest}/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/suggest
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: "everything else builds on this package" }
+        no-io:
+          list-mode: lax
+          files: ["${config-path}/internal/analysis/**", "!$test"]
+          deny:
+            - { pkg: os, desc: the analysis does no I/O }
+            - { pkg: net, desc: the analysis does no I/O }
+        cluster:
+          list-mode: lax
+          files: ["${config-path}/internal/cluster/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/analysis
+            - github.com/taint-exporter/taint-exporter/internal/cluster
+            - github.com/taint-exporter/taint-exporter/internal/suggest
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: a source only feeds the analysis }
+        on-analysis:
+          list-mode: lax
+          files: ["${config-path}/collector/**", "${config-path}/internal/{render,sample,demo}/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/analysis
+            - github.com/taint-exporter/taint-exporter/internal/sample
+            - github.com/taint-exporter/taint-exporter/internal/suggest
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: this package knows the analysis and nothing else }
+        on-metrics:
+          list-mode: lax
+          files: ["${config-path}/{alerts,dashboards}/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/collector
+            - github.com/taint-exporter/taint-exporter/dashboards
+            - github.com/taint-exporter/taint-exporter/internal/suggest
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: alerts and dashboards know the metrics and nothing else }
+        config:
+          list-mode: lax
+          files: ["${config-path}/internal/config/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/alerts
+            - github.com/taint-exporter/taint-exporter/internal/analysis
+            - github.com/taint-exporter/taint-exporter/internal/suggest
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: the configuration describes taint classes and alerts }
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/taint-exporter/taint-exporter]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
