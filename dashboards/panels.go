@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/grafana/grafana-foundation-sdk/go/bargauge"
+	"github.com/grafana/grafana-foundation-sdk/go/cog"
+	"github.com/grafana/grafana-foundation-sdk/go/common"
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
+	"github.com/grafana/grafana-foundation-sdk/go/stat"
+	"github.com/grafana/grafana-foundation-sdk/go/statetimeline"
+	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
+)
+
+// Sizes, in Grafana's grid units.
+const (
+	full  = 24
+	half  = full / 2
+	third = full / 3
+
+	tileWidth   = 4
+	tileHeight  = 4
+	panelHeight = 8
+)
+
+func query(expr string) *prometheus.DataqueryBuilder {
+	return prometheus.NewDataqueryBuilder().RefId("A").Datasource(datasource()).EditorMode(prometheus.QueryEditorModeCode).Expr(expr)
+}
+
+func lastValue() *common.ReduceDataOptionsBuilder {
+	return common.NewReduceDataOptionsBuilder().Calcs([]string{"last"})
+}
+
+// A tile is one number. Its query is instant: over a range, the last good value
+// would stay on show after the exporter had gone.
+type tile struct {
+	title, help string
+	width       uint32
+	expr, unit  string
+	steps       []step
+	words       []word
+	opens       page
+}
+
+func (t tile) builder() cog.Builder[dashboard.Panel] {
+	b := stat.NewPanelBuilder().
+		Title(t.title).Description(t.help).Span(cmp.Or(t.width, tileWidth)).Height(tileHeight).
+		WithTarget(query(t.expr).Instant()).
+		Unit(cmp.Or(t.unit, unitCount)).
+		NoValue("Unknown").
+		Mappings(mappings(t.words...)).
+		ColorScheme(colourMode(dashboard.FieldColorModeIdThresholds)).
+		Thresholds(built[dashboard.ThresholdsConfig]{scale(t.steps...)}).
+		ColorMode(common.BigValueColorModeBackground).
+		GraphMode(common.BigValueGraphModeNone).
+		TextMode(common.BigValueTextModeValue).
+		Orientation(common.VizOrientationAuto).
+		ReduceOptions(lastValue())
+	if t.opens != "" {
+		b.DataLinks([]cog.Builder[dashboard.DashboardLink]{built[dashboard.DashboardLink]{t.opens.link("Show the details")}})
+	}
+	return b
+}
+
+// A graph is a set of series over time.
+type graph struct {
+	title, help        string
+	width              uint32
+	expr, legend, unit string
+	// minStep also sets the least $__rate_interval, at four times as long.
+	minStep string
+	stacked bool
+	hues    []hue
+}
+
+func (g graph) builder() cog.Builder[dashboard.Panel] {
+	target := query(g.expr).Range().LegendFormat(g.legend)
+	if g.minStep != "" {
+		target.Interval(g.minStep)
+	}
+	b := timeseries.NewPanelBuilder().
+		Title(g.title).Description(g.help).Span(g.width).Height(panelHeight).
+		WithTarget(target).
+		Unit(cmp.Or(g.unit, unitCount)).
+		Min(0).
+		ColorScheme(colourMode(dashboard.FieldColorModeIdPaletteClassic)).
+		LineInterpolation(common.LineInterpolationStepAfter).
+		FillOpacity(20).
+		Legend(legend().ShowLegend(true)).
+		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending))
+	if g.unit == "" {
+		b.Decimals(0).AxisSoftMax(1)
+	}
+	if g.stacked {
+		b.Stacking(common.NewStackingConfigBuilder().Mode(common.StackingModeNormal).Group("A"))
+	}
+	for _, h := range g.hues {
+		b.OverrideByName(h.series, []dashboard.DynamicConfigValue{{Id: "color", Value: fixedColour(h.colour)}})
+	}
+	return b
+}
+
+func legend() *common.VizLegendOptionsBuilder {
+	return common.NewVizLegendOptionsBuilder().DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)
+}
+
+// shares is a bar from 0 to 100% for each series.
+type shares struct {
+	title, help  string
+	width        uint32
+	expr, legend string
+}
+
+func (s shares) builder() cog.Builder[dashboard.Panel] {
+	return bargauge.NewPanelBuilder().
+		Title(s.title).Description(s.help).Span(s.width).Height(panelHeight).
+		WithTarget(query(s.expr).Instant().LegendFormat(s.legend)).
+		Unit(unitShare).Min(0).Max(1).Decimals(0).
+		NoValue("Unknown").
+		// No share is wrong in itself: a GPU pool is meant to be closed.
+		ColorScheme(built[dashboard.FieldColor]{fixedColour(blue)}).
+		DisplayMode(common.BarGaugeDisplayModeBasic).
+		Orientation(common.VizOrientationHorizontal).
+		ReduceOptions(lastValue())
+}
+
+// A timeline is a band for each series, coloured by the word for its value.
+type timeline struct {
+	title, help  string
+	expr, legend string
+	words        []word
+}
+
+func (t timeline) builder() cog.Builder[dashboard.Panel] {
+	return statetimeline.NewPanelBuilder().
+		Title(t.title).Description(t.help).Span(full).Height(panelHeight + 4).
+		WithTarget(query(t.expr).Range().LegendFormat(t.legend)).
+		Unit(unitCount).
+		NoValue(nothingToList).
+		Mappings(mappings(t.words...)).
+		// Under the default scheme, thresholds, the panel would ignore the words.
+		ColorScheme(built[dashboard.FieldColor]{fixedColour(grey)}).
+		FillOpacity(80).
+		Legend(legend().ShowLegend(false)).
+		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeSingle).Sort(common.SortOrderNone))
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"strconv"
+
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+)
+
+// Grafana's names for units.
+const (
+	unitCount     = "none"
+	unitBytes     = "bytes"
+	unitShare     = "percentunit"
+	unitSeconds   = "s"
+	unitCountdown = "dthms"
+	unitDate      = "dateTimeAsIso"
+	unitText      = "string"
+)
+
+const (
+	red    = "red"
+	orange = "orange"
+	yellow = "yellow"
+	green  = "green"
+	blue   = "blue"
+	purple = "purple"
+	grey   = "#8e8e8e"
+)
+
+// A step colours the values from its own upwards.
+type step struct {
+	from   float64
+	colour string
+}
+
+// scale starts grey: Grafana paints an absent value in the lowest colour, and
+// that must not be green.
+func scale(steps ...step) dashboard.ThresholdsConfig {
+	config := dashboard.ThresholdsConfig{Mode: dashboard.ThresholdsModeAbsolute, Steps: []dashboard.Threshold{{Color: grey}}}
+	for _, s := range steps {
+		config.Steps = append(config.Steps, dashboard.Threshold{Value: &s.from, Color: s.colour})
+	}
+	return config
+}
+
+// anyIs is green at zero and the given colour above.
+func anyIs(colour string) []step { return []step{{0, green}, {1, colour}} }
+
+// urgency turns red where TaintEvictionImminent fires by default.
+func urgency() []step { return []step{{0, red}, {4 * 60, orange}, {15 * 60, yellow}} }
+
+// A word stands in for one value.
+type word struct {
+	value        int
+	text, colour string
+}
+
+var due = word{0, "Due", red}
+
+func mappings(words ...word) []dashboard.ValueMapping {
+	if len(words) == 0 {
+		return []dashboard.ValueMapping{}
+	}
+	options := map[string]dashboard.ValueMappingResult{}
+	for _, w := range words {
+		options[strconv.Itoa(w.value)] = dashboard.ValueMappingResult{Text: &w.text, Color: &w.colour}
+	}
+	return []dashboard.ValueMapping{{ValueMap: &dashboard.ValueMap{Type: dashboard.MappingTypeValueToText, Options: options}}}
+}
+
+// A hue keeps a series the same colour in every graph.
+type hue struct{ series, colour string }
+
+var (
+	classHues = []hue{
+		{"condition", red}, {"disruption", orange}, {"cordon", yellow}, {"startup", purple},
+		{"dedicated", blue}, {"custom", grey}, {"open", green},
+	}
+	verdictHues = []hue{
+		{"blocked", red}, {"partly_blocked", orange}, {"no_matching_node", purple}, {"no_room", blue}, {"undetermined", grey},
+	}
+)
+
+func fixedColour(colour string) dashboard.FieldColor {
+	return dashboard.FieldColor{Mode: dashboard.FieldColorModeIdFixed, FixedColor: &colour}
+}
+
+func colourMode(mode dashboard.FieldColorModeId) *dashboard.FieldColorBuilder {
+	return dashboard.NewFieldColorBuilder().Mode(mode)
+}
