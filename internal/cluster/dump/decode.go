@@ -1,0 +1,185 @@
+package dump
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kjson "sigs.k8s.io/json"
+)
+
+var errNoKind = errors.New("kind: missing")
+
+// An object is a decoded piece. Its value is nil if it is of another kind.
+type object struct {
+	piece
+	kind  string
+	value apiObject
+}
+
+type apiObject interface {
+	metav1.Object
+	Marshal() ([]byte, error)
+}
+
+// decode parses, checks and defaults one object. Its list's item kind, if there
+// is one, stands in for a kind that the object leaves out.
+func decode(p piece, itemKind string) (o object, err error) {
+	if p.isYAML {
+		if p, err = p.itemToJSON(); err != nil {
+			return o, err
+		}
+	}
+	o.piece = p
+	meta := peekType(p.text)
+	if o.kind = cmp.Or(meta.Kind, itemKind); !isWanted(o.kind, meta.APIVersion) {
+		return o, checkOther(p, o.kind)
+	}
+
+	switch o.kind {
+	case "Node":
+		o.value, err = decodeAs(p, nodeFields, checkNode, defaultNode)
+	case "Pod":
+		o.value, err = decodeAs(p, podFields, checkPod, defaultPod)
+	case "DaemonSet":
+		o.value, err = decodeAs(p, daemonSetFields, checkDaemonSet, func(ds *appsv1.DaemonSet) { defaultMeta(&ds.ObjectMeta) })
+	case "Lease":
+		o.value, err = decodeAs(p, nil, func(*coordinationv1.Lease) error { return nil }, func(*coordinationv1.Lease) {})
+	}
+	if err == nil && o.value.GetName() == "" {
+		err = errors.New("metadata.name: missing")
+	}
+	if err != nil {
+		if syntax := p.checkJSON(); syntax != nil {
+			return o, syntax
+		}
+		head, _ := readHeader(p) // whatever of the name can be read
+		return o, p.errorf("%s: %w", identify(o.kind, head.Metadata.Namespace, head.Metadata.Name), err)
+	}
+	return o, nil
+}
+
+func decodeAs[T corev1.Node | corev1.Pod | appsv1.DaemonSet | coordinationv1.Lease](
+	p piece, read fieldSet, check func(*T) error, setDefaults func(*T),
+) (*T, error) {
+	if hasHugeExponent(p.text) {
+		if err := findBadValue(p.text, reflect.TypeFor[T](), ""); err != nil {
+			return nil, err
+		}
+	}
+	value := new(T)
+	doubts, err := kjson.UnmarshalStrict(p.text, value)
+	if err != nil {
+		return nil, cmp.Or(findBadValue(p.text, reflect.TypeFor[T](), ""), err)
+	}
+	for _, doubt := range doubts {
+		if err := read.judge(doubt); err != nil {
+			return nil, err
+		}
+	}
+	if err := check(value); err != nil {
+		return nil, err
+	}
+	setDefaults(value)
+	return value, nil
+}
+
+// isWanted tells our kinds from custom resources of the same name, such as
+// Longhorn's Node. A custom resource's group always has a dot.
+func isWanted(kind, apiVersion string) bool {
+	if kind == "Lease" {
+		return apiVersion == "" || strings.HasPrefix(apiVersion, coordinationv1.GroupName+"/")
+	}
+	return (kind == "Node" || kind == "Pod" || kind == "DaemonSet") && !strings.Contains(apiVersion, ".")
+}
+
+// checkOther makes sure that what is passed over is an object of another kind,
+// and not a mistake that would leave a hole in the cluster.
+func checkOther(p piece, kind string) error {
+	head, err := readHeader(p)
+	switch {
+	case err != nil:
+		return err
+	case kind == "" && head.Metadata.Name != "":
+		return p.errorf("%q: %w", head.Metadata.Name, errNoKind)
+	case kind == "":
+		return p.errorf("%w", errNoKind)
+	case strings.Contains(head.APIVersion, "."):
+		return nil
+	case kind == "Status":
+		return p.errorf("this is an error from the API server, not a dump: %s", printable(string(head.Message)))
+	}
+	if meant, ok := misspelling(kind, []string{"Node", "Pod", "DaemonSet"}); ok {
+		return p.errorf("%q: kind: unknown value %q; did you mean %q?", head.Metadata.Name, kind, meant)
+	}
+	return nil
+}
+
+// A header is what objects and lists of every kind have in common.
+type header struct {
+	metav1.TypeMeta
+	Metadata struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+		Continue  string `json:"continue"`
+	} `json:"metadata"`
+	Items   json.RawMessage `json:"items"`
+	Message json.RawMessage `json:"message"`
+	Spec    json.RawMessage `json:"spec"`
+}
+
+// isForeign reports whether this is no Kubernetes object at all, as Helm values are not.
+func (h header) isForeign() bool {
+	return h.Kind == "" && h.APIVersion == "" && h.Metadata.Name == "" && h.Spec == nil
+}
+
+func readHeader(p piece) (header, error) {
+	var head header
+	if err := p.checkJSON(); err != nil {
+		return head, err
+	}
+	if err := kjson.UnmarshalCaseSensitivePreserveInts(p.text, &head); err != nil {
+		return head, p.errorf("%w", cmp.Or(findBadValue(p.text, reflect.TypeFor[header](), ""), err))
+	}
+	return head, nil
+}
+
+// peekType reads no further than it must: kubectl puts these two fields first.
+// Whatever goes wrong here is reported by the full decoding that follows.
+func peekType(text []byte) (meta metav1.TypeMeta) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		return meta
+	}
+	for err := error(nil); err == nil && decoder.More() && (meta.Kind == "" || meta.APIVersion == ""); {
+		switch key, _ := decoder.Token(); key {
+		case "kind":
+			err = decoder.Decode(&meta.Kind)
+		case "apiVersion":
+			err = decoder.Decode(&meta.APIVersion)
+		default:
+			err = decoder.Decode(new(json.RawMessage))
+		}
+	}
+	return meta
+}
+
+// printable keeps a file's text from acting on the terminal that shows an error.
+func printable(s string) string {
+	const most = 300
+	if len(s) > most {
+		s = s[:most] + "..."
+	}
+	if strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return fmt.Sprintf("%q", s)
+	}
+	return s
+}
