@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -71,11 +70,10 @@ func (b board) build() (dashboard.Dashboard, error) {
 		Time("now-6h", "now").
 		Refresh("30s").
 		Variables(variables(b.filters)).
-		Link(dashboard.NewDashboardLinkBuilder("Taints").
-			Type(dashboard.DashboardLinkTypeDashboards).
-			Tags([]string{tag}).
-			IncludeVars(true).
-			KeepTime(true))
+		// The SDK's link builder would hide these in a menu.
+		Link(built[dashboard.DashboardLink]{dashboard.DashboardLink{
+			Title: "Taints", Type: dashboard.DashboardLinkTypeDashboards, Tags: []string{tag}, IncludeVars: true, KeepTime: true,
+		}})
 
 	var id uint32
 	for _, s := range b.sections {
@@ -127,17 +125,15 @@ func (b board) render() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(d); err != nil {
+	data, err := json.MarshalIndent(d, "", "  ")
+	if err != nil {
 		return nil, err
 	}
-	return unescapeHTML(out.Bytes()), nil
+	return append(unescapeHTML(data), '\n'), nil
 }
 
 // unescapeHTML keeps queries and links readable in a diff. The SDK's own
-// marshallers escape these characters whatever the encoder is told.
+// marshallers escape these characters whatever an encoder is told.
 func unescapeHTML(data []byte) []byte {
 	return []byte(strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(string(data)))
 }

@@ -5,16 +5,19 @@ import (
 	"strings"
 )
 
-const podDeadline = "taint_pod_eviction_timestamp_seconds"
+const (
+	podDeadline         = "taint_pod_eviction_timestamp_seconds"
+	lastReplicaDeadline = "taint_workload_last_replica_eviction_timestamp_seconds"
+)
 
 func evictions() board {
-	lastReplica := earliest("namespace, workload, workload_type", series("taint_workload_last_replica_eviction_timestamp_seconds", inNamespace))
+	lastReplica := earliest("namespace, workload, workload_type", deadlines(lastReplicaDeadline, inNamespace))
 	return board{
 		page:  evictionsPage,
 		title: "Evictions and nodes",
 		help:  "Which pods a taint is about to evict, which it has evicted, and each node's taints over time.",
 		filters: []filter{
-			{"namespace", "Namespace", []string{podDeadline, "taint_evictions_total", "taint_stranded_pods"}},
+			namespaceFilter,
 			{"node", "Node", []string{"taint_node_taints"}},
 		},
 		sections: []section{
@@ -65,7 +68,7 @@ func timeLeftColumn(deadline string) column {
 func countdowns() list {
 	// Replicas may disagree on a pod's basis, and with it on the key. Taking one
 	// whole series keeps both columns without listing the pod twice.
-	soonest := fmt.Sprintf("bottomk by (cluster, namespace, pod) (1, %s)", series(podDeadline, inNamespace, onNode))
+	soonest := fmt.Sprintf("bottomk by (cluster, namespace, pod) (1, %s)", deadlines(podDeadline, inNamespace, onNode))
 	return list{
 		title: "Countdowns",
 		help: "Pods that a NoExecute taint will evict, soonest first: red under 4 minutes, orange under 15. " +
@@ -80,8 +83,6 @@ func countdowns() list {
 }
 
 func historyPanels() []panel {
-	const window = " Each point covers the 4 minutes before it, or a little over one step on a long time range, so points overlap: do not add them up."
-	recent := func(labels, counter string) string { return once(labels, growth(counter, "$__rate_interval")) + " > 0" }
 	// The exporter forgets an eviction after --counter-retention; Prometheus does not.
 	latest := fmt.Sprintf("max_over_time(%s[$__range])", series("taint_last_eviction_timestamp_seconds", inNamespace))
 	changes := fmt.Sprintf(`label_join(%s, "event", " ", "key", "change")`, recent("key, effect, change", series("taint_changes_total")))
@@ -90,15 +91,15 @@ func historyPanels() []panel {
 	return []panel{
 		graph{
 			title: "Evictions by taint",
-			help:  "Pods that the taint controller deleted, planned or not." + window,
+			help:  "Pods that the taint controller deleted, planned or not." + recentHelp,
 			width: half,
-			expr:  totalBy("key", evicted), legend: "{{key}}", minStep: "1m",
+			expr:  totalBy("key", evicted), legend: "{{key}}", minStep: recentStep,
 		},
 		graph{
 			title: "Taint changes",
-			help:  "Taints added to and removed from nodes, even those that came and went between two scrapes." + window,
+			help:  "Taints added to and removed from nodes, even those that came and went between two scrapes." + recentHelp,
 			width: half,
-			expr:  totalBy("event", changes), legend: "{{event}}", minStep: "1m",
+			expr:  totalBy("event", changes), legend: "{{event}}", minStep: recentStep,
 		},
 		list{
 			title: "Latest evictions",

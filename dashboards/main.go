@@ -31,7 +31,7 @@ func write(dir string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", b.file(), err)
 		}
-		if err := os.WriteFile(filepath.Join(dir, b.file()), data, 0o644); err != nil { //nolint:gosec // Public files, in the directory asked for.
+		if err := os.WriteFile(filepath.Join(dir, b.file()), data, 0o644); err != nil {
 			return err
 		}
 	}

@@ -101,7 +101,7 @@ func capacityPanels() []panel {
 		return graph{
 			title: name + " by class",
 			help:  "Allocatable capacity, used or not. Each node counts once: as open, or under the class of the taint that closes it.",
-			width: third,
+			width: quarter,
 			expr:  sumBy("class", allocatable(fmt.Sprintf("resource=%q", resource))), legend: "{{class}}", unit: unit,
 			stacked: true, hues: classHues,
 		}
@@ -111,12 +111,19 @@ func capacityPanels() []panel {
 		shares{
 			title:  "Open capacity",
 			help:   "The share of each resource that is on nodes with no NoSchedule or NoExecute taint, used or not.",
-			width:  third,
+			width:  quarter,
 			expr:   fmt.Sprintf("(%s or 0 * %s) / (%[2]s > 0)", sumBy("resource", allocatable(`class="open"`)), all),
 			legend: "{{resource}}",
 		},
 		byClass("CPU cores", "cpu", unitCount),
 		byClass("Memory", "memory", unitBytes),
+		graph{
+			title: "General nodes closed",
+			help: "Of the nodes that no dedicated or custom taint reserves, the share that a condition or startup taint has closed " +
+				"for over 10 minutes, in the worst cluster. TaintClusterMostlyClosed fires above a half by default.",
+			width: quarter,
+			expr:  fmt.Sprintf("max(%s)", series("taint_closed_nodes_ratio")), legend: "closed", unit: unitShare,
+		},
 	}
 }
 
@@ -145,18 +152,19 @@ func healthPanels() []panel {
 			sortBy: "State",
 		},
 		graph{
-			title: "Time since contact with the API server",
+			title: "Silence from the API server",
 			help: "Time since the last list, event or bookmark, for the best replica of the worst cluster. " +
 				"A minute or so is usual for a quiet resource.",
-			width:  third,
+			width:  quarter,
 			expr:   fmt.Sprintf("max by (resource) (%s)", age(once("resource", series("taint_exporter_last_contact_timestamp_seconds")))),
 			legend: "{{resource}}", unit: unitSeconds,
 		},
-		tile{
-			title: "Failed notifications",
-			help:  "Posts to Alertmanager that failed in the last hour, from the replica that fared worst. Always 0 without --alertmanager.url.",
-			expr:  total(once("alertmanager", growthInLastHour(series("taint_exporter_notifications_failed_total")))),
-			steps: anyIs(red),
+		graph{
+			title:  "Failed notifications",
+			help:   "Posts to each Alertmanager that failed. There are none without --alertmanager.url." + recentHelp,
+			width:  quarter,
+			expr:   totalBy("alertmanager", recent("alertmanager", series("taint_exporter_notifications_failed_total"))),
+			legend: "{{alertmanager}}", minStep: recentStep,
 		},
 	}
 }

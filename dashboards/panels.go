@@ -15,9 +15,10 @@ import (
 
 // Sizes, in Grafana's grid units.
 const (
-	full  = 24
-	half  = full / 2
-	third = full / 3
+	full    = 24
+	half    = full / 2
+	third   = full / 3
+	quarter = full / 4
 
 	tileWidth   = 4
 	tileHeight  = 4
@@ -89,7 +90,7 @@ func (g graph) builder() cog.Builder[dashboard.Panel] {
 		FillOpacity(20).
 		Legend(legend().ShowLegend(true)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending))
-	if g.unit == "" {
+	if g.unit == "" || g.unit == unitShare {
 		b.Decimals(0).AxisSoftMax(1)
 	}
 	if g.stacked {

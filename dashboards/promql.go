@@ -32,6 +32,12 @@ func millis(timestamp string) string { return "1000 * " + timestamp }
 
 func age(timestamp string) string { return "time() - " + timestamp }
 
+// deadlines selects from synced replicas only. One that has lost contact serves
+// its last state for a minute, in which cancelled countdowns would run out.
+func deadlines(metric string, matchers ...string) string {
+	return fmt.Sprintf("%s and on (cluster, job, instance) %s == 1", series(metric, matchers...), series("taint_exporter_synced"))
+}
+
 func timeLeft(deadline string) string { return fmt.Sprintf("clamp_min(%s - time(), 0)", deadline) }
 
 // The states of an exporter, worst first.
@@ -88,6 +94,17 @@ func growth(counter, window string) string {
 		counter, window, series("taint_exporter_synced"))
 	// Adding 0 drops the metric's name, as the subtraction does.
 	return fmt.Sprintf("%[1]s - (%[2]s) >= 0 or %[1]s + 0", now, before)
+}
+
+const (
+	recentStep = "1m"
+	recentHelp = " Each point covers the 4 minutes before it, or a little over one step on a long time range. Points overlap: do not add them up."
+)
+
+// recent is a counter's growth for a graph. Bars that add up were rejected: two
+// replicas, scraped a moment apart, would put one event into two bars.
+func recent(labels, counter string) string {
+	return once(labels, growth(counter, "$__rate_interval")) + " > 0"
 }
 
 // growthInLastHour adds up short steps, because within an hour a counter can

@@ -18,7 +18,7 @@ func scheduling() board {
 		title: "Scheduling",
 		help:  "Why pods are Pending, which taints are to blame, and who tolerates them.",
 		filters: []filter{
-			{"namespace", "Namespace", []string{"taint_pending_pods", "taint_namespace_tolerating_pods", "taint_daemonset_excluded_nodes"}},
+			namespaceFilter,
 			{"key", "Taint key", []string{"taint_nodes"}},
 		},
 		sections: []section{

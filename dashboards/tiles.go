@@ -24,7 +24,7 @@ func exporterTile() tile {
 func nextEvictionTile(matchers ...string) tile {
 	// Zero would mean now.
 	none := word{-1, "None", green}
-	deadline := fmt.Sprintf("min(%s)", series("taint_node_next_eviction_timestamp_seconds", matchers...))
+	deadline := fmt.Sprintf("min(%s)", deadlines("taint_node_next_eviction_timestamp_seconds", matchers...))
 	return tile{
 		title: "Next eviction",
 		help:  "Time until a NoExecute taint evicts the next pod. Due: a deadline has passed and the deletion has not begun.",

@@ -22,6 +22,13 @@ const (
 	withKey     = `key=~"$key"`
 )
 
+// namespaceFilter is the same on every dashboard. Grafana resets a variable
+// whose value is not on offer, which would undo a link's choice.
+var namespaceFilter = filter{"namespace", "Namespace", []string{
+	"taint_pending_pods", "taint_namespace_tolerating_pods", "taint_daemonset_excluded_nodes",
+	podDeadline, lastReplicaDeadline, "taint_evictions_total", "taint_stranded_pods",
+}}
+
 func (f filter) matcher() string { return fmt.Sprintf(`%s=~"$%[1]s"`, f.label) }
 
 func (f filter) selector() string {
