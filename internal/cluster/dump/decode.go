@@ -112,6 +112,8 @@ func checkOther(p piece, kind string) error {
 		return p.errorf("%q: %w", head.Metadata.Name, errNoKind)
 	case kind == "":
 		return p.errorf("%w", errNoKind)
+	case printable(kind) != kind:
+		return p.errorf("%q: kind: %s is not plain ASCII", head.Metadata.Name, printable(kind))
 	case strings.Contains(head.APIVersion, "."):
 		return nil
 	case kind == "Status":

@@ -21,7 +21,7 @@ const (
 )
 
 // jsonStart tells JSON from YAML in flow style, whose keys are bare.
-var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("|$)`)
+var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("|/|$)`)
 
 // readStream reads every document of one file. Each may be JSON or YAML.
 func (l *loader) readStream(name string, r io.Reader) error {

@@ -73,7 +73,9 @@ func (in *input) jsonMembers(closing byte, read func() error) error {
 			if in.nextToken() != ',' {
 				return in.unexpected(fmt.Sprintf("',' or '%c'", closing))
 			}
-			in.skip(1)
+			if in.skip(1); in.nextToken() == closing {
+				return in.errorf("invalid JSON: a comma before '%c'", closing)
+			}
 		}
 		if err := read(); err != nil {
 			return err
@@ -114,7 +116,7 @@ func (in *input) validJSON() ([]byte, error) {
 // jsonValue cuts out the next value by its brackets and quotes alone. It drops
 // indentation, which is most of kubectl's output, and keeps the line breaks.
 func (in *input) jsonValue() (piece, error) {
-	if c := in.nextToken(); c == 0 || endsLiteral(c) {
+	if c := in.nextToken(); c == 0 || c == '/' || endsLiteral(c) {
 		return piece{}, in.unexpected("a value")
 	}
 	value := piece{place: in.place}

@@ -206,6 +206,10 @@ func (p piece) syntaxError(message string) error {
 		err = fmt.Errorf("%w, or a quote is not closed", errCutShort)
 	case bytes.HasPrefix(p.text, []byte("NAME")), bytes.HasPrefix(p.text, []byte("Name: ")):
 		err = fmt.Errorf("this is kubectl's output for people; %s", howToDump)
+	case bytes.HasPrefix(p.text, []byte("```")):
+		err = errors.New("remove the Markdown fence (```) around it")
+	case bytes.ContainsRune(p.text, '\u00a0'):
+		err = fmt.Errorf("%s (the text holds no-break spaces, as if copied from a web page)", message)
 	case bytes.Contains(p.text, []byte("\n\t")):
 		err = fmt.Errorf("%s (YAML is indented with spaces, not tabs)", message)
 	}
