@@ -28,7 +28,7 @@ build:
 test: under-test
 	@status=0; \
 	TAINT_EXPORTER_BINARY="$(UNDER_TEST)" go $(GO_TEST) $(E2E) ./... || status=1; \
-	go -C tools $(GO_TEST) ./... || status=1; \
+	PATH="$(CURDIR)/.tools/bin:$$PATH" go -C tools $(GO_TEST) ./... || status=1; \
 	cat .tools/missing >&2; exit $$status
 
 test-e2e: under-test
