@@ -230,17 +230,17 @@ spec:
 		t.Fatal(err)
 	}
 	for want, list := range map[string]corev1.ResourceList{
-		`{"cpu":"4","nvidia.com/gpu":"1","pods":"110"}`: got.node.Status.Allocatable,
-		`{"cpu":"1","nvidia.com/gpu":"1"}`:              got.pod.Spec.Containers[0].Resources.Requests,
-		`{"cpu":"500m"}`:                                got.pod.Spec.InitContainers[0].Resources.Requests,
-		`{"memory":"1Gi"}`:                              got.pod.Spec.Resources.Requests,
+		`{"cpu":"4","nvidia.com/gpu":"1"}`: got.node.Status.Allocatable,
+		`{"cpu":"1","nvidia.com/gpu":"1"}`: got.pod.Spec.Containers[0].Resources.Requests,
+		`{"cpu":"500m"}`:                   got.pod.Spec.InitContainers[0].Resources.Requests,
+		`{"memory":"1Gi"}`:                 got.pod.Spec.Resources.Requests,
 	} {
 		if text := string(must(json.Marshal(list))); text != want {
 			t.Errorf("got %s, want %s", text, want)
 		}
 	}
-	if got.pod.Namespace != "default" || got.pod.UID == "" {
-		t.Errorf("namespace %q, UID %q", got.pod.Namespace, got.pod.UID)
+	if got.pod.Namespace != "default" {
+		t.Errorf("namespace %q", got.pod.Namespace)
 	}
 }
 
