@@ -1,0 +1,52 @@
+# An example Alertmanager configuration for taint-exporter's alerts, from the rules or from the sidecar.
+# The receivers send nothing until you add your own integrations to them.
+
+route:
+  receiver: chat
+  # Not by node or namespace: one cause often raises the same alert on many of them.
+  group_by: [cluster, alertname, source]
+  group_wait: 30s
+  group_interval: 5m
+  repeat_interval: 12h
+  routes:
+    # The sidecar gives this label to alerts from --demo and --from-file. They must page nobody.
+    - matchers: ['source=~"demo|file"']
+      receiver: chat
+    - matchers: ['alertname="TaintExporterHeartbeat"']
+      receiver: dead-mans-switch
+      group_wait: 0s
+      group_interval: 1m
+      repeat_interval: 1m
+    # Countdowns leave 4 minutes at most, which the usual waits would use up.
+    - matchers: ['alertname=~"TaintEvictionImminent|TaintWorkloadLosingAllReplicas"']
+      group_wait: 5s
+      group_interval: 1m
+      routes:
+        - matchers: ['severity="critical"']
+          receiver: pager
+    - matchers: ['severity="critical"']
+      receiver: pager
+    - matchers: ['severity="info"']
+      receiver: tickets
+      repeat_interval: 2d
+
+# Each rule keeps the alert that says most about a cause, and mutes its echoes.
+inhibit_rules:
+  - source_matchers: ['alertname="TaintEvictionOverdue"']
+    target_matchers: ['alertname="TaintEvictionImminent"']
+    equal: [cluster, source, node]
+  - source_matchers: ['alertname=~"TaintStartupStuck|TaintDisruptionStuck"']
+    target_matchers: ['alertname="TaintPodsBlocked"']
+    equal: [cluster, source, key]
+  - source_matchers: ['alertname="TaintClusterMostlyClosed"']
+    target_matchers: ['alertname="TaintPodsBlocked"', 'class=~"condition|startup"']
+    equal: [cluster, source]
+  - source_matchers: ['alertname=~"TaintDisruptionStuck|TaintPodsStranded"']
+    target_matchers: ['alertname=~"TaintNodeCordonedLong|TaintStartupStuck"']
+    equal: [cluster, source, node]
+
+receivers:
+  - name: pager
+  - name: chat
+  - name: tickets
+  - name: dead-mans-switch

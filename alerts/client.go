@@ -1,0 +1,150 @@
+package alerts
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/config"
+	"github.com/prometheus/common/version"
+)
+
+const alertsPath = "/api/v2/alerts"
+
+// Alertmanager is one replica to post to.
+type Alertmanager struct {
+	// URL is the replica's own address, with any path prefix. Its user information
+	// and query are sent, but never shown in logs, errors or labels.
+	URL string
+	// HTTPClient sets TLS and authentication. Nil gives Prometheus's defaults.
+	HTTPClient *config.HTTPClientConfig
+}
+
+// CheckURL reports why an address cannot be an Alertmanager's URL, without quoting it.
+func CheckURL(address string) error {
+	_, err := parseURL(address)
+	return err
+}
+
+func parseURL(address string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	switch {
+	// A password with an unescaped / ? or # either fails to parse or is taken for host and path.
+	case (err != nil && strings.Contains(address, "@")) ||
+		(err == nil && u.Host != "" && strings.Contains(u.EscapedPath()+u.RawQuery+u.EscapedFragment(), "@")):
+		return nil, errors.New("the URL is malformed: percent-encode any / ? # % or @ in its credentials")
+	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "":
+		return nil, errors.New("want an http or https URL, such as http://alertmanager-0.alertmanager:9093")
+	case strings.Contains(u.Host+u.Path, ","):
+		return nil, errors.New("the URL has a comma: give each Alertmanager a URL of its own")
+	}
+	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), alertsPath)
+	u.RawPath, u.Fragment = "", ""
+	return u, nil
+}
+
+// client posts to one Alertmanager's v2 API.
+type client struct {
+	// name is the address without its credentials, and the only form fit to show.
+	name     string
+	endpoint string
+	http     *http.Client
+}
+
+func newClient(a Alertmanager, timeout time.Duration) (*client, error) {
+	u, err := parseURL(a.URL)
+	if err != nil {
+		return nil, err
+	}
+	c := &client{
+		name:     (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String(),
+		endpoint: u.JoinPath(alertsPath).String(),
+	}
+	settings := config.DefaultHTTPClientConfig
+	if a.HTTPClient != nil {
+		settings = *a.HTTPClient
+	}
+	if err := checkCredentialFiles(&settings); err != nil {
+		return nil, fmt.Errorf("the client for %s: %w", c.name, err)
+	}
+	c.http, err = config.NewClientFromConfig(settings, "alertmanager", config.WithUserAgent("taint-exporter/"+version.Version))
+	if err != nil {
+		return nil, fmt.Errorf("the client for %s: %w", c.name, err)
+	}
+	c.http.Timeout = timeout
+	c.http.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		// Most redirects turn a POST into a GET, whose 200 would pass for delivery.
+		if !settings.FollowRedirects || next.Method != http.MethodPost || len(via) >= 10 {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}
+	return c, nil
+}
+
+// checkCredentialFiles finds at the start what the HTTP client would find only at each post.
+func checkCredentialFiles(c *config.HTTPClientConfig) error {
+	files := []string{c.BearerTokenFile}
+	if c.BasicAuth != nil {
+		files = append(files, c.BasicAuth.UsernameFile, c.BasicAuth.PasswordFile)
+	}
+	if c.Authorization != nil {
+		files = append(files, c.Authorization.CredentialsFile)
+	}
+	if c.OAuth2 != nil {
+		files = append(files, c.OAuth2.ClientSecretFile, c.OAuth2.ClientCertificateKeyFile)
+	}
+	if c.HTTPHeaders != nil {
+		for _, header := range c.HTTPHeaders.Headers {
+			files = append(files, header.Files...)
+		}
+	}
+	for _, file := range files {
+		if file == "" {
+			continue
+		}
+		if _, err := os.ReadFile(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *client) post(ctx context.Context, notices []notice) error {
+	body, err := json.Marshal(notices)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(body))
+	if err != nil {
+		return withoutURL(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := c.http.Do(request)
+	if err != nil {
+		return withoutURL(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	// Read to reuse the connection, but never shown: an error page may quote the request.
+	_, _ = io.Copy(io.Discard, io.LimitReader(response.Body, 64<<10))
+	if response.StatusCode/100 != 2 {
+		return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	return nil
+}
+
+// withoutURL unwraps net/http's error, which hides a password but shows the user and the query.
+func withoutURL(err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		return wrapper.Err
+	}
+	return err
+}

@@ -1,0 +1,91 @@
+package alerts_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/sample"
+)
+
+func TestPodLacksATolerationForTheOnlyNodesThatSuitIt(t *testing.T) {
+	w := begin(t, "", workers(1), sample.Node("gpu").Has("nvidia.com/gpu", "4").TaintSince(weeksAgo, "special=gpu:NoSchedule"))
+	w.put(sample.Pod("ml/training").Request("nvidia.com/gpu", "1"))
+	w.wait(10 * time.Minute)
+	w.silent()
+	w.restart() // the wait is dated by the pod, not by the exporter
+	w.wait(tick)
+	w.firing("TaintPodsBlocked ml special")
+	w.says("TaintPodsBlocked ml special", "do not tolerate the taint special=gpu:NoSchedule. Run: taint-exporter report --namespace ml")
+	w.put(w.pod("ml/training").Tolerate("special"))
+	w.wait(tick)
+	w.firing()
+}
+
+func TestEveryReplicaCountsDownAndTheControllerIsDown(t *testing.T) {
+	// An owner reference's name is not validated, so it can hold anything.
+	const owner, shown = "web <!channel> $(id)\x1b", "web___channel____id__"
+	w := begin(t, "", workers(3), running("shop/web-1", "ReplicaSet", owner, "worker-1"), running("shop/web-2", "ReplicaSet", owner, "worker-1"))
+	w.put(w.node("worker-1").Unreachable(w.now))
+	w.wait(7 * time.Minute)
+	losing := "TaintWorkloadLosingAllReplicas shop " + owner
+	w.firing("TaintEvictionImminent worker-1", losing)
+	w.says(losing, "Every replica of replicaset shop/"+shown+" is on a node")
+	w.wait(tick)
+	w.firing("TaintEvictionImminent worker-1", losing, "TaintEvictionOverdue worker-1")
+
+	// A new exporter has only an estimate, so it watches for itself before it calls the pods overdue.
+	w.restart()
+	w.wait(2 * time.Minute)
+	w.firing("TaintEvictionImminent worker-1", losing)
+	w.wait(tick)
+	w.firing("TaintEvictionImminent worker-1", losing, "TaintEvictionOverdue worker-1")
+	w.clear("worker-1")
+	w.wait(tick)
+	w.firing()
+}
+
+func TestEvictionWhoseCauseWasNotSeen(t *testing.T) {
+	w := begin(t, "", workers(1), running("shop/web", "Deployment", "web", "worker-1"))
+	w.put(w.pod("shop/web").Evicted(w.now))
+	w.wait(tick)
+	w.firing("TaintPodsEvicted shop")
+	w.says("TaintPodsEvicted shop", "A NoExecute taint that the exporter did not see evicted pods in namespace shop")
+}
+
+func TestCordonIsForgotten(t *testing.T) {
+	w := begin(t, "", workers(1), sample.Node("old").Cordon().TaintSince(epoch.Add(-24*time.Hour+time.Minute), "node.kubernetes.io/unschedulable:NoSchedule"))
+	w.wait(time.Minute)
+	w.silent()
+	w.wait(tick)
+	w.firing("TaintNodeCordonedLong old")
+	w.clear("old")
+	w.wait(tick)
+	w.firing()
+}
+
+func TestDescriptionsNameWhomTheCatalogueNames(t *testing.T) {
+	w := begin(t, `
+taints:
+  - {prefix: warm.example.com/, class: startup, removed_by: 'the "warmer" {{ .Values.x }} {'}
+  - {key: warm.example.com/silent, class: startup}
+  - {key: node.cilium.io/agent-not-ready, class: startup, removed_by: the network team}
+alerts: {TaintClusterMostlyClosed: {enabled: false}}
+`)
+	removers := map[string]string{
+		"warm.example.com/cache":           `the "warmer" {{ .Values.x }} {`,
+		"warm.example.com/agent-not-ready": `the "warmer" {{ .Values.x }} {`,
+		"warmXexample.com/agent-not-ready": "that driver's node pod",
+		"warm.example.com/silent":          "whoever set it",
+		"readiness.k8s.io/network":         "the Node Readiness Controller",
+		cilium:                             "the network team",
+	}
+	node := sample.Node("n")
+	for key := range removers {
+		node.TaintSince(weeksAgo, key+":NoSchedule")
+	}
+	w.put(node)
+	w.wait(tick)
+	for key, remover := range removers {
+		w.says("TaintStartupStuck n "+key, "Who should remove it: "+remover+". Run")
+	}
+}

@@ -1,0 +1,81 @@
+// Package config reads the file named by --config.file.
+//
+// It is strict, because a mistyped key that was ignored would leave an alert
+// silently different from what its owner believes.
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	promconfig "github.com/prometheus/common/config"
+	"github.com/prometheus/common/model"
+
+	"github.com/taint-exporter/taint-exporter/alerts"
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+// Config is the defaults with the file's changes.
+type Config struct {
+	Catalogue *analysis.Catalogue
+	Alerts    *alerts.Set
+	// Sidecar has the file's Alertmanagers, labels and intervals.
+	Sidecar alerts.SidecarOptions
+	// HTTPClient is for Alertmanagers named outside the file. It may be nil.
+	HTTPClient *promconfig.HTTPClientConfig
+}
+
+// file is the YAML as it is written.
+type file struct {
+	Taints       []analysis.Rule  `yaml:"taints"`
+	Alerts       map[string]alert `yaml:"alerts"`
+	RunbookBase  string           `yaml:"runbook_base"`
+	Alertmanager alertmanager     `yaml:"alertmanager"`
+}
+
+type alert struct {
+	Enabled   *bool           `yaml:"enabled"`
+	Severity  string          `yaml:"severity"`
+	Threshold string          `yaml:"threshold"`
+	For       *model.Duration `yaml:"for"`
+}
+
+type alertmanager struct {
+	Targets        []target                     `yaml:"targets"`
+	HTTPConfig     *promconfig.HTTPClientConfig `yaml:"http_config"`
+	Labels         map[string]string            `yaml:"labels"`
+	Timeout        *model.Duration              `yaml:"timeout"`
+	ResendInterval *model.Duration              `yaml:"resend_interval"`
+}
+
+type target struct {
+	URL        string                       `yaml:"url"`
+	HTTPConfig *promconfig.HTTPClientConfig `yaml:"http_config"`
+}
+
+// Load reads and checks a file; an empty path gives the defaults. The error has
+// one line for each mistake. Files that it names, such as certificates, are not
+// opened, so that the same file works where they are not mounted.
+func Load(path string) (*Config, error) {
+	var text []byte
+	if path != "" {
+		var err error
+		if text, err = os.ReadFile(path); err != nil {
+			return nil, fmt.Errorf("reading the configuration: %w", err)
+		}
+	}
+	d := &document{name: path, lines: map[string]int{}}
+	var f file
+	if d.decode(text, &f); d.err() != nil {
+		return nil, d.err()
+	}
+
+	c := &Config{Catalogue: d.catalogue(f.Taints), HTTPClient: f.Alertmanager.HTTPConfig}
+	c.Alerts = d.alerts(f, c.Catalogue)
+	c.Sidecar = d.sidecar(f.Alertmanager, filepath.Dir(path))
+	if d.err() != nil {
+		return nil, d.err()
+	}
+	return c, nil
+}

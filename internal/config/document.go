@@ -1,0 +1,110 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// document is a configuration file being read. It remembers where each setting
+// stands and collects mistakes, so that one run reports them all.
+type document struct {
+	name string
+	// lines is keyed by path, such as taints[0].class.
+	lines    map[string]int
+	mistakes []error
+}
+
+func (d *document) fail(path, format string, args ...any) {
+	d.failAt(d.lines[path], path, format, args...)
+}
+
+func (d *document) failAt(line int, path, format string, args ...any) {
+	where := d.name
+	if line > 0 {
+		where += ":" + strconv.Itoa(line)
+	}
+	if path != "" {
+		where += ": " + path
+	}
+	d.mistakes = append(d.mistakes, fmt.Errorf("%s: %s", where, fmt.Sprintf(format, args...)))
+}
+
+func (d *document) check(path string, err error) {
+	if err != nil {
+		d.fail(path, "%v", err)
+	}
+}
+
+func (d *document) err() error { return errors.Join(d.mistakes...) }
+
+// decode fills in f, unless the text has mistakes of syntax or shape.
+func (d *document) decode(text []byte, f *file) {
+	root := d.parse(text)
+	if root == nil {
+		return
+	}
+	d.lines[""] = root.Line
+	if d.checkShape(root, reflect.TypeOf(f), ""); len(d.mistakes) == 0 {
+		d.check("", root.Decode(f))
+	}
+}
+
+// parse returns the file's one YAML document, or nil if it has none.
+func (d *document) parse(text []byte) *yaml.Node {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var doc yaml.Node
+		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			return root
+		case err != nil:
+			d.failSyntax(text, err)
+			return nil
+		case len(doc.Content) == 0 || isNull(doc.Content[0]):
+		case root != nil:
+			d.failAt(doc.Content[0].Line, "", "a second YAML document: put every setting in one")
+			return nil
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+var (
+	syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	// oddIndent is a line indented with a tab or a no-break space, which look right and are not YAML.
+	oddIndent = regexp.MustCompile(`^ *[\t\x{a0}]\s*[^\s#]`)
+)
+
+func (d *document) failSyntax(text []byte, err error) {
+	line, message := 0, err.Error()
+	if m := syntaxError.FindStringSubmatch(message); m != nil {
+		line, _ = strconv.Atoi(m[1])
+		message = m[2]
+	}
+	// The parser names neither of these causes well, nor their line.
+	if utf16 := bytes.IndexByte(text, 0) >= 0; !utf16 {
+		for i, content := range strings.Split(string(text), "\n") {
+			switch {
+			case !utf8.ValidString(content):
+				d.failAt(i+1, "", "not UTF-8: save the file in that encoding")
+				return
+			case oddIndent.MatchString(content):
+				d.failAt(i+1, "", "not valid YAML: indent with plain spaces, not tabs or no-break spaces")
+				return
+			}
+		}
+	}
+	d.failAt(line, "", "not valid YAML: %s", message)
+}
+
+func isNull(n *yaml.Node) bool { return n.ShortTag() == "!!null" }

@@ -1,0 +1,59 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+// catalogue leaves out the rules that it reports as mistaken.
+func (d *document) catalogue(rules []analysis.Rule) *analysis.Catalogue {
+	var valid []analysis.Rule
+	firstAt := map[analysis.Rule]int{}
+	for i, r := range rules {
+		path, before := index("taints", i), len(d.mistakes)
+		d.checkRule(path, r)
+		if len(d.mistakes) > before {
+			continue
+		}
+		subject := analysis.Rule{Key: r.Key, Prefix: r.Prefix, Suffix: r.Suffix}
+		if line, repeated := firstAt[subject]; repeated {
+			d.fail(path, "never applies: the rule on line %d matches the same keys", line)
+			continue
+		}
+		firstAt[subject], valid = d.lines[path], append(valid, r)
+	}
+	return analysis.NewCatalogue(valid)
+}
+
+func (d *document) checkRule(path string, r analysis.Rule) {
+	classes := make([]string, len(analysis.Classes))
+	for i, c := range analysis.Classes {
+		classes[i] = string(c)
+	}
+	switch {
+	case r.Class == "":
+		d.fail(path, "class is missing; want one of %s", strings.Join(classes, ", "))
+	case !slices.Contains(analysis.Classes, r.Class):
+		d.fail(path+".class", "%s", unknown("class", string(r.Class), classes))
+	default:
+		d.check(path, r.Validate())
+	}
+
+	// A rule that can match no key would do nothing, and say nothing.
+	if r.Key != "" && len(content.IsLabelKey(r.Key)) > 0 {
+		d.fail(path+".key", "%q is not a taint key: leave out the value and the effect, and use prefix or suffix for a pattern", r.Key)
+	}
+	for _, pattern := range [][2]string{{"prefix", r.Prefix}, {"suffix", r.Suffix}} {
+		if strings.ContainsFunc(pattern[1], notInKeys) {
+			d.fail(join(path, pattern[0]), "%q is part of no taint key: it is plain text, without wildcards", pattern[1])
+		}
+	}
+}
+
+func notInKeys(r rune) bool {
+	return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./", r)
+}
