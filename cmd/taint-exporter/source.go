@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+	"github.com/taint-exporter/taint-exporter/internal/cluster"
+	"github.com/taint-exporter/taint-exporter/internal/config"
+	"github.com/taint-exporter/taint-exporter/internal/demo"
+)
+
+// sourceFlags say which cluster a command reads, and what of it is reported.
+type sourceFlags struct {
+	kubeconfig, context string
+	files               []string
+	at                  string
+	demo                bool
+	options             analysis.Options
+}
+
+func addSourceFlags(clause *kingpin.CmdClause) *sourceFlags {
+	var f sourceFlags
+	clause.Flag("kubeconfig", "The kubeconfig to use. By default kubectl's, and else the pod's service account.").PlaceHolder("FILE").StringVar(&f.kubeconfig)
+	clause.Flag("context", "The kubeconfig's context to use.").PlaceHolder("NAME").StringVar(&f.context)
+	clause.Flag("from-file", "Read saved objects from a file, a folder or - instead of a cluster. Repeatable.").PlaceHolder("PATH").StringsVar(&f.files)
+	clause.Flag("at", "Judge saved objects at this RFC 3339 time, or now. By default their newest timestamp.").PlaceHolder("TIME").StringVar(&f.at)
+	clause.Flag("demo", "Use a made-up cluster.").BoolVar(&f.demo)
+	clause.Flag("namespace", "Report only this namespace. Repeatable.").Short('n').PlaceHolder("NAME").StringsVar(&f.options.Namespaces)
+	clause.Flag("exclude-namespace", "Do not report this namespace. Repeatable.").PlaceHolder("NAME").StringsVar(&f.options.ExcludeNamespaces)
+	clause.Flag("redact-values", "Leave the values of taints out of everything shown.").BoolVar(&f.options.RedactValues)
+	return &f
+}
+
+// source is an opened cluster, demo or set of files.
+type source struct {
+	flags  *sourceFlags
+	env    *environment
+	config *config.Config
+	// options may still be changed before the source is read.
+	options analysis.Options
+	at      time.Time
+	client  *cluster.Client // nil unless the cluster is live
+}
+
+// open checks the flags and the configuration. It reads no object yet.
+func (f *sourceFlags) open(env *environment) (*source, error) {
+	s := &source{flags: f, env: env, options: f.options}
+	live := f.kubeconfig != "" || f.context != ""
+	if saved := len(f.files) > 0; f.demo && (saved || live) || saved && live {
+		return nil, usagef("choose one source: --demo, --from-file, or --kubeconfig and --context")
+	}
+	var err error
+	if s.at, err = f.judgedAt(); err != nil {
+		return nil, err
+	}
+	if s.options.Namespaces, err = namespaceList("--namespace", f.options.Namespaces); err != nil {
+		return nil, err
+	}
+	if s.options.ExcludeNamespaces, err = namespaceList("--exclude-namespace", f.options.ExcludeNamespaces); err != nil {
+		return nil, err
+	}
+	if s.config, err = config.Load(env.configFile); err != nil {
+		return nil, err
+	}
+	s.options.Catalogue = s.config.Catalogue
+	if !f.demo && len(f.files) == 0 {
+		s.client, err = cluster.Connect(f.kubeconfig, f.context)
+	}
+	return s, err
+}
+
+func (f *sourceFlags) judgedAt() (time.Time, error) {
+	switch {
+	case f.at == "":
+		return time.Time{}, nil
+	case len(f.files) == 0:
+		return time.Time{}, usagef("--at needs --from-file: only saved objects can be judged at another time")
+	case f.at == "now":
+		return time.Now(), nil
+	}
+	at, err := time.Parse(time.RFC3339, f.at)
+	if err != nil {
+		return at, usagef("--at %q is neither now nor a time such as 2026-01-31T08:00:00Z", f.at)
+	}
+	return at, nil
+}
+
+// namespaceList splits at commas, and refuses a name that would silently match nothing.
+func namespaceList(flag string, values []string) (names []string, err error) {
+	for _, value := range values {
+		for name := range strings.SplitSeq(value, ",") {
+			if name = strings.TrimSpace(name); len(validation.IsDNS1123Label(name)) > 0 {
+				return nil, usagef("%s %q is not the name of a namespace", flag, name)
+			}
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// contextNamespace returns the namespace that the kubeconfig's context names, or "".
+func (s *source) contextNamespace() string {
+	if s.client == nil {
+		return ""
+	}
+	return s.client.Namespace
+}
+
+// look reads the source once.
+func (s *source) look(ctx context.Context, progress cluster.Progress) (analysis.View, error) {
+	switch {
+	case s.client != nil:
+		return s.client.Snapshot(ctx, analysis.NewState(s.options), s.env.logger, progress)
+	case s.flags.demo:
+		return demo.New(s.options).View(time.Now()), nil
+	}
+	return cluster.ReadFiles(s.flags.files, s.env.stdin, s.at, analysis.NewState(s.options), progress)
+}
+
+// follow returns a view that keeps up with the source until the context ends.
+func (s *source) follow(ctx context.Context) (func() analysis.View, error) {
+	switch logger := s.env.logger; {
+	case s.client != nil:
+		watcher := cluster.NewWatcher(s.client, analysis.NewState(s.options), logger)
+		go watcher.Run(ctx)
+		return watcher.View, nil
+	case s.flags.demo:
+		logger.Warn("This is the demo: the cluster is made up, and starts over every few minutes")
+		playing := demo.New(s.options)
+		return func() analysis.View { return playing.View(time.Now()) }, nil
+	}
+	view, err := s.look(ctx, func(string, int) {})
+	if err != nil {
+		return nil, err
+	}
+	s.env.logger.Info("Serving saved objects, for which time stands still", "judged_at", view.Now.UTC().Format(time.RFC3339))
+	return func() analysis.View { return view }, nil
+}

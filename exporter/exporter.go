@@ -1,0 +1,91 @@
+// Package exporter serves a cluster over HTTP: metrics, probes, the JSON API and the status page.
+package exporter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/exporter-toolkit/web"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+// shutdownGrace lets scrapes finish, well within the 30 s that a pod is given.
+const shutdownGrace = 10 * time.Second
+
+// Options say what to serve, and where.
+type Options struct {
+	View func() analysis.View
+	// Gatherers must not share a metric name.
+	Gatherers []prometheus.Gatherer
+	Web       *web.FlagConfig
+	// DisableStatus turns off the status page and the API.
+	DisableStatus bool
+	Logger        *slog.Logger
+}
+
+// Serve listens until the context ends, and then lets open requests finish.
+func Serve(ctx context.Context, o Options) error {
+	if err := web.Validate(*o.Web.WebConfigFile); err != nil {
+		return fmt.Errorf("cannot use the web configuration %s: %w", *o.Web.WebConfigFile, err)
+	}
+	server := &http.Server{
+		Handler:           newHandler(o),
+		ReadHeaderTimeout: 10 * time.Second,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       5 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.ListenAndServe(server, o.Web, o.Logger) }()
+	select {
+	case err := <-failed:
+		if op := (*net.OpError)(nil); errors.As(err, &op) && op.Op == "listen" {
+			return fmt.Errorf("%w; choose another address with --web.listen-address", err)
+		}
+		return fmt.Errorf("cannot serve: %w", err)
+	case <-ctx.Done():
+	}
+	o.Logger.Info("Shutting down")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		o.Logger.Warn("Cutting off requests that did not finish in time")
+		return server.Close()
+	}
+	return nil
+}
+
+func newHandler(o Options) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", newMetricsHandler(o.Gatherers, o.Logger))
+	// Liveness does not depend on the API server: a restart would not mend it, and would lose the timers.
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, http.StatusOK, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		switch view := o.View(); {
+		case !view.Synced:
+			writeText(w, http.StatusServiceUnavailable, "not ready: "+view.Problem)
+		case view.Source == analysis.SourceDemo:
+			writeText(w, http.StatusOK, "ok: this is the demo, not a real cluster")
+		default:
+			writeText(w, http.StatusOK, "ok")
+		}
+	})
+	if !o.DisableStatus {
+		routeStatus(mux, o.View)
+	}
+	return mux
+}
+
+func writeText(w http.ResponseWriter, code int, text string) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(code)
+	_, _ = fmt.Fprintln(w, text) // the client has gone
+}

@@ -1,0 +1,108 @@
+package exporter
+
+import (
+	"bytes"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	dto "github.com/prometheus/client_model/go"
+)
+
+const (
+	// maxReaders bounds the rendered scrapes that slow readers can hold in memory. Further requests wait.
+	maxReaders = 32
+	// A reader that takes longer than chunkTimeout over one chunk is cut off.
+	chunkSize    = 64 << 10
+	chunkTimeout = 5 * time.Second
+	sendTimeout  = time.Minute
+)
+
+// metricsHandler renders one scrape at a time, into memory, and shares it
+// among the requests that were waiting for the same. So many scrapes at once
+// cost little more than one, and a slow reader holds up no other.
+type metricsHandler struct {
+	render  http.Handler
+	readers chan struct{}
+
+	mu      sync.Mutex // held while rendering
+	waiting sync.Map   // by variant: the *rendering that has not yet begun
+}
+
+func newMetricsHandler(gatherers []prometheus.Gatherer, logger *slog.Logger) *metricsHandler {
+	// prometheus.Gatherers would check every series for duplicates again.
+	all := prometheus.GathererFunc(func() (families []*dto.MetricFamily, err error) {
+		for _, g := range gatherers {
+			some, failure := g.Gather()
+			if families = append(families, some...); failure != nil {
+				err = failure
+			}
+		}
+		return families, err
+	})
+	return &metricsHandler{readers: make(chan struct{}, maxReaders), render: promhttp.HandlerFor(all, promhttp.HandlerOpts{
+		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelError), ErrorHandling: promhttp.ContinueOnError,
+	})}
+}
+
+// variant is all of a request that its answer depends on.
+type variant struct{ accept, encoding, query string }
+
+func (h *metricsHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	select {
+	case h.readers <- struct{}{}:
+		defer func() { <-h.readers }()
+	case <-r.Context().Done():
+		return
+	}
+	key := variant{r.Header.Get("Accept"), r.Header.Get("Accept-Encoding"), r.URL.RawQuery}
+	shared, _ := h.waiting.LoadOrStore(key, &rendering{header: http.Header{}, code: http.StatusOK})
+	out, _ := shared.(*rendering)
+	out.once.Do(func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.waiting.Delete(key) // whoever comes later must not get data older than the request
+		h.render.ServeHTTP(out, r)
+	})
+	out.send(w)
+}
+
+// rendering is a response in memory, in chunks so that it is never copied as it grows.
+type rendering struct {
+	once   sync.Once
+	header http.Header
+	code   int
+	chunks []*bytes.Buffer
+	length int
+}
+
+func (r *rendering) Header() http.Header  { return r.header }
+func (r *rendering) WriteHeader(code int) { r.code = code }
+
+func (r *rendering) Write(p []byte) (int, error) {
+	if n := len(r.chunks); n == 0 || r.chunks[n-1].Available() < len(p) {
+		r.chunks = append(r.chunks, bytes.NewBuffer(make([]byte, 0, chunkSize)))
+	}
+	r.length += len(p)
+	return r.chunks[len(r.chunks)-1].Write(p)
+}
+
+func (r *rendering) send(w http.ResponseWriter) {
+	maps.Copy(w.Header(), r.header.Clone())
+	w.Header().Set("Content-Length", strconv.Itoa(r.length))
+	w.WriteHeader(r.code)
+	control, end := http.NewResponseController(w), time.Now().Add(sendTimeout)
+	for _, chunk := range r.chunks {
+		// Where deadlines are not supported, the server's own WriteTimeout holds.
+		_ = control.SetWriteDeadline(slices.MinFunc([]time.Time{end, time.Now().Add(chunkTimeout)}, time.Time.Compare))
+		if _, err := w.Write(chunk.Bytes()); err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"unique"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+// item carries a record through an informer. There is one for each object of a
+// list, so it holds only the metadata that the informer asks for.
+type item[R any] struct {
+	record    R
+	name      string
+	namespace unique.Handle[string]
+	event     *event // nil in a list
+}
+
+// event is what only an item from a watch has.
+type event struct {
+	resourceVersion string
+	endsList        bool
+	seen            analysis.Seen
+}
+
+func newItem[O object, R any](r *resource[O, R], o O) *item[R] {
+	return &item[R]{record: r.trim(o), name: o.GetName(), namespace: unique.Make(o.GetNamespace())}
+}
+
+// GetObjectMeta implements metav1.ObjectMetaAccessor.
+func (i *item[R]) GetObjectMeta() metav1.Object {
+	meta := &metav1.ObjectMeta{Name: i.name, Namespace: i.namespace.Value()}
+	if i.event != nil {
+		meta.ResourceVersion = i.event.resourceVersion
+		if i.event.endsList {
+			meta.Annotations = map[string]string{metav1.InitialEventsAnnotationKey: "true"}
+		}
+	}
+	return meta
+}
+
+// GetObjectKind implements runtime.Object.
+func (i *item[R]) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
+
+// DeepCopyObject implements runtime.Object. Nothing changes an item, so it can stand for its copy.
+func (i *item[R]) DeepCopyObject() runtime.Object { return i }
+
+// itemList is a list as an informer expects it.
+type itemList struct {
+	metav1.TypeMeta
+	metav1.ListMeta
+	Items []runtime.Object
+}
+
+// DeepCopyObject implements runtime.Object.
+func (l *itemList) DeepCopyObject() runtime.Object {
+	return &itemList{ListMeta: *l.ListMeta.DeepCopy(), Items: slices.Clone(l.Items)}
+}
+
+// list calls each with every object, which holds only for that call.
+func (r *resource[O, R]) list(ctx context.Context, c *Client, options metav1.ListOptions, each func(O)) (metav1.ListMeta, error) {
+	answer, err := c.get(ctx, r.endpoint, options)
+	if err != nil {
+		return metav1.ListMeta{}, err
+	}
+	defer answer.Close()
+	o := r.blank()
+	return answer.List(func(raw []byte) error {
+		err := answer.Decode(raw, r.mask, o)
+		if err == nil {
+			each(o)
+		}
+		return err
+	})
+}

@@ -1,0 +1,164 @@
+package cluster
+
+import (
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+const (
+	// renewalGrace covers the moment between a watch that timed out, as all do, and the next.
+	renewalGrace = time.Second
+	// maxCatchUp ends the catching up of a watch that is too busy ever to fall quiet.
+	maxCatchUp = 2 * time.Second
+
+	maxBackoff = 5 * time.Second
+	// deniedBackoff keeps a permission that was left out on purpose from filling the audit log.
+	deniedBackoff = 30 * time.Second
+)
+
+// link tracks whether one resource in the state is current.
+//
+// After any gap a watch first replays what was missed. Those events are late,
+// and the link is not current until they have stopped coming.
+type link struct {
+	endpoint
+
+	mu       sync.Mutex
+	phase    phase
+	since    time.Time // of the phase
+	lost     time.Time // when it was last current; zero while it is, and before it first was
+	contact  time.Time
+	quiet    time.Duration // the pause that ends the catching up
+	unloaded bool          // a list has begun, and has not reached the state
+	problem  *problem
+	failures int  // since it was last current
+	pause    bool // the last request failed
+}
+
+type phase int
+
+const (
+	down phase = iota
+	catchingUp
+	current
+	renewing
+)
+
+// advance makes the changes of phase that only take time.
+func (l *link) advance(now time.Time) {
+	switch {
+	case l.phase == renewing && now.Sub(l.since) > renewalGrace:
+		l.phase, l.lost = down, l.since
+	case l.phase == catchingUp && !l.unloaded &&
+		(now.Sub(l.since) > maxCatchUp || now.Sub(l.since) > l.quiet && now.Sub(l.contact) > l.quiet):
+		l.phase, l.lost, l.problem, l.failures = current, time.Time{}, nil, 0
+	}
+}
+
+func (l *link) lock(now time.Time) (unlock func()) {
+	l.mu.Lock()
+	l.advance(now)
+	return l.mu.Unlock
+}
+
+func (l *link) goDown(now time.Time) {
+	if l.phase == current || l.phase == renewing {
+		l.lost = now
+	}
+	if l.phase != down || l.since.IsZero() {
+		l.phase, l.since = down, now
+	}
+}
+
+// listing says that the resource must be listed afresh.
+func (l *link) listing(now time.Time) {
+	defer l.lock(now)()
+	l.goDown(now)
+	l.unloaded = true
+}
+
+// applied says that the list is in the state.
+func (l *link) applied() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unloaded = false
+}
+
+// opened says that a watch has begun.
+func (l *link) opened(now time.Time) {
+	defer l.lock(now)()
+	if l.phase == renewing {
+		l.phase = current
+		return
+	}
+	// The longer the gap, the longer the server may need to begin the replay.
+	l.phase, l.since, l.quiet = catchingUp, now, min(max(now.Sub(l.since)/10, 100*time.Millisecond), time.Second)
+}
+
+// closed says that the server ended the watch in good order.
+func (l *link) closed(now time.Time) {
+	defer l.lock(now)()
+	if l.phase == current {
+		l.phase, l.since = renewing, now
+	} else {
+		l.goDown(now)
+	}
+}
+
+func (l *link) failed(p *problem, now time.Time) {
+	defer l.lock(now)()
+	l.goDown(now)
+	l.problem, l.pause = p, true
+	l.failures++
+}
+
+// answered lets the next request go at once.
+func (l *link) answered() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pause = false
+}
+
+// heard notes a list, an event or a bookmark, and says how fresh it is.
+func (l *link) heard(now time.Time) analysis.Seen {
+	defer l.lock(now)()
+	l.contact = now
+	return analysis.Seen{At: now, Late: l.phase != current}
+}
+
+// backoff returns the pause before the next request.
+func (l *link) backoff() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case !l.pause || l.problem == nil:
+		return 0
+	case l.problem.denied && l.optional() && l.failures > 5:
+		return deniedBackoff
+	}
+	pause := min(100*time.Millisecond<<min(l.failures, 8), maxBackoff)
+	pause = pause/2 + rand.N(pause/2) //nolint:gosec // jitter
+	return max(pause, min(l.problem.retryAfter, 2*maxBackoff))
+}
+
+// linkStatus is a link at one moment.
+type linkStatus struct {
+	current bool
+	// usable is also true for a while after contact is lost.
+	usable  bool
+	contact time.Time
+	problem *problem
+}
+
+// staleFor is how long the last state outlives its watch. After that,
+// deadlines passing in a frozen cache would invent incidents.
+const staleFor = time.Minute
+
+func (l *link) status(now time.Time) linkStatus {
+	defer l.lock(now)()
+	isCurrent := l.phase == current || l.phase == renewing
+	return linkStatus{isCurrent, isCurrent || !l.lost.IsZero() && now.Sub(l.lost) < staleFor, l.contact, l.problem}
+}

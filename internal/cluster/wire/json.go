@@ -1,0 +1,80 @@
+package wire
+
+import (
+	"encoding/json"
+	"errors"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+type jsonReader struct{ in *json.Decoder }
+
+var errNotList = errors.New("the answer is not a Kubernetes list")
+
+func (r *jsonReader) List(item func([]byte) error) (meta metav1.ListMeta, err error) {
+	if token, err := r.in.Token(); err != nil {
+		return meta, cutOff(err)
+	} else if token != json.Delim('{') {
+		return meta, errNotList
+	}
+	hasItems := false
+	for r.in.More() {
+		key, err := r.in.Token()
+		switch {
+		case err != nil:
+		case key == "metadata":
+			err = r.in.Decode(&meta)
+		case key == "items":
+			hasItems, err = true, r.items(item)
+		default:
+			_, err = r.Object()
+		}
+		if err != nil {
+			return meta, cutOff(err)
+		}
+	}
+	if _, err = r.in.Token(); err == nil && !hasItems {
+		err = errNotList
+	}
+	return meta, cutOff(err)
+}
+
+func (r *jsonReader) items(item func([]byte) error) error {
+	if token, err := r.in.Token(); err != nil || token == nil {
+		return err
+	} else if token != json.Delim('[') {
+		return errNotList
+	}
+	for r.in.More() {
+		raw, err := r.Object()
+		if err == nil {
+			err = item(raw)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err := r.in.Token()
+	return err
+}
+
+func (r *jsonReader) Object() ([]byte, error) {
+	var raw json.RawMessage
+	err := r.in.Decode(&raw)
+	return raw, cutOff(err)
+}
+
+func (r *jsonReader) Event() (watch.EventType, []byte, error) {
+	var event struct {
+		Type   watch.EventType `json:"type"`
+		Object json.RawMessage `json:"object"`
+	}
+	err := r.in.Decode(&event)
+	return event.Type, event.Object, err
+}
+
+func (r *jsonReader) Decode(raw []byte, _ *Mask, into Message) error {
+	into.Reset()
+	return json.Unmarshal(raw, into)
+}

@@ -1,0 +1,130 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Mask names the fields of a protobuf message that are worth decoding.
+//
+// Pruning the bytes and leaving the rest to the generated decoder is nearly as
+// quick as a decoder of our own, and cannot read a field differently.
+type Mask struct {
+	of       reflect.Type
+	fields   []*Mask // by number; nil keeps the whole message
+	mentions [][]byte
+}
+
+// MaskOf keeps the given fields of T, each named by its path of Go field names.
+func MaskOf[T any](paths ...string) *Mask {
+	m := &Mask{of: reflect.TypeFor[T]()}
+	for _, path := range paths {
+		m.at(path)
+	}
+	return m
+}
+
+// Mentioning keeps, of a list or map, only the entries that hold one of the strings.
+func (m *Mask) Mentioning(path string, oneOf ...string) *Mask {
+	field := m.at(path)
+	for _, s := range oneOf {
+		field.mentions = append(field.mentions, []byte(s))
+	}
+	return m
+}
+
+func (m *Mask) at(path string) *Mask {
+	for name := range strings.SplitSeq(path, ".") {
+		field, _ := m.of.FieldByName(name)
+		_, tag, _ := strings.Cut(field.Tag.Get("protobuf"), ",")
+		tag, _, _ = strings.Cut(tag, ",")
+		number, err := strconv.Atoi(tag)
+		if err != nil || len(field.Index) != 1 {
+			panic(fmt.Sprintf("%v has no protobuf field %s", m.of, name))
+		}
+		if number >= len(m.fields) {
+			m.fields = append(m.fields, make([]*Mask, number+1-len(m.fields))...)
+		}
+		if m.fields[number] == nil {
+			of := field.Type
+			for of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
+				of = of.Elem()
+			}
+			m.fields[number] = &Mask{of: of}
+		}
+		m = m.fields[number]
+	}
+	return m
+}
+
+// Prune appends to out the message without the fields that the mask leaves out.
+func (m *Mask) Prune(out, message []byte) ([]byte, error) {
+	for len(message) > 0 {
+		f, rest, err := nextField(message)
+		if err != nil {
+			return nil, err
+		}
+		whole := message[:len(message)-len(rest)]
+		message = rest
+		if int(f.number) >= len(m.fields) || m.fields[f.number] == nil {
+			continue
+		}
+		switch sub := m.fields[f.number]; {
+		case sub.mentions != nil && !slices.ContainsFunc(sub.mentions, func(s []byte) bool { return bytes.Contains(f.payload, s) }):
+		case sub.fields == nil || f.kind != protowire.BytesType:
+			out = append(out, whole...)
+		default:
+			if out, err = sub.pruneNested(out, f); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return out, nil
+}
+
+// pruneNested writes nothing for a message of which nothing is left.
+func (m *Mask) pruneNested(out []byte, f field) ([]byte, error) {
+	before := len(out)
+	// The length is not known yet. Four bytes of varint, padded, hold any up to maxObject.
+	out = append(protowire.AppendTag(out, f.number, f.kind), 0, 0, 0, 0)
+	start := len(out)
+	out, err := m.Prune(out, f.payload)
+	if err != nil {
+		return nil, err
+	}
+	length := len(out) - start
+	if length == 0 {
+		return out[:before], nil
+	}
+	copy(out[start-4:], []byte{byte(length) | 0x80, byte(length>>7) | 0x80, byte(length>>14) | 0x80, byte(length>>21) & 0x7f})
+	return out, nil
+}
+
+type field struct {
+	number  protowire.Number
+	kind    protowire.Type
+	payload []byte // of a string or a message
+}
+
+func nextField(message []byte) (f field, rest []byte, err error) {
+	var n int
+	if f.number, f.kind, n = protowire.ConsumeTag(message); n < 0 {
+		return f, nil, protowire.ParseError(n)
+	}
+	message = message[n:]
+	if f.kind == protowire.BytesType {
+		f.payload, n = protowire.ConsumeBytes(message)
+	} else {
+		n = protowire.ConsumeFieldValue(f.number, f.kind, message)
+	}
+	if n < 0 {
+		return f, nil, protowire.ParseError(n)
+	}
+	return f, message[n:], nil
+}
