@@ -43,8 +43,10 @@ lint:
 	$(LINT) ./...
 	cd tools && $(LINT) ./...
 
+# The chart holds copies of other generated files, so it goes once more at the end.
 generate: tools
 	UPDATE_GOLDEN=1 go test -count=1 -run '^TestGenerated' ./...
+	UPDATE_GOLDEN=1 go test -count=1 -run '^TestGenerated' ./test/deploy
 
 tools:
 	scripts/install-tools $(TEST_TOOLS)
