@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -68,26 +69,36 @@ func newClient(a Alertmanager, timeout time.Duration) (*client, error) {
 		name:     (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String(),
 		endpoint: u.JoinPath(alertsPath).String(),
 	}
-	settings := config.DefaultHTTPClientConfig
-	if a.HTTPClient != nil {
-		settings = *a.HTTPClient
-	}
-	if err := checkCredentialFiles(&settings); err != nil {
-		return nil, fmt.Errorf("the client for %s: %w", c.name, err)
-	}
-	c.http, err = config.NewClientFromConfig(settings, "alertmanager", config.WithUserAgent("taint-exporter/"+version.Version))
-	if err != nil {
+	if c.http, err = newHTTPClient(a.HTTPClient); err != nil {
 		return nil, fmt.Errorf("the client for %s: %w", c.name, err)
 	}
 	c.http.Timeout = timeout
-	c.http.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+	return c, nil
+}
+
+// CheckClient reads the files that an Alertmanager's HTTPClient names, and reports why it cannot be used.
+func CheckClient(settings *config.HTTPClientConfig) error {
+	_, err := newHTTPClient(settings)
+	return err
+}
+
+func newHTTPClient(settings *config.HTTPClientConfig) (*http.Client, error) {
+	settings = cmp.Or(settings, &config.DefaultHTTPClientConfig)
+	if err := checkCredentialFiles(settings); err != nil {
+		return nil, err
+	}
+	client, err := config.NewClientFromConfig(*settings, "alertmanager", config.WithUserAgent("taint-exporter/"+version.Version))
+	if err != nil {
+		return nil, err
+	}
+	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		// Most redirects turn a POST into a GET, whose 200 would pass for delivery.
 		if !settings.FollowRedirects || next.Method != http.MethodPost || len(via) >= 10 {
 			return http.ErrUseLastResponse
 		}
 		return nil
 	}
-	return c, nil
+	return client, nil
 }
 
 // checkCredentialFiles finds at the start what the HTTP client would find only at each post.

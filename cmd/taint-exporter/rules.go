@@ -1,12 +1,110 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"strings"
 
 	"github.com/alecthomas/kingpin/v2"
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/taint-exporter/taint-exporter/alerts"
+	"github.com/taint-exporter/taint-exporter/internal/config"
 )
 
+const (
+	plainRules    = "plain"
+	operatorRules = "prometheusrule"
+)
+
+type rulesFlags struct {
+	options             alerts.RuleOptions
+	runbookBase, format string
+	name, namespace     string
+	labels              []string
+}
+
 func rulesCommand(app *kingpin.Application) command {
-	return command{app.Command("rules", ""), func(context.Context, *environment) error { return errors.New("not written yet") }}
+	var f rulesFlags
+	clause := app.Command("rules", "Print the Prometheus alerting rules for the configuration.")
+	clause.Flag("job-selector", `Label matchers that choose the exporter's targets. By default job="taint-exporter".`).PlaceHolder("MATCHERS").StringVar(&f.options.JobSelector)
+	clause.Flag("cluster-label", "The label that tells clusters apart. By default cluster.").PlaceHolder("NAME").StringVar(&f.options.ClusterLabel)
+	clause.Flag("runbook-base", "The start of each runbook_url. By default the configuration's.").PlaceHolder("URL").StringVar(&f.runbookBase)
+	clause.Flag("with-sidecar", "Leave out the alerts that the exporter posts to Alertmanager itself.").BoolVar(&f.options.WithSidecar)
+	clause.Flag("format", "plain for a rule file, or prometheusrule for the Prometheus Operator.").Default(plainRules).EnumVar(&f.format, plainRules, operatorRules)
+	clause.Flag("object.name", "The PrometheusRule's name. By default "+program+".").PlaceHolder("NAME").StringVar(&f.name)
+	clause.Flag("object.namespace", "The PrometheusRule's namespace.").PlaceHolder("NAME").StringVar(&f.namespace)
+	clause.Flag("object.label", "A label for the PrometheusRule. Repeatable.").PlaceHolder("NAME=VALUE").StringsVar(&f.labels)
+	return command{clause, f.print}
+}
+
+func (f *rulesFlags) print(_ context.Context, env *environment) error {
+	c, err := config.Load(env.configFile)
+	if err != nil {
+		return err
+	}
+	if f.runbookBase != "" {
+		if err := c.Alerts.SetRunbookBase(f.runbookBase); err != nil {
+			return usagef("--runbook-base: %w", err)
+		}
+	}
+	rules, err := c.Alerts.RuleFile(f.options)
+	if err != nil {
+		return usageError{err}
+	}
+	if f.format == operatorRules {
+		return f.printObject(env.stdout, rules)
+	}
+	if f.name != "" || f.namespace != "" || len(f.labels) > 0 {
+		return usagef("the --object flags need --format %s", operatorRules)
+	}
+	_, err = env.stdout.Write(rules)
+	return err
+}
+
+type prometheusRule struct {
+	APIVersion string `yaml:"apiVersion"`
+	Kind       string `yaml:"kind"`
+	Metadata   struct {
+		Name      string            `yaml:"name"`
+		Namespace string            `yaml:"namespace,omitempty"`
+		Labels    map[string]string `yaml:"labels,omitempty"`
+	} `yaml:"metadata"`
+	Spec *yaml.Node `yaml:"spec"`
+}
+
+func (f *rulesFlags) printObject(w io.Writer, rules []byte) error {
+	object := prometheusRule{APIVersion: "monitoring.coreos.com/v1", Kind: "PrometheusRule"}
+	meta := &object.Metadata
+	meta.Name, meta.Namespace = cmp.Or(f.name, program), f.namespace
+	if len(validation.IsDNS1123Subdomain(meta.Name)) > 0 {
+		return usagef("--object.name %q is not the name of an object", meta.Name)
+	}
+	if meta.Namespace != "" && len(validation.IsDNS1123Label(meta.Namespace)) > 0 {
+		return usagef("--object.namespace %q is not the name of a namespace", meta.Namespace)
+	}
+	var err error
+	if meta.Labels, err = parseLabels("--object.label", f.labels, checkObjectLabel); err != nil {
+		return err
+	}
+
+	var document yaml.Node
+	if err := yaml.Unmarshal(rules, &document); err != nil {
+		return err
+	}
+	object.Spec = document.Content[0]
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	return errors.Join(encoder.Encode(object), encoder.Close())
+}
+
+func checkObjectLabel(name, value string) error {
+	if problems := append(validation.IsQualifiedName(name), validation.IsValidLabelValue(value)...); len(problems) > 0 {
+		return fmt.Errorf("%q: %s", name+"="+value, strings.Join(problems, "; "))
+	}
+	return nil
 }

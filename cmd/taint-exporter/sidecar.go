@@ -3,19 +3,79 @@ package main
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/config"
 )
 
-type sidecarFlags struct{}
+type sidecarFlags struct{ urls, labels []string }
 
-func addSidecarFlags(*kingpin.CmdClause) *sidecarFlags { return &sidecarFlags{} }
+func addSidecarFlags(clause *kingpin.CmdClause) *sidecarFlags {
+	var f sidecarFlags
+	// Strings rather than kingpin's URLs, whose errors would quote a password.
+	clause.Flag("alertmanager.url", "Evaluate the alerts here, and post them to this Alertmanager. Repeat it for each replica.").PlaceHolder("URL").StringsVar(&f.urls)
+	clause.Flag("alertmanager.label", "Add this label to the alerts that are posted. Repeatable.").PlaceHolder("NAME=VALUE").StringsVar(&f.labels)
+	return &f
+}
 
 // prepare checks the sidecar's settings before anything starts, and returns what runs it.
-func (f *sidecarFlags) prepare(*config.Config, prometheus.Registerer, *slog.Logger) (func(context.Context, *collector.Collector), error) {
-	return func(context.Context, *collector.Collector) {}, nil
+func (f *sidecarFlags) prepare(c *config.Config, registerer prometheus.Registerer, logger *slog.Logger) (func(context.Context, *collector.Collector), error) {
+	o := c.Sidecar
+	o.Registerer, o.Logger = registerer, logger
+	for i, url := range f.urls {
+		if err := alerts.CheckURL(url); err != nil {
+			return nil, usagef("--alertmanager.url number %d: %w", i+1, err)
+		}
+		o.Alertmanagers = append(slices.Clip(o.Alertmanagers), alerts.Alertmanager{URL: url, HTTPClient: c.HTTPClient})
+	}
+	labels, err := parseLabels("--alertmanager.label", f.labels, alerts.CheckLabel)
+	if err != nil {
+		return nil, err
+	}
+	if len(o.Alertmanagers) == 0 {
+		if len(labels) > 0 {
+			return nil, usagef("--alertmanager.label needs --alertmanager.url")
+		}
+		return func(context.Context, *collector.Collector) {}, nil
+	}
+	o.Labels = map[string]string{}
+	maps.Copy(o.Labels, c.Sidecar.Labels)
+	maps.Copy(o.Labels, labels)
+
+	sidecar, err := alerts.NewSidecar(c.Alerts, o)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, metrics *collector.Collector) {
+		sidecar.Run(ctx, metrics.Only(sidecar.Metrics()...))
+	}, nil
+}
+
+// parseLabels reads the values of a repeatable NAME=VALUE flag.
+func parseLabels(flag string, pairs []string, check func(name, value string) error) (map[string]string, error) {
+	labels := map[string]string{}
+	for _, pair := range pairs {
+		name, value, found := strings.Cut(pair, "=")
+		_, repeated := labels[name]
+		switch {
+		case !found:
+			return nil, usagef("%s %q: want NAME=VALUE", flag, pair)
+		case strings.Contains(value, ",") && strings.Contains(value, "="):
+			return nil, usagef("%s %q: repeat the flag for each label", flag, pair)
+		case repeated:
+			return nil, usagef("%s: %q is given twice", flag, name)
+		}
+		if err := check(name, value); err != nil {
+			return nil, usagef("%s: %w", flag, err)
+		}
+		labels[name] = value
+	}
+	return labels, nil
 }
