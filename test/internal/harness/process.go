@@ -195,5 +195,5 @@ func launch(cmd *exec.Cmd) (chan struct{}, error) {
 
 func tail(log string) string {
 	lines := strings.Split(strings.TrimSpace(log), "\n")
-	return strings.Join(lines[max(0, len(lines)-25):], "\n")
+	return strings.Join(lines[max(0, len(lines)-20):], "\n")
 }

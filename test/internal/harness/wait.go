@@ -20,7 +20,7 @@ func Eventually(t testing.TB, check func() error) {
 func Within(t testing.TB, limit time.Duration, check func() error) {
 	t.Helper()
 	start := time.Now()
-	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
 		expired := time.Since(start) > limit
 		err := check()
 		if err == nil {
@@ -36,7 +36,7 @@ func Within(t testing.TB, limit time.Duration, check func() error) {
 // Consistently fails the test if check returns an error at any poll during the period.
 func Consistently(t testing.TB, period time.Duration, check func() error) {
 	t.Helper()
-	for start := time.Now(); time.Since(start) < period; time.Sleep(250 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < period; time.Sleep(500 * time.Millisecond) {
 		if err := check(); err != nil {
 			t.Fatalf("after %v: %v", time.Since(start).Round(time.Millisecond), err)
 		}

@@ -1,0 +1,261 @@
+package faults_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/test/internal/harness"
+)
+
+// This test is not parallel, because it takes the shared API servers away.
+func TestAPIServerIsKilled(t *testing.T) {
+	inBothModes(t, func(t *testing.T, m mode) {
+		s := newScene(t, m)
+		s.watch(s.plane.URL)
+		s.plane.APIServer.Kill()
+		func() {
+			defer s.plane.APIServer.Start(t)
+			s.admitsFault()
+		}()
+		s.change()
+		s.recovers(recoveryLimit)
+	})
+}
+
+func TestConnectionGoesSilent(t *testing.T) {
+	t.Parallel()
+	inBothModes(t, func(t *testing.T, m mode) {
+		s := newScene(t, m).watch("")
+		s.proxy.silence()
+		s.change()
+		s.admitsFault()
+		s.proxy.heal()
+		s.recovers(recoveryLimit)
+	})
+}
+
+// Deadlines passing in a frozen cache would invent incidents.
+func TestLastStateIsWithdrawnAfterAMinute(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, streamingMode).watch("")
+	began := time.Now()
+	s.proxy.silence()
+	s.change()
+	s.admitsFault()
+	harness.Within(t, time.Minute+noticeLimit, func() error {
+		time.Sleep(time.Second)
+		metrics := s.exporter.Scrape(t)
+		err := withdrawn(metrics)
+		if wrong := errors.Join(synced(metrics, 0), s.before(metrics)); err != nil && wrong != nil {
+			t.Fatalf("neither the last state nor none: %v", wrong)
+		}
+		return err
+	})
+	if took := time.Since(began); took < time.Minute {
+		t.Errorf("withdrawn after only %v", took)
+	}
+	s.proxy.heal()
+	s.recovers(recoveryLimit)
+}
+
+// A load balancer may answer pings for a server that has hung. Only the missing bookmarks, which come
+// once a minute, give that away.
+func TestWatchStallsOnALiveConnection(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, listMode).watch("")
+	s.proxy.stall()
+	s.change()
+	harness.Within(t, 80*time.Second+noticeLimit, func() error {
+		time.Sleep(time.Second)
+		if metrics := s.exporter.Scrape(t); synced(metrics, 0) != nil {
+			return s.after(metrics)
+		}
+		return nil
+	})
+	s.recovers(recoveryLimit)
+}
+
+func TestServerAnswers429(t *testing.T) {
+	t.Parallel()
+	inBothModes(t, func(t *testing.T, m mode) {
+		s := newScene(t, m).watch("")
+		var refused atomic.Int32
+		s.proxy.inject(func(w *stream, r *http.Request, _ http.Handler) {
+			if isForPods(r) {
+				refused.Add(1)
+			}
+			w.Header().Set("Retry-After", "2")
+			http.Error(w, "Too many requests, please try again later.", http.StatusTooManyRequests)
+		})
+		began := time.Now()
+		s.proxy.endStreams()
+		s.change()
+		s.admitsFault()
+		if n, took := refused.Load(), time.Since(began); n == 0 || float64(n) > 2+took.Seconds()/2 {
+			t.Errorf("%d requests for pods in %v, though the server asked for 2 s between them", n, took)
+		}
+		s.proxy.heal()
+		s.recovers(recoveryLimit)
+	})
+}
+
+func TestWatchExpires(t *testing.T) {
+	t.Parallel()
+	inBothModes(t, func(t *testing.T, m mode) {
+		s := newScene(t, m).watch("")
+		time.Sleep(2 * time.Second) // An informer does not resume a watch that lasted under a second.
+		s.proxy.stall()
+		s.change()
+		var (
+			resumed sync.Map
+			expired atomic.Int32
+		)
+		s.proxy.inject(func(w *stream, r *http.Request, forward http.Handler) {
+			w.intercept = func(p []byte) []byte {
+				if bytes.Contains(p, []byte("too old resource version")) {
+					expired.Add(1)
+				}
+				return p
+			}
+			if _, again := resumed.LoadOrStore(r.URL.Path, true); !again && !isList(r) {
+				expire(r)
+			}
+			forward.ServeHTTP(w, r)
+		})
+		s.proxy.endStreams()
+		s.recovers(recoveryLimit)
+		if expired.Load() < 2 {
+			t.Errorf("%d watches expired, want those of nodes and pods", expired.Load())
+		}
+	})
+}
+
+// expire makes a watch ask for a version that the real server no longer has.
+func expire(r *http.Request) {
+	query := r.URL.Query()
+	query.Set("resourceVersion", "1")
+	r.URL.RawQuery = query.Encode()
+}
+
+func TestListIsCutOff(t *testing.T) {
+	t.Parallel()
+	// A proxy in between can turn an aborted response into one that seems to have ended in good order.
+	for _, ending := range []string{"aborted", "ended"} {
+		cutOff := func(cuts *atomic.Int32) fault {
+			return func(w *stream, r *http.Request, forward http.Handler) {
+				switch {
+				case !isForPods(r):
+				case isList(r):
+					truncate(w, ending == "aborted", cuts)
+				default:
+					expire(r)
+				}
+				forward.ServeHTTP(w, r)
+			}
+		}
+		t.Run("the first, "+ending, func(t *testing.T) {
+			t.Parallel()
+			inBothModes(t, func(t *testing.T, m mode) {
+				s := newScene(t, m)
+				var cuts atomic.Int32
+				s.proxy.inject(cutOff(&cuts))
+				s.launch("")
+				harness.Eventually(t, func() error {
+					if err := withdrawn(s.exporter.Scrape(t)); err != nil {
+						t.Fatalf("with half a list: %v", err)
+					}
+					return atLeast(3, &cuts)
+				})
+				s.change()
+				s.proxy.heal()
+				s.recovers(recoveryLimit)
+			})
+		})
+		t.Run("a later one, "+ending, func(t *testing.T) {
+			t.Parallel()
+			inBothModes(t, func(t *testing.T, m mode) {
+				s := newScene(t, m).watch("")
+				var cuts atomic.Int32
+				s.proxy.inject(cutOff(&cuts))
+				s.proxy.endStreams()
+				s.change()
+				s.admitsFault()
+				harness.Eventually(t, func() error { return atLeast(2, &cuts) })
+				s.proxy.heal()
+				s.recovers(recoveryLimit)
+			})
+		})
+	}
+}
+
+// truncate lets a few pods of the response through, and stops at another place each time.
+func truncate(w *stream, abort bool, cuts *atomic.Int32) {
+	left := 3000 + 701*int(cuts.Load()%8)
+	w.intercept = func(p []byte) []byte {
+		if len(p) < left {
+			left -= len(p)
+			return p
+		}
+		cuts.Add(1)
+		w.stalled.Store(true)
+		if abort {
+			w.end()
+		} else {
+			w.finish()
+		}
+		return p[:left]
+	}
+}
+
+func atLeast(want int32, cuts *atomic.Int32) error {
+	if got := cuts.Load(); got < want {
+		return fmt.Errorf("%d lists were cut off, want %d", got, want)
+	}
+	return nil
+}
+
+func TestPermissionIsRevoked(t *testing.T) {
+	t.Parallel()
+	inBothModes(t, func(t *testing.T, m mode) {
+		s := newScene(t, m).watch("")
+		s.user.Allow(t, harness.ListWatch("nodes", "daemonsets", "leases")...)
+		s.proxy.cut() // An open watch is not authorised again.
+		s.change()
+		s.admitsFault()
+		cause := regexp.MustCompile(`(list|watch)\b.*\bpods`)
+		if _, body := s.exporter.Get(t, "/readyz"); !cause.MatchString(body) || !cause.MatchString(s.exporter.Log()) {
+			t.Errorf("/readyz (%q) and the log should both name the verb and the resource", body)
+		}
+		s.user.Allow(t, harness.ListWatch(required...)...)
+		s.recovers(recoveryLimit)
+	})
+}
+
+func TestTokenIsRotated(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, streamingMode).watch("")
+	token, err := os.ReadFile(s.user.TokenFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	old := s.plane.KubeconfigFor(t, s.plane.URL, harness.WriteFile(t, "token", string(token)))
+	s.user.RotateToken(t)
+	harness.Eventually(t, func() error {
+		time.Sleep(time.Second)
+		if result := harness.Run(t, harness.Tool(t, "kubectl"), "--kubeconfig="+old, "get", "--raw=/version"); result.Code == 0 {
+			return errors.New("the old token still works")
+		}
+		return nil
+	})
+	s.proxy.cut()
+	s.change()
+	s.recovers(time.Minute + recoveryLimit) // client-go reads the file once a minute.
+}
