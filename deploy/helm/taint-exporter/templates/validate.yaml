@@ -30,6 +30,13 @@
     {{- fail (printf "prometheusRule.jobSelector: on the exporter's series %q describes the cluster's objects, not the target, so matching on it would hide alerts" .) -}}
   {{- end -}}
 {{- end -}}
+{{- /* One bad regular expression would have Prometheus drop every rule. */ -}}
+{{- range regexFindAll `(=~|!~|!=|=)"([^"\\]|\\.)*"` .Values.prometheusRule.jobSelector -1 -}}
+  {{- if regexMatch `^.~` . -}}
+    {{- $pattern := printf "[%s]" (substr 2 -1 .) | fromJsonArray | first -}}
+    {{- if not (regexMatch (print $pattern "|") "") }}{{ fail (printf "prometheusRule.jobSelector: %q is not a regular expression" $pattern) }}{{ end -}}
+  {{- end -}}
+{{- end -}}
 {{- if has .Values.prometheusRule.clusterLabel (concat $reserved (list "instance" "alertname" "severity")) -}}
   {{- fail (printf "prometheusRule.clusterLabel: %q already has a meaning" .Values.prometheusRule.clusterLabel) -}}
 {{- end -}}

@@ -1,0 +1,90 @@
+package deploy
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/taint-exporter/taint-exporter/test/internal/harness"
+)
+
+func TestChartLints(t *testing.T) {
+	t.Parallel()
+	mustHelm(t, "", "lint", "--strict")
+	mustHelm(t, read(t, "testdata/every-value.yaml"), "lint", "--strict")
+}
+
+func TestBadValuesAreRefused(t *testing.T) {
+	t.Parallel()
+	for values, want := range map[string]string{
+		`replicaCount: 3`: "'replicaCount' not allowed",
+		`replicas: two`:   "'/replicas': got string, want integer",
+		`image: {repository: "registry.example.com:5000/taint-exporter:1.0"}`: "/image/repository",
+		`prometheus: {monitor: {interval: 30}}`:                               "/prometheus/monitor/interval",
+		`podDisruptionBudget: {maxUnavailable: 0}`:                            "/podDisruptionBudget/maxUnavailable",
+		`serviceAccount: {create: false}`:                                     "serviceAccount.name: name the account",
+		`extraArgs: ["--alertmanager.url=http://alertmanager:9093"]`:          "in place of --alertmanager.url, set config.alertmanager.targets",
+		`extraArgs: [--config.file, other.yaml]`:                              "in place of --config.file, set config",
+		`prometheusRule: {jobSelector: taint-exporter}`:                       "/prometheusRule/jobSelector",
+		`prometheusRule: {jobSelector: 'job="a", namespace="monitoring"'}`:    `"namespace" describes the cluster's objects`,
+		`prometheusRule: {jobSelector: 'job=~"(a"'}`:                          `"(a" is not a regular expression`,
+		`prometheusRule: {clusterLabel: node}`:                                `"node" already has a meaning`,
+		`config: {alerts: {TaintStartupStuk: {enabled: false}}}`:              "'TaintStartupStuk' not allowed",
+		`config: {alerts: {TaintStartupStuck: {treshold: 5m}}}`:               "'treshold' not allowed",
+		`config: {alerts: {TaintExporterHeartbeat: {enabled: true}}}`:         "needs config.alertmanager.targets",
+		`config: {taints: [{key: a, class: start-up}]}`:                       "must be one of 'condition'",
+		`web: {basicAuth: {users: {prometheus: hunter2}}}`:                    "web.basicAuth.users.prometheus: want a bcrypt hash",
+
+		`config: {alertmanager: {http_config: {basic_auth: {username: a, password: hunter2}}}}`: "would be stored in a ConfigMap",
+		`config: {alertmanager: {targets: [{url: "http://a:hunter2@alertmanager"}]}}`:           "would be stored in a ConfigMap",
+		"kubePrometheusStack: {release: stack}\n" + basicAuthValues:                             "prometheus.monitor.basicAuthSecretName: with web.basicAuth",
+	} {
+		result := helm(t, values, "template")
+		if result.Code == 0 || !strings.Contains(result.Stderr, want) || strings.Contains(result.Stderr, "hunter2") {
+			t.Errorf("%s\nexit code %d; want a failure that says %q and shows no password, got:\n%s", values, result.Code, want, result.Stderr)
+		}
+	}
+}
+
+func TestOneValueServesKubePrometheusStack(t *testing.T) {
+	t.Parallel()
+	manifest := mustHelm(t, "kubePrometheusStack: {release: stack}", "template")
+	for _, kind := range []string{"ServiceMonitor", "PrometheusRule"} {
+		if labels := theOnly[metav1.PartialObjectMetadata](t, manifest, kind).Labels; labels["release"] != "stack" {
+			t.Errorf("the stack would not select a %s labelled %v", kind, labels)
+		}
+	}
+
+	loaded := map[string]string{}
+	for _, configMap := range objectsOf[corev1.ConfigMap](t, manifest, "ConfigMap") {
+		if configMap.Labels["grafana_dashboard"] == "1" {
+			maps.Copy(loaded, configMap.Data)
+		}
+	}
+	for _, path := range dashboardFiles(t, filepath.Join(chart, "files", "dashboards")) {
+		if name := "taint-exporter-" + filepath.Base(path); strings.TrimSpace(loaded[name]) != strings.TrimSpace(read(t, path)) {
+			t.Errorf("Grafana would not get %s as it is", name)
+		}
+	}
+
+	manifest = mustHelm(t, `{kubePrometheusStack: {release: stack}, prometheusRule: {enabled: false}, dashboards: {enabled: false}}`, "template")
+	if strings.Contains(manifest, "PrometheusRule") || strings.Contains(manifest, "grafana_dashboard") || !strings.Contains(manifest, "ServiceMonitor") {
+		t.Errorf("want the ServiceMonitor without the parts that were turned off:\n%s", manifest)
+	}
+}
+
+func TestEveryValueIsDocumented(t *testing.T) {
+	t.Parallel()
+	schema := decode[struct{ Properties map[string]json.RawMessage }](t, read(t, filepath.Join(chart, "values.schema.json")))
+	page := read(t, harness.Path("docs", "install.md"))
+	for name := range schema.Properties {
+		if forParent := name == "global" || name == "enabled"; !forParent && !strings.Contains(page, "`"+name+"`") && !strings.Contains(page, "`"+name+".") {
+			t.Errorf("docs/install.md does not mention the value %s", name)
+		}
+	}
+}
