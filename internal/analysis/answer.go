@@ -25,6 +25,9 @@ type Answer struct {
 	// Problem says why the answer is not synced.
 	Problem  string `json:"problem,omitempty"`
 	Redacted bool   `json:"redacted"`
+	// Filtered says that the pods of some namespaces are left out. Namespaces, if any, are the only ones covered.
+	Filtered   bool     `json:"filtered"`
+	Namespaces []string `json:"namespaces"`
 	// Totals holds the full length of each list that a limit can cut, by its JSON name.
 	Totals map[string]int `json:"totals"`
 
@@ -67,9 +70,11 @@ func (v View) answer(limit int) (Answer, error) {
 	if v.State == nil {
 		return Answer{}, fmt.Errorf("%w: %s", ErrNoState, cmp.Or(v.Problem, "waiting for the first list"))
 	}
+	o := &v.State.options
 	return Answer{
-		Source: v.Source, At: stamp(v.Now), Synced: v.Synced, Problem: v.Problem,
-		Redacted: v.State.options.RedactValues, Totals: map[string]int{}, limit: limit,
+		Source: v.Source, At: stamp(v.Now), Synced: v.Synced, Problem: v.Problem, Redacted: o.RedactValues,
+		Filtered: len(o.Namespaces)+len(o.ExcludeNamespaces) > 0, Namespaces: orEmpty(slices.Clone(o.Namespaces)),
+		Totals: map[string]int{}, limit: limit,
 	}, nil
 }
 

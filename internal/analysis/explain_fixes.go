@@ -58,29 +58,28 @@ func rescues(h *host, taints []*NodeTaint) []Fix {
 }
 
 // releases are the ways off a dead node.
-func releases(h *host, reason StrandReason) []Fix {
-	fixes := []Fix{{
-		Kind: Investigate, Description: "Find out whether the node will come back.",
-		Text: "kubectl describe node " + shellWord(h.name),
-	}}
-	if reason == ToleratesForever {
-		// It may well tolerate the out-of-service taint too.
-		return append(fixes, Fix{
-			Kind: RunCommand, Description: "Only if the machine is surely off: delete the node, and Kubernetes removes its pods.",
-			Text: "kubectl delete node " + shellWord(h.name),
-		})
+func releases(h *host, p *Pod) []Fix {
+	const caution = "Only if the machine is surely off: "
+	node := shellWord(h.name)
+	look := Fix{Kind: Investigate, Description: "Find out whether the node will come back.", Text: "kubectl describe node " + node}
+	outOfService := corev1.Taint{Key: corev1.TaintNodeOutOfService, Value: "nodeshutdown", Effect: corev1.TaintEffectNoExecute}
+	if p.tolerations.first(&outOfService) != nil && !p.is(terminating) {
+		return []Fix{look, {Kind: RunCommand, Description: caution + "delete the node, and Kubernetes removes its pods.", Text: "kubectl delete node " + node}}
 	}
-	return append(fixes, Fix{
-		Kind: RunCommand, Description: "Only if the machine is surely off: mark it out of service, and Kubernetes removes its pods and detaches their volumes.",
-		Text: fmt.Sprintf("kubectl taint node %s %s=nodeshutdown:NoExecute", shellWord(h.name), corev1.TaintNodeOutOfService),
-	})
+	return []Fix{look, {
+		Kind: RunCommand, Description: caution + "mark it out of service, and Kubernetes removes its pods and detaches their volumes.",
+		Text: fmt.Sprintf("kubectl taint node %s %s", node, outOfService.ToString()),
+	}}
 }
 
 // investigation points at whoever should have removed a taint. A cordon has its own command.
 func investigation(node string, taints []*NodeTaint) []Fix {
 	var sentences []string
 	for _, t := range taints {
-		if t.RemovedBy != "" && !isCordon(t.actual) {
+		switch {
+		case t.followsCondition():
+			sentences = append(sentences, t.Key+" goes when the node recovers.")
+		case t.RemovedBy != "" && !isCordon(t.actual):
 			sentences = append(sentences, fmt.Sprintf("%s is removed by %s.", t.Key, t.RemovedBy))
 		}
 	}
@@ -91,6 +90,11 @@ func investigation(node string, taints []*NodeTaint) []Fix {
 	return []Fix{{Kind: Investigate, Description: description, Text: "kubectl describe node " + shellWord(node)}}
 }
 
+// followsCondition reports a taint that a controller keeps in step with the node's health.
+func (t Taint) followsCondition() bool {
+	return t.Class == Condition && t.Key != corev1.TaintNodeOutOfService
+}
+
 // removalFix offers nothing where a taint is permanent by design, or its controller would put it back.
 func removalFix(nodes []string, taints []*NodeTaint, description string) []Fix {
 	names := strings.Join(mapped(nodes, shellWord), " ")
@@ -99,7 +103,7 @@ func removalFix(nodes []string, taints []*NodeTaint, description string) []Fix {
 		switch {
 		case isCordon(t.actual):
 			commands = append(commands, "kubectl uncordon "+names)
-		case t.Class == Dedicated, t.Class == Disruption, t.Class == Condition && t.Key != corev1.TaintNodeOutOfService:
+		case t.Class == Dedicated, t.Class == Disruption, t.followsCondition():
 			return nil
 		default:
 			specs = append(specs, shellWord(fmt.Sprintf("%s:%s-", t.Key, t.Effect)))

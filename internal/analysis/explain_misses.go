@@ -42,12 +42,11 @@ func (o *Options) nearMisses(ts *tolerations, t *NodeTaint) (misses []NearMiss) 
 			kind, problem = shortfall(toleration, t)
 		case t.Effect == corev1.TaintEffectNoExecute && tolerates(toleration, &t.actual) && periodOf(toleration) != periodOf(first):
 			kind = Shadowed
-			problem = fmt.Sprintf("only the first match counts, and that is %s", DescribeToleration(o.showToleration(first)))
+			problem = fmt.Sprintf("only the first match counts, and that is %s", o.describeToleration(*first))
 		}
 		if kind != "" {
-			shown := o.showToleration(toleration)
-			message := fmt.Sprintf("The toleration %s does not count for the taint %s: %s.", DescribeToleration(shown), t.Taint, problem)
-			misses = append(misses, NearMiss{kind, t.Taint, *shown, message})
+			message := fmt.Sprintf("The toleration %s does not count for the taint %s: %s.", o.describeToleration(*toleration), t.Taint, problem)
+			misses = append(misses, NearMiss{kind, t.Taint, *o.showToleration(toleration), message})
 		}
 	}
 	return misses
@@ -109,6 +108,13 @@ func (o *Options) showToleration(t *corev1.Toleration) *corev1.Toleration {
 		shown.Value = ""
 	}
 	return shown
+}
+
+func (o *Options) describeToleration(t corev1.Toleration) string {
+	if t.Value != "" {
+		t.Value = o.showValue(t.Value)
+	}
+	return DescribeToleration(&t)
 }
 
 // DescribeToleration writes a toleration in the manner of a taint, with * for anything.

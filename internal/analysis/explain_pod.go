@@ -133,7 +133,7 @@ func (s *State) explainSettled(e *PodExplanation, p *Pod, h *host) {
 		e.Notes = append(e.Notes, timerNotes(p, h)...)
 		e.Fixes = rescues(h, evicting)
 	case Stranded:
-		e.Fixes = releases(h, e.StrandedReason)
+		e.Fixes = releases(h, p)
 	}
 }
 

@@ -73,7 +73,7 @@ type StuckTaint struct {
 // stuckAfter holds the ages at which the alerts fire by default.
 var stuckAfter = map[Class]time.Duration{Startup: 10 * time.Minute, Disruption: time.Hour, Cordon: 24 * time.Hour}
 
-// SummaryExclusion counts the nodes that a taint denies to a DaemonSet.
+// SummaryExclusion counts the nodes that a lasting taint denies to a DaemonSet.
 type SummaryExclusion struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
@@ -106,13 +106,14 @@ func (v View) Summary(limit int) (*Summary, error) {
 		return nil, err
 	}
 	m := &Summary{Answer: answer, Verdicts: map[Verdict]int{Blocked: 0, PartlyBlocked: 0, NoMatchingNode: 0, NoRoom: 0, Undetermined: 0}}
-	r, risks, pods := v.State.survey(v.Now)
+	r, risks, pods := v.survey()
 	m.Nodes, m.Pods = len(r.Nodes), pods
 	m.addPods(r)
 	m.addTaints(r)
 	m.Findings += len(risks)
 	m.RiskyTolerations = cut(&m.Answer, "riskyTolerations", risks)
-	m.ExcludedDaemonSets = mapped(cut(&m.Answer, "excludedDaemonSets", r.Exclusions), func(e Exclusion) SummaryExclusion {
+	lasting := slices.DeleteFunc(r.Exclusions, func(e Exclusion) bool { return e.Taint.Class.Passing() })
+	m.ExcludedDaemonSets = mapped(cut(&m.Answer, "excludedDaemonSets", lasting), func(e Exclusion) SummaryExclusion {
 		return SummaryExclusion{e.DaemonSet.Namespace, e.DaemonSet.Name, e.Taint, e.Nodes}
 	})
 	m.Capacity = mapped(r.Capacity, func(c Capacity) SummaryCapacity { return SummaryCapacity{string(c.Resource), c.Class, c.Amount} })
@@ -120,14 +121,15 @@ func (v View) Summary(limit int) (*Summary, error) {
 }
 
 // survey reads all that a summary needs at one moment.
-func (s *State) survey(now time.Time) (r *Report, risks []RiskyToleration, pods int) {
-	defer s.lock(now)()
+func (v View) survey() (r *Report, risks []RiskyToleration, pods int) {
+	s := v.State
+	defer s.lock(v.Now)()
 	for c, n := range s.tolerating {
 		if s.options.reports(c.namespace) {
 			pods += n
 		}
 	}
-	return s.report(now), s.risks(), pods
+	return v.report(), s.risks(), pods
 }
 
 func (m *Summary) addPods(r *Report) {

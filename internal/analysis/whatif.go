@@ -224,7 +224,7 @@ func (s *State) whatIfNotes(w *WhatIf, e *edits, targets []*host, moves []*move)
 		switch {
 		case t.Key == corev1.TaintNodeUnschedulable:
 			notes = append(notes, t.Key+" follows the node's cordon: make this change with kubectl cordon or uncordon.")
-		case t.Class == Condition && t.Key != corev1.TaintNodeOutOfService:
+		case t.followsCondition():
 			notes = append(notes, t.Key+" follows the node's condition. This is the effect of that changing; a controller undoes the same edit by hand.")
 		}
 	}

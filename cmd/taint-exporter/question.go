@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/alecthomas/kingpin/v2"
+	"golang.org/x/term"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+	"github.com/taint-exporter/taint-exporter/internal/render"
+)
+
+// terminalRows is how long a list may be on a terminal. A pipe gets all of it.
+const terminalRows = 20
+
+// questionFlags are those that report, explain and what-if share.
+type questionFlags struct {
+	*sourceFlags
+	output        string
+	limit         uint16
+	limitGiven    bool
+	allNamespaces bool
+}
+
+func addQuestionFlags(clause *kingpin.CmdClause) *questionFlags {
+	f := &questionFlags{sourceFlags: addSourceFlags(clause)}
+	clause.Flag("all-namespaces", "Cover every namespace, whatever -n and the context say.").Short('A').BoolVar(&f.allNamespaces)
+	clause.Flag("output", "Format of the answer: text or json.").Short('o').Default("text").EnumVar(&f.output, "text", "json")
+	clause.Flag("limit", fmt.Sprintf("Show at most this many rows of each list; 0 shows all. By default %d in text on a terminal, else all.", terminalRows)).
+		PlaceHolder("N").IsSetByUser(&f.limitGiven).Uint16Var(&f.limit)
+	return f
+}
+
+// A question is what one command asks of a view, and how the answer is shown.
+type question[T any] struct {
+	// scope, if set, may change which namespaces the source covers.
+	scope func(*source) error
+	ask   func(view analysis.View, limit int) (*T, error)
+	text  func(io.Writer, render.Style, *T) error
+	// fails, if set, says whether the answer should end the command with exitFindings.
+	fails func(*T) bool
+}
+
+func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags) error {
+	src, err := f.open(env)
+	if err != nil {
+		return err
+	}
+	if q.scope != nil {
+		if err := q.scope(src); err != nil {
+			return err
+		}
+	}
+	if f.allNamespaces {
+		src.options.Namespaces = nil
+	}
+	view, err := lookWithProgress(ctx, src)
+	if err != nil {
+		return err
+	}
+
+	limit := int(f.limit)
+	if _, onTerminal := terminal(env.stdout); onTerminal && !f.limitGiven && f.output == "text" {
+		limit = terminalRows
+	}
+	answer, err := q.ask(view, limit)
+	if err != nil {
+		return err
+	}
+	if f.output == "json" {
+		err = render.JSON(env.stdout, answer)
+	} else {
+		err = q.text(env.stdout, styleOf(env.stdout), answer)
+	}
+	if err == nil && q.fails != nil && q.fails(answer) {
+		return errFindings
+	}
+	return err
+}
+
+// terminal reports whether w is one, and its width if it has any.
+func terminal(w io.Writer) (width int, ok bool) {
+	file, isFile := w.(*os.File)
+	if !isFile {
+		return 0, false
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	return width, err == nil
+}
+
+func styleOf(w io.Writer) render.Style {
+	width, onTerminal := terminal(w)
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		width = columns
+	}
+	return render.Style{Width: width, Color: onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
