@@ -157,8 +157,10 @@ func TestEveryJSONFieldIsDocumented(t *testing.T) {
 			return
 		}
 		for field := range typ.Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if field.IsExported() && !field.Anonymous && (name == "" || !strings.Contains(manual, "`"+name+"`")) {
+			if !field.IsExported() {
+				continue
+			}
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !field.Anonymous && (name == "" || !strings.Contains(manual, "`"+name+"`")) {
 				t.Errorf("%s.%s (%q) is not in docs/commands.md", typ.Name(), field.Name, name)
 			}
 			check(field.Type)
