@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -35,6 +36,10 @@ func withSuggestion(err error, app *kingpin.ApplicationModel) error {
 			names = append(names, "--"+f.Name)
 		}
 	} else if word, _ = strings.CutPrefix(err.Error(), "unexpected "); word != err.Error() {
+		if strings.Contains(word, "://") || strings.Contains(word, "@") {
+			// It may hold a password, and this goes to a pod's log.
+			return errors.New("unexpected URL: repeat --alertmanager.url before each one")
+		}
 		for _, c := range app.Commands {
 			names = append(names, c.Name)
 		}

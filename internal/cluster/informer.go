@@ -25,14 +25,14 @@ type informer struct {
 // It retries failed requests itself. The informer would back off for up to a
 // minute, and tell nobody of a refused connection, a 429 or a broken stream.
 type feed[O object, R any] struct {
-	resource[O, R]
+	kind[O, R]
 	watcher *Watcher
 	link    *link
 }
 
 // inform builds an informer whose store is the state. A SharedIndexInformer
 // would index every pod a second time, and would not say when a relist is whole.
-func (r resource[O, R]) inform(w *Watcher) informer {
+func (r kind[O, R]) inform(w *Watcher) informer {
 	f := &feed[O, R]{r, w, &link{endpoint: r.endpoint}}
 	return informer{link: f.link, Controller: cache.New(&cache.Config{
 		Queue:             cache.NewRealFIFOWithOptions(cache.RealFIFOOptions{Logger: new(logr.Discard()), AtomicEvents: true, UnlockWhileProcessing: true}),
@@ -76,7 +76,7 @@ func (f *feed[O, R]) listItems(ctx context.Context, options metav1.ListOptions) 
 	err := f.retry(ctx, "list", isOutdated, func() (err error) {
 		list.Items = nil
 		list.ListMeta, err = f.list(ctx, f.watcher.client, options, func(o O) {
-			list.Items = append(list.Items, newItem(&f.resource, o))
+			list.Items = append(list.Items, newItem(&f.kind, o))
 		})
 		return err
 	})

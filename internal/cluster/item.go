@@ -28,7 +28,7 @@ type event struct {
 	seen            analysis.Seen
 }
 
-func newItem[O object, R any](r *resource[O, R], o O) *item[R] {
+func newItem[O object, R any](r *kind[O, R], o O) *item[R] {
 	return &item[R]{record: r.trim(o), name: o.GetName(), namespace: unique.Make(o.GetNamespace())}
 }
 
@@ -63,7 +63,7 @@ func (l *itemList) DeepCopyObject() runtime.Object {
 }
 
 // list calls each with every object, which holds only for that call.
-func (r *resource[O, R]) list(ctx context.Context, c *Client, options metav1.ListOptions, each func(O)) (metav1.ListMeta, error) {
+func (r *kind[O, R]) list(ctx context.Context, c *Client, options metav1.ListOptions, each func(O)) (metav1.ListMeta, error) {
 	answer, err := c.get(ctx, r.endpoint, options)
 	if err != nil {
 		return metav1.ListMeta{}, err

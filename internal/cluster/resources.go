@@ -33,8 +33,8 @@ type object interface {
 	metav1.Object
 }
 
-// resource says how objects of one kind become records, and reach the state.
-type resource[O object, R any] struct {
+// kind says how the objects of one resource become records, and reach the state.
+type kind[O object, R any] struct {
 	endpoint
 	blank func() O
 	// mask must hold every field that trim reads: a fuzz test compares it with decoding all.
@@ -50,7 +50,7 @@ func maskOf[T any](paths ...string) *wire.Mask {
 		Mentioning("ObjectMeta.Annotations", metav1.InitialEventsAnnotationKey)
 }
 
-var nodes = resource[*corev1.Node, *analysis.Node]{
+var nodes = kind[*corev1.Node, *analysis.Node]{
 	endpoint: endpoint{name: "nodes", path: "/api/v1/nodes"},
 	blank:    func() *corev1.Node { return &corev1.Node{} },
 	mask: maskOf[corev1.Node]("ObjectMeta.Labels", "Spec.Taints", "Spec.Unschedulable", "Status.Allocatable").
@@ -59,7 +59,7 @@ var nodes = resource[*corev1.Node, *analysis.Node]{
 	set:  (*analysis.State).SetNode, remove: (*analysis.State).DeleteNode, replace: (*analysis.State).ReplaceNodes,
 }
 
-var pods = resource[*corev1.Pod, *analysis.Pod]{
+var pods = kind[*corev1.Pod, *analysis.Pod]{
 	endpoint: endpoint{name: "pods", path: "/api/v1/pods"},
 	blank:    func() *corev1.Pod { return &corev1.Pod{} },
 	mask: maskOf[corev1.Pod](
@@ -87,7 +87,7 @@ var pods = resource[*corev1.Pod, *analysis.Pod]{
 	set:  (*analysis.State).SetPod, remove: (*analysis.State).DeletePod, replace: (*analysis.State).ReplacePods,
 }
 
-var daemonSets = resource[*appsv1.DaemonSet, *analysis.DaemonSet]{
+var daemonSets = kind[*appsv1.DaemonSet, *analysis.DaemonSet]{
 	endpoint: endpoint{
 		name: "daemonsets", path: "/apis/apps/v1/daemonsets",
 		without: "DaemonSets that taints exclude are not reported",
@@ -97,7 +97,7 @@ var daemonSets = resource[*appsv1.DaemonSet, *analysis.DaemonSet]{
 	set:   (*analysis.State).SetDaemonSet, remove: (*analysis.State).DeleteDaemonSet, replace: (*analysis.State).ReplaceDaemonSets,
 }
 
-var leases = resource[*coordinationv1.Lease, time.Time]{
+var leases = kind[*coordinationv1.Lease, time.Time]{
 	endpoint: endpoint{
 		name: "leases", path: "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases",
 		fieldSelector: "metadata.name=kube-controller-manager",
@@ -121,7 +121,7 @@ func acquireTime(lease *coordinationv1.Lease) time.Time {
 	return lease.Spec.AcquireTime.Time
 }
 
-// reader is a resource, whatever its types.
+// reader is a kind, whatever its types.
 type reader interface {
 	where() endpoint
 	inform(*Watcher) informer

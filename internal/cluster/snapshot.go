@@ -36,7 +36,7 @@ func (c *Client) Snapshot(ctx context.Context, state *analysis.State, logger *sl
 	return view, nil
 }
 
-func (r resource[O, R]) load(ctx context.Context, c *Client, state *analysis.State, progress Progress) error {
+func (r kind[O, R]) load(ctx context.Context, c *Client, state *analysis.State, progress Progress) error {
 	var records []R
 	progress(r.name, 0)
 	// Version 0 is served from the API server's cache, which spares etcd.

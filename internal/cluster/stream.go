@@ -50,11 +50,11 @@ func (s *stream[O, R]) start(ctx context.Context) watch.Interface {
 }
 
 func (s *stream[O, R]) next() (watch.Event, error) {
-	kind, raw, err := s.answer.Event()
+	change, raw, err := s.answer.Event()
 	if err != nil {
 		return watch.Event{}, err
 	}
-	if kind == watch.Error {
+	if change == watch.Error {
 		status := &apierrors.StatusError{}
 		if err := s.answer.Decode(raw, nil, &status.ErrStatus); err != nil {
 			return watch.Event{}, err
@@ -64,21 +64,21 @@ func (s *stream[O, R]) next() (watch.Event, error) {
 	if err := s.answer.Decode(raw, s.mask, s.object); err != nil {
 		return watch.Event{}, err
 	}
-	i := newItem(&s.resource, s.object)
-	if s.listing && kind == watch.Added {
-		return watch.Event{Type: kind, Object: i}, nil
+	i := newItem(&s.kind, s.object)
+	if s.listing && change == watch.Added {
+		return watch.Event{Type: change, Object: i}, nil
 	}
 	now := time.Now()
 	i.event = &event{
 		resourceVersion: s.object.GetResourceVersion(),
-		endsList:        kind == watch.Bookmark && s.object.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true",
+		endsList:        change == watch.Bookmark && s.object.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true",
 		seen:            s.link.heard(now),
 	}
 	if s.listing && i.event.endsList {
 		s.listing = false
 		s.link.opened(now)
 	}
-	return watch.Event{Type: kind, Object: i}, nil
+	return watch.Event{Type: change, Object: i}, nil
 }
 
 // end records why the stream ended, and returns the status if the informer must

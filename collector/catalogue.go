@@ -1,0 +1,62 @@
+// Package collector names every metric, and turns a report into their series.
+//
+// It is a prometheus.Gatherer rather than a Collector in a registry. A report
+// holds no duplicates and is in order already, and a registry would spend most
+// of a large scrape proving both. The tests do that instead.
+package collector
+
+import (
+	"slices"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+// Metric describes a metric family. Names that end in _total are counters, and the others gauges.
+type Metric struct {
+	Name   string
+	Help   string
+	Labels []string
+}
+
+// family is a metric, and how to fill it.
+type family struct {
+	Metric
+	present string // when it has a series, for the reference
+	capped  bool
+	// One of these at most: a family with neither is registered by another package.
+	fromReport func(*series, *analysis.Report)
+	fromScrape func(*series, *scrape)
+}
+
+// subject is a section of the reference.
+type subject struct {
+	title    string
+	families []family
+}
+
+// The exporter's own metrics come last, since they tell what the cap dropped.
+var subjects = []subject{
+	{"Taints", taintFamilies},
+	{"Tolerations", tolerationFamilies},
+	{"Pending pods", pendingFamilies},
+	{"Evictions", evictionFamilies},
+	{"Stranded pods", strandedFamilies},
+	{"Capacity", capacityFamilies},
+	{"The exporter", healthFamilies},
+}
+
+func families() (all []family) {
+	for _, s := range subjects {
+		all = append(all, s.families...)
+	}
+	return all
+}
+
+// Catalogue returns every metric that the exporter serves, apart from the Go runtime's and the process's.
+func Catalogue() []Metric {
+	var all []Metric
+	for _, f := range families() {
+		all = append(all, Metric{f.Name, f.Help, slices.Clone(f.Labels)})
+	}
+	return all
+}

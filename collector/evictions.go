@@ -1,0 +1,75 @@
+package collector
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+var (
+	countdownLabels = []string{"namespace", "pod", "workload", "workload_type", "node", "key", "basis"}
+	evictionLabels  = []string{"namespace", "key", "planned"}
+)
+
+func countdownValues(c *analysis.Countdown) []string {
+	return []string{c.Workload.Namespace, c.Name, c.Workload.Name, c.Workload.Type, c.Node, c.Key, string(c.Basis)}
+}
+
+var evictionFamilies = []family{{
+	Metric:  Metric{"taint_pod_eviction_timestamp_seconds", "When the taint controller will delete the pod.", countdownLabels},
+	present: "for each pod with a timer, until its deletion begins",
+	capped:  true,
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, c := range r.Countdowns {
+			s.timestamp(c.Deadline, countdownValues(&c)...)
+		}
+	},
+}, {
+	Metric:  Metric{"taint_pod_eviction_remaining_seconds", "Time until the taint controller deletes the pod, never below 0.", countdownLabels},
+	present: "with `taint_pod_eviction_timestamp_seconds`",
+	capped:  true,
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, c := range r.Countdowns {
+			s.add(float64(max(c.Deadline.Sub(r.At), 0)/time.Millisecond)/1000, countdownValues(&c)...)
+		}
+	},
+}, {
+	Metric: Metric{
+		"taint_node_next_eviction_timestamp_seconds", "The earliest deadline on the node, but no earlier than the exporter learnt of it.",
+		[]string{"node", "planned"},
+	},
+	present: "while a pod on the node has a timer",
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, d := range r.Deadlines {
+			s.timestamp(d.Deadline, d.Node, strconv.FormatBool(d.Planned))
+		}
+	},
+}, {
+	Metric: Metric{
+		"taint_workload_last_replica_eviction_timestamp_seconds", "When the workload's last replica will be evicted.",
+		[]string{"namespace", "workload", "workload_type", "planned"},
+	},
+	present: "while all of two or more bound, live replicas of a Deployment, ReplicaSet or StatefulSet have timers",
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, l := range r.LastReplicas {
+			s.timestamp(l.Deadline, l.Workload.Namespace, l.Workload.Name, l.Workload.Type, strconv.FormatBool(l.Planned))
+		}
+	},
+}, {
+	Metric:  Metric{"taint_evictions_total", "Pods that the taint controller deleted.", evictionLabels},
+	present: "from the first such eviction",
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, e := range r.Evictions {
+			s.count(e.Count, e.Cause.Namespace, e.Cause.Key, strconv.FormatBool(e.Cause.Planned))
+		}
+	},
+}, {
+	Metric:  Metric{"taint_last_eviction_timestamp_seconds", "When the taint controller last deleted a pod.", evictionLabels},
+	present: "with `taint_evictions_total`, whose first step `increase()` would miss",
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, e := range r.Evictions {
+			s.timestamp(e.Last, e.Cause.Namespace, e.Cause.Key, strconv.FormatBool(e.Cause.Planned))
+		}
+	},
+}}

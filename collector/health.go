@@ -1,0 +1,50 @@
+package collector
+
+import (
+	"maps"
+	"slices"
+)
+
+var healthFamilies = []family{{
+	Metric:  Metric{"taint_exporter_synced", "1 while the node and pod watches are synced and alive.", nil},
+	present: "always",
+	fromScrape: func(s *series, of *scrape) {
+		if of.Synced {
+			s.add(1)
+		} else {
+			s.add(0)
+		}
+	},
+}, {
+	Metric:  Metric{"taint_exporter_last_contact_timestamp_seconds", "When the last list, event or bookmark arrived.", []string{"resource"}},
+	present: "from the first contact",
+	fromScrape: func(s *series, of *scrape) {
+		for _, resource := range slices.Sorted(maps.Keys(of.LastContact)) {
+			s.timestamp(of.LastContact[resource], resource)
+		}
+	},
+}, {
+	Metric:  Metric{"taint_exporter_series_dropped", "Per-pod series that the cap left out of this scrape.", []string{"family"}},
+	present: "for each capped family",
+	fromScrape: func(s *series, of *scrape) {
+		for _, capped := range of.capped {
+			s.count(capped.dropped, capped.family.GetName())
+		}
+	},
+}, {
+	Metric:     Metric{"taint_exporter_source_info", "Always 1. The source is a live cluster, the demo or a file.", []string{"source"}},
+	present:    "always",
+	fromScrape: func(s *series, of *scrape) { s.add(1, string(of.Source)) },
+}, {
+	Metric:  Metric{"taint_exporter_notifications_total", "Posts to an Alertmanager that were tried.", []string{"alertmanager"}},
+	present: "for each Alertmanager of the sidecar",
+}, {
+	Metric:  Metric{"taint_exporter_notifications_failed_total", "Posts to an Alertmanager that failed.", []string{"alertmanager"}},
+	present: "for each Alertmanager of the sidecar",
+}, {
+	Metric: Metric{
+		"taint_exporter_build_info", "Always 1. The labels describe the build.",
+		[]string{"version", "revision", "branch", "goversion", "goos", "goarch", "tags"},
+	},
+	present: "always",
+}}

@@ -1,0 +1,35 @@
+package collector
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/taint-exporter/taint-exporter/internal/golden"
+)
+
+func TestGeneratedReference(t *testing.T) {
+	const path, marker = "../docs/metrics.md", "<!-- The rest of this page is written by `make generate`. -->\n"
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	intro, _, _ := strings.Cut(string(page), marker)
+	var out strings.Builder
+	out.WriteString(intro + marker)
+	for _, s := range subjects {
+		fmt.Fprintf(&out, "\n## %s\n\n| Metric | Labels | Value | Present |\n|---|---|---|---|\n", s.title)
+		for _, f := range s.families {
+			labels := ""
+			if len(f.Labels) > 0 {
+				labels = "`" + strings.Join(f.Labels, "`, `") + "`"
+			}
+			if f.capped {
+				f.present += "; capped"
+			}
+			fmt.Fprintf(&out, "| `%s` | %s | %s | %s |\n", f.Name, labels, f.Help, f.present)
+		}
+	}
+	golden.Check(t, path, []byte(out.String()))
+}

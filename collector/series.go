@@ -1,0 +1,85 @@
+package collector
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	dto "github.com/prometheus/client_model/go"
+)
+
+// series fills one metric family.
+type series struct {
+	family  *dto.MetricFamily
+	columns []column // in the order of the metric's labels
+	limit   int
+	dropped int
+}
+
+// column is one label. Its series share a pair for each value.
+type column struct {
+	name     *string
+	position int // among the labels, sorted by name
+	pairs    map[string]*dto.LabelPair
+}
+
+func newSeries(m Metric) *series {
+	kind := dto.MetricType_GAUGE
+	if isCounter(m.Name) {
+		kind = dto.MetricType_COUNTER
+	}
+	s := &series{family: &dto.MetricFamily{Name: &m.Name, Help: &m.Help, Type: &kind}, limit: math.MaxInt}
+	sorted := slices.Sorted(slices.Values(m.Labels))
+	for _, name := range m.Labels {
+		s.columns = append(s.columns, column{&name, slices.Index(sorted, name), map[string]*dto.LabelPair{}})
+	}
+	return s
+}
+
+func isCounter(name string) bool { return strings.HasSuffix(name, "_total") }
+
+// add appends a series, given its label values in the catalogue's order.
+func (s *series) add(value float64, labels ...string) {
+	if len(s.family.GetMetric()) >= s.limit {
+		s.dropped++
+		return
+	}
+	metric := &dto.Metric{Label: make([]*dto.LabelPair, len(s.columns))}
+	for i, c := range s.columns {
+		pair := c.pairs[labels[i]]
+		if pair == nil {
+			pair = &dto.LabelPair{Name: c.name, Value: new(labels[i])}
+			c.pairs[labels[i]] = pair
+		}
+		metric.Label[c.position] = pair
+	}
+	if s.family.GetType() == dto.MetricType_COUNTER {
+		metric.Counter = &dto.Counter{Value: new(value)}
+	} else {
+		metric.Gauge = &dto.Gauge{Value: new(value)}
+	}
+	s.family.Metric = append(s.family.Metric, metric)
+}
+
+func (s *series) count(n int, labels ...string) { s.add(float64(n), labels...) }
+
+// timestamp adds a time to the millisecond.
+func (s *series) timestamp(t time.Time, labels ...string) {
+	s.add(float64(t.UnixMilli())/1000, labels...)
+}
+
+// tally counts by label values, and remembers the order in which they first came.
+type tally[K comparable] struct {
+	keys   []K
+	counts map[K]int
+}
+
+func (t *tally[K]) add(key K) {
+	if t.counts == nil {
+		t.counts = map[K]int{}
+	}
+	if t.counts[key]++; t.counts[key] == 1 {
+		t.keys = append(t.keys, key)
+	}
+}

@@ -1,0 +1,50 @@
+package collector
+
+import "github.com/taint-exporter/taint-exporter/internal/analysis"
+
+var taintFamilies = []family{{
+	Metric:  Metric{"taint_node_taints", "Taints on the node.", []string{"node", "effect"}},
+	present: "for every node and all three effects",
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, n := range r.Nodes {
+			for _, effect := range analysis.Effects {
+				taints := 0
+				for _, t := range n.Taints {
+					if t.Effect == effect {
+						taints++
+					}
+				}
+				s.count(taints, n.Name, string(effect))
+			}
+		}
+	},
+}, {
+	Metric:  Metric{"taint_nodes", "Nodes that carry the taint.", []string{"key", "value", "effect", "class"}},
+	present: "for every taint",
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, t := range r.Taints {
+			s.count(t.Nodes, t.Key, t.Value, string(t.Effect), string(t.Class))
+		}
+	},
+}, {
+	Metric: Metric{
+		"taint_node_taint_added_timestamp_seconds", "When the taint was added to the node.",
+		[]string{"node", "key", "value", "effect", "class", "source"},
+	},
+	present: "for every taint on every node",
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, n := range r.Nodes {
+			for _, t := range n.Taints {
+				s.timestamp(t.Since, n.Name, t.Key, t.Value, string(t.Effect), string(t.Class), string(t.Source))
+			}
+		}
+	},
+}, {
+	Metric:  Metric{"taint_changes_total", "Taints added to and removed from nodes since the first list.", []string{"key", "effect", "change"}},
+	present: "from the first such change",
+	fromReport: func(s *series, r *analysis.Report) {
+		for _, c := range r.Changes {
+			s.count(c.Count, c.Cause.Key, string(c.Cause.Effect), string(c.Cause.Kind))
+		}
+	},
+}}

@@ -1,0 +1,64 @@
+package exporter
+
+import (
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+func TestScrapesThatWaitTogetherShareOneFreshRendering(t *testing.T) {
+	var gathers atomic.Int32
+	entered, release := make(chan struct{}), make(chan struct{})
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "gathers", Help: strings.Repeat("x", 3*chunkSize)}, func() float64 {
+		n := gathers.Add(1)
+		if n == 1 {
+			close(entered)
+			<-release
+		}
+		return float64(n)
+	}))
+	h := newMetricsHandler([]prometheus.Gatherer{registry}, slog.New(slog.DiscardHandler))
+	var scrapes sync.WaitGroup
+	scrape := func(first bool) {
+		scrapes.Go(func() {
+			answer := httptest.NewRecorder()
+			h.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+			if body := answer.Body.String(); len(body) < 3*chunkSize || strings.HasSuffix(body, "gathers 1\n") != first {
+				t.Errorf("got %d bytes that end in %q", len(body), body[max(len(body)-20, 0):])
+			}
+		})
+	}
+	scrape(true)
+	<-entered
+	for range 20 {
+		scrape(false)
+	}
+	for len(h.readers) < 21 {
+		time.Sleep(time.Millisecond)
+	}
+	close(release)
+	if scrapes.Wait(); gathers.Load() > 10 {
+		t.Errorf("21 scrapes took %d gathers", gathers.Load())
+	}
+}
+
+func TestOnlyReadinessDependsOnTheCluster(t *testing.T) {
+	h := newHandler(Options{View: func() analysis.View { return analysis.View{Problem: "no route"} }, Logger: slog.New(slog.DiscardHandler)})
+	for path, want := range map[string]string{"/healthz": "200 OK ok\n", "/readyz": "503 Service Unavailable not ready: no route\n"} {
+		answer := httptest.NewRecorder()
+		h.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, path, nil))
+		if got := answer.Result().Status + " " + answer.Body.String(); got != want {
+			t.Errorf("%s answers %q, want %q", path, got, want)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package cluster
+
+import (
+	"testing"
+	"time"
+)
+
+func at(seconds float64) time.Time {
+	return time.Unix(1.8e9, 0).Add(time.Duration(seconds * float64(time.Second)))
+}
+
+// settled is a link that listed at second 0 and has been current since before second 1.
+func settled() *link {
+	l := &link{}
+	l.listing(at(0))
+	l.applied()
+	l.opened(at(0.1))
+	l.status(at(1))
+	return l
+}
+
+func expectLink(t *testing.T, l *link, seconds float64, current, usable bool) {
+	t.Helper()
+	if got := l.status(at(seconds)); got.current != current || got.usable != usable {
+		t.Errorf("at %v s: current %v and usable %v, want %v and %v", seconds, got.current, got.usable, current, usable)
+	}
+}
+
+func TestALinkIsNotCurrentUntilItsListIsInTheState(t *testing.T) {
+	l := &link{}
+	l.listing(at(0))
+	l.opened(at(1))
+	expectLink(t, l, 9, false, false)
+	l.applied()
+	expectLink(t, l, 9, true, true)
+}
+
+func TestARenewedWatchLeavesNoGap(t *testing.T) {
+	l := settled()
+	l.closed(at(300))
+	expectLink(t, l, 300.01, true, true)
+	l.opened(at(300.02))
+	if l.heard(at(300.03)).Late {
+		t.Error("an event after a renewal is late")
+	}
+	l.closed(at(600))
+	expectLink(t, l, 602, false, true)
+}
+
+func TestALostLinkIsUsableForAMinute(t *testing.T) {
+	l := settled()
+	l.failed(&problem{}, at(10))
+	l.opened(at(30))
+	l.listing(at(30.01)) // the watch had expired
+	l.failed(&problem{}, at(50))
+	expectLink(t, l, 69, false, true)
+	expectLink(t, l, 71, false, false)
+}
+
+func TestReplayedEventsAreLate(t *testing.T) {
+	l := settled()
+	l.failed(&problem{}, at(10))
+	l.opened(at(40))
+	for _, seconds := range []float64{40.5, 41.2, 41.9} {
+		if !l.heard(at(seconds)).Late {
+			t.Errorf("the event at %v s passes for live", seconds)
+		}
+		expectLink(t, l, seconds, false, true)
+	}
+	if l.heard(at(42.1)).Late {
+		t.Error("a busy watch never catches up")
+	}
+}
+
+func TestBackoffIsShortAndHeedsRetryAfter(t *testing.T) {
+	l := settled()
+	for range 100 {
+		l.failed(&problem{}, at(10))
+		if pause := l.backoff(); pause <= 0 || pause > maxBackoff {
+			t.Fatalf("pauses %v", pause)
+		}
+	}
+	if l.failed(&problem{retryAfter: 8 * time.Second}, at(10)); l.backoff() != 8*time.Second {
+		t.Errorf("pauses %v when asked for 8 s", l.backoff())
+	}
+}

@@ -1,0 +1,141 @@
+package scrape
+
+import (
+	"flag"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"pgregory.net/rapid"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/test/internal/harness"
+)
+
+func oneOf[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices).Draw(t, "choice") }
+
+func randomNode(t *rapid.T) *corev1.Node {
+	n := sample.Node(oneOf(t, "a", "b", "c")).Label("pool", oneOf(t, "x", "y")).Has("cpu", oneOf(t, "1", "2"))
+	n.UID, n.Spec.Unschedulable = oneOf[types.UID](t, "1", "1", "2"), oneOf(t, false, false, true)
+	for range oneOf(t, 0, 1, 2, 3) {
+		key := oneOf(t, "team", "team=1", "team=2", "nvidia.com/gpu", corev1.TaintNodeUnreachable, corev1.TaintNodeUnschedulable,
+			"aws-node-termination-handler/spot=1", "aws-node-termination-handler/spot=2")
+		n.Taint(key + ":" + string(oneOf(t, analysis.Effects...)))
+	}
+	return n.Node
+}
+
+func randomPod(t *rapid.T) *corev1.Pod {
+	p := sample.Pod(oneOf(t, "one/", "two/")+oneOf(t, "p", "q", "r")).OwnedBy(oneOf(t, "Deployment", "DaemonSet"), "w").Request("cpu", oneOf(t, "0", "1"))
+	p.UID = oneOf[types.UID](t, "1", "1", "2")
+	if node := oneOf(t, "", "a", "b", "c"); node != "" {
+		p.On(node)
+	}
+	for range oneOf(t, 0, 1, 2) {
+		if key := oneOf(t, "", "team", "team=1", corev1.TaintNodeUnreachable); oneOf(t, true, false) {
+			p.Tolerate(key)
+		} else {
+			p.TolerateFor(key, 60)
+		}
+	}
+	switch oneOf(t, "", "", "selects", "finished", "evicted") {
+	case "selects":
+		p.Select("pool", "x")
+	case "finished":
+		p.Phase(corev1.PodFailed)
+	case "evicted":
+		p.Evicted(now)
+	}
+	return p.Pod
+}
+
+// timeless drops what depends on the past: counters, and the times of timers and
+// ages. Which pods have timers must agree, as long as their node exists.
+func timeless(m harness.Metrics, nodes map[string]*corev1.Node) map[string]float64 {
+	kept := map[string]float64{}
+	for _, s := range m {
+		switch s.Name {
+		case "taint_changes_total", "taint_evictions_total", "taint_last_eviction_timestamp_seconds",
+			"taint_pod_eviction_remaining_seconds", "taint_workload_last_replica_eviction_timestamp_seconds":
+		case "taint_pod_eviction_timestamp_seconds", "taint_node_next_eviction_timestamp_seconds":
+			if nodes[s.Labels["node"]] != nil {
+				delete(s.Labels, "basis")
+				delete(s.Labels, "key")
+				kept[s.ID()] = 1
+			}
+		case "taint_node_taint_added_timestamp_seconds", "taint_oldest_blocked_timestamp_seconds",
+			"taint_pod_blocked_since_timestamp_seconds", "taint_node_stranded_since_timestamp_seconds":
+			delete(s.Labels, "source")
+			kept[s.ID()] = 1
+		default:
+			kept[s.ID()] = s.Value
+		}
+	}
+	return kept
+}
+
+func TestStateKeptFromEventsEqualsStateComputedAfresh(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		_ = seed.Set("1") // a number
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		options := analysis.Options{RedactValues: oneOf(t, false, true), ExcludeNamespaces: oneOf(t, nil, []string{"two"})}
+		nodes, pods := map[string]*corev1.Node{}, map[string]*corev1.Pod{}
+		view := listed(options)
+		state := view.State
+		// Changes in a gap reach the state only with the next list.
+		watching := true
+		seen := func() analysis.Seen {
+			view.Now = view.Now.Add(time.Second)
+			return analysis.Seen{At: view.Now, Late: oneOf(t, false, false, true)}
+		}
+		setPod := func(t *rapid.T) {
+			p := randomPod(t)
+			if pods[p.Namespace+p.Name] = p; watching {
+				state.SetPod(analysis.NewPod(p), seen())
+			}
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"set node": func(t *rapid.T) {
+				n := randomNode(t)
+				if nodes[n.Name] = n; watching {
+					state.SetNode(analysis.NewNode(n), seen())
+				}
+			},
+			"delete node": func(t *rapid.T) {
+				n := randomNode(t)
+				if delete(nodes, n.Name); watching {
+					state.DeleteNode(analysis.NewNode(n), seen())
+				}
+			},
+			"set pod": setPod, "set another pod": setPod,
+			"delete pod": func(t *rapid.T) {
+				p := randomPod(t)
+				if delete(pods, p.Namespace+p.Name); watching {
+					state.DeletePod(analysis.NewPod(p), seen())
+				}
+			},
+			"new leader": func(*rapid.T) { state.SetLeader(view.Now, seen()) },
+			"gap or relist": func(*rapid.T) {
+				if watching = !watching; watching {
+					state.Load(slices.Collect(maps.Values(nodes)), slices.Collect(maps.Values(pods)), nil, seen().At)
+				}
+			},
+			"": func(t *rapid.T) {
+				if !watching {
+					return
+				}
+				afresh := listed(options, sample.Cluster{Nodes: slices.Collect(maps.Values(nodes)), Pods: slices.Collect(maps.Values(pods))})
+				afresh.Now = view.Now
+				if diff := cmp.Diff(timeless(metrics(t, afresh, uncapped), nodes), timeless(metrics(t, view, uncapped), nodes)); diff != "" {
+					t.Fatalf("-afresh +kept\n%s", diff)
+				}
+			},
+		})
+	})
+}
