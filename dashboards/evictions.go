@@ -48,7 +48,7 @@ func evictions() board {
 					width: half,
 					columns: []column{
 						nodeColumn, namespaceColumn, {title: "Reason", label: "reason"},
-						{title: "Pods", expr: stranded(inNamespace, onNode), width: 90},
+						{title: "Pods", expr: once("node, namespace, reason", series("taint_stranded_pods", inNamespace, onNode)), width: 90},
 					},
 					sortBy: "Pods", descending: true,
 				},
@@ -85,9 +85,9 @@ func countdowns() list {
 func historyPanels() []panel {
 	// The exporter forgets an eviction after --counter-retention; Prometheus does not.
 	latest := fmt.Sprintf("max_over_time(%s[$__range])", series("taint_last_eviction_timestamp_seconds", inNamespace))
-	changes := fmt.Sprintf(`label_join(%s, "event", " ", "key", "change")`, recent("key, effect, change", series("taint_changes_total")))
+	changes := fmt.Sprintf(`label_join(%s, "event", " ", "key", "change")`, once("key, effect, change", recent(series("taint_changes_total"))))
 	evicted := fmt.Sprintf(`label_replace(%s, "key", "unknown taint", "key", "")`,
-		recent("namespace, key, planned", series("taint_evictions_total", inNamespace)))
+		once("namespace, key", whatever("planned", recent(series("taint_evictions_total", inNamespace)))))
 	return []panel{
 		graph{
 			title: "Evictions by taint",

@@ -13,7 +13,7 @@ func overview() board {
 				tile{
 					title: "Blocked pods",
 					help:  "Pending pods that a taint keeps off every node that suits them, or off the only ones with room. Each pod counts once.",
-					expr:  total(pending(`verdict=~"blocked|partly_blocked"`)),
+					expr:  total(once("namespace", whatever("verdict", series("taint_pending_pods", `verdict=~"blocked|partly_blocked"`)))),
 					steps: anyIs(red),
 					opens: schedulingPage,
 				},
@@ -140,7 +140,7 @@ func healthPanels() []panel {
 	return []panel{
 		list{
 			title: "Replicas",
-			help:  "Every target of the chosen jobs. One synced replica for each cluster is enough.",
+			help:  "The exporters that are scraped, and targets of their jobs that are down. One synced replica for each cluster is enough.",
 			width: half,
 			columns: []column{
 				{title: "Job", label: "job"},
@@ -163,7 +163,7 @@ func healthPanels() []panel {
 			title:  "Failed notifications",
 			help:   "Posts to each Alertmanager that failed. There are none without --alertmanager.url." + recentHelp,
 			width:  quarter,
-			expr:   totalBy("alertmanager", recent("alertmanager", series("taint_exporter_notifications_failed_total"))),
+			expr:   totalBy("alertmanager", once("alertmanager", recent(series("taint_exporter_notifications_failed_total")))),
 			legend: "{{alertmanager}}", minStep: recentStep,
 		},
 	}

@@ -137,6 +137,8 @@ func (t timeline) builder() cog.Builder[dashboard.Panel] {
 	return statetimeline.NewPanelBuilder().
 		Title(t.title).Description(t.help).Span(full).Height(panelHeight + 4).
 		WithTarget(query(t.expr).Range().LegendFormat(t.legend)).
+		// Every tainted node is read at every step, before the few to show are picked.
+		MaxDataPoints(400).
 		Unit(unitCount).
 		NoValue(nothingToList).
 		Mappings(mappings(t.words...)).

@@ -25,12 +25,17 @@ func perCluster(operator, labels, expr string) string {
 	return fmt.Sprintf("%s by (%s) (%s)", operator, strings.TrimSuffix("cluster, "+labels, ", "), expr)
 }
 
+// whatever adds up a label within each replica, before once. Replicas can file
+// one pod under different values of it, and would then count it twice.
+func whatever(label, expr string) string { return fmt.Sprintf("sum without (%s) (%s)", label, expr) }
+
 func sumBy(labels, expr string) string { return fmt.Sprintf("sum by (%s) (%s)", labels, expr) }
 
 // millis turns a Unix time into what Grafana's date units expect.
 func millis(timestamp string) string { return "1000 * " + timestamp }
 
-func age(timestamp string) string { return "time() - " + timestamp }
+// age is never negative, though a scrape is stamped with its start and clocks differ.
+func age(timestamp string) string { return fmt.Sprintf("clamp_min(time() - %s, 0)", timestamp) }
 
 // deadlines selects from synced replicas only. One that has lost contact serves
 // its last state for a minute, in which cancelled countdowns would run out.
@@ -103,12 +108,12 @@ const (
 
 // recent is a counter's growth for a graph. Bars that add up were rejected: two
 // replicas, scraped a moment apart, would put one event into two bars.
-func recent(labels, counter string) string {
-	return once(labels, growth(counter, "$__rate_interval")) + " > 0"
-}
+func recent(counter string) string { return "(" + growth(counter, "$__rate_interval") + ") > 0" }
 
-// growthInLastHour adds up short steps, because within an hour a counter can
-// expire and come back at any value.
+// growthInLastHour gives two counts for each series, of which the greater is
+// right. Short steps catch a counter that expired and came back, but end up to a
+// step ago. One long step catches what has happened since.
 func growthInLastHour(counter string) string {
-	return fmt.Sprintf("sum_over_time((%s)[1h:15s])", growth(counter, "15s"))
+	return fmt.Sprintf(`label_replace(sum_over_time((%s)[1h:1m]), "steps", "short", "", "") or %s`,
+		growth(counter, "1m"), growth(counter, "1h"))
 }

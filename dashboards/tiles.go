@@ -35,15 +35,11 @@ func nextEvictionTile(matchers ...string) tile {
 	}
 }
 
-func stranded(matchers ...string) string {
-	return once("node, namespace, reason", series("taint_stranded_pods", matchers...))
-}
-
 func strandedTile(matchers ...string) tile {
 	return tile{
 		title: "Stranded pods",
 		help:  "Pods that will not leave a node that is unreachable or not ready, DaemonSet and mirror pods aside.",
-		expr:  total(stranded(matchers...)),
+		expr:  total(once("node, namespace", whatever("reason", series("taint_stranded_pods", matchers...)))),
 		steps: anyIs(red),
 	}
 }
@@ -54,7 +50,7 @@ func evictedTile(matchers ...string) tile {
 		title: "Evicted in the last hour",
 		help: "Pods that the taint controller deleted, leaving out nodes that were being drained or scaled down. " +
 			"It can be too low if every replica of the exporter was replaced in that hour.",
-		expr:  total(once("namespace, key", growthInLastHour(counter))),
+		expr:  total(once("namespace", whatever("key", growthInLastHour(counter)))),
 		steps: anyIs(orange),
 	}
 }

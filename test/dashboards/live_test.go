@@ -1,0 +1,106 @@
+package dashboards_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/test/internal/harness"
+)
+
+// TestLiveCluster follows a real cluster from health, through an eviction, to the loss of its exporter.
+func TestLiveCluster(t *testing.T) {
+	t.Parallel()
+	plane := harness.StartControlPlane(t, harness.Options{Controllers: []string{harness.TaintEviction}})
+	plane.Apply(t,
+		sample.Node("node-1"), sample.Node("node-2"),
+		sample.Pod("shop/patient").TolerateFor("repair", 3600).On("node-1"),
+		sample.Pod("shop/web-1").On("node-2"), sample.Pod("shop/web-2").On("node-2"))
+	first, second := plane.StartExporter(t), plane.StartExporter(t)
+	b := scrape(t, replicas("", first.Address, second.Address))
+
+	t.Log("A healthy cluster shows zeros.")
+	b.await(everyPanel(t, map[string]string{"stat": "0 (green)", "table": "Nothing to list", "timeseries": "none: 0"}, screen{
+		"overview/Next eviction":               "None (green)",
+		"evictions/Next eviction":              "None (green)",
+		"overview/Open capacity":               lines("cpu: 100%", "memory: 100%", "pods: 100%"),
+		"overview/CPU cores by class":          "open: 16",
+		"overview/Memory by class":             "open: 64 GiB",
+		"overview/General nodes closed":        "closed: 0%",
+		"overview/Replicas":                    replicaList("Synced (green)", "Synced (green)"),
+		"overview/Silence from the API server": lines("daemonsets: recent", "leases: recent", "nodes: recent", "pods: recent"),
+	}.withState("Synced (green)")))
+
+	t.Log("One replica is enough.")
+	second.Kill()
+	b.await(screen{
+		"overview/Blocked pods": "0 (green)",
+		"overview/Replicas": lines(
+			"Job | Instance | Version | Source | State",
+			"taint-exporter | replica-2 | - | - | Down (red)",
+			"taint-exporter | replica-1 | any | cluster | Synced (green)"),
+	}.withState("Synced (green)"))
+
+	t.Log("A countdown that one replica observed and the other estimates is listed once.")
+	plane.Taint(t, "node-1", "repair:NoExecute")
+	first.Await(t, map[string]float64{`taint_nodes{key="repair"}`: 1})
+	second.Start(t)
+	harness.Eventually(t, func() error {
+		b = b.at(time.Now())
+		bases := b.instant(`count by (basis) (taint_pod_eviction_timestamp_seconds)`)
+		sources := b.instant(`count by (source) (taint_node_taint_added_timestamp_seconds)`)
+		if len(bases) != 2 || len(sources) != 2 {
+			return fmt.Errorf("the replicas do not differ: %v, %v", bases, sources)
+		}
+		return nil
+	})
+	v := b.open("evictions", nil)
+	if rows := v.table(v.panel(t, "Countdowns")).rows; len(rows) != 1 || !near(rows[0].numbers["Time left"], 3600) {
+		t.Errorf("the countdowns are %v", rows)
+	}
+	if rows := v.table(v.panel(t, "Taints on nodes")).rows; len(rows) != 1 || !near(rows[0].numbers["Age"], 0) {
+		t.Errorf("the taints are %v", rows)
+	}
+
+	t.Log("The first evictions ever, seen by both replicas, are counted once.")
+	plane.Taint(t, "node-2", "drain:NoExecute")
+	for _, exporter := range []*harness.Exporter{first, second} {
+		exporter.Await(t, map[string]float64{`taint_evictions_total{key="drain"}`: 2})
+	}
+	plane.Taint(t, "node-2", "drain-")
+	b.await(screen{
+		"evictions/Evictions by taint":       "drain: 2",
+		"evictions/Taint changes":            lines("drain added: 1", "drain removed: 1", "repair added: 1"),
+		"evictions/Taint timeline":           "node-1 repair: NoExecute (red)",
+		"overview/Evicted in the last hour":  "2 (orange)",
+		"evictions/Evicted in the last hour": "2 (orange)",
+	})
+	v = b.at(time.Now()).open("evictions", nil)
+	latest := v.table(v.panel(t, "Latest evictions"))
+	if !slices.Equal(latest.columns, []string{"When", "Namespace", "Key", "Planned"}) || len(latest.rows) != 1 ||
+		!near(latest.rows[0].numbers["When"]/1000, float64(time.Now().Unix())) {
+		t.Errorf("the latest evictions are %v", latest.rows)
+	}
+
+	t.Log("Without an exporter nothing looks healthy.")
+	first.Kill()
+	second.Kill()
+	gone := unknown(t, "Missing (red)", lines(
+		"Job | Instance | State", "taint-exporter | replica-1 | Down (red)", "taint-exporter | replica-2 | Down (red)"))
+	// What happened before remains true.
+	for _, history := range []string{
+		"overview/Evicted in the last hour", "evictions/Evicted in the last hour",
+		"evictions/Evictions by taint", "evictions/Taint changes", "evictions/Latest evictions",
+	} {
+		delete(gone, history)
+	}
+	b.await(gone)
+}
+
+// near allows for the time that the test itself takes.
+func near(got, want float64) bool {
+	slack := 2 * harness.Patience.Seconds()
+	return got > want-slack && got < want+slack
+}
