@@ -30,6 +30,8 @@ type Answer struct {
 	Namespaces []string `json:"namespaces"`
 	// Totals holds the full length of each list that a limit can cut, by its JSON name.
 	Totals map[string]int `json:"totals"`
+	// Truncated says that the limit has cut a list.
+	Truncated bool `json:"truncated,omitempty"`
 
 	limit int
 }
@@ -80,8 +82,8 @@ func (v View) answer(limit int) (Answer, error) {
 
 // cut records a list's length and applies the limit. The result is never nil.
 func cut[T any](a *Answer, name string, list []T) []T {
-	if a.Totals[name] = len(list); a.limit > 0 {
-		list = list[:min(len(list), a.limit)]
+	if a.Totals[name] = len(list); a.limit > 0 && len(list) > a.limit {
+		list, a.Truncated = list[:a.limit], true
 	}
 	return orEmpty(list)
 }

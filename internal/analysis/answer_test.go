@@ -111,7 +111,7 @@ func TestAnswersObeyNamespaceFilters(t *testing.T) {
 func TestLimitCutsListsAndNotCounts(t *testing.T) {
 	v := viewOf(sample.Incidents(asked))
 	whole, short := answered(v.Summary(0)), answered(v.Summary(1))
-	if len(short.Pending) != 1 || len(short.Taints) != 1 || short.Totals["pendingPods"] != len(whole.Pending) ||
+	if whole.Truncated || !short.Truncated || len(short.Pending) != 1 || len(short.Taints) != 1 || short.Totals["pendingPods"] != len(whole.Pending) ||
 		short.Findings != whole.Findings || !cmp.Equal(short.Totals, whole.Totals) || !cmp.Equal(short.Verdicts, whole.Verdicts) {
 		t.Errorf("limited: %+v", short)
 	}

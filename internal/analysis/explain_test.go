@@ -51,7 +51,7 @@ func TestExplainFindsNearMisses(t *testing.T) {
 		"example.com/special=":              "value",
 		"example.com/special=gpu:NoExecute": "effect",
 		":NoExecute":                        "effect",
-		"example.com/specail=gpu":           "key",
+		"example.com/spxcial=gpu":           "key",
 		"special=gpu":                       "key",
 		"example.com/other":                 "",
 	} {

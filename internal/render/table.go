@@ -44,7 +44,13 @@ func dividedTable[T any](p *printer, items []T, total int, header string, row fu
 		}
 	}
 
-	widths := p.fit(rows)
+	widths, spare := p.fit(rows)
+	// Where only the last column is too wide, its short cells still go beside the others.
+	if last := len(rows[0]) - 1; len(widths) == last && slices.ContainsFunc(rows[1:], func(r []cell) bool {
+		return r[last].text != "" && max(widthOf(r[last].text), len(rows[0][last].text)) <= spare
+	}) {
+		widths = append(widths, spare)
+	}
 	p.aligned(rows[0], widths)
 	previous := ""
 	for i, cells := range rows[1:] {
@@ -52,37 +58,45 @@ func dividedTable[T any](p *printer, items []T, total int, header string, row fu
 			p.line(indent, strong, next)
 			previous = next
 		}
-		p.aligned(cells, widths)
-		p.folded(rows[0][len(widths):], cells[len(widths):])
+		beside := len(widths)
+		if beside > 1 && !wraps(cells[beside-1].text, widths[beside-1]) {
+			beside--
+		}
+		p.aligned(cells, widths[:beside])
+		p.folded(rows[0][beside:], cells[beside:])
 	}
 	if total > len(items) {
 		p.prose(indent, faint, fmt.Sprintf("... and %d more (--limit=0 shows all)", total-len(items)))
 	}
 }
 
-// leastWrapped is the narrowest that a last column is made by wrapping it.
+// leastWrapped is the narrowest column in which wrapped text reads well.
 const leastWrapped = 32
 
-// fit returns the widths of the columns that fit side by side, which is at least one.
-func (p *printer) fit(rows [][]cell) (widths []int) {
-	room := p.Width - len(indent)
+// wraps reports whether the text fits a column, on one line or several.
+func wraps(text string, width int) bool {
+	return widthOf(text) <= width ||
+		width >= leastWrapped && !slices.ContainsFunc(strings.Fields(text), func(word string) bool { return widthOf(word) > width })
+}
+
+// fit returns the widths of the columns that fit side by side, which is at
+// least one, and the room that is left beside them.
+func (p *printer) fit(rows [][]cell) (widths []int, spare int) {
+	spare = p.Width - len(indent)
 	for column := range rows[0] {
-		widest, longestWord := 0, leastWrapped
+		widest := 0
 		for _, cells := range rows {
 			widest = max(widest, widthOf(cells[column].text))
-			for word := range strings.FieldsSeq(cells[column].text) {
-				longestWord = max(longestWord, widthOf(word))
-			}
 		}
-		if p.Width > 0 && widest > room {
-			if column == 0 || column == len(rows[0])-1 && longestWord <= room {
-				widths = append(widths, max(1, room))
+		if p.Width > 0 && widest > spare {
+			if column == 0 || column == len(rows[0])-1 && spare >= leastWrapped {
+				return append(widths, max(1, spare)), 0
 			}
 			break
 		}
-		widths, room = append(widths, widest), room-widest-gap
+		widths, spare = append(widths, widest), spare-widest-gap
 	}
-	return widths
+	return widths, spare
 }
 
 func (p *printer) aligned(cells []cell, widths []int) {

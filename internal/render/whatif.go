@@ -82,18 +82,19 @@ func proposal(e *analysis.WhatIf) string {
 // upshot is the whole answer in a line or two.
 func upshot(e *analysis.WhatIf) string {
 	now, later, stay := e.Outcomes[analysis.EvictedNow], e.Outcomes[analysis.EvictedLater], e.Outcomes[analysis.NotEvicted]
+	caused := e.Findings - e.Totals["blockedPods"]
 	line := fmt.Sprintf("%s would be evicted at once and %d later; %d would stay.", count(now, "pod"), later, stay)
 	switch {
 	case now+later+stay == 0:
 		line = "No pod is there to be evicted."
-	case now+later == 0:
-		line = fmt.Sprintf("No pod would be evicted; %d would stay.", stay)
+	case caused == 0:
+		line = fmt.Sprintf("No pod would be evicted by the change; %d would stay.", stay)
 	}
 	for _, fact := range []struct {
 		pods int
 		text string
 	}{
-		{now + later - (e.Findings - e.Totals["blockedPods"]), " %s would go as soon without the change."},
+		{now + later - caused, " %s counting down already would go as before."},
 		{e.Replacements[analysis.Nowhere] + e.Replacements[analysis.EvictedAgain], " %s would have nowhere to go."},
 		{e.Replacements[analysis.Unmanaged], " %s would not be recreated."},
 		{e.Totals["freedPods"], " %s now pending would be freed."},

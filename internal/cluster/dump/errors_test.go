@@ -30,7 +30,10 @@ func bomb(format string) string {
 
 func brokenFiles() []struct{ text, want string } {
 	large := asYAML(list(padding, node, pod))
-	lineOf := func(text, part string) int { return 1 + strings.Count(text[:strings.Index(text, part)], "\n") }
+	lineOf := func(text, part string) int {
+		before, _, _ := strings.Cut(text, part)
+		return 1 + strings.Count(before, "\n")
+	}
 	return []struct{ text, want string }{
 		{tolerating("key: b, operator: Equa1"), `:1: pod default/web: spec.tolerations[1].operator: unknown value "Equa1"; did you mean "Equal"?`},
 		{tolerating("key: b, effect: noschedule"), `effect: unknown value "noschedule"; did you mean "NoSchedule"?`},
