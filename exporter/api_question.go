@@ -1,0 +1,71 @@
+package exporter
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+const (
+	// maxLimit is the longest list in an answer, and the default limit.
+	maxLimit = 10_000
+	// maxQuery has room for the most taints that a what-if takes, at their longest.
+	maxQuery = 16 << 10
+	// maxName is that of Kubernetes. An unknown name is compared with all others, at a cost that grows with its length.
+	maxName = validation.DNS1123SubdomainMaxLength
+)
+
+// A question is the checked input of a request. Each endpoint reads its own part.
+type question struct {
+	limit           int
+	namespace, name string
+	search          string
+	proposal        analysis.Proposal
+}
+
+// parseQuestion refuses a parameter that it would otherwise ignore: an answer
+// to ?namespace=shop that covers every namespace would mislead.
+func parseQuestion(r *http.Request, parameters []string) (question, error) {
+	if len(r.URL.RawQuery) > maxQuery {
+		return question{}, badRequest("the query is longer than %d bytes", maxQuery)
+	}
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return question{}, badRequest("cannot read the query: %v", err)
+	}
+	known := slices.Concat(parameters, []string{"limit"})
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		if !slices.Contains(known, name) {
+			return question{}, badRequest("unknown parameter %q; this route takes %s", name, strings.Join(known, ", "))
+		}
+		if len(query[name]) > 1 && name != "taint" {
+			return question{}, badRequest("parameter %q is given more than once", name)
+		}
+	}
+
+	q := question{
+		limit: maxLimit, namespace: r.PathValue("namespace"), name: r.PathValue("name"), search: query.Get("search"),
+		proposal: analysis.Proposal{Node: query.Get("node"), Selector: query.Get("selector"), Taints: query["taint"]},
+	}
+	if max(len(q.namespace), len(q.name), len(q.proposal.Node)) > maxName {
+		return question{}, badRequest("a name is at most %d bytes long", maxName)
+	}
+	if query.Has("limit") {
+		if q.limit, err = strconv.Atoi(query.Get("limit")); err != nil || q.limit < 1 || q.limit > maxLimit {
+			return question{}, badRequest("limit must be a whole number from 1 to %d", maxLimit)
+		}
+	}
+	return q, nil
+}
+
+func badRequest(format string, args ...any) error {
+	return &analysis.InputError{Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,163 @@
+// Shows the view that the address names, and keeps it fresh.
+//
+// A view has a title, and: load(route, signal), which returns an answer of the API; render(answer, trust), which
+// returns its elements; and head(route), which returns what stands above them even while there is no answer.
+
+import { Failure, get } from "./api.js";
+import { setClock, tick } from "./clock.js";
+import { h, update } from "./dom.js";
+import { forgetLists, showMore, toggleRow } from "./list.js";
+import { node, nodes } from "./nodes.js";
+import { overview } from "./overview.js";
+import { notice } from "./parts.js";
+import { pod } from "./pod.js";
+import { here, to } from "./route.js";
+import { taints } from "./taints.js";
+import { timeline } from "./timeline.js";
+import { banner, judge, pill } from "./trust.js";
+import { whatIf } from "./whatif.js";
+import { sentence } from "./words.js";
+
+const REFRESH = 5000;
+const OVERDUE = 20_000;
+
+// By the first segment of the path and the number of segments.
+const views = { "/0": overview, "taints/1": taints, "nodes/1": nodes, "nodes/2": node, "pods/3": pod, "timeline/1": timeline, "what-if/1": whatIf };
+const unknown = { title: "Not found", head: () => h("h1", null, "There is no such view"), load: async () => null };
+
+const main = document.querySelector("main");
+let route, view;
+let answer, refusal; // to the view's own question
+let latest, failure; // of any request
+let heardAt = performance.now();
+let request, timer, typing;
+
+const trust = () => judge(latest, failure, performance.now() - heardAt > OVERDUE);
+
+function draw() {
+  const judged = trust();
+  document.body.dataset.state = judged.state;
+  document.title = [judged.text && judged.label, view.title, "taint-exporter"].filter(Boolean).join(" · ");
+  update(document.querySelector("#source"), pill(judged));
+  update(document.querySelector("#banner"), banner(judged, latest));
+  const hadFocus = main.contains(document.activeElement);
+  update(main, view.head?.(route), h(`div.view.${judged.current ? "" : "doubtful"}`, { "data-key": "view" }, content(judged)));
+  if (hadFocus && !main.contains(document.activeElement)) main.focus({ preventScroll: true });
+}
+
+function content(judged) {
+  if (judged.state === "unsynced") {
+    return notice("Nothing is known about the cluster", "That does not mean that all is well. This page fills in once the exporter has synced.");
+  }
+  if (refusal) {
+    const meant = refusal.nearest && view.nearest?.(refusal.nearest);
+    return h("p.refusal", { role: "alert" }, sentence(refusal.message), meant && [" ", h("a", { href: meant }, `Open ${refusal.nearest}`)]);
+  }
+  if (answer) return view.render(answer, judged);
+  if (failure) return notice("Nothing is known about the cluster", "That does not mean that all is well. This page keeps trying.");
+  return answer === undefined && h("p.muted", null, "Loading…");
+}
+
+async function ask(signal) {
+  let own = answer;
+  let refused = null;
+  try {
+    if (!(view.once && answer)) own = await view.load(route, signal);
+  } catch (error) {
+    if (!error.refused) throw error;
+    [own, refused] = [null, error];
+  }
+  // With no new answer of the view's own, the cheapest question tells how the exporter is.
+  return { own, refused, fresh: own && own !== answer ? own : await get(["changes"], { limit: 1 }, signal) };
+}
+
+async function refresh() {
+  clearTimeout(timer);
+  request?.abort();
+  const { signal } = (request = new AbortController());
+  try {
+    const { own, refused, fresh } = await ask(signal);
+    if (signal.aborted) return;
+    [answer, refusal, latest, failure, heardAt] = [own, refused, fresh, null, performance.now()];
+    setClock(fresh);
+  } catch (error) {
+    if (signal.aborted) return;
+    failure = error instanceof Failure ? error : new Failure(`its answer cannot be read: ${error.message}`);
+    if (failure.status === 503) [answer, latest] = []; // withdrawn, as the metrics are
+  }
+  timer = setTimeout(() => document.hidden || refresh(), REFRESH);
+  draw();
+}
+
+function open() {
+  clearTimeout(typing);
+  route = here();
+  view = views[`${route.path[0] ?? ""}/${route.path.length}`] ?? unknown;
+  [answer, refusal] = [];
+  forgetLists();
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.getAttribute("href") === to(route.path.slice(0, 1)) ? "page" : null;
+  }
+  main.replaceChildren();
+  draw();
+  refresh();
+}
+
+// A form that leads to its own view leaves the page in place, and so the focus too.
+function submit(form) {
+  clearTimeout(typing);
+  const address = view.submit(new FormData(form));
+  if (address.split("?")[0] !== to(route.path)) {
+    location.hash = address;
+    return;
+  }
+  history[view.once && address !== location.hash ? "pushState" : "replaceState"](null, "", address);
+  route = here();
+  forgetLists();
+  if (view.once) [answer, refusal] = [];
+  draw();
+  refresh();
+}
+
+function reload() {
+  draw();
+  if (!view.once) refresh();
+}
+
+const actions = {
+  skip: () => main.focus(),
+  more(button) {
+    showMore(button.dataset.list);
+    reload();
+  },
+  toggle(button) {
+    toggleRow(button.dataset.row);
+    reload();
+  },
+  async copy(button) {
+    const code = button.parentElement.querySelector("pre");
+    getSelection().selectAllChildren(code);
+    await navigator.clipboard?.writeText(code.textContent); // there is none over plain HTTP
+  },
+};
+
+addEventListener("hashchange", () => {
+  open();
+  scrollTo(0, 0);
+  main.focus({ preventScroll: true });
+});
+addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-action]");
+  if (button) actions[button.dataset.action](button);
+});
+addEventListener("submit", (event) => {
+  event.preventDefault();
+  submit(event.target);
+});
+addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  if (target.type === "search") typing = setTimeout(() => submit(target.form), 150);
+});
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+setInterval(() => (trust().state === document.body.dataset.state ? tick() : draw()), 250);
+open();

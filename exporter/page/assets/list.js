@@ -1,0 +1,58 @@
+// A titled table that shows its first rows, and more on request. What is open lives here, so that no refresh closes it.
+
+import { MAX_LIMIT } from "./api.js";
+import { h } from "./dom.js";
+import { number } from "./words.js";
+
+const STEP = 100;
+const extra = new Map(); // rows asked for, by title
+const opened = new Set();
+
+export function forgetLists() {
+  extra.clear();
+  opened.clear();
+}
+
+export const showMore = (title) => extra.set(title, (extra.get(title) ?? 0) + STEP);
+export const toggleRow = (row) => opened.delete(row) || opened.add(row);
+export const isOpen = (row) => opened.has(row);
+
+/** The limit that fills every list on the page. */
+export const limit = () => Math.min(MAX_LIMIT, STEP + Math.max(0, ...extra.values()));
+
+/**
+ * Returns nothing for an empty list. columns maps headings to functions of a row, and key identifies a row.
+ * Optionally: group gives a row's group as [key, heading], and detail what stands below a row.
+ */
+export function list({ title, hint, runbook, tone = "", rows, total = rows.length, first = 10, key, columns, group, detail }) {
+  if (total === 0) return null;
+  const headings = Object.keys(columns);
+  const wanted = first + (extra.get(title) ?? 0);
+  // A row that is open stays, even when others push it down the list.
+  const shown = rows.filter((row, i) => i < wanted || detail?.(row));
+  const across = (kind, cell, id, content) => h(`tr.${kind}`, { "data-key": `${kind} ${id}` }, h(cell, { colspan: headings.length }, content));
+  const body = shown.map((row, i) => {
+    const [groupKey, heading] = group?.(row) ?? [];
+    const below = detail?.(row);
+    return [
+      group && (i === 0 || group(shown[i - 1])[0] !== groupKey) && across("group", "th", groupKey, heading),
+      h("tr", { "data-key": key(row) }, headings.map((name) => h("td", { "data-label": name }, cell(columns[name](row))))),
+      below && across("detail", "td", key(row), below),
+    ];
+  });
+  return h("section.card", { "data-key": title, "aria-label": title },
+    h("header", null,
+      h("h2", null, title, " ", h(`span.badge.${tone}`, null, number(total))),
+      hint && h("p", null, hint),
+      runbook && h("a", { href: `runbooks/${runbook}`, "aria-label": `Runbook for ${runbook}` }, "Runbook")),
+    h("table", null, h("thead", null, h("tr", null, headings.map((name) => h("th", { scope: "col" }, name)))), h("tbody", null, body)),
+    shown.length < total && h("p.more", null,
+      `Showing ${number(shown.length)} of ${number(total)}. `,
+      shown.length < MAX_LIMIT && h("button", { "data-action": "more", "data-list": title }, "Show more")));
+}
+
+// On a phone a cell is its label and one box, or hidden if empty.
+function cell(content) {
+  const box = h("div", null, content);
+  return box.hasChildNodes() && box;
+}
