@@ -3,9 +3,6 @@ package main
 import (
 	"io"
 	"log/slog"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/go-kit/log"
@@ -39,17 +36,4 @@ func (f *logFlags) newLogger(w io.Writer) *slog.Logger {
 	}
 	klog.SetLoggerWithOptions(logr.FromSlogHandler(logger.Handler()).V(verbosity), klog.ContextualLogger(true))
 	return logger
-}
-
-// printable escapes what a terminal would act on, since errors quote files and servers.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r == '\n' || unicode.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return out.String()
 }

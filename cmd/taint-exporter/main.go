@@ -10,9 +10,12 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/taint-exporter/taint-exporter/internal/render"
 )
 
 const program = "taint-exporter"
@@ -95,9 +98,18 @@ func finish(env *environment, err error) int {
 	code := exitCode(err)
 	switch code {
 	case exitFailure:
-		_, _ = fmt.Fprintf(env.stderr, "%s: %s\n", program, printable(err.Error()))
+		_, _ = fmt.Fprintf(env.stderr, "%s: %s\n", program, harmless(err))
 	case exitUsage:
-		_, _ = fmt.Fprintf(env.stderr, "%s: %s\nSee '%s --help'.\n", program, printable(err.Error()), program)
+		_, _ = fmt.Fprintf(env.stderr, "%s: %s\nSee '%s --help'.\n", program, harmless(err), program)
 	}
 	return code
+}
+
+// harmless keeps an error's lines and escapes the rest, since errors quote files and servers.
+func harmless(err error) string {
+	lines := strings.Split(err.Error(), "\n")
+	for i, line := range lines {
+		lines[i] = render.Harmless(line)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -43,7 +43,7 @@ func TestVerdicts(t *testing.T) {
 		"too large to start":   {begin(withInit, node("a")), "no_room"},
 		"of unstated size":     {begin(pod(), handWritten), "blocked a"},
 		"full":                 {begin(pod(), full), "no_room"},
-		"out of slots":         {begin(sample.Pod("p"), sample.Node("n").Has("pods", "1"), resident().Deleted(opening).Tolerate(""), sample.Pod("q").On("n")), "no_room"},
+		"out of slots":         {begin(sample.Pod("p"), sample.Node("n").Has("pods", "1"), sample.Pod("q").On("n").Deleted(opening)), "no_room"},
 		"finished take none":   {begin(pod(), sample.Node("open"), filling("open").Phase(corev1.PodSucceeded)), "undetermined"},
 		"zero fits overcommit": {begin(sample.Pod("p").Request("cpu", "0"), sample.Node("open").Has("cpu", "1"), filling("open")), "undetermined"},
 

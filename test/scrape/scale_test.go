@@ -105,7 +105,7 @@ func BenchmarkSize(b *testing.B) {
 
 func BenchmarkBadDay(b *testing.B) {
 	waiting := func(i int) sample.PodBuilder { return sample.Pod(fmt.Sprintf("team-%d/waiting-%d", i%200, i)) }
-	// Each shape suits every node and has room on none that is open, which is the most work.
+	// Each shape suits every node and has room on none, so that all must be tried.
 	shaped := func(i int) sample.PodBuilder { return waiting(i).Request("cpu", fmt.Sprint(28_000+i%2000, "m")) }
 	b.Run("quiet", day{nodes: 5000, oneDeadIn: 100}.measure)
 	b.Run("a-third-lost", day{nodes: 5000, oneDeadIn: 3}.measure)
