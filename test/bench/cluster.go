@@ -1,0 +1,137 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Sizes, in nodes. Below minSize a pool could run out of open nodes, which would change verdicts.
+const (
+	minSize   = 120
+	smallSize = 500
+	fullSize  = 5000
+)
+
+const (
+	podsPerNode = 30
+	namespaces  = 200
+	pools       = 40
+	replicas    = 15
+	// One node in a hundred is unreachable, and one workload in a hundred lacks its pool's toleration.
+	unlucky = 100
+
+	dedicatedKey = "dedicated"
+)
+
+// agents are the DaemonSets, which tolerate everything.
+var agents = []string{"cni", "kube-proxy", "log-agent"}
+
+// cluster describes nodes and pods in a few bytes each. objects.go makes the real things from it,
+// and counts.go what the exporter must say of it.
+type cluster struct {
+	nodes []node
+	pods  []pod
+}
+
+func (c cluster) clone() cluster { return cluster{slices.Clone(c.nodes), slices.Clone(c.pods)} }
+
+type node struct {
+	name  string
+	index int
+	lost  time.Time    // zero while it is reachable
+	extra corev1.Taint // if it has a key
+}
+
+func newNode(index int) node {
+	return node{name: fmt.Sprintf("node-%05d.compute.internal", index), index: index}
+}
+
+func (n node) pool() int { return n.index % pools }
+
+func (n node) down() bool { return !n.lost.IsZero() }
+
+func poolName(pool int) string { return fmt.Sprintf("pool-%d", pool) }
+
+// reserved reports whether the pool has a dedicated taint, as every second one does.
+func reserved(pool int) bool { return pool%2 == 1 }
+
+func (n node) taints() (taints []corev1.Taint) {
+	if reserved(n.pool()) {
+		taints = append(taints, corev1.Taint{Key: dedicatedKey, Value: poolName(n.pool()), Effect: corev1.TaintEffectNoSchedule})
+	}
+	if n.down() {
+		for _, effect := range []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute} {
+			taints = append(taints, corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: effect, TimeAdded: &metav1.Time{Time: n.lost}})
+		}
+	}
+	if n.extra.Key != "" {
+		taints = append(taints, n.extra)
+	}
+	return taints
+}
+
+type pod struct {
+	namespace, workload string
+	serial              int
+	daemon              bool
+	node                string // empty while it is pending
+
+	// What it asks for. The zero values ask for any node, the default tolerations and the usual requests.
+	pool      string
+	pinnedTo  string
+	avoids    string // a node; the pod then also keeps to the reserved pools
+	tolerates string // a value of the dedicated taint
+	wildcard  bool
+	memoryMi  int // its only request, so that nodes short of CPU have room
+
+	restarts int
+	evicted  bool
+
+	// What the exporter must say while it is pending.
+	verdict     string
+	blamedPools int
+}
+
+// generate returns the cluster of a quiet day. The same size always gives the same cluster.
+func generate(size int) (c cluster) {
+	random := rand.New(rand.NewPCG(1, uint64(size)))
+	for index := range size {
+		c.nodes = append(c.nodes, newNode(index))
+	}
+	for _, index := range random.Perm(size)[:size/unlucky] {
+		c.nodes[index].lost = time.Now()
+	}
+	for _, agent := range agents {
+		for _, n := range c.nodes {
+			c.add(pod{namespace: metav1.NamespaceSystem, workload: agent, daemon: true, wildcard: true, node: n.name})
+		}
+	}
+	for workload := 0; len(c.pods) < size*podsPerNode; workload++ {
+		pool := random.IntN(pools)
+		p := pod{namespace: team(workload), workload: fmt.Sprintf("service-%d", workload), pool: poolName(pool)}
+		if workload%unlucky == workload/unlucky%unlucky { // which spreads them over namespaces
+			p.pool, p.verdict, p.blamedPools = poolName(pool|1), "blocked", 1
+		} else if reserved(pool) {
+			p.tolerates = p.pool
+		}
+		for range min(replicas, size*podsPerNode-len(c.pods)) {
+			if p.verdict == "" {
+				p.node = c.nodes[pool+pools*random.IntN((size-pool+pools-1)/pools)].name
+			}
+			c.add(p)
+		}
+	}
+	return c
+}
+
+func team(workload int) string { return fmt.Sprintf("team-%d", workload%namespaces) }
+
+func (c *cluster) add(p pod) {
+	p.serial = len(c.pods)
+	c.pods = append(c.pods, p)
+}

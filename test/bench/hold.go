@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"testing"
+)
+
+// hold keeps a filled control plane running, to profile against.
+type hold struct {
+	nodes   int
+	path    listPath
+	days    []badDay
+	updates bool
+}
+
+func (h *hold) run(t *testing.T) {
+	s := newStage(t, h.nodes, h.path)
+	troubled := s.quiet.clone()
+	for _, day := range h.days {
+		log.Print(day.strike(&troubled))
+	}
+	s.become(t, troubled)
+	log.Printf("a list of all pods is %s; holding until interrupted", memory(float64(s.warmUp(t))))
+	fmt.Printf("KUBECONFIG=%s\n", s.Kubeconfig)
+	if h.updates {
+		_, _, err := s.updatePods(t.Context())
+		must(t, err)
+	}
+	<-t.Context().Done()
+}

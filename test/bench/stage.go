@@ -1,0 +1,193 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/taint-exporter/taint-exporter/test/internal/harness"
+)
+
+// patience replaces the harness's, which is too short for a full-size cluster on a busy machine.
+const patience = 10 * time.Minute
+
+// listPath is how a client gets its first copy of the cluster.
+type listPath string
+
+const (
+	fallback  listPath = "list"
+	streaming listPath = "streaming"
+)
+
+var listPaths = []listPath{fallback, streaming}
+
+func (p listPath) String() string { return string(p) }
+
+func (p listPath) title() string {
+	if p == streaming {
+		return "streaming lists"
+	}
+	return "LIST fallback"
+}
+
+// stage is a control plane that holds a generated cluster. No controller runs, so the cluster holds still.
+type stage struct {
+	*harness.ControlPlane
+	path   listPath
+	quiet  cluster
+	etcd   etcd
+	client *http.Client
+	stored map[string]object
+}
+
+func newStage(t *testing.T, nodes int, path listPath) *stage {
+	s := &stage{path: path, quiet: generate(nodes)}
+	s.ControlPlane = harness.StartControlPlane(t, harness.Options{StreamingLists: path == streaming})
+	for _, agent := range agents {
+		s.Create(t, daemonSet(agent))
+	}
+	config := rest.CopyConfig(s.Config)
+	config.DisableCompression, config.Timeout = true, patience
+	var err error
+	s.client, err = rest.HTTPClientFor(config)
+	must(t, err)
+
+	// The API server reads a full etcd much sooner than it would follow the writes.
+	command := commandLine(t, s.APIServer)
+	s.APIServer.Kill()
+	for _, arg := range command {
+		if url, found := strings.CutPrefix(arg, "--etcd-servers="); found {
+			s.etcd = newEtcd(url)
+		}
+	}
+	log.Printf("filling etcd with %s, for the %s path", sizeTitle(nodes), path)
+	s.stored = s.quiet.objects()
+	_, err = s.etcd.write(difference(nil, s.stored, "/"), 100)
+	must(t, err)
+
+	log.Print("starting the API server")
+	s.APIServer = harness.StartProcess(t, command[0], command[1:]...)
+	s.await(t, "/readyz")
+	return s
+}
+
+// difference returns the edits under a key prefix that turn one set of objects into another.
+func difference(from, to map[string]object, prefix string) (edits []edit) {
+	for key, o := range to {
+		if strings.HasPrefix(key, prefix) && from[key] != o {
+			edits = append(edits, edit{key, o})
+		}
+	}
+	for key := range from {
+		if strings.HasPrefix(key, prefix) && to[key] == nil {
+			edits = append(edits, edit{key: key})
+		}
+	}
+	slices.SortFunc(edits, func(a, b edit) int { return strings.Compare(a.key, b.key) })
+	return edits
+}
+
+// cached is a resource in the API server's watch cache.
+type cached struct{ prefix, emptyList string }
+
+var (
+	cachedNamespaces = cached{"/registry/namespaces/", "/api/v1/namespaces?fieldSelector=metadata.name=none"}
+	cachedNodes      = cached{"/registry/minions/", "/api/v1/nodes?fieldSelector=metadata.name=none"}
+	cachedPods       = cached{"/registry/pods/", "/api/v1/namespaces/none/pods?fieldSelector=metadata.name=none"}
+)
+
+// become changes the cluster in place, and waits until the API server has seen all of it.
+func (s *stage) become(t *testing.T, c cluster) {
+	next := c.objects()
+	for _, resource := range []cached{cachedNamespaces, cachedNodes, cachedPods} {
+		// A watch can only resume between revisions, so each edit gets its own.
+		revision, err := s.etcd.write(difference(s.stored, next, resource.prefix), 1)
+		must(t, err)
+		if revision > 0 {
+			s.awaitRevision(t, resource, revision)
+		}
+	}
+	s.stored = next
+}
+
+func (s *stage) awaitRevision(t *testing.T, resource cached, revision uint64) {
+	s.await(t, fmt.Sprintf("%s&resourceVersion=%d", resource.emptyList, revision))
+}
+
+func (s *stage) await(t *testing.T, path string) {
+	harness.Within(t, patience, func() error {
+		if !s.APIServer.Running() {
+			t.Fatal("the API server has exited")
+		}
+		status, body, err := harness.Fetch(s.client, s.URL+path)
+		if err == nil && status != http.StatusOK {
+			err = fmt.Errorf("%s: %d: %.2000s", path, status, body)
+		}
+		return err
+	})
+}
+
+// warmUp downloads every pod and discards it, so that the first program does not meet a colder server than the second.
+func (s *stage) warmUp(t *testing.T) (bytes int64) {
+	log.Print("warming the API server")
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/api/v1/pods?resourceVersion=0", nil)
+	must(t, err)
+	request.Header.Set("Accept", "application/vnd.kubernetes.protobuf")
+	response, err := s.client.Do(request)
+	must(t, err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		t.Fatalf("listing pods: %s", response.Status)
+	}
+	bytes, err = io.Copy(io.Discard, response.Body)
+	must(t, err)
+	return bytes
+}
+
+// settle waits until the API server is done with whatever came before, such as collecting garbage.
+func (s *stage) settle(t *testing.T) {
+	const period = 500 * time.Millisecond
+	harness.Within(t, patience, func() error {
+		before := cpuTime(t, s.APIServer)
+		time.Sleep(period)
+		if used := cpuTime(t, s.APIServer) - before; used > period/10 {
+			return fmt.Errorf("the API server still uses %v of CPU in %v", used, period)
+		}
+		return nil
+	})
+}
+
+// podLists returns how often the API server has served all pods by each path, by its own metrics.
+func (s *stage) podLists(t *testing.T) map[listPath]float64 {
+	_, text, err := harness.Fetch(s.client, s.URL+"/metrics")
+	must(t, err)
+	const requests, streams = "apiserver_request_total", "apiserver_watch_list_duration_seconds_count"
+	var wanted strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, requests) || strings.HasPrefix(line, streams) {
+			wanted.WriteString(line)
+		}
+	}
+	metrics, err := harness.ParseMetrics(wanted.String())
+	must(t, err)
+	return map[listPath]float64{
+		fallback:  metrics.Sum(requests + `{resource="pods",scope="cluster",verb="LIST",code="200"}`),
+		streaming: metrics.Sum(streams + `{resource="pods",scope="cluster"}`),
+	}
+}
+
+// checkPath fails unless pods were listed since the earlier count, and by the stage's path alone.
+func (s *stage) checkPath(t *testing.T, name string, before map[listPath]float64) {
+	for path, total := range s.podLists(t) {
+		if lists := total - before[path]; (lists > 0) != (path == s.path) {
+			t.Fatalf("%s should have taken the %s path, but the API server counts %v lists by the %s path", name, s.path, lists, path)
+		}
+	}
+}
