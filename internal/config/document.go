@@ -81,27 +81,40 @@ func (d *document) parse(text []byte) *yaml.Node {
 
 var (
 	syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	// oddIndent is a line indented with a tab or a no-break space, which look right and are not YAML.
-	oddIndent = regexp.MustCompile(`^ *[\t\x{a0}]\s*[^\s#]`)
+	// The parser gives no line for an error on the first, nor for these, which may be anywhere.
+	unplaced = regexp.MustCompile(`anchor|UTF|Unicode|control characters`)
 )
 
+// lookalikes are lines that look right and are not YAML. The parser's own message would not help.
+var lookalikes = []struct {
+	line   *regexp.Regexp
+	advice string
+}{
+	{regexp.MustCompile(`^ *\t\s*[^\s#]`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`^( *|[^#]*:)\x{a0}`), "replace the no-break space with a plain one"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
+}
+
 func (d *document) failSyntax(text []byte, err error) {
+	if utf16 := bytes.IndexByte(text, 0) >= 0; !utf16 {
+		for i, content := range strings.Split(string(text), "\n") {
+			if !utf8.ValidString(content) {
+				d.failAt(i+1, "", "not UTF-8: save the file in that encoding")
+				return
+			}
+			for _, l := range lookalikes {
+				if l.line.MatchString(content) {
+					d.failAt(i+1, "", "not valid YAML: %s", l.advice)
+					return
+				}
+			}
+		}
+	}
 	line, message := 0, err.Error()
 	if m := syntaxError.FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
-		message = m[2]
-	}
-	// The parser names neither of these causes well, nor their line.
-	if utf16 := bytes.IndexByte(text, 0) >= 0; !utf16 {
-		for i, content := range strings.Split(string(text), "\n") {
-			switch {
-			case !utf8.ValidString(content):
-				d.failAt(i+1, "", "not UTF-8: save the file in that encoding")
-				return
-			case oddIndent.MatchString(content):
-				d.failAt(i+1, "", "not valid YAML: indent with plain spaces, not tabs or no-break spaces")
-				return
-			}
+		if message = m[2]; line == 0 && !unplaced.MatchString(message) {
+			line = 1
 		}
 	}
 	d.failAt(line, "", "not valid YAML: %s", message)
