@@ -14,7 +14,7 @@ import (
 func TestAddresses(t *testing.T) {
 	for address, want := range map[string][2]string{
 		"http://am:9093":                    {"http://am:9093", "http://am:9093/api/v2/alerts"},
-		" HTTPS://am/prefix/ ":              {"https://am/prefix", "https://am/prefix/api/v2/alerts"},
+		"HTTPS://am/prefix/\n":              {"https://am/prefix", "https://am/prefix/api/v2/alerts"},
 		"http://am/prefix/api/v2/alerts":    {"http://am/prefix", "http://am/prefix/api/v2/alerts"},
 		"http://am:9093/#/alerts":           {"http://am:9093", "http://am:9093/api/v2/alerts"},
 		"http://me:p%2Fw@[::1]:9093?key=pw": {"http://[::1]:9093", "http://me:p%2Fw@[::1]:9093/api/v2/alerts?key=pw"},

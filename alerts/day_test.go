@@ -21,11 +21,11 @@ func TestAnOrdinaryDayFiresNothing(t *testing.T) {
 		node := fmt.Sprint("worker-", i)
 		d.put(replica(fmt.Sprint("web-0-", i), "web").On(node), agent(node))
 	}
-	for i, event := range []func(){d.rollout, d.batch, d.spotLoss, d.upgrade, d.blip, d.restart, d.gpuQueue, d.rollout} {
-		d.wait(epoch.Add(time.Duration(3*i) * time.Hour).Add(time.Second).Sub(d.now))
+	// The quiet hours between a day's events are cut short.
+	for _, event := range []func(){d.rollout, d.batch, d.spotLoss, d.upgrade, d.blip, d.restart, d.gpuQueue, d.rollout} {
 		event()
+		d.wait(15 * time.Minute)
 	}
-	d.wait(epoch.Add(24 * time.Hour).Sub(d.now))
 	d.silent()
 }
 

@@ -51,7 +51,7 @@ func ReferenceTable() string {
 			notes = append(notes, "sidecar only")
 		}
 		fmt.Fprintf(&b, "| [%[1]s](../alerts/runbooks/%[1]s.md) | %s | %s | %s | %s | %s |\n",
-			d.name, d.severity, d.inWords(), hold, per, strings.Join(notes, "; "))
+			d.name, d.severity, d.summary+"<br>"+d.inWords(), hold, per, strings.Join(notes, "; "))
 	}
 	return b.String()
 }

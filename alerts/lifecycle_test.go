@@ -136,7 +136,7 @@ var lifecycles = []lifecycle{{
 	labels:  `severity="warning"`,
 	series:  `taint_exporter_notifications_failed_total{alertmanager="http://am-0:9093"}`,
 	trouble: "0 0 7+7x19 140x23", calm: "0 0 7+7x5 42x37",
-	// Prometheus 3 resolves it a minute before Prometheus 2, whose ranges include their start.
+	// Minute 25 is not checked: it depends on whether a range includes its start.
 	pending: 2, firing: 17, resolved: 25,
 }}
 

@@ -19,7 +19,10 @@ func TestEvictionIsAnnouncedOnceByEachPath(t *testing.T) {
 	const name = "paths"
 	namespace := settle(t, name)
 	viaRules, viaSidecar := harness.StartWebhook(t), harness.StartWebhook(t)
-	sidecar := []string{namespace, "--alertmanager.label=cluster=east", "--alertmanager.url=" + harness.StartAlertmanager(t, viaSidecar.Config()).URL}
+	sidecar := []string{
+		namespace, "--alertmanager.url=" + harness.StartAlertmanager(t, viaSidecar.Config()).URL,
+		configFlag(t, "alertmanager: {labels: {cluster: overridden}}"), "--alertmanager.label=cluster=east",
+	}
 	replicas := []*harness.Exporter{plane(t).StartExporter(t, sidecar...), plane(t).StartExporter(t, sidecar...)}
 	var targets []harness.Target
 	for i, e := range replicas {
@@ -81,6 +84,13 @@ func TestEvictionIsAnnouncedOnceByEachPath(t *testing.T) {
 			t.Errorf("the %s reports the eviction as %v", path, alert.Labels)
 		}
 	}
+	_, command, _ := strings.Cut(received(viaSidecar, "TaintPodsEvicted", "firing")[0].Annotations["description"], "Run: kubectl ")
+	harness.Eventually(t, func() error {
+		if events := plane(t).Kubectl(t, strings.Fields(command)...); !strings.Contains(events, "Marking for deletion Pod "+name+"/web") {
+			return fmt.Errorf("the alert's command does not show the eviction:\n%s", events)
+		}
+		return nil
+	})
 }
 
 // BenchmarkLatency measures the time from tainting a node until Alertmanager lists the alert.
