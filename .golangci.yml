@@ -64,11 +64,6 @@ linters:
           files: ["!${config-path}/dashboards/**"]
           deny:
             - { pkg: github.com/grafana, desc: the SDK is for the dashboard generator alone }
-        binary:
-          list-mode: lax
-          files: ["!$test", "!${config-path}/dashboards/**", "!${config-path}/test/**"]
-          deny:
-            - { pkg: github.com/taint-exporter/taint-exporter/dashboards, desc: it would link the Grafana SDK into the binary }
         leaves:
           list-mode: lax
           files: ["${config-path}/internal/{analysis,golden,suggest}/**", "!$test"]
@@ -105,7 +100,6 @@ linters:
           files: ["${config-path}/{alerts,dashboards}/**", "!$test"]
           allow:
             - github.com/taint-exporter/taint-exporter/collector
-            - github.com/taint-exporter/taint-exporter/dashboards
             - github.com/taint-exporter/taint-exporter/internal/suggest
           deny:
             - { pkg: github.com/taint-exporter/taint-exporter, desc: alerts and dashboards know the metrics and nothing else }

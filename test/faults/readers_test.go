@@ -78,7 +78,7 @@ func TestSlowReaders(t *testing.T) {
 		if err == nil {
 			return errors.Join(errors.New("the port is still open"), conn.Close())
 		}
-		return nil //nolint:nilerr // The refusal is what is awaited.
+		return nil
 	})
 	body, err := io.ReadAll(underWay)
 	if err != nil || len(body) < socketBuffers {
