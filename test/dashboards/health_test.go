@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -42,7 +41,7 @@ contexts: [{name: c, context: {cluster: c}}]
 clusters: [{name: c, cluster: {server: %q}}]
 `, unavailable(t).URL))
 	b := scrape(t, replicas("", harness.StartExporter(t, "--kubeconfig", kubeconfig).Address))
-	b.await(unknown(t, "Not synced (red)", replicaList("Not synced (red)")))
+	b.await(nil, unknown(t, "Not synced (red)", replicaList("Not synced (red)")))
 }
 
 // replicaList is the table of replicas that watch a cluster, in the given states.
@@ -58,15 +57,15 @@ func TestOneClusterOfTwoIsDown(t *testing.T) {
 	t.Parallel()
 	b := scrape(t, append(replicas(europe, demo(t)), replicas(decoy, unavailable(t).Listener.Addr().String())...))
 	// What was found is still shown; what was not found is not called zero.
-	b.await(screen{"overview/Blocked pods": "5 (red)", "scheduling/Undetermined": "Unknown"}.withState("Missing (red)"))
-	b.at(time.Now()).expect(url.Values{"cluster": {europe}}, screen{"scheduling/Undetermined": "0 (green)"}.withState("Demo data (purple)"))
+	b.await(nil, screen{"overview/Blocked pods": "5 (red)", "scheduling/Undetermined": "Unknown"}.withState("Missing (red)"))
+	b.await(url.Values{"cluster": {europe}}, screen{"scheduling/Undetermined": "0 (green)"}.withState("Demo data (purple)"))
 }
 
 func TestSavedDumpIsMarked(t *testing.T) {
 	t.Parallel()
 	dump := harness.WriteFile(t, "dump.yaml", "{apiVersion: v1, kind: Node, metadata: {name: node-1, creationTimestamp: '2026-01-01T00:00:00Z'}}")
 	b := scrape(t, replicas("", harness.StartExporter(t, "--from-file", dump).Address))
-	b.await(screen{}.withState("Saved dump (purple)"))
+	b.await(nil, screen{}.withState("Saved dump (purple)"))
 }
 
 func TestFailedNotifications(t *testing.T) {
@@ -74,7 +73,7 @@ func TestFailedNotifications(t *testing.T) {
 	alertmanager := unavailable(t)
 	b := scrape(t, replicas("", demo(t, "--alertmanager.url", alertmanager.URL)))
 	harness.Eventually(t, func() error {
-		shown := b.at(time.Now()).open("overview", nil).show("Failed notifications")
+		shown := b.refreshed().open("overview", nil).show("Failed notifications")
 		if len(shown) != 1 || !strings.Contains(shown[0], alertmanager.Listener.Addr().String()) || strings.HasSuffix(shown[0], ": 0") {
 			return fmt.Errorf("the graph shows %q", shown)
 		}

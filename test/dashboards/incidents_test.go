@@ -46,7 +46,7 @@ func incidents(t *testing.T, targets ...[]harness.Target) browser {
 	all := slices.Concat(targets...)
 	b := scrape(t, all)
 	harness.Eventually(t, func() error {
-		b = b.at(time.Now())
+		b = b.refreshed()
 		if up := b.instant(`up == 1`); len(up) != len(all) {
 			return fmt.Errorf("only these are up: %v", up)
 		}

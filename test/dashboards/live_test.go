@@ -22,7 +22,7 @@ func TestLiveCluster(t *testing.T) {
 	b := scrape(t, replicas("", first.Address, second.Address))
 
 	t.Log("A healthy cluster shows zeros.")
-	b.await(everyPanel(t, map[string]string{"stat": "0 (green)", "table": "Nothing to list", "timeseries": "none: 0"}, screen{
+	b.await(nil, everyPanel(t, map[string]string{"stat": "0 (green)", "table": "Nothing to list", "timeseries": "none: 0"}, screen{
 		"overview/Next eviction":               "None (green)",
 		"evictions/Next eviction":              "None (green)",
 		"overview/Open capacity":               lines("cpu: 100%", "memory: 100%", "pods: 100%"),
@@ -35,7 +35,7 @@ func TestLiveCluster(t *testing.T) {
 
 	t.Log("One replica is enough.")
 	second.Kill()
-	b.await(screen{
+	b.await(nil, screen{
 		"overview/Blocked pods": "0 (green)",
 		"overview/Replicas": lines(
 			"Job | Instance | Version | Source | State",
@@ -48,7 +48,7 @@ func TestLiveCluster(t *testing.T) {
 	first.Await(t, map[string]float64{`taint_nodes{key="repair"}`: 1})
 	second.Start(t)
 	harness.Eventually(t, func() error {
-		b = b.at(time.Now())
+		b = b.refreshed()
 		bases := b.instant(`count by (basis) (taint_pod_eviction_timestamp_seconds)`)
 		sources := b.instant(`count by (source) (taint_node_taint_added_timestamp_seconds)`)
 		if len(bases) != 2 || len(sources) != 2 {
@@ -70,14 +70,14 @@ func TestLiveCluster(t *testing.T) {
 		exporter.Await(t, map[string]float64{`taint_evictions_total{key="drain"}`: 2})
 	}
 	plane.Taint(t, "node-2", "drain-")
-	b.await(screen{
+	b.await(nil, screen{
 		"evictions/Evictions by taint":       "drain: 2",
 		"evictions/Taint changes":            lines("drain added: 1", "drain removed: 1", "repair added: 1"),
 		"evictions/Taint timeline":           "node-1 repair: NoExecute (red)",
 		"overview/Evicted in the last hour":  "2 (orange)",
 		"evictions/Evicted in the last hour": "2 (orange)",
 	})
-	v = b.at(time.Now()).open("evictions", nil)
+	v = b.refreshed().open("evictions", nil)
 	latest := v.table(v.panel(t, "Latest evictions"))
 	if !slices.Equal(latest.columns, []string{"When", "Namespace", "Key", "Planned"}) || len(latest.rows) != 1 ||
 		!near(latest.rows[0].numbers["When"]/1000, float64(time.Now().Unix())) {
@@ -96,7 +96,7 @@ func TestLiveCluster(t *testing.T) {
 	} {
 		delete(gone, history)
 	}
-	b.await(gone)
+	b.await(nil, gone)
 }
 
 // near allows for the time that the test itself takes.

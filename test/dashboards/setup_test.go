@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -37,7 +36,7 @@ func scrape(t *testing.T, targets []harness.Target) browser {
 	harness.Eventually(t, func() error {
 		return prometheus.Query(t, `count(up)`).Check(map[string]float64{`{}`: float64(len(targets))})
 	})
-	return browser{t: t, prometheus: prometheus}.at(time.Now())
+	return browser{t: t, prometheus: prometheus}.refreshed()
 }
 
 // A screen is what panels show, by "page/title", with a line for each row or series.
@@ -65,10 +64,10 @@ func (b browser) expect(chosen url.Values, want screen) {
 }
 
 // await refreshes until the panels show what is wanted.
-func (b browser) await(want screen) {
+func (b browser) await(chosen url.Values, want screen) {
 	b.t.Helper()
 	harness.Eventually(b.t, func() error {
-		if diff := cmp.Diff(want, b.at(time.Now()).read(nil, want)); diff != "" {
+		if diff := cmp.Diff(want, b.refreshed().read(chosen, want)); diff != "" {
 			return fmt.Errorf("(-want +got)\n%s", diff)
 		}
 		return nil

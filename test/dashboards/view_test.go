@@ -1,6 +1,7 @@
 package dashboards_test
 
 import (
+	"math"
 	"net/url"
 	"regexp"
 	"slices"
@@ -25,8 +26,14 @@ type browser struct {
 	origin time.Time
 }
 
-func (b browser) at(now time.Time) browser {
-	b.now = now.Truncate(time.Millisecond)
+// refreshed looks at the latest moment for which every scrape is complete. A
+// scrape is stamped with its start, so one that is under way, and may yet time
+// out on a busy machine, would change the present between two queries.
+func (b browser) refreshed() browser {
+	b.t.Helper()
+	b.now = time.Now()
+	oldest := b.instant(`min(timestamp(up))`)[0].Value
+	b.now = time.UnixMilli(int64(math.Round(1000 * float64(oldest))))
 	return b
 }
 
