@@ -40,9 +40,10 @@ function draw() {
   document.title = [judged.text && judged.label, view.title, "taint-exporter"].filter(Boolean).join(" · ");
   update(document.querySelector("#source"), pill(judged));
   update(document.querySelector("#banner"), banner(judged, latest));
-  const hadFocus = main.contains(document.activeElement);
+  // If what has the focus goes, the keyboard stays nearby and does not start over at the top.
+  const around = main.contains(document.activeElement) && (document.activeElement.closest("section[tabindex]") ?? main);
   update(main, view.head?.(route), h(`div.view.${judged.current ? "" : "doubtful"}`, { "data-key": "view" }, content(judged)));
-  if (hadFocus && !main.contains(document.activeElement)) main.focus({ preventScroll: true });
+  if (around && !main.contains(document.activeElement)) (around.isConnected ? around : main).focus({ preventScroll: true });
 }
 
 function content(judged) {

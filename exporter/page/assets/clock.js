@@ -37,7 +37,7 @@ const wordings = {
   until(time) {
     const left = Math.ceil((time - now()) / 1000);
     if (left > 0) return `in ${exact(left)}`;
-    return left > -5 ? "now" : `due ${rough(-left)} ago`;
+    return left > -5 ? "now" : `now (due ${rough(-left)} ago)`;
   },
   since: (time) => rough((now() - time) / 1000),
 };

@@ -21,26 +21,27 @@ export const isOpen = (row) => opened.has(row);
 export const limit = () => Math.min(MAX_LIMIT, STEP + Math.max(0, ...extra.values()));
 
 /**
- * Returns nothing for an empty list. columns maps headings to functions of a row, and key identifies a row.
+ * Leaves out an empty list, and an empty column. columns maps headings to functions of a row, and key identifies a row.
  * Optionally: group gives a row's group as [key, heading], and detail what stands below a row.
  */
 export function list({ title, hint, runbook, tone = "", rows, total = rows.length, first = 10, key, columns, group, detail }) {
   if (total === 0) return null;
-  const headings = Object.keys(columns);
   const wanted = first + (extra.get(title) ?? 0);
   // A row that is open stays, even when others push it down the list.
   const shown = rows.filter((row, i) => i < wanted || detail?.(row));
-  const across = (kind, cell, id, content) => h(`tr.${kind}`, { "data-key": `${kind} ${id}` }, h(cell, { colspan: headings.length }, content));
+  const cells = shown.map((row) => Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, cell(column(row))])));
+  const headings = Object.keys(columns).filter((name) => cells.some((row) => row[name]));
+  const across = (kind, tag, id, content) => h(`tr.${kind}`, { "data-key": `${kind} ${id}` }, h(tag, { colspan: headings.length }, content));
   const body = shown.map((row, i) => {
     const [groupKey, heading] = group?.(row) ?? [];
     const below = detail?.(row);
     return [
       group && (i === 0 || group(shown[i - 1])[0] !== groupKey) && across("group", "th", groupKey, heading),
-      h("tr", { "data-key": key(row) }, headings.map((name) => h("td", { "data-label": name }, cell(columns[name](row))))),
+      h("tr", { "data-key": key(row) }, headings.map((name) => h("td", { "data-key": name }, cells[i][name]))),
       below && across("detail", "td", key(row), below),
     ];
   });
-  return h("section.card", { "data-key": title, "aria-label": title },
+  return h("section.card", { "data-key": title, "aria-label": title, tabindex: -1 },
     h("header", null,
       h("h2", null, title, " ", h(`span.badge.${tone}`, null, number(total))),
       hint && h("p", null, hint),

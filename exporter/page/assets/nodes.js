@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { limit, list } from "./list.js";
 import { age, badge, className, countdown, heading, input, muted, named, nodeLink, notice, podLink, taint } from "./parts.js";
 import { to } from "./route.js";
-import { number, podName, spec, strandings, verdicts } from "./words.js";
+import { count, number, podName, spec, strandings, verdicts } from "./words.js";
 
 export const nodes = {
   title: "Nodes",
@@ -22,7 +22,8 @@ export const nodes = {
       Node: (n) => nodeLink(n.name),
       Class: (n) => className(n.class),
       Taints: (n) => n.taints.map(taint),
-      Pods: (n) => [number(n.pods), n.countingDownPods > 0 && [" ", badge(`${number(n.countingDownPods)} counting down`, "bad")]],
+      Pods: (n) => number(n.pods),
+      "Counting down": (n) => n.countingDownPods > 0 && badge(count(n.countingDownPods, "pod"), "bad"),
     },
   }) ?? notice("No node matches", "Every word must occur in a node’s name, its class or one of its taints."),
 };
@@ -41,7 +42,7 @@ export const node = {
         Taint: taint,
         Class: (t) => className(t.class),
         Age: age,
-        "Tolerated by": (t) => `${number(t.toleratingPods)} of ${number(t.toleratingPods + t.notToleratingPods)} pods`,
+        "Tolerated by": (t) => `${number(t.toleratingPods)} of ${count(t.toleratingPods + t.notToleratingPods, "pod")}`,
         "Removed by": (t) => t.removedBy,
         "What if": (t) => h("a.nowrap", { href: to(["what-if"], { node: n.name, taint: `${t.key}:${t.effect}-` }) }, "it went?"),
       },

@@ -1,7 +1,7 @@
 // What needs attention, the most urgent first.
 
 import { get } from "./api.js";
-import { since, until } from "./clock.js";
+import { since } from "./clock.js";
 import { h } from "./dom.js";
 import { isOpen, limit, list } from "./list.js";
 import { age, andMore, countdown, input, muted, named, nodeLink, nodeLinks, planned, podLink, taint, tile, workload } from "./parts.js";
@@ -10,11 +10,19 @@ import { to } from "./route.js";
 import { count, number, podName, risks, sentence, spec, strandings, verdicts } from "./words.js";
 
 const RECENT = 10 * 60_000; // as long as TaintPodsEvicted fires
+const POD_NAME = String.raw`\s*([^\/\s]+\/)?[^\/\s]+\s*`;
+const STUCK_RUNBOOKS = { startup: "TaintStartupStuck", disruption: "TaintDisruptionStuck", cordon: "TaintNodeCordonedLong" };
+
 const unplanned = (rows) => rows.filter((row) => !row.planned);
 const toneOf = (rows, tone) => (unplanned(rows).length ? tone : "");
 const blocked = (r) => r.verdicts.blocked + r.verdicts.partly_blocked;
 const unwell = (r) => r.taints.filter((t) => t.class === "condition");
-const lastGoes = (r, w) => Date.parse(r.at) + w.afterSeconds * 1000;
+
+/** The eviction of a workload's last replica. It is an estimate unless every replica's timer is known to have been seen. */
+function lastGoes(r, w) {
+  const seen = r.countdowns.filter((c) => c.basis === "observed" && ["namespace", "workload", "workloadType"].every((part) => c[part] === w[part]));
+  return { deadline: Date.parse(r.at) + w.afterSeconds * 1000, basis: seen.length < w.replicas ? "estimated" : "observed", planned: w.planned };
+}
 
 export const overview = {
   title: "Overview",
@@ -42,10 +50,11 @@ export const overview = {
           h(`h1.headline.${tone}`, null, h("span", null, text)),
           h("p", null, `${count(r.nodes, "node")}, ${number(r.taintedNodes)} tainted · ${count(r.pods, "pod")}`)),
         h("form.inline", null,
-          input({ name: "pod", required: true, placeholder: "namespace/pod", "aria-label": "Pod to explain" }), h("button", null, "Explain"))),
+          input({ name: "pod", required: true, pattern: POD_NAME, title: "namespace/pod", placeholder: "namespace/pod", "aria-label": "Pod to explain" }),
+          h("button", null, "Explain"))),
       h("dl.tiles", null,
         tile("Pods counting down", r.totals.countdowns, toneOf(r.countdowns, "bad")),
-        tile("Pods blocked by taints", blocked(r), "bad"),
+        tile("Pods blocked", blocked(r), "bad"),
         tile("Pods stranded", r.totals.strandedPods, toneOf(r.strandedPods, "warn")),
         tile("Taints stuck", r.totals.stuckTaints, "warn")),
       evictions(r), pending(r), troubledNodes(r), advice(r),
@@ -57,8 +66,8 @@ function headline(r, trust) {
   const [doomed] = unplanned(r.workloadsLosingAllReplicas);
   const [next] = unplanned(r.countdowns);
   const are = (n, noun) => `${count(n, noun)} ${n === 1 ? "is" : "are"}`;
-  if (doomed) return ["bad", [`${doomed.namespace}/${doomed.workload} loses its last replica `, until(lastGoes(r, doomed))]];
-  if (next) return ["bad", ["Next eviction: ", podName(next), " ", until(next.deadline)]];
+  if (doomed) return ["bad", [`${doomed.namespace}/${doomed.workload} loses its last replica `, countdown(lastGoes(r, doomed))]];
+  if (next) return ["bad", ["Next eviction: ", podName(next), " ", countdown(next)]];
   if (blocked(r)) return ["bad", `${are(blocked(r), "pod")} blocked by taints`];
   if (unplanned(r.strandedPods).length) return ["warn", `${are(r.totals.strandedPods, "pod")} stranded on dead nodes`];
   if (r.evicted.length) return ["warn", "Taints have evicted pods in the last 10 minutes"];
@@ -78,7 +87,7 @@ const evictions = (r) => [
     key: (w) => `${w.namespace}/${w.workload} ${w.workloadType}`,
     columns: {
       Workload: (w) => [workload(w), planned(w)],
-      "Last one goes": (w) => countdown({ deadline: lastGoes(r, w), planned: w.planned }),
+      "Last one goes": (w) => countdown(lastGoes(r, w)),
       Replicas: (w) => number(w.replicas),
     },
   }),
@@ -120,7 +129,13 @@ const troubledNodes = (r) => [
   }),
   list({
     title: "Taints that should have gone by now", tone: "warn", rows: r.stuckTaints, total: r.totals.stuckTaints, key: (t) => `${t.node} ${spec(t)}`,
-    columns: { Node: (t) => nodeLink(t.node), Taint: taint, Age: age, "Removed by": (t) => t.removedBy },
+    columns: {
+      Node: (t) => nodeLink(t.node),
+      Taint: taint,
+      Age: age,
+      "Removed by": (t) => t.removedBy,
+      Help: (t) => h("a.nowrap", { href: `runbooks/${STUCK_RUNBOOKS[t.class] ?? ""}` }, "Runbook"),
+    },
   }),
   list({
     title: "Conditions of unwell nodes", tone: "warn", rows: unwell(r), key: spec,

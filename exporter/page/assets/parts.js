@@ -16,7 +16,8 @@ export const podLink = (pod) => h("a", { href: to(["pods", pod.namespace, pod.na
 export const nodeLink = (name) => h("a", { href: to(["nodes", name]) }, name);
 export const workload = (w) => [`${w.namespace}/${w.workload} `, muted(w.workloadType)];
 export const className = (name) => h("span.class", { "data-class": name }, name);
-export const taint = (t) => h("code.taint", { "data-class": t.class, title: t.class }, spec(t));
+// A long one breaks before its value or its effect.
+export const taint = (t) => h("code.taint", { "data-class": t.class, title: t.class }, spec(t).split(/(?=[=:])/).map((part) => [part, h("wbr")]));
 export const andMore = (n) => n > 0 && muted(` and ${number(n)} more`);
 
 export const nodeLinks = (names, total) => [names.map((name, i) => [i > 0 && ", ", nodeLink(name)]), andMore(total - names.length)];

@@ -1,0 +1,219 @@
+package exporter
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+	"github.com/taint-exporter/taint-exporter/internal/sample"
+)
+
+var judgedAt = time.Date(2026, 1, 31, 8, 0, 0, 0, time.UTC)
+
+func viewOf(cluster sample.Cluster, options analysis.Options) analysis.View {
+	state := analysis.NewState(options)
+	state.Load(cluster.Nodes, cluster.Pods, cluster.DaemonSets, judgedAt)
+	return analysis.View{State: state, Now: judgedAt, Source: analysis.SourceFile, Synced: true}
+}
+
+func statusOf(view analysis.View) http.Handler {
+	mux := http.NewServeMux()
+	routeStatus(mux, func() analysis.View { return view })
+	return mux
+}
+
+func request(h http.Handler, method, target string) *httptest.ResponseRecorder {
+	w := httptest.NewRecorder()
+	h.ServeHTTP(w, httptest.NewRequest(method, target, nil))
+	return w
+}
+
+func getJSON[T any](t *testing.T, h http.Handler, method, target string, code int) (body T) {
+	t.Helper()
+	w := request(h, method, target)
+	if w.Code != code || w.Header().Get("Content-Type") != "application/json" || w.Header().Get("Cache-Control") != "no-store" {
+		t.Fatalf("%s %.80s: got %d %v %.200s, want %d and JSON that is not stored", method, target, w.Code, w.Header(), w.Body, code)
+	}
+	if err := json.Unmarshal(w.Body.Bytes(), &body); err != nil {
+		t.Fatalf("%s: %v", target, err)
+	}
+	return body
+}
+
+// questions has one good request for each endpoint.
+var questions = []string{
+	"/api/v1/report", "/api/v1/pods/ml/notebook-0", "/api/v1/nodes", "/api/v1/nodes/repair-1",
+	"/api/v1/what-if?selector=pool&taint=a:NoExecute&taint=b:NoSchedule", "/api/v1/changes",
+}
+
+func TestAPIErrors(t *testing.T) {
+	h := statusOf(viewOf(sample.Incidents(judgedAt), analysis.Options{}))
+	for _, c := range []struct {
+		target           string
+		code             int
+		message, nearest string
+	}{
+		{"/api", 404, "no such route", ""},
+		{"/api/v2/report", 404, "/api/v1/report", ""},
+		{"/api/v1/pods/ml", 404, "no such route", ""},
+		{"/api/v1/nodes/gpu1", 404, `no node "gpu1"`, "gpu-1"},
+		{"/api/v1/pods/default/notebook-0", 404, "no pod", "ml/notebook-0"},
+		{"/api/v1/what-if?selector=pool%3Dnone&taint=a:NoExecute", 404, "no node matches", ""},
+		{"/api/v1/what-if?node=gpu-1", 400, "name a taint", ""},
+		{"/api/v1/what-if?taint=a:NoExecute", 400, "a node or a selector", ""},
+		{"/api/v1/what-if?node=gpu-1&taint=a:Never", 400, "Never", ""},
+		{"/api/v1/what-if?node=gpu-1&node=gpu-2&taint=a:NoExecute", 400, `"node" is given more than once`, ""},
+		{"/api/v1/what-if?node=gpu-1" + strings.Repeat("&taint=a-", 21), 400, "at most 20 taints", ""},
+		{"/api/v1/what-if?taint=a-&node=" + strings.Repeat("n", maxName+1), 400, "at most 253 bytes", ""},
+		{"/api/v1/nodes/" + strings.Repeat("n", maxName), 404, "no node", ""},
+		{"/api/v1/nodes/" + strings.Repeat("n", maxName+1), 400, "at most 253 bytes", ""},
+		{"/api/v1/pods/" + strings.Repeat("n", maxName+1) + "/a", 400, "at most 253 bytes", ""},
+		{"/api/v1/nodes?search=" + strings.Repeat("n", maxQuery), 400, "query is longer", ""},
+		{"/api/v1/nodes?search=%zz", 400, "cannot read the query", ""},
+		{"/api/v1/report?namespace=shop", 400, `unknown parameter "namespace"; this route takes limit`, ""},
+		{"/api/v1/report?limit=0", 400, "from 1 to 10000", ""},
+		{"/api/v1/report?limit=10001", 400, "from 1 to 10000", ""},
+		{"/api/v1/report?limit=", 400, "from 1 to 10000", ""},
+	} {
+		if got := getJSON[failure](t, h, "GET", c.target, c.code); !strings.Contains(got.Error, c.message) || got.Nearest != c.nearest {
+			t.Errorf("%.80s: got %+v, want %q and nearest %q", c.target, got, c.message, c.nearest)
+		}
+	}
+	for _, target := range questions {
+		getJSON[failure](t, h, "POST", target, http.StatusMethodNotAllowed)
+		if got := request(h, "DELETE", target).Header().Get("Allow"); got != "GET, HEAD" {
+			t.Errorf("%s allows %q", target, got)
+		}
+	}
+}
+
+func TestAPISaysHowFarItCanBeTrusted(t *testing.T) {
+	if len(questions) != len(endpoints) {
+		t.Fatalf("%d questions for %d endpoints", len(questions), len(endpoints))
+	}
+	stale := viewOf(sample.Incidents(judgedAt), analysis.Options{})
+	stale.Synced, stale.Problem = false, "connection refused"
+	before, during := statusOf(analysis.View{Problem: "pods are forbidden"}), statusOf(stale)
+	for _, target := range questions {
+		if got := getJSON[failure](t, before, "GET", target, http.StatusServiceUnavailable); !strings.Contains(got.Error, "pods are forbidden") {
+			t.Errorf("%s before the first sync: %+v", target, got)
+		}
+		if got := getJSON[analysis.Answer](t, during, "GET", target, http.StatusOK); got.Synced || got.Problem != stale.Problem {
+			t.Errorf("%s while stale: %+v", target, got)
+		}
+	}
+}
+
+func TestAPISaysWhenItCutsAList(t *testing.T) {
+	h := statusOf(viewOf(sample.Replicas(maxLimit+1, "node", sample.Node), analysis.Options{}))
+	for query, want := range map[string]struct{ listed, total int }{
+		"":                            {maxLimit, maxLimit + 1},
+		"?limit=3":                    {3, maxLimit + 1},
+		"?search=node-1000&limit=3":   {3, 3},
+		"?search=node-1000&limit=2":   {2, 3},
+		"?search=nothing&limit=10000": {0, 0},
+	} {
+		got := getJSON[analysis.NodeList](t, h, "GET", "/api/v1/nodes"+query, http.StatusOK)
+		if len(got.Nodes) != want.listed || got.Totals["nodes"] != want.total || got.Truncated != (want.listed < want.total) {
+			t.Errorf("%q: %d of %v nodes, truncated %t; want %+v", query, len(got.Nodes), got.Totals, got.Truncated, want)
+		}
+	}
+}
+
+func TestAPIObeysFiltersAndRedaction(t *testing.T) {
+	everything := func(options analysis.Options) (all string) {
+		view := viewOf(sample.Incidents(judgedAt), options)
+		// These two reach the timeline.
+		pod := sample.Pod("shop/late").On("general-2")
+		view.State.SetPod(analysis.NewPod(pod.Pod), analysis.Live(judgedAt))
+		view.State.SetNode(analysis.NewNode(sample.Node("general-2").Taint("late=value1:NoExecute").Node), analysis.Live(judgedAt))
+		view.State.SetPod(analysis.NewPod(pod.Evicted(judgedAt).Pod), analysis.Live(judgedAt))
+		h := statusOf(view)
+		for _, target := range questions {
+			all += string(getJSON[json.RawMessage](t, h, "GET", target, http.StatusOK))
+		}
+		return all
+	}
+	narrow := analysis.Options{ExcludeNamespaces: []string{"shop"}, RedactValues: true}
+	open, hidden := everything(analysis.Options{}), everything(narrow)
+	for _, secret := range []string{`"shop"`, "cache-0", `"pod":"late"`, "value1", "GPU"} {
+		if !strings.Contains(open, secret) || strings.Contains(hidden, secret) {
+			t.Errorf("%s: shown without the options %t, and with them %t", secret, strings.Contains(open, secret), strings.Contains(hidden, secret))
+		}
+	}
+	h := statusOf(viewOf(sample.Incidents(judgedAt), narrow))
+	getJSON[failure](t, h, "GET", "/api/v1/pods/shop/cache-0", http.StatusNotFound)
+	if got := getJSON[analysis.NodeList](t, h, "GET", "/api/v1/nodes?search=value1", http.StatusOK); len(got.Nodes) > 0 {
+		t.Errorf("a search finds a redacted value: %+v", got.Nodes)
+	}
+}
+
+// flood makes n requests at once to an API whose answers take cost. It returns
+// the count of each status, and when each answer began.
+func flood(n int, cost time.Duration) (h http.Handler, codes map[int]int, began []time.Duration) {
+	var mu sync.Mutex
+	start, view, mux := time.Now(), viewOf(sample.Of(), analysis.Options{}), http.NewServeMux()
+	routeAPI(mux, func() analysis.View {
+		mu.Lock()
+		began = append(began, time.Since(start))
+		mu.Unlock()
+		time.Sleep(cost)
+		return view
+	})
+	codes = map[int]int{}
+	var all sync.WaitGroup
+	for range n {
+		all.Go(func() {
+			code := request(mux, "GET", "/api/v1/report").Code
+			mu.Lock()
+			defer mu.Unlock()
+			codes[code]++
+		})
+	}
+	all.Wait()
+	return mux, codes, began
+}
+
+func TestAFloodLeavesTheStateFreeHalfOfTheTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const cost = 100 * time.Millisecond
+		h, codes, began := flood(200, cost)
+		if codes[http.StatusOK] != maxQueued || codes[http.StatusTooManyRequests] != 200-maxQueued {
+			t.Errorf("got %v, want %d answers and the rest refused", codes, maxQueued)
+		}
+		for i, at := range began {
+			if want := time.Duration(i) * 2 * cost; at != want {
+				t.Errorf("answer %d began at %v, want %v", i, at, want)
+			}
+		}
+		getJSON[analysis.Answer](t, h, "GET", "/api/v1/report", http.StatusOK)
+	})
+}
+
+func TestARequestDoesNotWaitForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, codes, began := flood(5, 5*time.Second)
+		if !slices.Equal(began, []time.Duration{0, 10 * time.Second}) || codes[http.StatusTooManyRequests] != 3 {
+			t.Errorf("answers began at %v with %v, want two, and three that gave up after %v", began, codes, maxWait)
+		}
+	})
+}
+
+func TestTheQueueOutlivesAPanic(t *testing.T) {
+	q := newQueue()
+	func() {
+		defer func() { _ = recover() }() // as the HTTP server does
+		_, _ = q.run(t.Context(), func() ([]byte, error) { panic("a bug") })
+	}()
+	if _, err := q.run(t.Context(), func() ([]byte, error) { return nil, nil }); errors.Is(err, errBusy) {
+		t.Error("the turn was never given back")
+	}
+}

@@ -1,0 +1,73 @@
+package exporter
+
+import (
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/taint-exporter/taint-exporter/alerts"
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+)
+
+func TestPagesNeedNoCluster(t *testing.T) {
+	h := statusOf(analysis.View{})
+	want := map[string]string{"/": "<main", "/runbooks/": `href="TaintPodsBlocked"`}
+	for _, file := range must(fs.Glob(alerts.Runbooks(), "*.md")) {
+		name := strings.TrimSuffix(file, ".md")
+		want["/runbooks/"+name] = "<h1>" + name + "</h1>"
+	}
+	for _, file := range must(fs.Glob(assets, "page/assets/*")) {
+		want["/assets/"+path.Base(file)] = string(must(assets.ReadFile(file)))
+	}
+	for target, part := range want {
+		w := request(h, "GET", target)
+		if body := w.Body.String(); w.Code != http.StatusOK || !strings.Contains(body, part) || strings.Contains(body, "raw HTML omitted") {
+			t.Errorf("%s: got %d %.300s, want %.50q and nothing left out", target, w.Code, body, part)
+		}
+		if policy := w.Header().Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") ||
+			strings.Contains(policy, "unsafe") || w.Header().Get("Content-Type") == "" {
+			t.Errorf("%s has the headers %v", target, w.Header())
+		}
+		again, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, target, nil)
+		r.Header.Set("If-None-Match", w.Header().Get("ETag"))
+		if h.ServeHTTP(again, r); again.Code != http.StatusNotModified {
+			t.Errorf("%s is sent again though unchanged: %d", target, again.Code)
+		}
+	}
+}
+
+func TestOtherAddresses(t *testing.T) {
+	h := statusOf(analysis.View{})
+	for target, want := range map[string]struct {
+		code     int
+		location string
+	}{
+		"/runbooks":                     {302, "runbooks/"},
+		"/runbooks/TaintPodsBlocked/":   {302, "../TaintPodsBlocked"},
+		"/runbooks/TaintPodsBlocked.md": {302, "TaintPodsBlocked"},
+		"/runbooks/TaintUnknown":        {404, ""},
+		"/assets/":                      {404, ""},
+		"/metric":                       {404, ""},
+	} {
+		if w := request(h, "GET", target); w.Code != want.code || w.Header().Get("Location") != want.location {
+			t.Errorf("%s: got %d %q, want %+v", target, w.Code, w.Header().Get("Location"), want)
+		}
+	}
+}
+
+func TestThePageLinksToRunbooksThatExist(t *testing.T) {
+	h := statusOf(analysis.View{})
+	names := regexp.MustCompile(`"(Taint[A-Z]\w+)"`).FindAllStringSubmatch(request(h, "GET", "/assets/overview.js").Body.String(), -1)
+	if len(names) == 0 {
+		t.Fatal("the overview names no runbook")
+	}
+	for _, name := range names {
+		if w := request(h, "GET", "/runbooks/"+name[1]); w.Code != http.StatusOK {
+			t.Errorf("%s: %d", name[1], w.Code)
+		}
+	}
+}

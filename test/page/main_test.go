@@ -1,0 +1,67 @@
+// Package page tests the status page in headless Chromium, against the real binary.
+package page
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/test/internal/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// savedAt is when every dump here is judged.
+var savedAt = time.Date(2026, 1, 31, 8, 0, 0, 0, time.UTC)
+
+func serveDump(t testing.TB, cluster sample.Cluster, args ...string) *harness.Exporter {
+	t.Helper()
+	return harness.StartExporter(t, append(fromDump(t, cluster), args...)...)
+}
+
+// fromDump saves a cluster, and returns the flags that read it.
+func fromDump(t testing.TB, cluster sample.Cluster) []string {
+	t.Helper()
+	var items []any
+	for _, node := range cluster.Nodes {
+		items = append(items, node)
+	}
+	for _, pod := range cluster.Pods {
+		items = append(items, pod)
+	}
+	for _, set := range cluster.DaemonSets {
+		items = append(items, set)
+	}
+	dump, err := json.Marshal(object{"apiVersion": "v1", "kind": "List", "items": items})
+	must(t, err)
+	return []string{"--from-file=" + harness.WriteFile(t, "dump.json", string(dump)), "--at=" + savedAt.Format(time.RFC3339)}
+}
+
+const prefix = "/tools/taints"
+
+// proxy serves an exporter under the prefix, as an ingress would. It adds no slash and rewrites no reply.
+type proxy struct {
+	url    string
+	target atomic.Pointer[harness.Exporter]
+}
+
+func startProxy(t *testing.T, target *harness.Exporter) *proxy {
+	p := &proxy{}
+	p.target.Store(target)
+	server := httptest.NewServer(http.StripPrefix(prefix, &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", p.target.Load().Address
+			r.Out.URL.Path = "/" + strings.TrimPrefix(r.Out.URL.Path, "/")
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
+	}))
+	t.Cleanup(server.Close)
+	p.url = server.URL + prefix
+	return p
+}
