@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -41,6 +43,7 @@ func Serve(ctx context.Context, o Options) error {
 		WriteTimeout:      time.Minute,
 		IdleTimeout:       5 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          log.New(serverLog{o.Logger}, "", 0),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.ListenAndServe(server, o.Web, o.Logger) }()
@@ -60,6 +63,19 @@ func Serve(ctx context.Context, o Options) error {
 		return server.Close()
 	}
 	return nil
+}
+
+// serverLog takes net/http's own complaints.
+type serverLog struct{ logger *slog.Logger }
+
+func (l serverLog) Write(line []byte) (int, error) {
+	text, level := strings.TrimSpace(string(line)), slog.LevelWarn
+	// A TCP probe hangs up before the handshake, every few seconds.
+	if strings.Contains(text, "TLS handshake error") && (strings.HasSuffix(text, ": EOF") || strings.HasSuffix(text, "connection reset by peer")) {
+		level = slog.LevelDebug
+	}
+	l.logger.Log(context.Background(), level, "The HTTP server met an error", "err", text)
+	return len(line), nil
 }
 
 func newHandler(o Options) http.Handler {

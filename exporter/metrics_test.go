@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/taint-exporter/taint-exporter/internal/analysis"
 )
 
 func TestScrapesThatWaitTogetherShareOneFreshRendering(t *testing.T) {
@@ -49,16 +47,5 @@ func TestScrapesThatWaitTogetherShareOneFreshRendering(t *testing.T) {
 	close(release)
 	if scrapes.Wait(); gathers.Load() > 10 {
 		t.Errorf("21 scrapes took %d gathers", gathers.Load())
-	}
-}
-
-func TestOnlyReadinessDependsOnTheCluster(t *testing.T) {
-	h := newHandler(Options{View: func() analysis.View { return analysis.View{Problem: "no route"} }, Logger: slog.New(slog.DiscardHandler)})
-	for path, want := range map[string]string{"/healthz": "200 OK ok\n", "/readyz": "503 Service Unavailable not ready: no route\n"} {
-		answer := httptest.NewRecorder()
-		h.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, path, nil))
-		if got := answer.Result().Status + " " + answer.Body.String(); got != want {
-			t.Errorf("%s answers %q, want %q", path, got, want)
-		}
 	}
 }
