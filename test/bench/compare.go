@@ -80,6 +80,7 @@ func (c *comparison) setting(t *testing.T) string {
 		"Hardware: " + hardware(t) + ".",
 		fmt.Sprintf("%s, on %s for the LIST fallback and %s for streaming lists. Its metrics confirm the path that each program took.",
 			version("kube-apiserver"), version("etcd"), version("etcd-streaming")),
+		"The API server has served one list before the first program starts, and is idle when each does. Its periodic check of the watch cache is off.",
 		fmt.Sprintf("The exporter has default flags, and was built with %s.", buildInfo(t, harness.Binary(t)).GoVersion),
 		fmt.Sprintf("Scrapes send `Accept: %s` and `Accept-Encoding: %s`, or `%s` where stated. Their times are medians of %d.",
 			accept, plain, compressed, timedScrapes),

@@ -73,6 +73,10 @@ func newStage(t *testing.T, nodes int, path listPath) *stage {
 	must(t, err)
 
 	log.Print("starting the API server")
+	// This check reads all of etcd every five minutes, and would slow whichever program met it.
+	if gate := "DetectCacheInconsistency"; strings.Contains(harness.MustRun(t, command[0], "--help"), gate) {
+		command = append(command, "--feature-gates="+gate+"=false")
+	}
 	s.APIServer = harness.StartProcess(t, command[0], command[1:]...)
 	s.await(t, "/readyz")
 	return s
@@ -186,8 +190,11 @@ func (s *stage) podLists(t *testing.T) map[listPath]float64 {
 // checkPath fails unless pods were listed since the earlier count, and by the stage's path alone.
 func (s *stage) checkPath(t *testing.T, name string, before map[listPath]float64) {
 	for path, total := range s.podLists(t) {
-		if lists := total - before[path]; (lists > 0) != (path == s.path) {
+		switch lists := total - before[path]; {
+		case (lists > 0) != (path == s.path):
 			t.Fatalf("%s should have taken the %s path, but the API server counts %v lists by the %s path", name, s.path, lists, path)
+		case lists > 1:
+			log.Printf("%s listed the pods %v times", name, lists)
 		}
 	}
 }
