@@ -24,8 +24,9 @@ type Client struct {
 	// Namespace is the one that the kubeconfig's context names, if it names one.
 	Namespace string
 
-	server *url.URL
-	http   *http.Client
+	server   *url.URL
+	http     *http.Client
+	slowList time.Duration
 }
 
 // Connect finds the cluster by kubectl's rules, and else from inside a pod. It sends nothing yet.
@@ -83,7 +84,7 @@ func newClient(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	httpClient, err := rest.HTTPClientFor(config)
-	return &Client{server: server, http: httpClient}, err
+	return &Client{server: server, http: httpClient, slowList: slowList}, err
 }
 
 // Server returns the API server's address, without credentials.

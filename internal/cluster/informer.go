@@ -72,19 +72,16 @@ func (f *feed[O, R]) apply(delta cache.Delta) {
 
 func (f *feed[O, R]) listItems(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 	f.link.listing(time.Now())
-	list := &itemList{}
+	listed := &itemList{}
 	err := f.retry(ctx, "list", isOutdated, func() (err error) {
-		list.Items = nil
-		list.ListMeta, err = f.list(ctx, f.watcher.client, options, func(o O) {
-			list.Items = append(list.Items, newItem(&f.kind, o))
-		})
+		listed.Items, listed.ListMeta, err = list(ctx, f.watcher.client, &f.kind, options, func(o O) runtime.Object { return newItem(&f.kind, o) })
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	f.link.heard(time.Now())
-	return list, nil
+	return listed, nil
 }
 
 func (f *feed[O, R]) watchItems(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"context"
 	"slices"
 	"unique"
 
@@ -60,21 +59,4 @@ type itemList struct {
 // DeepCopyObject implements runtime.Object.
 func (l *itemList) DeepCopyObject() runtime.Object {
 	return &itemList{ListMeta: *l.ListMeta.DeepCopy(), Items: slices.Clone(l.Items)}
-}
-
-// list calls each with every object, which holds only for that call.
-func (r *kind[O, R]) list(ctx context.Context, c *Client, options metav1.ListOptions, each func(O)) (metav1.ListMeta, error) {
-	answer, err := c.get(ctx, r.endpoint, options)
-	if err != nil {
-		return metav1.ListMeta{}, err
-	}
-	defer answer.Close()
-	o := r.blank()
-	return answer.List(func(raw []byte) error {
-		err := answer.Decode(raw, r.mask, o)
-		if err == nil {
-			each(o)
-		}
-		return err
-	})
 }

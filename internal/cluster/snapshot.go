@@ -37,12 +37,13 @@ func (c *Client) Snapshot(ctx context.Context, state *analysis.State, logger *sl
 }
 
 func (r kind[O, R]) load(ctx context.Context, c *Client, state *analysis.State, progress Progress) error {
-	var records []R
-	progress(r.name, 0)
+	read := 0
+	progress(r.name, read)
 	// Version 0 is served from the API server's cache, which spares etcd.
-	_, err := r.list(ctx, c, metav1.ListOptions{ResourceVersion: "0"}, func(o O) {
-		records = append(records, r.trim(o))
-		progress(r.name, len(records))
+	records, _, err := list(ctx, c, &r, metav1.ListOptions{ResourceVersion: "0"}, func(o O) R {
+		read++
+		progress(r.name, read)
+		return r.trim(o)
 	})
 	if err == nil {
 		r.replace(state, records, analysis.Late(time.Now()))

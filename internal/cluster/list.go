@@ -1,0 +1,49 @@
+package cluster
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	// slowList is when a broken list is put down to the server's limit on one request, by default a minute.
+	slowList = 30 * time.Second
+	pageSize = 1000
+)
+
+// list reads a resource, and keeps of each object only what keep returns.
+//
+// One request to the server's cache is quickest and spares etcd. But a server
+// too slow to finish it would break it off every time, so then it goes by pages.
+func list[O object, R, T any](ctx context.Context, c *Client, r *kind[O, R], options metav1.ListOptions, keep func(O) T) ([]T, metav1.ListMeta, error) {
+	began := time.Now()
+	kept, meta, err := listPage(ctx, c, r, options, keep, nil)
+	if err == nil || len(kept) == 0 || time.Since(began) < c.slowList {
+		return kept, meta, err
+	}
+	for kept, options = nil, (metav1.ListOptions{Limit: pageSize}); ; options.Continue = meta.Continue {
+		if kept, meta, err = listPage(ctx, c, r, options, keep, kept); err != nil || meta.Continue == "" {
+			return kept, meta, err
+		}
+	}
+}
+
+// listPage makes one request, and appends to kept.
+func listPage[O object, R, T any](ctx context.Context, c *Client, r *kind[O, R], options metav1.ListOptions, keep func(O) T, kept []T) ([]T, metav1.ListMeta, error) {
+	answer, err := c.get(ctx, r.endpoint, options)
+	if err != nil {
+		return kept, metav1.ListMeta{}, err
+	}
+	defer answer.Close()
+	o := r.blank()
+	meta, err := answer.List(func(raw []byte) error {
+		err := answer.Decode(raw, r.mask, o)
+		if err == nil {
+			kept = append(kept, keep(o))
+		}
+		return err
+	})
+	return kept, meta, err
+}

@@ -1,0 +1,35 @@
+package cluster
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+func TestAListThatTheServerCannotFinishIsReadInPages(t *testing.T) {
+	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch query := r.URL.Query(); {
+		case query.Has("resourceVersion") || !query.Has("limit"):
+			fmt.Fprint(w, `{"items":[{"metadata":{"name":"a"}},`)
+		case query.Get("continue") == "":
+			fmt.Fprint(w, `{"metadata":{"continue":"after-a"},"items":[{"metadata":{"name":"a"}}]}`)
+		default:
+			fmt.Fprint(w, `{"metadata":{"resourceVersion":"9"},"items":[{"metadata":{"name":"b"}}]}`)
+		}
+	})
+	read := func() ([]string, metav1.ListMeta, error) {
+		return list(t.Context(), client, &nodes, metav1.ListOptions{ResourceVersion: "0"}, (*corev1.Node).GetName)
+	}
+	if _, _, err := read(); err == nil {
+		t.Error("a list that broke quickly was not left to an ordinary retry")
+	}
+	client.slowList = 0
+	if names, meta, err := read(); err != nil || !slices.Equal(names, []string{"a", "b"}) || meta.ResourceVersion != "9" {
+		t.Errorf("%v, %v, %v", names, meta, err)
+	}
+}
