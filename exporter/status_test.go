@@ -61,9 +61,13 @@ func TestOtherAddresses(t *testing.T) {
 
 func TestThePageLinksToRunbooksThatExist(t *testing.T) {
 	h := statusOf(analysis.View{})
-	names := regexp.MustCompile(`"(Taint[A-Z]\w+)"`).FindAllStringSubmatch(request(h, "GET", "/assets/overview.js").Body.String(), -1)
+	var scripts string
+	for _, file := range must(fs.Glob(assets, "page/assets/*.js")) {
+		scripts += string(must(assets.ReadFile(file)))
+	}
+	names := regexp.MustCompile(`\b(Taint[A-Z]\w+)`).FindAllStringSubmatch(scripts, -1)
 	if len(names) == 0 {
-		t.Fatal("the overview names no runbook")
+		t.Fatal("the page names no runbook")
 	}
 	for _, name := range names {
 		if w := request(h, "GET", "/runbooks/"+name[1]); w.Code != http.StatusOK {

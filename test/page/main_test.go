@@ -1,4 +1,5 @@
 // Package page tests the status page in headless Chromium, against the real binary.
+// With SCREENSHOTS=DIR it also saves pictures there; overview.png is docs/status-page.png.
 package page
 
 import (

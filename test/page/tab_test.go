@@ -27,7 +27,7 @@ func newTab(t *testing.T) *tab {
 	t.Helper()
 	p := &tab{t: t, browser: chromium(t)}
 	var made struct{ TargetID, SessionID string }
-	must(t, p.browser.call("", "Target.createTarget", object{"url": "about:blank", "newWindow": true}, &made))
+	must(t, p.browser.call("", "Target.createTarget", object{"url": "about:blank"}, &made))
 	must(t, p.browser.call("", "Target.attachToTarget", object{"targetId": made.TargetID, "flatten": true}, &made))
 	p.session = made.SessionID
 	p.browser.tabs.Store(p.session, p)
@@ -42,6 +42,7 @@ func newTab(t *testing.T) *tab {
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		p.do(domain+".enable", object{})
 	}
+	// So every tab counts as visible, without the cost of a window each.
 	p.do("Emulation.setFocusEmulationEnabled", object{"enabled": true})
 	p.resize(desktop)
 	return p
@@ -185,7 +186,7 @@ func (p *tab) awaitRefresh(part string) {
 
 type screen struct{ width, height int }
 
-var desktop, phone = screen{1280, 900}, screen{360, 780}
+var desktop, tablet, phone = screen{1280, 936}, screen{768, 1024}, screen{360, 780}
 
 func (p *tab) resize(s screen) {
 	p.t.Helper()

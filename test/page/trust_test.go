@@ -69,7 +69,7 @@ func TestCountdownsTickOnWhileTheExporterHangs(t *testing.T) {
 
 func TestPlannedWorkIsNoAlarm(t *testing.T) {
 	t.Parallel()
-	ago := func(minutes time.Duration) time.Time { return savedAt.Add(-minutes * time.Minute) }
+	ago := func(minutes int) time.Time { return savedAt.Add(-time.Duration(minutes) * time.Minute) }
 	leaving := sample.Of(
 		sample.Node("leaving").TaintSince(ago(1), "karpenter.sh/disrupted:NoSchedule", "bye:NoExecute"),
 		sample.Replicas(101, "web", func(name string) sample.PodBuilder {

@@ -15,7 +15,7 @@ var incidents = harness.Shared(func(t testing.TB) *harness.Exporter { return ser
 
 const fitsTheScreen = "document.documentElement.scrollWidth <= innerWidth"
 
-func TestEveryViewOnADesktopAndAPhone(t *testing.T) {
+func TestEveryViewOnEveryScreen(t *testing.T) {
 	t.Parallel()
 	p := newTab(t)
 	demo := harness.StartExporter(t, "--demo")
@@ -25,12 +25,13 @@ func TestEveryViewOnADesktopAndAPhone(t *testing.T) {
 	}{
 		{"overview", "", []string{
 			"Demo. This cluster is made up", "shop/checkout loses its last replica in", "Pods blocked 5", "Pods stranded 3",
-			"ml/notebook-0 Blocked 18m special=gpu:NoSchedule", "ingress/gateway-1 Tolerates a dead node for ever dead-1",
-			"Evicted in the last 10 minutes 1", "storage-1 efs.csi.aws.com/agent-not-ready:NoExecute 35m", "Tolerates every taint",
+			"ml/notebook-0 Blocked", "ingress/gateway-1 Tolerates a dead node for ever dead-1",
+			"Evicted in the last 10 minutes 1", "storage-1 efs.csi.aws.com/agent-not-ready:NoExecute", "Tolerates every taint",
 		}},
 		{"taints", "#/taints", []string{"startup The node is not ready for work yet", "special=gpu:NoSchedule 2 nodes 14d 2 pods", "nvidia.com/gpu 0% open"}},
 		{"nodes", "#/nodes", []string{"failing-1 condition", "NoExecute 2 2 pods", "general-1 open 10"}},
-		{"node", "#/nodes/repair-1", []string{"key1=value1:NoExecute custom 10m 2 of 2 pods", "shop/cache-0 Counting down in", "shop/ledger-0 Stays"}},
+		{"node", "#/nodes/repair-1", []string{"key1=value1:NoExecute custom", "2 of 2 pods", "shop/cache-0 Counting down in", "shop/ledger-0 Stays"}},
+		{"dead-node", "#/nodes/dead-1", []string{"node.kubernetes.io/unreachable:NoExecute condition", "shop/postgres-0 Stranded"}},
 		{"pod", "#/pods/ml/notebook-0", []string{"Every node that suits it has a taint", "Near misses", "tolerations:", "Tainted To blame"}},
 		{"timeline", "#/timeline", []string{"Pod evicted general-2", "shop/recommender-1", "Taint added general-2 node.cilium.io/agent-not-ready:NoExecute"}},
 		{"what-if", "#/what-if?node=general-1&taint=repair:NoExecute", []string{"Evicted at once 10", "default/whoami deployment at once 10", "Has room"}},
@@ -50,9 +51,10 @@ func TestEveryViewOnADesktopAndAPhone(t *testing.T) {
 			t.Errorf("%s has the same colours in dark as in light", view.name)
 		}
 		p.shoot(view.name + "-dark")
-		p.resize(phone)
-		if p.eval(fitsTheScreen) != "true" {
-			t.Errorf("%s is wider than a phone", view.name)
+		for _, size := range []screen{tablet, phone} {
+			if p.resize(size); p.eval(fitsTheScreen) != "true" {
+				t.Errorf("%s is wider than %d pixels", view.name, size.width)
+			}
 		}
 		p.shoot(view.name + "-phone")
 	}
@@ -63,6 +65,7 @@ func TestARefreshLeavesTheKeyboardUserAlone(t *testing.T) {
 	p := newTab(t)
 	p.visit(incidents(t).URL)
 	p.shows("h1", "loses its last replica in 3m 50s")
+	p.shows("main", "ml/notebook-0 Blocked 18m special=gpu:NoSchedule", "storage-1 efs.csi.aws.com/agent-not-ready:NoExecute 35m")
 	p.press("Tab")
 	p.shows(":focus", "Skip to the content")
 	p.press("Enter")

@@ -48,7 +48,8 @@ function draw() {
 
 function content(judged) {
   if (judged.state === "unsynced") {
-    return notice("Nothing is known about the cluster", "That does not mean that all is well. This page fills in once the exporter has synced.");
+    return notice("Nothing is known about the cluster", "That does not mean that all is well. This page fills in once the exporter has synced. ",
+      h("a", { href: "runbooks/TaintExporterStale" }, "Runbook"));
   }
   if (refusal) {
     const meant = refusal.nearest && view.nearest?.(refusal.nearest);

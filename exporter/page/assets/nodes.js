@@ -44,7 +44,7 @@ export const node = {
         Age: age,
         "Tolerated by": (t) => `${number(t.toleratingPods)} of ${count(t.toleratingPods + t.notToleratingPods, "pod")}`,
         "Removed by": (t) => t.removedBy,
-        "What if": (t) => h("a.nowrap", { href: to(["what-if"], { node: n.name, taint: `${t.key}:${t.effect}-` }) }, "it went?"),
+        "What if": (t) => h("a.nowrap", { href: to(["what-if"], { node: n.name, taint: `${t.key}:${t.effect}-` }) }, "Try removing"),
       },
     }) ?? h("p.muted", null, "It has no taints."),
     list({

@@ -14,6 +14,7 @@ const POD_NAME = String.raw`\s*([^\/\s]+\/)?[^\/\s]+\s*`;
 const STUCK_RUNBOOKS = { startup: "TaintStartupStuck", disruption: "TaintDisruptionStuck", cordon: "TaintNodeCordonedLong" };
 
 const unplanned = (rows) => rows.filter((row) => !row.planned);
+const unplannedFirst = (rows) => rows.toSorted((a, b) => a.planned - b.planned);
 const toneOf = (rows, tone) => (unplanned(rows).length ? tone : "");
 const blocked = (r) => r.verdicts.blocked + r.verdicts.partly_blocked;
 const unwell = (r) => r.taints.filter((t) => t.class === "condition");
@@ -66,6 +67,9 @@ function headline(r, trust) {
   const [doomed] = unplanned(r.workloadsLosingAllReplicas);
   const [next] = unplanned(r.countdowns);
   const are = (n, noun) => `${count(n, noun)} ${n === 1 ? "is" : "are"}`;
+  if (doomed && r.totals.workloadsLosingAllReplicas > 1) {
+    return ["bad", `${count(r.totals.workloadsLosingAllReplicas, "workload")} are losing every replica`];
+  }
   if (doomed) return ["bad", [`${doomed.namespace}/${doomed.workload} loses its last replica `, countdown(lastGoes(r, doomed))]];
   if (next) return ["bad", ["Next eviction: ", podName(next), " ", countdown(next)]];
   if (blocked(r)) return ["bad", `${are(blocked(r), "pod")} blocked by taints`];
@@ -83,7 +87,7 @@ function headline(r, trust) {
 const evictions = (r) => [
   list({
     title: "Workloads losing every replica", hint: "Disruption budgets do not protect against taints.", runbook: "TaintWorkloadLosingAllReplicas",
-    tone: toneOf(r.workloadsLosingAllReplicas, "bad"), rows: r.workloadsLosingAllReplicas, total: r.totals.workloadsLosingAllReplicas,
+    tone: toneOf(r.workloadsLosingAllReplicas, "bad"), rows: unplannedFirst(r.workloadsLosingAllReplicas), total: r.totals.workloadsLosingAllReplicas,
     key: (w) => `${w.namespace}/${w.workload} ${w.workloadType}`,
     columns: {
       Workload: (w) => [workload(w), planned(w)],
@@ -93,7 +97,7 @@ const evictions = (r) => [
   }),
   list({
     title: "Eviction countdowns", runbook: "TaintEvictionImminent",
-    tone: toneOf(r.countdowns, "bad"), rows: r.countdowns, total: r.totals.countdowns, key: podName,
+    tone: toneOf(r.countdowns, "bad"), rows: unplannedFirst(r.countdowns), total: r.totals.countdowns, key: podName,
     columns: { Pod: podLink, Evicted: countdown, Node: (c) => [nodeLink(c.node), planned(c)], Taint: taint },
   }),
 ];

@@ -16,8 +16,8 @@ export const podLink = (pod) => h("a", { href: to(["pods", pod.namespace, pod.na
 export const nodeLink = (name) => h("a", { href: to(["nodes", name]) }, name);
 export const workload = (w) => [`${w.namespace}/${w.workload} `, muted(w.workloadType)];
 export const className = (name) => h("span.class", { "data-class": name }, name);
-// A long one breaks before its value or its effect.
-export const taint = (t) => h("code.taint", { "data-class": t.class, title: t.class }, spec(t).split(/(?=[=:])/).map((part) => [part, h("wbr")]));
+// A long one breaks between its parts.
+export const taint = (t) => h("code.taint", { "data-class": t.class, title: t.class }, spec(t).split(/(?=[=:])|(?<=\/)/).map((part) => [part, h("wbr")]));
 export const andMore = (n) => n > 0 && muted(` and ${number(n)} more`);
 
 export const nodeLinks = (names, total) => [names.map((name, i) => [i > 0 && ", ", nodeLink(name)]), andMore(total - names.length)];
@@ -33,7 +33,7 @@ export const countdown = (eviction) => [
   eviction.basis === "estimated" && [" ", muted("estimated")],
 ];
 
-export const notice = (title, text) => h("section.card.notice", { "data-key": "notice" }, h("h2", null, title), h("p", null, text));
+export const notice = (title, ...text) => h("section.card.notice", { "data-key": "notice" }, h("h2", null, title), h("p", null, text));
 
 export const heading = (title, ...text) => h("header.heading", null, h("h1", null, title), text.length > 0 && h("p", null, text));
 

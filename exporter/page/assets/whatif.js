@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { list } from "./list.js";
 import { badge, bullets, heading, input, muted, named, nodeLink, podLink, taint, tile, workload } from "./parts.js";
 import { to } from "./route.js";
-import { count, number, podName, replacements, some, verdicts } from "./words.js";
+import { count, number, podName, replacements, verdicts } from "./words.js";
 
 const FIELDS = ["node", "selector", "taint"];
 const after = (seconds) => (seconds ? `after ${exact(seconds)}` : "at once");
@@ -40,7 +40,7 @@ export const whatIf = {
   render: (w) => [
     h("p.summary", { role: "status" },
       "If you ", w.add.length > 0 && ["add ", w.add.map(taint)], w.add.length > 0 && w.remove.length > 0 && " and ",
-      w.remove.length > 0 && ["remove ", w.remove.map(taint)], ` on ${some(w.nodes.slice(0, 3), w.totals.nodes)} `,
+      w.remove.length > 0 && ["remove ", w.remove.map(taint)], ` on ${w.totals.nodes > 3 ? count(w.totals.nodes, "node") : w.nodes.join(", ")} `,
       muted(`as of ${stamp(w.at)} UTC`, !w.synced && ", from a stale state")),
     h("dl.tiles", null,
       tile("Evicted at once", w.outcomes.evicted_now, "bad"),

@@ -4,9 +4,6 @@ export const number = (n) => n.toLocaleString("en");
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const sentence = (text) => text && text[0].toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
 
-/** Joins the names that stand for total things. */
-export const some = (names, total) => names.join(", ") + (total > names.length ? ` and ${number(total - names.length)} more` : "");
-
 /** A taint in kubectl's syntax. */
 export const spec = (t) => `${t.key}${t.value ? `=${t.value}` : ""}${t.effect ? `:${t.effect}` : ""}`;
 
