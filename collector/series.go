@@ -15,6 +15,9 @@ type series struct {
 	columns []column // in the order of the metric's labels
 	limit   int
 	dropped int
+	// What is left of the latest batch.
+	samples []sample
+	labels  []*dto.LabelPair
 }
 
 // column is one label. Its series share a pair for each value.
@@ -45,7 +48,7 @@ func (s *series) add(value float64, labels ...string) {
 		s.dropped++
 		return
 	}
-	metric := &dto.Metric{Label: make([]*dto.LabelPair, len(s.columns))}
+	metric := s.next(value)
 	for i, c := range s.columns {
 		pair := c.pairs[labels[i]]
 		if pair == nil {
@@ -54,12 +57,32 @@ func (s *series) add(value float64, labels ...string) {
 		}
 		metric.Label[c.position] = pair
 	}
-	if s.family.GetType() == dto.MetricType_COUNTER {
-		metric.Counter = &dto.Counter{Value: new(value)}
-	} else {
-		metric.Gauge = &dto.Gauge{Value: new(value)}
-	}
 	s.family.Metric = append(s.family.Metric, metric)
+}
+
+// sample is the parts of one series, so that a batch of them is one allocation.
+type sample struct {
+	metric dto.Metric
+	gauge  dto.Gauge
+	value  float64
+}
+
+// next returns a series with the value, and with room for its labels.
+func (s *series) next(value float64) *dto.Metric {
+	width := len(s.columns)
+	if len(s.samples) == 0 {
+		batch := min(len(s.family.GetMetric())+1, 256)
+		s.samples, s.labels = make([]sample, batch), make([]*dto.LabelPair, batch*width)
+	}
+	taken := &s.samples[0]
+	taken.value, taken.metric.Label = value, s.labels[:width:width]
+	s.samples, s.labels = s.samples[1:], s.labels[width:]
+	if s.family.GetType() == dto.MetricType_COUNTER {
+		taken.metric.Counter = &dto.Counter{Value: &taken.value}
+	} else {
+		taken.gauge.Value, taken.metric.Gauge = &taken.value, &taken.gauge
+	}
+	return &taken.metric
 }
 
 func (s *series) count(n int, labels ...string) { s.add(float64(n), labels...) }

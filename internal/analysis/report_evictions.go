@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 	"unique"
 )
@@ -37,7 +39,7 @@ func (t *timer) due() time.Time { return later(t.deadline(), t.known) }
 
 func (s *State) countdowns(hosts []*host, now time.Time) (pods []Countdown, nodes []NodeDeadline, workloads []LastReplica) {
 	doomed := map[unique.Handle[Workload]]LastReplica{}
-	var timed []*Pod
+	var timed []timedPod
 	for _, h := range hosts {
 		if h.node != nil && len(h.taints) == 0 {
 			continue
@@ -47,7 +49,7 @@ func (s *State) countdowns(hosts []*host, now time.Time) (pods []Countdown, node
 			if p.timer == nil || !s.reports(p) {
 				continue
 			}
-			timed = append(timed, p)
+			timed = append(timed, timedPod{p.timer.deadline().UnixMilli(), p.namespace(), p, next.Planned})
 			next.Deadline = earlier(next.Deadline, p.timer.due())
 			if s.replicas[p.workload] >= 2 {
 				w := doomed[p.workload]
@@ -68,15 +70,27 @@ func (s *State) countdowns(hosts []*host, now time.Time) (pods []Countdown, node
 	}
 	slices.SortFunc(workloads, func(a, b LastReplica) int { return a.Workload.Compare(b.Workload) })
 
-	slices.SortFunc(timed, func(a, b *Pod) int {
-		if c := a.timer.deadline().Compare(b.timer.deadline()); c != 0 {
-			return c
-		}
-		return a.id().Compare(b.id())
-	})
-	pods = mapped(timed, func(p *Pod) Countdown {
-		node := p.node.Value()
-		return Countdown{p.id(), node, p.timer.key, p.timer.basis, p.timer.deadline(), s.hosts[node].planned(now)}
+	slices.SortFunc(timed, timedPod.compare)
+	pods = mapped(timed, func(p timedPod) Countdown {
+		return Countdown{p.id(), p.node.Value(), p.timer.key, p.timer.basis, p.timer.deadline(), p.planned}
 	})
 	return pods, nodes, workloads
+}
+
+// timedPod has its sort key at hand: when a zone is lost, there are tens of thousands to order.
+type timedPod struct {
+	deadline  int64
+	namespace string
+	*Pod
+	planned bool
+}
+
+func (a timedPod) compare(b timedPod) int {
+	switch {
+	case a.deadline != b.deadline:
+		return cmp.Compare(a.deadline, b.deadline)
+	case a.namespace != b.namespace:
+		return strings.Compare(a.namespace, b.namespace)
+	}
+	return strings.Compare(a.name, b.name)
 }
