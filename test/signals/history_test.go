@@ -3,7 +3,7 @@ package signals_test
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -87,29 +87,27 @@ func play(t *testing.T, plane *harness.ControlPlane, w *witness, histories []*hi
 			plane.Apply(t, pod)
 		}
 	}
-	type cue struct {
-		due time.Time
-		*history
-		action
-	}
-	var cues []cue
+	var playing sync.WaitGroup
 	for i, h := range histories {
 		h.start = time.Now().Add(time.Second + 2*time.Second*time.Duration(i)/time.Duration(len(histories)))
-		for _, s := range h.steps {
-			cues = append(cues, cue{h.start.Add(time.Duration(s.second) * time.Second), h, s.action})
-		}
+		// A subtest may fail from its own goroutine, and unlike a parallel one does not wait for a turn.
+		playing.Go(func() { t.Run("play "+h.node, func(t *testing.T) { h.perform(t, plane, w) }) })
 	}
-	slices.SortStableFunc(cues, func(a, b cue) int { return a.due.Compare(b.due) })
-	for _, c := range cues {
-		// A history that is running late keeps its pauses, or the controller would see two steps as one.
-		if n := len(c.performed); n > 0 && c.steps[n].second > c.steps[n-1].second {
-			time.Sleep(time.Until(c.performed[n-1].Add(1500 * time.Millisecond)))
+	playing.Wait()
+}
+
+func (h *history) perform(t *testing.T, plane *harness.ControlPlane, w *witness) {
+	for i, s := range h.steps {
+		// A history that is running late keeps a pause, or the controller would see two steps as one.
+		if i > 0 {
+			time.Sleep(1500 * time.Millisecond)
 		}
-		time.Sleep(time.Until(c.due))
+		due := h.start.Add(time.Duration(s.second) * time.Second)
+		time.Sleep(time.Until(due))
 		began := time.Now()
-		c.do(t, plane, c.history)
+		s.do(t, plane, h)
 		w.took(time.Since(began))
-		c.performed, c.late = append(c.performed, time.Now()), max(c.late, time.Since(c.due))
+		h.performed, h.late = append(h.performed, time.Now()), max(h.late, time.Since(due))
 	}
 }
 

@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -85,7 +84,7 @@ func (c *ControlPlane) startControllerManager(t testing.TB, options Options, com
 	controllers := slices.Clone(options.Controllers)
 	// The eviction controller reads an index of pods by node that it leaves to others to build.
 	if slices.Contains(controllers, TaintEviction) && !slices.Contains(controllers, NodeLifecycle) {
-		if c.minorVersion(t) >= 33 {
+		if minorVersion(t) >= 33 {
 			controllers = append(controllers, DaemonSets)
 		} else {
 			controllers = append(controllers, NodeLifecycle)
@@ -97,15 +96,12 @@ func (c *ControlPlane) startControllerManager(t testing.TB, options Options, com
 		flags(common, options.ControllerManagerFlags, own...)...)
 }
 
-func (c *ControlPlane) minorVersion(t testing.TB) int {
+func minorVersion(t testing.TB) int {
 	t.Helper()
-	body, err := fetchOK(c.client.Client, c.URL+"/version")
+	var minor int
+	_, err := fmt.Sscanf(MustRun(t, Tool(t, "kube-apiserver"), "--version"), "Kubernetes v1.%d", &minor)
 	must(t, err)
-	var version struct {
-		Minor int `json:"minor,string"`
-	}
-	must(t, json.Unmarshal([]byte(body), &version))
-	return version.Minor
+	return minor
 }
 
 // flags puts the test's own flags last, where they win.
@@ -144,6 +140,10 @@ func (c *ControlPlane) startAPIServer(t testing.TB, options Options, etcd string
 	var gates []string
 	if options.StreamingLists {
 		gates = []string{"--feature-gates=WatchList=true"} // Off by default in some releases.
+		if minorVersion(t) < 31 {
+			// Without this the server's cache never learns that it is fresh, and every streaming list times out.
+			gates = append(gates, "--feature-gates=ConsistentListFromCache=true")
+		}
 	}
 	key := c.Certificate.KeyFile
 	c.APIServer = startProcess(t, answers(c.client.Client, c.URL+"/readyz"), Tool(t, "kube-apiserver"), flags(gates, options.APIServerFlags,
