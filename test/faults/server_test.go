@@ -222,6 +222,24 @@ func atLeast(want int32, cuts *atomic.Int32) error {
 	return nil
 }
 
+// Kubernetes 1.30 answers every streaming list so, on a quiet cluster, if WatchList is its only feature gate.
+func TestStreamingListAlwaysTimesOut(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, streamingMode)
+	s.proxy.inject(func(w *stream, r *http.Request, forward http.Handler) {
+		if !isWatch(r) || !isList(r) {
+			forward.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintln(w, `{"type":"ERROR","object":{"kind":"Status","apiVersion":"v1","status":"Failure","code":504,"reason":"Timeout",`+
+			`"message":"Timeout: Too large resource version: 192, current: 1","details":{"causes":[{"reason":"ResourceVersionTooLarge"}]}}}`)
+	})
+	s.change()
+	s.launch("")
+	s.recovers(recoveryLimit)
+}
+
 func TestPermissionIsRevoked(t *testing.T) {
 	t.Parallel()
 	inBothModes(t, func(t *testing.T, m mode) {
