@@ -20,11 +20,28 @@ type series struct {
 	labels  []*dto.LabelPair
 }
 
-// column is one label. Its series share a pair for each value.
+// maxPairs keeps a label with a value for each node or pod from growing a map that it would never gain from.
+const maxPairs = 256
+
+// column is one label. Its series share the pairs of recent and of common values.
 type column struct {
 	name     *string
 	position int // among the labels, sorted by name
 	pairs    map[string]*dto.LabelPair
+	last     *dto.LabelPair
+}
+
+func (c *column) pair(value string) *dto.LabelPair {
+	if c.last != nil && c.last.GetValue() == value {
+		return c.last
+	}
+	if c.last = c.pairs[value]; c.last == nil {
+		c.last = &dto.LabelPair{Name: c.name, Value: new(value)}
+		if len(c.pairs) < maxPairs {
+			c.pairs[value] = c.last
+		}
+	}
+	return c.last
 }
 
 func newSeries(m Metric) *series {
@@ -35,7 +52,7 @@ func newSeries(m Metric) *series {
 	s := &series{family: &dto.MetricFamily{Name: &m.Name, Help: &m.Help, Type: &kind}, limit: math.MaxInt}
 	sorted := slices.Sorted(slices.Values(m.Labels))
 	for _, name := range m.Labels {
-		s.columns = append(s.columns, column{&name, slices.Index(sorted, name), map[string]*dto.LabelPair{}})
+		s.columns = append(s.columns, column{name: &name, position: slices.Index(sorted, name), pairs: map[string]*dto.LabelPair{}})
 	}
 	return s
 }
@@ -49,13 +66,8 @@ func (s *series) add(value float64, labels ...string) {
 		return
 	}
 	metric := s.next(value)
-	for i, c := range s.columns {
-		pair := c.pairs[labels[i]]
-		if pair == nil {
-			pair = &dto.LabelPair{Name: c.name, Value: new(labels[i])}
-			c.pairs[labels[i]] = pair
-		}
-		metric.Label[c.position] = pair
+	for i := range s.columns {
+		metric.Label[s.columns[i].position] = s.columns[i].pair(labels[i])
 	}
 	s.family.Metric = append(s.family.Metric, metric)
 }

@@ -45,7 +45,7 @@ func (v View) ExplainNode(name string, limit int) (*NodeExplanation, error) {
 		return nil, err
 	}
 	e := &NodeExplanation{Answer: answer, Name: name, Planned: h.planned(v.Now)}
-	e.Taints = mapped(s.nodeReports(newFleet([]*host{h}))[0].Taints, func(t NodeTaintReport) NodeTaintSummary {
+	e.Taints = mapped(h.report().Taints, func(t NodeTaintReport) NodeTaintSummary {
 		return NodeTaintSummary{t.aged(), t.Tolerating, t.NotTolerating}
 	})
 	for _, p := range h.pods {

@@ -61,7 +61,7 @@ func (v View) report() *Report {
 	f := newFleet(hosts)
 	r := &Report{
 		At:          now,
-		Nodes:       s.nodeReports(f),
+		Nodes:       mapped(f.sites, (*site).report),
 		Capacity:    capacity(f),
 		ClosedRatio: closedRatio(f, now),
 		Pending:     s.pendingPods(f),

@@ -21,32 +21,20 @@ type NodeTaintReport struct {
 	Tolerating, NotTolerating int
 }
 
-func (s *State) nodeReports(f *fleet) []NodeReport {
-	tally := map[*tolerations]int{}
-	return mapped(f.sites, func(n *site) NodeReport {
-		if len(n.taints) == 0 {
-			return NodeReport{Name: n.name}
-		}
-		clear(tally)
-		for _, p := range n.pods {
-			if !p.is(finished) && s.reports(p) {
-				tally[p.tolerations]++
+func (h *host) report() NodeReport {
+	taints := make([]NodeTaintReport, len(h.taints))
+	for i := range taints {
+		t := &taints[i]
+		t.NodeTaint = &h.taints[i]
+		for _, some := range h.tolerating {
+			if some.first(&t.actual) != nil {
+				t.Tolerating += some.pods
+			} else {
+				t.NotTolerating += some.pods
 			}
 		}
-		taints := make([]NodeTaintReport, len(n.taints))
-		for i := range taints {
-			t := &taints[i]
-			t.NodeTaint = &n.taints[i]
-			for ts, pods := range tally {
-				if ts.first(&t.actual) != nil {
-					t.Tolerating += pods
-				} else {
-					t.NotTolerating += pods
-				}
-			}
-		}
-		return NodeReport{n.name, taints}
-	})
+	}
+	return NodeReport{h.name, taints}
 }
 
 // reports applies the namespace filters. Without any it spares the look-up, which is most of a walk's cost.

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -21,7 +20,7 @@ type TaintReport struct {
 // NamespaceTolerance counts a namespace's unfinished pods that tolerate a taint.
 type NamespaceTolerance struct {
 	Namespace string
-	Taint     Taint
+	Taint     *Taint
 	Pods      int
 }
 
@@ -30,51 +29,48 @@ type NamespaceTolerance struct {
 func (s *State) tolerance(f *fleet) ([]TaintReport, []NamespaceTolerance) {
 	taints, reportOf := taintReports(f)
 
-	type namespacePods struct {
-		namespace string
-		pods      int
+	// What a list tolerates is worked out once, however many namespaces use it.
+	pods, namespaces := map[*tolerations]int{}, map[string][]tolerators{}
+	for c, n := range s.tolerating {
+		pods[c.tolerations] += n
+		namespaces[c.namespace] = append(namespaces[c.namespace], tolerators{c.tolerations, n})
 	}
-	users := map[*tolerations][]namespacePods{}
-	for c, pods := range s.tolerating {
-		if s.options.reports(c.namespace) {
-			users[c.tolerations] = append(users[c.tolerations], namespacePods{c.namespace, pods})
+	shown := make(map[*tolerations][]int, len(pods))
+	explicit := map[int]bool{}
+	for ts, n := range pods {
+		clear(explicit)
+		var tolerated []int
+		for id, byKey := range f.toleratedBy(ts) {
+			explicit[reportOf[id]] = explicit[reportOf[id]] || byKey
+			tolerated = append(tolerated, f.taints[id].shown)
+		}
+		slices.Sort(tolerated)
+		shown[ts] = slices.Clone(slices.Compact(tolerated))
+		for i, byKey := range explicit {
+			if byKey {
+				taints[i].Explicit += n
+			} else {
+				taints[i].Wildcard += n
+			}
 		}
 	}
 
-	type namespaceTaint struct {
-		namespace string
-		shown     int
-	}
-	byNamespace := map[namespaceTaint]int{}
-	explicit, shown := map[int]bool{}, map[int]bool{}
-	for ts, namespaces := range users {
-		clear(explicit)
-		clear(shown)
-		for id, byKey := range f.toleratedBy(ts) {
-			explicit[reportOf[id]] = explicit[reportOf[id]] || byKey
-			shown[f.taints[id].shown] = true
-		}
-		total := 0
-		for _, n := range namespaces {
-			total += n.pods
-			for t := range shown {
-				byNamespace[namespaceTaint{n.namespace, t}] += n.pods
+	var byNamespace []NamespaceTolerance
+	sums := make([]int, len(f.shown))
+	for _, namespace := range slices.Sorted(maps.Keys(namespaces)) {
+		clear(sums)
+		for _, some := range namespaces[namespace] {
+			for _, t := range shown[some.tolerations] {
+				sums[t] += some.pods
 			}
 		}
-		for i, byKey := range explicit {
-			if byKey {
-				taints[i].Explicit += total
-			} else {
-				taints[i].Wildcard += total
+		for t, sum := range sums {
+			if sum > 0 {
+				byNamespace = append(byNamespace, NamespaceTolerance{namespace, &f.shown[t], sum})
 			}
 		}
 	}
-	order := slices.SortedFunc(maps.Keys(byNamespace), func(a, b namespaceTaint) int {
-		return cmp.Or(cmp.Compare(a.namespace, b.namespace), a.shown-b.shown)
-	})
-	return taints, mapped(order, func(k namespaceTaint) NamespaceTolerance {
-		return NamespaceTolerance{k.namespace, f.shown[k.shown], byNamespace[k]}
-	})
+	return taints, byNamespace
 }
 
 // taintReports returns a report for each taint as it is shown, with its nodes

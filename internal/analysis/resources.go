@@ -3,9 +3,11 @@ package analysis
 import (
 	"cmp"
 	"encoding/binary"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 )
 
@@ -61,7 +63,7 @@ var requestLists interner[requests]
 
 func internRequests(pod *corev1.Pod) *requests {
 	all := newAmounts(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{
-		UseStatusResources: true, InPlacePodLevelResourcesVerticalScalingEnabled: true,
+		UseStatusResources: mayBeResizing(pod), InPlacePodLevelResourcesVerticalScalingEnabled: true,
 	}))
 	all = slices.DeleteFunc(all, func(a amount) bool { return a.value <= 0 || a.name == corev1.ResourcePods })
 	key := make([]byte, 0, 128)
@@ -71,4 +73,20 @@ func internRequests(pod *corev1.Pod) *requests {
 	return requestLists.get(key, func(string) *requests {
 		return &requests{append(all, amount{corev1.ResourcePods, 1})}
 	})
+}
+
+// mayBeResizing reports whether the status could change a pod's requests.
+// Heeding it triples the work, which is the bulk of reading a pod.
+func mayBeResizing(pod *corev1.Pod) bool {
+	differs := func(containers []corev1.Container, statuses []corev1.ContainerStatus) bool {
+		return slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool {
+			i := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == status.Name })
+			agrees := func(list corev1.ResourceList) bool {
+				return list == nil || i >= 0 && maps.EqualFunc(list, containers[i].Resources.Requests, resource.Quantity.Equal)
+			}
+			return !agrees(status.AllocatedResources) || status.Resources != nil && !agrees(status.Resources.Requests)
+		})
+	}
+	return pod.Status.Resources != nil || resourcehelper.IsPodResizeInfeasible(pod) ||
+		differs(pod.Spec.Containers, pod.Status.ContainerStatuses) || differs(pod.Spec.InitContainers, pod.Status.InitContainerStatuses)
 }

@@ -52,7 +52,7 @@ type State struct {
 	pods       map[string]map[string]*Pod // by namespace and name
 	daemonSets map[Workload]*DaemonSet
 	// Two tallies spare a report the walk over all pods.
-	tolerating map[cohort]int                  // unfinished pods
+	tolerating map[cohort]int                  // unfinished, reported pods
 	replicas   map[unique.Handle[Workload]]int // live, bound pods of replicated workloads
 
 	leaderSince time.Time // the controller manager's Lease's acquireTime
@@ -99,12 +99,19 @@ func (s *State) lock(now time.Time) (unlock func()) {
 // host is a node name, with the pods bound to it. Node and pod events come in
 // no order between them, so either side may be missing.
 type host struct {
-	name    string
-	node    *Node // nil before it is seen and after it is deleted
-	taints  []NodeTaint
-	removed []removal // its latest NoExecute taints to have gone
-	pods    []*Pod
-	used    amounts // by its unfinished pods
+	name       string
+	node       *Node // nil before it is seen and after it is deleted
+	taints     []NodeTaint
+	removed    []removal // its latest NoExecute taints to have gone
+	pods       []*Pod
+	used       amounts      // by its unfinished pods
+	tolerating []tolerators // its unfinished, reported pods
+}
+
+// tolerators counts the pods with one list of tolerations.
+type tolerators struct {
+	*tolerations
+	pods int
 }
 
 func (s *State) host(name string) *host {

@@ -1,5 +1,7 @@
 package analysis
 
+import "slices"
+
 // SetPod adds or updates a pod.
 func (s *State) SetPod(p *Pod, seen Seen) {
 	defer s.lock(seen.At)()
@@ -103,11 +105,28 @@ func (s *State) account(p *Pod, h *host, sign int) {
 		return
 	}
 	workload := p.workload.Value()
-	count(s.tolerating, cohort{workload.Namespace, p.tolerations}, sign)
-	if p.bound() {
-		h.used.add(p.requests.amounts, int64(sign))
-		if p.live() && workload.replicated() {
-			count(s.replicas, p.workload, sign)
-		}
+	reported := s.options.reports(workload.Namespace)
+	if reported {
+		count(s.tolerating, cohort{workload.Namespace, p.tolerations}, sign)
+	}
+	if !p.bound() {
+		return
+	}
+	h.used.add(p.requests.amounts, int64(sign))
+	if reported {
+		h.countTolerators(p.tolerations, sign)
+	}
+	if p.live() && workload.replicated() {
+		count(s.replicas, p.workload, sign)
+	}
+}
+
+func (h *host) countTolerators(ts *tolerations, sign int) {
+	i := slices.IndexFunc(h.tolerating, func(t tolerators) bool { return t.tolerations == ts })
+	if i < 0 {
+		i, h.tolerating = len(h.tolerating), append(h.tolerating, tolerators{tolerations: ts})
+	}
+	if h.tolerating[i].pods += sign; h.tolerating[i].pods == 0 {
+		h.tolerating = slices.Delete(h.tolerating, i, i+1)
 	}
 }

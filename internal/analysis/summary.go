@@ -124,10 +124,8 @@ func (v View) Summary(limit int) (*Summary, error) {
 func (v View) survey() (r *Report, risks []RiskyToleration, pods int) {
 	s := v.State
 	defer s.lock(v.Now)()
-	for c, n := range s.tolerating {
-		if s.options.reports(c.namespace) {
-			pods += n
-		}
+	for _, n := range s.tolerating {
+		pods += n
 	}
 	return v.report(), s.risks(), pods
 }

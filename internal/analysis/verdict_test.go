@@ -23,6 +23,8 @@ func TestVerdicts(t *testing.T) {
 	}
 	withInit := pod()
 	withInit.Spec.InitContainers = []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{"cpu": resource.MustParse("9")}}}}
+	shrinking := filling("open").Request("cpu", "1")
+	shrinking.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", AllocatedResources: corev1.ResourceList{"cpu": resource.MustParse("8")}}}
 	handWritten := node("a")
 	handWritten.UID, handWritten.Status = "", corev1.NodeStatus{}
 
@@ -44,6 +46,7 @@ func TestVerdicts(t *testing.T) {
 		"of unstated size":     {begin(pod(), handWritten), "blocked a"},
 		"full":                 {begin(pod(), full), "no_room"},
 		"out of slots":         {begin(sample.Pod("p"), sample.Node("n").Has("pods", "1"), sample.Pod("q").On("n").Deleted(opening)), "no_room"},
+		"not yet shrunk":       {begin(pod(), sample.Node("open"), shrinking), "no_room"},
 		"finished take none":   {begin(pod(), sample.Node("open"), filling("open").Phase(corev1.PodSucceeded)), "undetermined"},
 		"zero fits overcommit": {begin(sample.Pod("p").Request("cpu", "0"), sample.Node("open").Has("cpu", "1"), filling("open")), "undetermined"},
 
