@@ -90,16 +90,18 @@ func (f *feed[O, R]) watchItems(ctx context.Context, options metav1.ListOptions)
 	forInformer := isOutdated
 	if s.listing {
 		f.link.listing(time.Now())
-		forInformer = func(err error) bool { return isOutdated(err) || isRefusedStreaming(err) }
+		forInformer = isRefusedStreaming
 	}
 	err := f.retry(ctx, "watch", forInformer, func() (err error) {
 		s.answer, err = f.watcher.client.get(ctx, f.endpoint, options)
 		return err
 	})
-	if err != nil {
+	switch {
+	case s.listing && isRefusedStreaming(err):
+		return nil, errUseList
+	case err != nil:
 		return nil, err
-	}
-	if !s.listing {
+	case !s.listing:
 		f.link.opened(time.Now())
 	}
 	return s.start(ctx), nil
@@ -133,7 +135,11 @@ func isOutdated(err error) bool {
 	return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
 }
 
-// isRefusedStreaming recognises a server, or an etcd, without streaming lists. The informer then uses LIST.
+// isRefusedStreaming recognises a server, or an etcd, without working streaming lists.
 func isRefusedStreaming(err error) bool {
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err)
+	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err) || isOutdated(err)
 }
+
+// errUseList makes the informer fall back to LIST. Told of an outdated version it
+// would stream again, for ever on a server that answers every streaming list so.
+var errUseList = apierrors.NewBadRequest("streaming lists do not work here")

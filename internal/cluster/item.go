@@ -58,5 +58,5 @@ type itemList struct {
 
 // DeepCopyObject implements runtime.Object.
 func (l *itemList) DeepCopyObject() runtime.Object {
-	return &itemList{ListMeta: *l.ListMeta.DeepCopy(), Items: slices.Clone(l.Items)}
+	return &itemList{ListMeta: *l.DeepCopy(), Items: slices.Clone(l.Items)}
 }

@@ -85,7 +85,9 @@ func (s *stream[O, R]) next() (watch.Event, error) {
 // list afresh. Told nothing, it resumes from where it was.
 func (s *stream[O, R]) end(err error) (status *apierrors.StatusError) {
 	switch {
-	case isOutdated(err), s.listing && isRefusedStreaming(err):
+	case s.listing && isRefusedStreaming(err):
+		return errUseList
+	case isOutdated(err):
 		s.link.listing(time.Now())
 	case errors.Is(err, io.EOF) && !s.listing:
 		s.link.closed(time.Now())
