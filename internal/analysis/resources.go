@@ -21,7 +21,7 @@ type amount struct {
 type amounts []amount
 
 func newAmounts(list corev1.ResourceList) amounts {
-	all := make(amounts, 0, len(list)+1)
+	all := make(amounts, 0, len(list))
 	for name, quantity := range list {
 		value := quantity.Value()
 		if name == corev1.ResourceCPU {
@@ -61,22 +61,53 @@ type requests struct{ amounts }
 
 var requestLists interner[requests]
 
+// internRequests goes by what the sum is made of, so that it is worked out once for all replicas.
 func internRequests(pod *corev1.Pod) *requests {
-	all := newAmounts(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{
-		UseStatusResources: mayBeResizing(pod), InPlacePodLevelResourcesVerticalScalingEnabled: true,
-	}))
-	all = slices.DeleteFunc(all, func(a amount) bool { return a.value <= 0 || a.name == corev1.ResourcePods })
-	key := make([]byte, 0, 128)
-	for _, a := range all {
-		key = binary.AppendVarint(appendField(key, a.name), a.value)
+	resizing := mayBeResizing(pod)
+	sum := func() corev1.ResourceList {
+		return resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{
+			UseStatusResources: resizing, InPlacePodLevelResourcesVerticalScalingEnabled: true,
+		})
+	}
+	key := make([]byte, 0, 256)
+	if resizing {
+		key = appendPart(key, "sum", sum())
+	} else {
+		key = appendParts(key, &pod.Spec)
 	}
 	return requestLists.get(key, func(string) *requests {
+		all := slices.DeleteFunc(newAmounts(sum()), func(a amount) bool { return a.value <= 0 || a.name == corev1.ResourcePods })
 		return &requests{append(all, amount{corev1.ResourcePods, 1})}
 	})
 }
 
+func appendParts(key []byte, spec *corev1.PodSpec) []byte {
+	for i := range spec.Containers {
+		key = appendPart(key, "container", spec.Containers[i].Resources.Requests)
+	}
+	for i := range spec.InitContainers {
+		c := &spec.InitContainers[i]
+		role := "init"
+		if c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways {
+			role = "sidecar"
+		}
+		key = appendPart(key, role, c.Resources.Requests)
+	}
+	if spec.Resources != nil {
+		key = appendPart(key, "pod", spec.Resources.Requests)
+	}
+	return appendPart(key, "overhead", spec.Overhead)
+}
+
+func appendPart(key []byte, role string, list corev1.ResourceList) []byte {
+	key = binary.AppendUvarint(appendField(key, role), uint64(len(list)))
+	for _, a := range newAmounts(list) {
+		key = binary.AppendVarint(appendField(key, a.name), a.value)
+	}
+	return key
+}
+
 // mayBeResizing reports whether the status could change a pod's requests.
-// Heeding it triples the work, which is the bulk of reading a pod.
 func mayBeResizing(pod *corev1.Pod) bool {
 	differs := func(containers []corev1.Container, statuses []corev1.ContainerStatus) bool {
 		return slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool {

@@ -59,9 +59,26 @@ var nodes = kind[*corev1.Node, *analysis.Node]{
 	set:  (*analysis.State).SetNode, remove: (*analysis.State).DeleteNode, replace: (*analysis.State).ReplaceNodes,
 }
 
-var pods = kind[*corev1.Pod, *analysis.Pod]{
+// reusedPod keeps the space of its largest lists from one pod to the next.
+type reusedPod struct{ corev1.Pod }
+
+func (p *reusedPod) Reset() {
+	p.Pod = corev1.Pod{
+		Spec: corev1.PodSpec{
+			Containers: emptied(p.Spec.Containers), InitContainers: emptied(p.Spec.InitContainers), Tolerations: emptied(p.Spec.Tolerations),
+		},
+		Status: corev1.PodStatus{Conditions: emptied(p.Status.Conditions), ContainerStatuses: emptied(p.Status.ContainerStatuses)},
+	}
+}
+
+func emptied[T any](list []T) []T {
+	clear(list)
+	return list[:0]
+}
+
+var pods = kind[*reusedPod, *analysis.Pod]{
 	endpoint: endpoint{name: "pods", path: "/api/v1/pods"},
-	blank:    func() *corev1.Pod { return &corev1.Pod{} },
+	blank:    func() *reusedPod { return &reusedPod{} },
 	mask: maskOf[corev1.Pod](
 		"ObjectMeta.CreationTimestamp", "ObjectMeta.DeletionTimestamp", "ObjectMeta.DeletionGracePeriodSeconds",
 		"ObjectMeta.OwnerReferences.Kind", "ObjectMeta.OwnerReferences.Name", "ObjectMeta.OwnerReferences.Controller",
@@ -83,7 +100,7 @@ var pods = kind[*corev1.Pod, *analysis.Pod]{
 		Mentioning("ObjectMeta.Labels", appsv1.DefaultDeploymentUniqueLabelKey).
 		Mentioning("ObjectMeta.Annotations", corev1.MirrorPodAnnotationKey).
 		Mentioning("Status.Conditions", string(corev1.PodScheduled), string(corev1.DisruptionTarget), string(corev1.PodResizePending)),
-	trim: analysis.NewPod,
+	trim: func(p *reusedPod) *analysis.Pod { return analysis.NewPod(&p.Pod) },
 	set:  (*analysis.State).SetPod, remove: (*analysis.State).DeletePod, replace: (*analysis.State).ReplacePods,
 }
 

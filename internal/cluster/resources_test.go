@@ -12,7 +12,10 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/sample"
 )
 
-type marshaler interface{ Marshal() ([]byte, error) }
+type marshaler interface {
+	Marshal() ([]byte, error)
+	Size() int
+}
 
 func encoded(t testing.TB, m marshaler) []byte {
 	t.Helper()
@@ -37,6 +40,14 @@ func checkMask[O interface {
 	raw = encoded(t, whole)
 	if whole.Reset(); whole.Unmarshal(raw) != nil {
 		return
+	}
+	// It has held another object before, as in a list.
+	if err := pruned.Unmarshal(raw); err != nil {
+		t.Fatal(err)
+	}
+	pruned.Reset()
+	if pruned.Size() != r.blank().Size() {
+		t.Fatalf("a reset leaves %v", pruned)
 	}
 	kept, err := r.mask.Prune(nil, raw)
 	if err == nil {
