@@ -16,7 +16,7 @@ var healthFamilies = []family{{
 		}
 	},
 }, {
-	Metric:  Metric{"taint_exporter_last_contact_timestamp_seconds", "When the last list, event or bookmark arrived.", []string{"resource"}},
+	Metric:  Metric{"taint_exporter_last_contact_timestamp_seconds", "When the last list, event, bookmark or orderly end of a watch arrived.", []string{"resource"}},
 	present: "from the first contact",
 	fromScrape: func(s *series, of *scrape) {
 		for _, resource := range slices.Sorted(maps.Keys(of.LastContact)) {

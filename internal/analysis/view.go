@@ -25,6 +25,6 @@ type View struct {
 	Problem string
 	// NoDaemonSets is set while DaemonSets cannot be read, so that old ones are not reported.
 	NoDaemonSets bool
-	// LastContact is the time of the last list, event or bookmark, by resource.
+	// LastContact is the time of the server's last answer, by resource.
 	LastContact map[string]time.Time
 }

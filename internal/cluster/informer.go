@@ -91,6 +91,8 @@ func (f *feed[O, R]) watchItems(ctx context.Context, options metav1.ListOptions)
 	if s.listing {
 		f.link.listing(time.Now())
 		forInformer = isRefusedStreaming
+	} else {
+		options.TimeoutSeconds = new(int64(watchPeriod.Seconds()))
 	}
 	err := f.retry(ctx, "watch", forInformer, func() (err error) {
 		s.answer, err = f.watcher.client.get(ctx, f.endpoint, options)

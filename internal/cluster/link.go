@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// renewalGrace covers the moment between a watch that timed out, as all do, and the next.
-	renewalGrace = time.Second
+	// renewalGrace covers the time between one watch and the next, on a busy server too.
+	renewalGrace = 5 * time.Second
+	// replayStart is how long a server may need to begin replaying what was missed.
+	replayStart = time.Second
 	// maxCatchUp ends the catching up of a watch that is too busy ever to fall quiet.
 	maxCatchUp = 2 * time.Second
 
@@ -26,16 +28,18 @@ const (
 type link struct {
 	endpoint
 
-	mu       sync.Mutex
-	phase    phase
-	since    time.Time // of the phase
-	lost     time.Time // when it was last current; zero while it is, and before it first was
-	contact  time.Time
-	quiet    time.Duration // the pause that ends the catching up
-	unloaded bool          // a list has begun, and has not reached the state
-	problem  *problem
-	failures int  // since it was last current
-	pause    bool // the last request failed
+	mu         sync.Mutex
+	phase      phase
+	since      time.Time // of the phase
+	lost       time.Time // when it was last current; zero while it is, and before it first was
+	contact    time.Time
+	quiet      time.Duration // the pause that ends the catching up
+	unloaded   bool          // a list has begun, and has not reached the state
+	unproven   bool          // the watch that ended was silent, and may have stalled
+	replayEnds time.Time     // of a renewal that may have missed events
+	problem    *problem
+	failures   int  // since it was last current
+	pause      bool // the last request failed
 }
 
 type phase int
@@ -91,18 +95,22 @@ func (l *link) applied() {
 func (l *link) opened(now time.Time) {
 	defer l.lock(now)()
 	if l.phase == renewing {
+		if l.unproven || now.Sub(l.since) > time.Second {
+			l.replayEnds = now.Add(replayStart)
+		}
 		l.phase = current
 		return
 	}
-	// The longer the gap, the longer the server may need to begin the replay.
-	l.phase, l.since, l.quiet = catchingUp, now, min(max(now.Sub(l.since)/10, 100*time.Millisecond), time.Second)
+	// A short gap leaves little to replay, and is not worth the whole wait.
+	l.phase, l.since, l.quiet = catchingUp, now, min(max(now.Sub(l.since)/10, 100*time.Millisecond), replayStart)
 }
 
-// closed says that the server ended the watch in good order.
+// closed says that the watch ended in good order.
 func (l *link) closed(now time.Time) {
 	defer l.lock(now)()
 	if l.phase == current {
-		l.phase, l.since = renewing, now
+		// A server sends a bookmark just before the end, if anything has changed.
+		l.phase, l.since, l.unproven = renewing, now, now.Sub(l.contact) > renewalGrace
 	} else {
 		l.goDown(now)
 	}
@@ -122,11 +130,11 @@ func (l *link) answered() {
 	l.pause = false
 }
 
-// heard notes a list, an event or a bookmark, and says how fresh it is.
+// heard notes an answer from the server, and says how fresh it is.
 func (l *link) heard(now time.Time) analysis.Seen {
 	defer l.lock(now)()
 	l.contact = now
-	return analysis.Seen{At: now, Late: l.phase != current}
+	return analysis.Seen{At: now, Late: l.phase != current || now.Before(l.replayEnds)}
 }
 
 // backoff returns the pause before the next request.

@@ -37,6 +37,7 @@ func TestALinkIsNotCurrentUntilItsListIsInTheState(t *testing.T) {
 
 func TestARenewedWatchLeavesNoGap(t *testing.T) {
 	l := settled()
+	l.heard(at(298))
 	l.closed(at(300))
 	expectLink(t, l, 300.01, true, true)
 	l.opened(at(300.02))
@@ -44,7 +45,20 @@ func TestARenewedWatchLeavesNoGap(t *testing.T) {
 		t.Error("an event after a renewal is late")
 	}
 	l.closed(at(600))
-	expectLink(t, l, 602, false, true)
+	expectLink(t, l, 606, false, true)
+}
+
+func TestWhatARenewalMayHaveMissedIsLate(t *testing.T) {
+	for gap, lastHeard := range map[float64]float64{3: 58, 0.01: 1} {
+		l := settled()
+		l.heard(at(lastHeard))
+		l.closed(at(60))
+		l.opened(at(60 + gap))
+		if !l.heard(at(60.01+gap)).Late || l.heard(at(62+gap)).Late {
+			t.Errorf("after a gap of %v s, the first events should be late and no others", gap)
+		}
+		expectLink(t, l, 62+gap, true, true)
+	}
 }
 
 func TestALostLinkIsUsableForAMinute(t *testing.T) {

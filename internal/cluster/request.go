@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	// maxSilence is above both the minute between a watch's bookmarks and the
-	// minute that the server may take over a list.
+	// watchPeriod is how long a watch lasts. A server sends no bookmark while
+	// nothing changes, so only its ending the watch tells quiet from stalled.
+	watchPeriod = time.Minute
+	// maxSilence is above both that and the minute that the server may take over a list.
 	maxSilence = 80 * time.Second
 	// A watch is answered at once, unless the server's fairness queue holds it.
 	maxWatchDelay = 20 * time.Second

@@ -19,6 +19,8 @@ type stream[O object, R any] struct {
 	listing bool // the objects of a streaming list are still coming
 }
 
+var errRenew = errors.New("it is time for a new watch")
+
 func (s *stream[O, R]) start(ctx context.Context) watch.Interface {
 	// A little slack spares a goroutine switch for each object of a streaming list.
 	events := make(chan watch.Event, 128)
@@ -77,6 +79,8 @@ func (s *stream[O, R]) next() (watch.Event, error) {
 	if s.listing && i.event.endsList {
 		s.listing = false
 		s.link.opened(now)
+		// The server's time limit had to be long enough for the list.
+		time.AfterFunc(watchPeriod, func() { s.answer.cancel(errRenew) })
 	}
 	return watch.Event{Type: change, Object: i}, nil
 }
@@ -90,6 +94,9 @@ func (s *stream[O, R]) end(err error) (status *apierrors.StatusError) {
 	case isOutdated(err):
 		s.link.listing(time.Now())
 	case errors.Is(err, io.EOF) && !s.listing:
+		s.link.closed(time.Now())
+		s.link.heard(time.Now())
+	case errors.Is(err, errRenew):
 		s.link.closed(time.Now())
 	default:
 		s.fail("watch", err)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -66,8 +67,25 @@ func TestLastStateIsWithdrawnAfterAMinute(t *testing.T) {
 	s.recovers(recoveryLimit)
 }
 
-// A load balancer may answer pings for a server that has hung. Only the missing bookmarks, which come
-// once a minute, give that away.
+// The API server sends no bookmark while nothing changes, and that must not pass for a stall.
+func TestAQuietClusterIsNoFault(t *testing.T) {
+	t.Parallel()
+	inBothModes(t, func(t *testing.T, m mode) {
+		s := newScene(t, m).watch("")
+		harness.Consistently(t, 90*time.Second, func() error {
+			time.Sleep(time.Second)
+			if log := s.exporter.Log(); strings.Contains(log, "level=error") {
+				return fmt.Errorf("the log has an error:\n%s", log)
+			}
+			return nil
+		})
+		s.change()
+		s.recovers(recoveryLimit)
+	})
+}
+
+// A load balancer may answer pings for a server that has hung. Only the watch's renewal, once a
+// minute, gives that away.
 func TestWatchStallsOnALiveConnection(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, listMode).watch("")
