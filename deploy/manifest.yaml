@@ -213,7 +213,7 @@ spec:
               memory: 384Mi
             requests:
               cpu: 50m
-              memory: 128Mi
+              memory: 160Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:

@@ -52,7 +52,7 @@ spec:
           ports:
             - {name: taint-exporter, containerPort: 10466}
           resources:
-            requests: {cpu: 50m, memory: 128Mi}
+            requests: {cpu: 50m, memory: 160Mi}
             limits: {memory: 384Mi}
           securityContext:
             allowPrivilegeEscalation: false

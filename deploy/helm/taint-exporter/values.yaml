@@ -85,7 +85,7 @@ podDisruptionBudget:
 resources:
   requests:
     cpu: 50m
-    memory: 128Mi
+    memory: 160Mi
   limits:
     memory: 384Mi
 
