@@ -84,7 +84,7 @@ func (p *Pod) inherit(old *Pod, seen Seen) {
 
 func (s *State) attach(p *Pod) *host {
 	h := s.host(p.node.Value())
-	p.slot = int32(len(h.pods)) //nolint:gosec // no cluster has two billion pods
+	p.slot = int32(len(h.pods))
 	h.pods = append(h.pods, p)
 	s.account(p, h, +1)
 	return h

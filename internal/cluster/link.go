@@ -148,7 +148,7 @@ func (l *link) backoff() time.Duration {
 		return deniedBackoff
 	}
 	pause := min(100*time.Millisecond<<min(l.failures, 8), maxBackoff)
-	pause = pause/2 + rand.N(pause/2) //nolint:gosec // jitter
+	pause = pause/2 + rand.N(pause/2)
 	return max(pause, min(l.problem.retryAfter, 2*maxBackoff))
 }
 

@@ -101,7 +101,7 @@ func (r *response) open(ctx context.Context, client *http.Client, target *url.UR
 			_ = r.Decode(raw, nil, &status) // the code alone will do
 		}
 	}
-	status.Code = int32(answer.StatusCode) //nolint:gosec // three digits
+	status.Code = int32(answer.StatusCode)
 	if seconds, err := strconv.ParseInt(answer.Header.Get("Retry-After"), 10, 32); err == nil && status.Details == nil {
 		status.Details = &metav1.StatusDetails{RetryAfterSeconds: int32(seconds)}
 	}
