@@ -1,6 +1,9 @@
 package collector
 
 import (
+	"bufio"
+	"io"
+	"math"
 	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -25,6 +28,13 @@ func (c *Collector) Gather() ([]*dto.MetricFamily, error) {
 	return c.gather(families()), nil
 }
 
+// WriteText writes what Gather returns in the text format, in a fraction of the time that gathering and encoding take.
+func (c *Collector) WriteText(w io.Writer) error {
+	buffered := bufio.NewWriterSize(w, 32<<10)
+	c.fill(families(), func(m Metric) output { return newTextFamily(buffered, m) })
+	return buffered.Flush()
+}
+
 // Only returns a gatherer of the named families alone.
 func (c *Collector) Only(names ...string) prometheus.Gatherer {
 	chosen := slices.DeleteFunc(families(), func(f family) bool { return !slices.Contains(names, f.Name) })
@@ -38,11 +48,21 @@ type scrape struct {
 }
 
 func (c *Collector) gather(chosen []family) []*dto.MetricFamily {
+	var gathered []*dto.MetricFamily
+	c.fill(chosen, func(m Metric) output {
+		out := newProtobufFamily(m)
+		gathered = append(gathered, out.family)
+		return out
+	})
+	return slices.DeleteFunc(gathered, func(f *dto.MetricFamily) bool { return len(f.GetMetric()) == 0 })
+}
+
+// fill makes one report, and passes each family's series to the output made for it.
+func (c *Collector) fill(chosen []family, outputFor func(Metric) output) {
 	s := &scrape{View: c.view()}
 	report := s.Report()
-	var gathered []*dto.MetricFamily
 	for _, f := range chosen {
-		out := newSeries(f.Metric)
+		out := &series{name: f.Name, out: outputFor(f.Metric), limit: math.MaxInt}
 		if f.capped {
 			out.limit, s.capped = c.maxPodSeries, append(s.capped, out)
 		}
@@ -52,9 +72,5 @@ func (c *Collector) gather(chosen []family) []*dto.MetricFamily {
 		case f.fromReport != nil && report != nil:
 			f.fromReport(out, report)
 		}
-		if len(out.family.GetMetric()) > 0 {
-			gathered = append(gathered, out.family)
-		}
 	}
-	return gathered
 }

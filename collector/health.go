@@ -28,7 +28,7 @@ var healthFamilies = []family{{
 	present: "for each capped family",
 	fromScrape: func(s *series, of *scrape) {
 		for _, capped := range of.capped {
-			s.count(capped.dropped, capped.family.GetName())
+			s.count(capped.dropped, capped.name)
 		}
 	},
 }, {

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-	dto "github.com/prometheus/client_model/go"
 )
 
 const (
@@ -36,19 +34,7 @@ type metricsHandler struct {
 }
 
 func newMetricsHandler(gatherers []prometheus.Gatherer, logger *slog.Logger) *metricsHandler {
-	// prometheus.Gatherers would check every series for duplicates again.
-	all := prometheus.GathererFunc(func() (families []*dto.MetricFamily, err error) {
-		for _, g := range gatherers {
-			some, failure := g.Gather()
-			if families = append(families, some...); failure != nil {
-				err = failure
-			}
-		}
-		return families, err
-	})
-	return &metricsHandler{readers: make(chan struct{}, maxReaders), render: promhttp.HandlerFor(all, promhttp.HandlerOpts{
-		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelError), ErrorHandling: promhttp.ContinueOnError,
-	})}
+	return &metricsHandler{readers: make(chan struct{}, maxReaders), render: newExposition(gatherers, logger)}
 }
 
 // variant is all of a request that its answer depends on.

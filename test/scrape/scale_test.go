@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/common/expfmt"
-
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/analysis"
 	"github.com/taint-exporter/taint-exporter/internal/sample"
@@ -81,14 +79,13 @@ func (d day) measure(b *testing.B) {
 	c, series := collector.New(func() analysis.View { return view }, 10_000), 0
 	b.ReportAllocs()
 	for b.Loop() {
-		families, _ := c.Gather()
-		series = 0
-		for _, family := range families {
-			series += len(family.GetMetric())
-			if _, err := expfmt.MetricFamilyToText(io.Discard, family); err != nil {
-				b.Fatal(err)
-			}
+		if err := c.WriteText(io.Discard); err != nil {
+			b.Fatal(err)
 		}
+	}
+	families, _ := c.Gather()
+	for _, family := range families {
+		series += len(family.GetMetric())
 	}
 	pods := float64(d.nodes*podsPerNode + d.pending)
 	b.ReportMetric(float64(series), "series")

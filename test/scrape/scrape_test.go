@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/expfmt"
 
@@ -37,6 +38,10 @@ func text(t fataler, view analysis.View, maxPodSeries int) string {
 		if _, err := expfmt.MetricFamilyToText(&out, family); err != nil {
 			t.Fatal(err)
 		}
+	}
+	var direct bytes.Buffer
+	if err := c.WriteText(&direct); err != nil || direct.String() != out.String() {
+		t.Fatal("the text written directly differs from expfmt's:", err, cmp.Diff(out.String(), direct.String()))
 	}
 	return out.String()
 }
@@ -100,6 +105,14 @@ func TestNoExecuteUnderThreePods(t *testing.T) {
 	expect(t, view, map[string]float64{`taint_pod_eviction_remaining_seconds{}`: 0, `taint_pod_eviction_timestamp_seconds{}`: float64(now.Unix() + 3600)})
 	view.State.SetNode(analysis.NewNode(sample.Node("n").Node), analysis.Live(view.Now))
 	expect(t, view, map[string]float64{`taint_pod_eviction_timestamp_seconds{}`: 0})
+}
+
+func TestClusterTextStaysALabelValue(t *testing.T) {
+	const owner = "a\\\"} 1\nforged é"
+	got := metrics(t, listed(analysis.Options{}, sample.Node("n").Taint("a:NoSchedule"), sample.Pod("p").OwnedBy("Job", owner)), uncapped)
+	if series := got.Select("taint_pod_blocked_since_timestamp_seconds"); len(series) != 1 || series[0].Labels["workload"] != owner {
+		t.Errorf("got %v", series)
+	}
 }
 
 func TestWithoutAStateThereAreNoClusterSeries(t *testing.T) {

@@ -1,0 +1,68 @@
+package exporter
+
+import (
+	"compress/gzip"
+	"io"
+	"log/slog"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+)
+
+// textWriter is a gatherer with a quicker way to the text format.
+type textWriter interface{ WriteText(io.Writer) error }
+
+// newExposition answers the usual scrape, text that is plain or gzipped, by the
+// quick way. Any other request is for promhttp to negotiate.
+func newExposition(gatherers []prometheus.Gatherer, logger *slog.Logger) http.HandlerFunc {
+	// prometheus.Gatherers would check every series for duplicates again.
+	all := prometheus.GathererFunc(func() (families []*dto.MetricFamily, err error) {
+		for _, g := range gatherers {
+			some, failure := g.Gather()
+			if families = append(families, some...); failure != nil {
+				err = failure
+			}
+		}
+		return families, err
+	})
+	general := promhttp.HandlerFor(all, promhttp.HandlerOpts{
+		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelError), ErrorHandling: promhttp.ContinueOnError,
+	})
+	return func(w http.ResponseWriter, r *http.Request) {
+		format, encoding := expfmt.Negotiate(r.Header), r.Header.Get("Accept-Encoding")
+		if format.FormatType() != expfmt.TypeTextPlain || r.URL.RawQuery != "" || encoding != "" && encoding != "identity" && encoding != "gzip" {
+			general.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", string(format))
+		out := io.Writer(w)
+		if encoding == "gzip" {
+			w.Header().Set("Content-Encoding", "gzip")
+			zipped, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // a valid level
+			defer zipped.Close()
+			out = zipped
+		}
+		for _, g := range gatherers {
+			if err := writeFamilies(out, g); err != nil {
+				logger.Error("Cannot gather some metrics", "err", err)
+			}
+		}
+	}
+}
+
+// writeFamilies writes what could be gathered, even if that is not all.
+func writeFamilies(w io.Writer, g prometheus.Gatherer) error {
+	if quick, ok := g.(textWriter); ok {
+		return quick.WriteText(w)
+	}
+	families, err := g.Gather()
+	for _, family := range families {
+		if _, err := expfmt.MetricFamilyToText(w, family); err != nil {
+			return err
+		}
+	}
+	return err
+}

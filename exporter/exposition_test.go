@@ -1,0 +1,58 @@
+package exporter
+
+import (
+	"compress/gzip"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+
+	"github.com/taint-exporter/taint-exporter/collector"
+	"github.com/taint-exporter/taint-exporter/internal/analysis"
+	"github.com/taint-exporter/taint-exporter/internal/demo"
+)
+
+func TestEveryFormatAndEncodingHasTheSameFamilies(t *testing.T) {
+	view, registry := demo.New(analysis.Options{}).View(time.Now()), prometheus.NewRegistry()
+	registry.MustRegister(prometheus.NewGauge(prometheus.GaugeOpts{Name: "other", Help: "Another gatherer's."}))
+	gatherers := prometheus.Gatherers{collector.New(func() analysis.View { return view }, 10), registry}
+	var want []string
+	for _, family := range must(gatherers.Gather()) {
+		want = append(want, family.GetName())
+	}
+	for _, format := range []expfmt.FormatType{expfmt.TypeTextPlain, expfmt.TypeProtoDelim} {
+		for encoding, zipped := range map[string]bool{"": false, "gzip": true, "br, gzip": true, "gzip;q=0": false} {
+			request, answer := httptest.NewRequest(http.MethodGet, "/metrics", nil), httptest.NewRecorder()
+			request.Header = http.Header{"Accept": {string(expfmt.NewFormat(format))}, "Accept-Encoding": {encoding}}
+			newExposition(gatherers, slog.New(slog.DiscardHandler))(answer, request)
+			body, served := io.Reader(answer.Body), expfmt.ResponseFormat(answer.Header())
+			if served.FormatType() != format || (answer.Header().Get("Content-Encoding") == "gzip") != zipped {
+				t.Fatalf("%v is answered with %v", request.Header, answer.Header())
+			}
+			if zipped {
+				body = must(gzip.NewReader(body))
+			}
+			var got []string
+			for decoder := expfmt.NewDecoder(body, served); ; {
+				var family dto.MetricFamily
+				if err := decoder.Decode(&family); errors.Is(err, io.EOF) {
+					break
+				} else if err != nil {
+					t.Fatal(err)
+				}
+				got = append(got, family.GetName())
+			}
+			if slices.Sort(got); !slices.Equal(got, want) {
+				t.Errorf("%v gives %v", request.Header, got)
+			}
+		}
+	}
+}
