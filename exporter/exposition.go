@@ -32,7 +32,7 @@ func newExposition(gatherers []prometheus.Gatherer, logger *slog.Logger) http.Ha
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelError), ErrorHandling: promhttp.ContinueOnError,
 	})
 	return func(w http.ResponseWriter, r *http.Request) {
-		format, encoding := expfmt.Negotiate(r.Header), r.Header.Get("Accept-Encoding")
+		format, encoding := expfmt.NegotiateAccept(r.Header, expfmt.DefaultAcceptedFormats()...), r.Header.Get("Accept-Encoding")
 		if format.FormatType() != expfmt.TypeTextPlain || r.URL.RawQuery != "" || encoding != "" && encoding != "identity" && encoding != "gzip" {
 			general.ServeHTTP(w, r)
 			return
