@@ -67,7 +67,7 @@ func (f *sourceFlags) open(env *environment) (*source, error) {
 	if s.config, err = config.Load(env.configFile); err != nil {
 		return nil, err
 	}
-	s.options.Catalogue = s.config.Catalogue
+	s.options.Catalogue, s.options.StuckAfter = s.config.Catalogue, s.config.StuckAfter
 	if !f.demo && len(f.files) == 0 {
 		s.client, err = cluster.Connect(f.kubeconfig, f.context)
 	}

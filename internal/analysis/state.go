@@ -23,6 +23,8 @@ type Options struct {
 	Namespaces, ExcludeNamespaces []string
 	RedactValues                  bool
 	Retention                     time.Duration
+	// StuckAfter is the age at which a summary calls a taint of each class stuck.
+	StuckAfter map[Class]time.Duration
 }
 
 func (o *Options) reports(namespace string) bool {
@@ -70,6 +72,9 @@ type cohort struct {
 func NewState(options Options) *State {
 	if options.Catalogue == nil {
 		options.Catalogue = NewCatalogue(nil)
+	}
+	if options.StuckAfter == nil {
+		options.StuckAfter = DefaultStuckAfter()
 	}
 	options.Retention = cmp.Or(options.Retention, DefaultRetention)
 	return &State{

@@ -70,8 +70,10 @@ type StuckTaint struct {
 	AgedTaint
 }
 
-// stuckAfter holds the ages at which the alerts fire by default.
-var stuckAfter = map[Class]time.Duration{Startup: 10 * time.Minute, Disruption: time.Hour, Cordon: 24 * time.Hour}
+// DefaultStuckAfter returns the ages at which the alerts fire by default.
+func DefaultStuckAfter() map[Class]time.Duration {
+	return map[Class]time.Duration{Startup: 10 * time.Minute, Disruption: time.Hour, Cordon: 24 * time.Hour}
+}
 
 // SummaryExclusion counts the nodes that a lasting taint denies to a DaemonSet.
 type SummaryExclusion struct {
@@ -109,7 +111,7 @@ func (v View) Summary(limit int) (*Summary, error) {
 	r, risks, pods := v.survey()
 	m.Nodes, m.Pods = len(r.Nodes), pods
 	m.addPods(r)
-	m.addTaints(r)
+	m.addTaints(r, v.State.options.StuckAfter)
 	m.Findings += len(risks)
 	m.RiskyTolerations = cut(&m.Answer, "riskyTolerations", risks)
 	lasting := slices.DeleteFunc(r.Exclusions, func(e Exclusion) bool { return e.Taint.Class.Passing() })
@@ -165,7 +167,7 @@ func (m *Summary) addPods(r *Report) {
 	m.Stranded = cut(&m.Answer, "strandedPods", m.Stranded)
 }
 
-func (m *Summary) addTaints(r *Report) {
+func (m *Summary) addTaints(r *Report, stuckAfter map[Class]time.Duration) {
 	taints := mapped(r.Taints, func(t TaintReport) SummaryTaint {
 		return SummaryTaint{AgedTaint: AgedTaint{Taint: t.Taint}, Nodes: t.Nodes, ToleratingPods: t.Explicit, WildcardPods: t.Wildcard}
 	})

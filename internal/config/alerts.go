@@ -35,6 +35,22 @@ func (d *document) alerts(f file, catalogue *analysis.Catalogue) *alerts.Set {
 	return set
 }
 
+// stuckAlerts names the alert that a taint's age raises, by its class.
+var stuckAlerts = map[analysis.Class]string{
+	analysis.Startup: "TaintStartupStuck", analysis.Disruption: "TaintDisruptionStuck", analysis.Cordon: "TaintNodeCordonedLong",
+}
+
+func stuckAfter(settings map[string]alert) map[analysis.Class]time.Duration {
+	ages := analysis.DefaultStuckAfter()
+	for class, name := range stuckAlerts {
+		// A threshold that does not parse is absent, or has been reported.
+		if age, err := model.ParseDuration(settings[name].Threshold); err == nil {
+			ages[class] = time.Duration(age)
+		}
+	}
+	return ages
+}
+
 // sidecar also makes the paths in a's HTTP clients relative to dir.
 func (d *document) sidecar(a alertmanager, dir string) alerts.SidecarOptions {
 	o := alerts.SidecarOptions{

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	promconfig "github.com/prometheus/common/config"
 	"github.com/prometheus/common/model"
@@ -20,6 +21,8 @@ import (
 type Config struct {
 	Catalogue *analysis.Catalogue
 	Alerts    *alerts.Set
+	// StuckAfter follows the alerts' thresholds, so that a report agrees with them.
+	StuckAfter map[analysis.Class]time.Duration
 	// Sidecar has the file's Alertmanagers, labels and intervals.
 	Sidecar alerts.SidecarOptions
 	// HTTPClient is for Alertmanagers named outside the file. It may be nil.
@@ -72,7 +75,7 @@ func Load(path string) (*Config, error) {
 	}
 
 	c := &Config{Catalogue: d.catalogue(f.Taints), HTTPClient: f.Alertmanager.HTTPConfig}
-	c.Alerts = d.alerts(f, c.Catalogue)
+	c.Alerts, c.StuckAfter = d.alerts(f, c.Catalogue), stuckAfter(f.Alerts)
 	c.Sidecar = d.sidecar(f.Alertmanager, filepath.Dir(path))
 	if d.err() != nil {
 		return nil, d.err()

@@ -188,3 +188,16 @@ func TestMistakes(t *testing.T) {
 		}
 	}
 }
+
+func TestTaintsAreStuckWhenTheirAlertsFire(t *testing.T) {
+	for _, text := range []string{"", "alerts: {TaintStartupStuck: {threshold: 25m}, TaintNodeCordonedLong: {threshold: 3d}}"} {
+		c, err := load(t, text)
+		want := rules(t, c, err)
+		c, err = load(t, fmt.Sprintf(
+			"alerts: {TaintStartupStuck: {threshold: %s}, TaintDisruptionStuck: {threshold: %s}, TaintNodeCordonedLong: {threshold: %s}}",
+			c.StuckAfter[analysis.Startup], c.StuckAfter[analysis.Disruption], c.StuckAfter[analysis.Cordon]))
+		if diff := cmp.Diff(want, rules(t, c, err)); diff != "" {
+			t.Errorf("with %q, the ages give other rules:\n%s", text, diff)
+		}
+	}
+}
