@@ -80,11 +80,11 @@ func (c *comparison) setting(t *testing.T) string {
 		"Hardware: " + hardware(t) + ".",
 		fmt.Sprintf("%s, on %s for the LIST fallback and %s for streaming lists. Its metrics confirm the path that each program took.",
 			version("kube-apiserver"), version("etcd"), version("etcd-streaming")),
-		"The API server has served one list before the first program starts, and is idle when each does. Its periodic check of the watch cache is off.",
+		"The API server has served one list before the first program starts, and is idle, with its garbage collected, when each does. Its periodic check of the watch cache is off.",
 		fmt.Sprintf("The exporter has default flags, and was built with %s.", buildInfo(t, harness.Binary(t)).GoVersion),
-		fmt.Sprintf("Scrapes send `Accept: %s` and `Accept-Encoding: %s`, or `%s` where stated. Their times are medians of %d.",
-			accept, plain, compressed, timedScrapes),
-		"A program is ready at the end of its first scrape that holds the whole cluster.",
+		fmt.Sprintf("Scrapes send `Accept: %s` and `Accept-Encoding: %s`, or `%s` where stated. Their times are medians of %v of scraping, and of %d scrapes or more.",
+			accept, plain, compressed, scrapePeriod, timedScrapes),
+		fmt.Sprintf("A program is ready at the end of its first scrape that holds the whole cluster. That time is the median of %d starts.", timedStarts),
 	}
 	if c.peer {
 		lines = append(lines, fmt.Sprintf("The peer is kube-state-metrics %s, with nodes and pods and only `%s`. By default it never compresses.",
@@ -97,14 +97,14 @@ func (c *comparison) measure(t *testing.T, r *result) {
 	s := newStage(t, r.nodes, r.path)
 	r.listBytes = float64(s.warmUp(t))
 
-	exporter := s.startExporter(t)
+	exporter := typicalStart(func() *program { return s.startExporter(t) })
 	must(t, s.quiet.counts().check(exporter.metrics(t)))
 	r.exporter = s.measureQuiet(t, exporter)
 	exporter.awaitCounts(t, s.quiet.counts())
 	exporter.Kill()
 
 	if c.peer {
-		peer := s.startPeer(t)
+		peer := typicalStart(func() *program { return s.startPeer(t) })
 		r.peer = new(s.measureQuiet(t, peer))
 		peer.Kill()
 	}

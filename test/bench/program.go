@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"debug/buildinfo"
 	"fmt"
 	"log"
@@ -32,7 +33,10 @@ const (
 
 const (
 	pollInterval = 100 * time.Millisecond
+	// One start, or a few milliseconds of scrapes, would measure little but the machine's noise.
+	timedStarts  = 3
 	timedScrapes = 9
+	scrapePeriod = 3 * time.Second
 )
 
 // program is the exporter or its peer, once a scrape has held the whole cluster.
@@ -71,8 +75,23 @@ func (s *stage) startPeer(t *testing.T) *program {
 	return s.start(t, "kube-state-metrics", address, whole, peerBinary(), flags)
 }
 
+// typicalStart starts a program several times. It returns the last, still running, with the median times.
+func typicalStart(start func() *program) (p *program) {
+	var ready, readyCPU []time.Duration
+	for range timedStarts {
+		if p != nil {
+			p.Kill()
+		}
+		p = start()
+		ready, readyCPU = append(ready, p.ready), append(readyCPU, p.readyCPU)
+	}
+	p.ready, p.readyCPU = median(ready), median(readyCPU)
+	return p
+}
+
 func (s *stage) start(t *testing.T, name, address string, whole func([]byte) bool, binary string, args []string) *program {
 	lists := s.podLists(t)
+	s.collectGarbage(t)
 	s.settle(t)
 	log.Printf("starting %s", name)
 	began := time.Now()
@@ -117,7 +136,7 @@ func (p *program) shows(t *testing.T, text string) bool {
 
 // scrapeTimes returns how many seconds each of several scrapes took to the last byte.
 func (p *program) scrapeTimes(t *testing.T, encoding string) (times []float64) {
-	for range timedScrapes {
+	for first := time.Now(); len(times) < timedScrapes || time.Since(first) < scrapePeriod; {
 		began := time.Now()
 		must(t, p.fetch(encoding))
 		times = append(times, time.Since(began).Seconds())
@@ -156,4 +175,4 @@ func buildInfo(t *testing.T, binary string) *debug.BuildInfo {
 	return info
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }

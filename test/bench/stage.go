@@ -155,6 +155,10 @@ func (s *stage) warmUp(t *testing.T) (bytes int64) {
 	return bytes
 }
 
+// collectGarbage has the API server do so now. At full size one collection takes it ten seconds
+// of CPU, which would otherwise fall on about every other start, whichever program's that is.
+func (s *stage) collectGarbage(t *testing.T) { s.await(t, "/debug/pprof/heap?gc=1") }
+
 // settle waits until the API server is done with whatever came before, such as collecting garbage.
 func (s *stage) settle(t *testing.T) {
 	const period = 500 * time.Millisecond
