@@ -16,11 +16,7 @@ type protobufFamily struct {
 }
 
 func newProtobufFamily(m Metric) *protobufFamily {
-	kind := dto.MetricType_GAUGE
-	if isCounter(m.Name) {
-		kind = dto.MetricType_COUNTER
-	}
-	p := &protobufFamily{family: &dto.MetricFamily{Name: &m.Name, Help: &m.Help, Type: &kind}}
+	p := &protobufFamily{family: &dto.MetricFamily{Name: &m.Name, Help: &m.Help, Type: new(m.kind())}}
 	sorted := slices.Sorted(slices.Values(m.Labels))
 	for _, name := range m.Labels {
 		p.columns = append(p.columns, column{name: &name, position: slices.Index(sorted, name), pairs: map[string]*dto.LabelPair{}})

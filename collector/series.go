@@ -3,6 +3,8 @@ package collector
 import (
 	"strings"
 	"time"
+
+	dto "github.com/prometheus/client_model/go"
 )
 
 // output takes the series of one family, each with its label values in the catalogue's order.
@@ -18,7 +20,12 @@ type series struct {
 	labels                []string // passing a copy keeps the callers' own off the heap
 }
 
-func isCounter(name string) bool { return strings.HasSuffix(name, "_total") }
+func (m Metric) kind() dto.MetricType {
+	if strings.HasSuffix(m.Name, "_total") {
+		return dto.MetricType_COUNTER
+	}
+	return dto.MetricType_GAUGE
+}
 
 func (s *series) add(value float64, labels ...string) {
 	if s.added >= s.limit {

@@ -17,10 +17,7 @@ type textFamily struct {
 }
 
 func newTextFamily(w *bufio.Writer, m Metric) *textFamily {
-	kind := "gauge"
-	if isCounter(m.Name) {
-		kind = "counter"
-	}
+	kind := strings.ToLower(m.kind().String())
 	t := &textFamily{w: w, name: m.Name, header: "# HELP " + m.Name + " " + m.Help + "\n# TYPE " + m.Name + " " + kind + "\n"}
 	separator := "{"
 	for _, name := range slices.Sorted(slices.Values(m.Labels)) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -33,7 +34,8 @@ func newExposition(gatherers []prometheus.Gatherer, logger *slog.Logger) http.Ha
 	})
 	return func(w http.ResponseWriter, r *http.Request) {
 		format, encoding := expfmt.NegotiateAccept(r.Header, expfmt.DefaultAcceptedFormats()...), r.Header.Get("Accept-Encoding")
-		if format.FormatType() != expfmt.TypeTextPlain || r.URL.RawQuery != "" || encoding != "" && encoding != "identity" && encoding != "gzip" {
+		usual := format.FormatType() == expfmt.TypeTextPlain && slices.Contains([]string{"", "identity", "gzip"}, encoding)
+		if !usual || r.URL.RawQuery != "" { // promhttp filters by ?name[]=
 			general.ServeHTTP(w, r)
 			return
 		}
@@ -41,7 +43,7 @@ func newExposition(gatherers []prometheus.Gatherer, logger *slog.Logger) http.Ha
 		out := io.Writer(w)
 		if encoding == "gzip" {
 			w.Header().Set("Content-Encoding", "gzip")
-			zipped, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // a valid level
+			zipped := must(gzip.NewWriterLevel(w, gzip.BestSpeed))
 			defer zipped.Close()
 			out = zipped
 		}
