@@ -75,7 +75,10 @@ func (f *feed[R]) apply(delta cache.Delta) {
 	into := f.watcher.state
 	switch content := delta.Object.(type) {
 	case cache.ReplacedAllInfo:
-		records := content.Objects[0].(*item[R]).records
+		var records []R
+		for _, page := range content.Objects {
+			records = append(records, page.(*item[R]).records...)
+		}
 		f.table.Replace(into, records, state.Late(time.Now()))
 		if since := f.link.applied(len(records)); !since.IsZero() && !f.Optional() {
 			f.watcher.state.NoteGap(state.Gap{From: since, To: time.Now()})

@@ -8,7 +8,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// item carries records through an informer: the one of an event, or all of a list.
+// item carries records through an informer: the one of an event, or all of a list's page.
 // An item for each object of a list would have the informer index them, at a third of the records' size.
 type item[R any] struct {
 	records         []R

@@ -22,7 +22,9 @@ func list[R, T any](ctx context.Context, c *Client, e endpoint[R], options metav
 	began := time.Now()
 	kept, meta, err := listPage(ctx, c, e, options, keep, nil)
 	// At its limit the server breaks the answer off, or answers 504 if it has not begun.
-	if cutShort := err != nil && (len(kept) > 0 || apierrors.IsTimeout(err)); !cutShort || time.Since(began) < c.slowList {
+	cutShort := err != nil && (len(kept) > 0 || apierrors.IsTimeout(err))
+	// A caller that continues a list has the earlier pages, which starting over would repeat.
+	if !cutShort || time.Since(began) < c.slowList || options.Continue != "" {
 		return kept, meta, err
 	}
 	for kept, options = nil, (metav1.ListOptions{Limit: pageSize}); ; options.Continue = meta.Continue {
