@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
 )
 
 // Metrics that the package reads or writes itself, besides those in definitions.

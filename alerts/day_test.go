@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
 func TestAnOrdinaryDayFiresNothing(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
-	"github.com/taint-exporter/taint-exporter/internal/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 // findingsOf has the kinds of findings behind each alert. A kind that follows another takes its place, where an alert stays.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
-	"github.com/taint-exporter/taint-exporter/internal/golden"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
 )
 
 func TestGeneratedRules(t *testing.T) {

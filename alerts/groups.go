@@ -9,7 +9,7 @@ import (
 
 	dto "github.com/prometheus/client_model/go"
 
-	"github.com/taint-exporter/taint-exporter/internal/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 // group is the series that make one alert.

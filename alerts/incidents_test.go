@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
 // These are situations from other projects' public bug reports, named at each test.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
 func TestRoutingAndFixedLabels(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
 )
 
 // No runbook site is published, so links lead to the exporter's own pages, as

@@ -15,10 +15,10 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/collector"
-	"github.com/taint-exporter/taint-exporter/internal/cluster"
 	"github.com/taint-exporter/taint-exporter/internal/config"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -88,18 +88,18 @@ func (w *world) restart() {
 	var options state.Options
 	w.config.Apply(&options)
 	w.state = state.New(options)
-	cluster.Load(w.state, sample.Cluster{Nodes: slices.Collect(maps.Values(w.nodes)), Pods: slices.Collect(maps.Values(w.pods)), DaemonSets: w.first.DaemonSets, Others: w.first.Others}.All(), w.now)
+	live.Load(w.state, sample.Cluster{Nodes: slices.Collect(maps.Values(w.nodes)), Pods: slices.Collect(maps.Values(w.pods)), DaemonSets: w.first.DaemonSets, Others: w.first.Others}.All(), w.now)
 	w.evaluate = alerts.Evaluator(w.t, w.config.Alerts)
 }
 
 // put creates or updates nodes and pods.
 func (w *world) put(parts ...sample.Part) {
 	cluster := sample.Of(parts...)
-	for _, n := range cluster.Nodes {
+	for _, n := range live.Nodes {
 		w.nodes[n.Name] = n
 		state.Nodes.Set(w.state, record.NewNode(n), state.Live(w.now))
 	}
-	for _, p := range cluster.Pods {
+	for _, p := range live.Pods {
 		if p.CreationTimestamp.IsZero() {
 			p.CreationTimestamp.Time = w.now
 		}

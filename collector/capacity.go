@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/taint-exporter/taint-exporter/internal/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 var capacityFamilies = []family{{

@@ -8,7 +8,7 @@ package collector
 import (
 	"slices"
 
-	"github.com/taint-exporter/taint-exporter/internal/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 

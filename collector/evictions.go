@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 var (

@@ -1,6 +1,6 @@
 package collector
 
-import "github.com/taint-exporter/taint-exporter/internal/report"
+import "github.com/taint-exporter/taint-exporter/internal/facts/report"
 
 var findingFamilies = []family{{
 	Metric:  Metric{"taint_findings", "The report's findings that are neither planned nor accepted, by the configured thresholds.", []string{"kind", "severity"}},

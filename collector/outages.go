@@ -1,6 +1,6 @@
 package collector
 
-import "github.com/taint-exporter/taint-exporter/internal/report"
+import "github.com/taint-exporter/taint-exporter/internal/facts/report"
 
 var outageFamilies = []family{{
 	Metric: Metric{

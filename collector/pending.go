@@ -3,10 +3,10 @@ package collector
 import (
 	"cmp"
 
-	"github.com/taint-exporter/taint-exporter/internal/order"
-	"github.com/taint-exporter/taint-exporter/internal/report"
-	"github.com/taint-exporter/taint-exporter/internal/schedule"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 var blockageLabels = []string{"namespace", "verdict", "key", "value", "effect", "class"}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/golden"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
 )
 
 func TestGeneratedReference(t *testing.T) {

@@ -3,7 +3,7 @@ package collector
 import (
 	"strconv"
 
-	"github.com/taint-exporter/taint-exporter/internal/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 var strandedFamilies = []family{{

@@ -1,7 +1,7 @@
 package collector
 
 import (
-	"github.com/taint-exporter/taint-exporter/internal/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 // subjectFamilies say what the findings are about.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taint-exporter/taint-exporter/internal/report"
-	"github.com/taint-exporter/taint-exporter/internal/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 // What needs attention is the exporter's to say: these panels only count and list its findings.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/golden"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
 )
 
 func TestGeneratedDashboards(t *testing.T) {

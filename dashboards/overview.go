@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/taint-exporter/taint-exporter/internal/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 func overview() board {

@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/answer"
-	"github.com/taint-exporter/taint-exporter/internal/api"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/whatif"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 // answerTimeout cuts off a slow reader, whose answer holds memory and a place in the queue.
@@ -26,22 +25,22 @@ type endpoint struct {
 
 var endpoints = []endpoint{
 	{"/api/v1/report", nil, func(v state.View, q question) ([]byte, error) {
-		return encode(answer.Summary(v, q.limit))
+		return encode(text.Summary(v, q.limit))
 	}},
 	{"/api/v1/pods/{namespace}/{name}", nil, func(v state.View, q question) ([]byte, error) {
-		return encode(answer.ExplainPod(v, q.namespace, q.name, q.limit))
+		return encode(text.ExplainPod(v, q.namespace, q.name, q.limit))
 	}},
 	{"/api/v1/nodes", []string{"search"}, func(v state.View, q question) ([]byte, error) {
-		return encode(answer.Nodes(v, q.search, q.limit))
+		return encode(text.Nodes(v, q.search, q.limit))
 	}},
 	{"/api/v1/nodes/{name}", nil, func(v state.View, q question) ([]byte, error) {
-		return encode(answer.ExplainNode(v, q.name, q.limit))
+		return encode(text.ExplainNode(v, q.name, q.limit))
 	}},
 	{"/api/v1/what-if", []string{"action", "node", "selector", "taint", "force"}, func(v state.View, q question) ([]byte, error) {
-		return encode(whatif.Run(v, q.proposal, q.limit))
+		return encode(text.WhatIf(v, q.proposal, q.limit))
 	}},
 	{"/api/v1/changes", nil, func(v state.View, q question) ([]byte, error) {
-		return encode(answer.Timeline(v, q.limit))
+		return encode(text.Timeline(v, q.limit))
 	}},
 }
 
@@ -63,7 +62,7 @@ func routeAPI(mux *http.ServeMux, view func() state.View) {
 		for _, e := range endpoints {
 			message += " " + e.path
 		}
-		writeError(w, &answer.NotFoundError{Message: message})
+		writeError(w, &text.NotFoundError{Message: message})
 	}
 	mux.HandleFunc("/api", unknown)
 	mux.HandleFunc("/api/", unknown)
@@ -107,8 +106,8 @@ type failure struct {
 
 func writeError(w http.ResponseWriter, err error) {
 	code, body := http.StatusInternalServerError, failure{Error: err.Error()}
-	var input *answer.InputError
-	var missing *answer.NotFoundError
+	var input *text.InputError
+	var missing *text.NotFoundError
 	switch {
 	case errors.As(err, &input):
 		code = http.StatusBadRequest
@@ -120,7 +119,7 @@ func writeError(w http.ResponseWriter, err error) {
 	case errors.Is(err, errBusy):
 		code = http.StatusTooManyRequests
 		w.Header().Set("Retry-After", "1")
-	case errors.Is(err, answer.ErrNoState):
+	case errors.Is(err, text.ErrNoState):
 		code = http.StatusServiceUnavailable
 	}
 	encoded, _ := json.Marshal(body) // strings and a time always encode

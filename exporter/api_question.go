@@ -11,9 +11,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/taint-exporter/taint-exporter/internal/answer"
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/whatif"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 const (
@@ -30,7 +29,7 @@ type question struct {
 	limit           int
 	namespace, name string
 	search          string
-	proposal        whatif.Proposal
+	proposal        text.Proposal
 }
 
 // parseQuestion refuses a parameter that it would otherwise ignore: an answer
@@ -55,7 +54,7 @@ func parseQuestion(r *http.Request, parameters []string) (question, error) {
 
 	q := question{
 		limit: maxLimit, namespace: r.PathValue("namespace"), name: r.PathValue("name"), search: query.Get("search"),
-		proposal: whatif.Proposal{Action: api.Action(query.Get("action")), Selector: query.Get("selector"), Taints: query["taint"]},
+		proposal: text.Proposal{Action: api.Action(query.Get("action")), Selector: query.Get("selector"), Taints: query["taint"]},
 	}
 	// A form sends the field that was left empty too.
 	q.proposal.Nodes = slices.DeleteFunc(query["node"], func(name string) bool { return name == "" })
@@ -76,5 +75,5 @@ func parseQuestion(r *http.Request, parameters []string) (question, error) {
 }
 
 func badRequest(format string, args ...any) error {
-	return &answer.InputError{Message: fmt.Sprintf(format, args...)}
+	return &text.InputError{Message: fmt.Sprintf(format, args...)}
 }

@@ -12,18 +12,18 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/cluster"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
 var judgedAt = time.Date(2026, 1, 31, 8, 0, 0, 0, time.UTC)
 
 func viewOf(c sample.Cluster, options state.Options) state.View {
 	known := state.New(options)
-	cluster.Load(known, c.All(), judgedAt)
+	live.Load(known, c.All(), judgedAt)
 	return state.View{State: known, Now: judgedAt, Source: state.SourceFile, Synced: true}
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 
 	"github.com/taint-exporter/taint-exporter/collector"
-	"github.com/taint-exporter/taint-exporter/internal/demo"
+	"github.com/taint-exporter/taint-exporter/internal/source/demo"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
-	"github.com/taint-exporter/taint-exporter/internal/suggest"
+	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
 )
 
 // splitCommand takes the words that name a command out of the arguments. So, as with kubectl,

@@ -9,13 +9,13 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/cluster/dump"
-	"github.com/taint-exporter/taint-exporter/internal/manifest"
-	"github.com/taint-exporter/taint-exporter/internal/render"
-	"github.com/taint-exporter/taint-exporter/internal/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/output/render"
+	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/whatif"
+	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 func checkCommand(app *kingpin.Application) command {
@@ -24,13 +24,13 @@ func checkCommand(app *kingpin.Application) command {
 	clause.GetFlag("namespace").Help("The namespace of the objects that name none. By default the context's.")
 	paths := clause.Flag("filename", "A file or a folder of manifests, or - for standard input. Repeatable.").Short('f').PlaceHolder("PATH").Required().Strings()
 	clause.Flag("recursive", "Always on; accepted so that kubectl apply's arguments can be pasted.").Short('R').Hidden().Bool()
-	only := addFailOn(clause, whatif.CheckKinds())
+	only := addFailOn(clause, text.CheckKinds())
 
 	return command{clause, func(ctx context.Context, env *environment) error {
 		var (
 			src   *source
 			set   *manifest.Set
-			saved dump.Admission
+			saved files.Admission
 		)
 		return question[api.Check]{
 			// The manifests come first: a mistake in them should not wait for a large cluster to be read.
@@ -45,7 +45,7 @@ func checkCommand(app *kingpin.Application) command {
 					namespaces := slice.Map(set.Workloads, func(w *manifest.Workload) string { return w.Namespace })
 					installed = src.client.Admission(ctx, slices.Compact(namespaces), env.logger)
 				}
-				return whatif.Check(view, set, installed, limit)
+				return text.Check(view, set, installed, limit)
 			},
 			text:  render.Check,
 			fails: func(c *api.Check) bool { return only.fails(c.Kinds, c.Findings > 0) },
@@ -69,7 +69,7 @@ func (s *source) readManifests(ctx context.Context, paths []string) (*manifest.S
 	case <-ctx.Done():
 		return nil, errors.New("interrupted")
 	case err := <-inBackground(func() (err error) {
-		read, err = dump.Files{Paths: paths, Stdin: s.env.stdin, Logger: s.env.logger}.Manifests(namespace)
+		read, err = files.Files{Paths: paths, Stdin: s.env.stdin, Logger: s.env.logger}.Manifests(namespace)
 		return err
 	}):
 		return read, err

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/cluster"
-	"github.com/taint-exporter/taint-exporter/internal/render"
-	"github.com/taint-exporter/taint-exporter/internal/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/quote"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -148,7 +148,7 @@ func (c *completer) flags() (choices []string) {
 func (c *completer) values(ctx context.Context, flag string) (choices []string) {
 	switch flag {
 	case "context":
-		choices, _ = cluster.Contexts(c.source.kubeconfig)
+		choices, _ = live.Contexts(c.source.kubeconfig)
 	case "namespace", "exclude-namespace":
 		c.source.options.Namespaces = nil
 		choices = c.names(ctx, "namespaces", "")
@@ -222,7 +222,7 @@ func (c *completer) names(ctx context.Context, resource, namespace string) []str
 		names = namesIn(view.Snapshot(), resource, namespace)
 	}
 	// The shell would paste whatever a server calls a name.
-	return slices.DeleteFunc(names, func(name string) bool { return render.ShellWord(name) != name })
+	return slices.DeleteFunc(names, func(name string) bool { return quote.Word(name) != name })
 }
 
 func namesIn(s *state.Snapshot, resource, namespace string) (names []string) {

@@ -9,11 +9,11 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/answer"
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/render"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/output/render"
 	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 func explainCommands(app *kingpin.Application) []command {
@@ -36,7 +36,7 @@ func explainPodCommand(explain *kingpin.CmdClause) command {
 		return question[api.PodExplanation]{
 			scope: pod.locate,
 			ask: func(view state.View, limit int) (*api.PodExplanation, error) {
-				return answer.ExplainPod(view, pod.namespace, pod.name, limit)
+				return text.ExplainPod(view, pod.namespace, pod.name, limit)
 			},
 			text: render.Pod,
 		}.run(ctx, env, flags)
@@ -50,7 +50,7 @@ func explainNodeCommand(explain *kingpin.CmdClause) command {
 	return command{clause, func(ctx context.Context, env *environment) error {
 		return question[api.NodeExplanation]{
 			ask: func(view state.View, limit int) (*api.NodeExplanation, error) {
-				return answer.ExplainNode(view, withoutKind(clause, *name), limit)
+				return text.ExplainNode(view, withoutKind(clause, *name), limit)
 			},
 			text: render.Node,
 		}.run(ctx, env, flags)
@@ -64,7 +64,7 @@ func explainWorkloadCommand(clause *kingpin.CmdClause) command {
 		return question[api.WorkloadExplanation]{
 			scope: object.locate,
 			ask: func(view state.View, limit int) (*api.WorkloadExplanation, error) {
-				return answer.ExplainWorkload(view, record.Workload{Namespace: object.namespace, Name: object.name, Type: clause.Model().Name}, limit)
+				return text.ExplainWorkload(view, record.Workload{Namespace: object.namespace, Name: object.name, Type: clause.Model().Name}, limit)
 			},
 			text: render.Workload,
 		}.run(ctx, env, flags)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
-	"github.com/taint-exporter/taint-exporter/internal/report"
-	"github.com/taint-exporter/taint-exporter/internal/suggest"
+	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 // failOn is the value of --fail-on: the kinds of findings that alone make exit code 3.

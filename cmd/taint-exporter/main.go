@@ -20,7 +20,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
-	"github.com/taint-exporter/taint-exporter/internal/render"
+	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 )
 
 const (
@@ -153,7 +153,7 @@ func finish(env *environment, err error) int {
 func harmless(err error) string {
 	lines := strings.Split(err.Error(), "\n")
 	for i, line := range lines {
-		lines[i] = render.Harmless(line)
+		lines[i] = quote.Text(line)
 	}
 	return strings.Join(lines, "\n")
 }

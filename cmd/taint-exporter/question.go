@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 	"golang.org/x/term"
 
-	"github.com/taint-exporter/taint-exporter/internal/render"
+	"github.com/taint-exporter/taint-exporter/internal/output/render"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 

@@ -5,11 +5,11 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
-	"github.com/taint-exporter/taint-exporter/internal/answer"
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/render"
-	"github.com/taint-exporter/taint-exporter/internal/report"
-	"github.com/taint-exporter/taint-exporter/internal/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/output/render"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 func reportCommand(app *kingpin.Application) command {
@@ -25,7 +25,7 @@ func reportCommand(app *kingpin.Application) command {
 				}
 				return nil
 			},
-			ask:   answer.Summary,
+			ask:   text.Summary,
 			text:  render.Summary,
 			fails: func(s *api.Summary) bool { return only.fails(s.FindingKinds, *gate && s.Findings > 0) },
 		}.run(ctx, env, flags)

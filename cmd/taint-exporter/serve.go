@@ -15,7 +15,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/exporter"
-	"github.com/taint-exporter/taint-exporter/internal/journal"
+	"github.com/taint-exporter/taint-exporter/internal/output/journal"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 

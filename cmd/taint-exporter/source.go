@@ -8,10 +8,10 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/taint-exporter/taint-exporter/internal/cluster"
-	"github.com/taint-exporter/taint-exporter/internal/cluster/dump"
 	"github.com/taint-exporter/taint-exporter/internal/config"
-	"github.com/taint-exporter/taint-exporter/internal/demo"
+	"github.com/taint-exporter/taint-exporter/internal/source/demo"
+	"github.com/taint-exporter/taint-exporter/internal/source/files"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -49,9 +49,9 @@ type source struct {
 	// options may still be changed before the source is read.
 	options state.Options
 	at      time.Time
-	client  *cluster.Client // nil unless the cluster is live
+	client  *live.Client // nil unless the cluster is live
 	// moreSinks get their kinds too, if the source is saved objects.
-	moreSinks []*dump.Sink
+	moreSinks []*files.Sink
 }
 
 // open checks the flags and the configuration. It reads no object yet.
@@ -81,7 +81,7 @@ func (f *sourceFlags) open(env *environment) (*source, error) {
 	if f.demo || len(f.files) > 0 {
 		return s, nil
 	}
-	if s.client, err = cluster.Connect(f.kubeconfig, f.context); err == nil && f.as != "" {
+	if s.client, err = live.Connect(f.kubeconfig, f.context); err == nil && f.as != "" {
 		s.client.Impersonate(f.as, f.asGroups)
 	}
 	return s, err
@@ -125,22 +125,22 @@ func (s *source) contextNamespace() string {
 }
 
 // look reads the source once.
-func (s *source) look(ctx context.Context, progress cluster.Progress) (state.View, error) {
+func (s *source) look(ctx context.Context, progress live.Progress) (state.View, error) {
 	switch {
 	case s.client != nil:
 		return s.client.Snapshot(ctx, state.New(s.options), s.env.logger, progress)
 	case s.flags.demo:
 		return demo.New(s.options).View(time.Now()), nil
 	}
-	files := dump.Files{Paths: s.flags.files, Stdin: s.env.stdin, Logger: s.env.logger}
-	return cluster.ReadFiles(files, s.at, state.New(s.options), progress, s.moreSinks...)
+	files := files.Files{Paths: s.flags.files, Stdin: s.env.stdin, Logger: s.env.logger}
+	return live.ReadFiles(files, s.at, state.New(s.options), progress, s.moreSinks...)
 }
 
 // follow returns a view that keeps up with the source until the context ends.
 func (s *source) follow(ctx context.Context) (func() state.View, error) {
 	switch logger := s.env.logger; {
 	case s.client != nil:
-		watcher := cluster.NewWatcher(s.client, state.New(s.options), logger)
+		watcher := live.NewWatcher(s.client, state.New(s.options), logger)
 		go watcher.Run(ctx)
 		return watcher.View, nil
 	case s.flags.demo:

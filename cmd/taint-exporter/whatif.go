@@ -7,11 +7,11 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/cluster/dump"
-	"github.com/taint-exporter/taint-exporter/internal/render"
+	"github.com/taint-exporter/taint-exporter/internal/output/render"
+	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/whatif"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 func whatIfCommand(app *kingpin.Application) command {
@@ -21,15 +21,15 @@ func whatIfCommand(app *kingpin.Application) command {
 	drain := clause.Flag("drain", "Rehearse kubectl drain --ignore-daemonsets --delete-emptydir-data.").Bool()
 	force := clause.Flag("force", "With --drain: evict the pods that have no controller too.").Bool()
 	lose := clause.Flag("lose", "Show what follows if the nodes stop answering.").Bool()
-	files := clause.Flag("filename", "Apply the DeviceTaintRules in this file, or with - in standard input. Repeatable.").Short('f').PlaceHolder("PATH").Strings()
+	filenames := clause.Flag("filename", "Apply the DeviceTaintRules in this file, or with - in standard input. Repeatable.").Short('f').PlaceHolder("PATH").Strings()
 	gate := clause.Flag("fail-on-findings", "Exit with 3 if the change would do harm, or a drain would not complete.").Bool()
-	only := addFailOn(clause, whatif.Kinds())
+	only := addFailOn(clause, text.WhatIfKinds())
 	for _, name := range []string{"overwrite", "ignore-daemonsets", "delete-emptydir-data"} {
 		clause.Flag(name, "Always on; accepted so that kubectl's arguments can be pasted.").Hidden().Bool()
 	}
 	args := clause.Arg("nodes-and-taints", "Nodes, then taints as for kubectl taint: key=value:Effect adds, key:Effect- and key- remove.").Strings()
 	return command{clause, func(ctx context.Context, env *environment) error {
-		proposal := whatif.Proposal{Action: api.TaintNodes, Selector: *selector, Force: *force}
+		proposal := text.Proposal{Action: api.TaintNodes, Selector: *selector, Force: *force}
 		switch {
 		case *drain && *lose:
 			return usagef("choose one of --drain and --lose")
@@ -39,12 +39,12 @@ func whatIfCommand(app *kingpin.Application) command {
 			proposal.Action = api.LoseNodes
 		}
 		proposal.Nodes, proposal.Taints = nodesAndTaints(proposal, *args)
-		if len(*files) > 0 {
+		if len(*filenames) > 0 {
 			if len(*args) > 0 || *selector != "" || *drain || *lose || *force {
 				return usagef("a DeviceTaintRule chooses its own devices, so --filename takes no nodes, taints, --drain or --lose")
 			}
 			var err error
-			if proposal.Rules, err = (dump.Files{Paths: *files, Stdin: env.stdin, Logger: env.logger}).DeviceTaintRules(); err != nil {
+			if proposal.Rules, err = (files.Files{Paths: *filenames, Stdin: env.stdin, Logger: env.logger}).DeviceTaintRules(); err != nil {
 				return err
 			}
 		}
@@ -53,7 +53,7 @@ func whatIfCommand(app *kingpin.Application) command {
 		}
 		// Like kubectl drain it ignores the context's namespace: a taint evicts the pods of all.
 		return question[api.WhatIf]{
-			ask:   func(view state.View, limit int) (*api.WhatIf, error) { return whatif.Run(view, proposal, limit) },
+			ask:   func(view state.View, limit int) (*api.WhatIf, error) { return text.WhatIf(view, proposal, limit) },
 			text:  render.WhatIf,
 			fails: func(w *api.WhatIf) bool { return only.fails(w.FindingKinds, *gate && w.Findings > 0) },
 		}.run(ctx, env, flags)
@@ -61,7 +61,7 @@ func whatIfCommand(app *kingpin.Application) command {
 }
 
 // nodesAndTaints also takes kubectl's "node NAME" and "node/NAME".
-func nodesAndTaints(p whatif.Proposal, args []string) (nodes, taints []string) {
+func nodesAndTaints(p text.Proposal, args []string) (nodes, taints []string) {
 	isTaint := func(arg string) bool { return strings.ContainsAny(arg, "=:") || strings.HasSuffix(arg, "-") }
 	if len(args) > 0 && (args[0] == "node" || args[0] == "nodes") && (p.Selector != "" || len(args) > 1 && !isTaint(args[1])) {
 		args = args[1:]

@@ -13,8 +13,8 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
 )
 
 // Config is the defaults with the file's changes.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/internal/config"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
 )
 
 // load reads the text as the file c.yaml in the working directory.

@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/common/model"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/taint-exporter/taint-exporter/internal/suggest"
+	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
 )
 
 // scalars describes the types that decode themselves from one YAML scalar.

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
-	"github.com/taint-exporter/taint-exporter/internal/taint"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // catalogue leaves out the rules that it reports as mistaken.

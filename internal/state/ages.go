@@ -7,10 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/order"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/slice"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // Joining is how long after its creation a node may still be given the taints of its pool.

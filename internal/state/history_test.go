@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/answer"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
-	"github.com/taint-exporter/taint-exporter/internal/story"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 func evictionCounts(s *story.Story) string {
@@ -96,7 +96,7 @@ func TestTheTimelineKeepsTheLatest(t *testing.T) {
 	for i := range 700 {
 		s.At(float64(i), story.Evicting(fmt.Sprint("key-", i)))
 	}
-	if changes := story.Must(answer.Timeline(s.View(), 0)).Changes; len(changes) != 1000 || changes[0].Key != "key-699" {
+	if changes := story.Must(text.Timeline(s.View(), 0)).Changes; len(changes) != 1000 || changes[0].Key != "key-699" {
 		t.Errorf("got %d changes, the newest %+v", len(changes), changes[0])
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taint-exporter/taint-exporter/internal/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
 // podsByName has each namespace's pods in the order of their names, which takes a fifth of a map's memory.

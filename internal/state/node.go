@@ -4,11 +4,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/eviction"
-	"github.com/taint-exporter/taint-exporter/internal/order"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/schedule"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // Node is a node name, with the pods bound to it. Its Record is nil before the node is seen and after it is deleted.

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/taint"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // DefaultRetention is how long a counter outlives the key or namespace that it counts.

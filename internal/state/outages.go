@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/device"
-	"github.com/taint-exporter/taint-exporter/internal/eviction"
-	"github.com/taint-exporter/taint-exporter/internal/order"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/model/device"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // Replacing is how long a controller may take to replace a pod, while its workload has none.

@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/sample"
-	"github.com/taint-exporter/taint-exporter/internal/story"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
 )
 
 func TestPlanned(t *testing.T) {

@@ -3,9 +3,9 @@ package state
 import (
 	"slices"
 
-	"github.com/taint-exporter/taint-exporter/internal/eviction"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
 func (s *State) deletePod(last *record.Pod, seen Seen) {

@@ -6,14 +6,13 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/answer"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/report"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/story"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
-	"github.com/taint-exporter/taint-exporter/internal/whatif"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 func TestASnapshotLastsUntilSomethingChanges(t *testing.T) {
@@ -72,8 +71,8 @@ func TestAnswersAreMadeWhileEventsCome(t *testing.T) {
 	for range 3 {
 		readers.Go(func() {
 			for range 20 {
-				story.Must(json.Marshal(story.Must(answer.Summary(view, 0))))
-				story.Must(whatif.Run(view, whatif.Proposal{Selector: "pool", Taints: []string{"a:NoExecute"}}, 0))
+				story.Must(json.Marshal(story.Must(text.Summary(view, 0))))
+				story.Must(text.WhatIf(view, text.Proposal{Selector: "pool", Taints: []string{"a:NoExecute"}}, 0))
 			}
 		})
 	}

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // Seen says when a change came to light.

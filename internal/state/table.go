@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
 // Table takes the changes to one kind of object.

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/taint"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // Tallies spare a report a visit to each bound pod, which would be most of its cost.

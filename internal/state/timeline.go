@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/order"
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 )
 
 const maxGaps = 100

@@ -8,18 +8,18 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/answer"
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/story"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 // told is the timeline, oldest first, with a "<" for what happened at some time up to its second.
 func told(s *story.Story) string {
 	var lines []string
-	for _, c := range slices.Backward(story.Must(answer.Timeline(s.View(), 0)).Changes) {
+	for _, c := range slices.Backward(story.Must(text.Timeline(s.View(), 0)).Changes) {
 		mark := map[bool]string{true: "<"}[c.Late]
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s%v %s %s %s", mark, c.At.Sub(story.Opening).Seconds(), c.Kind, c.Key, c.Manager)))
 	}
@@ -78,7 +78,7 @@ func TestAManagerIsNamedOnlyForItsOwnTaint(t *testing.T) {
 		"it made the node":            story.Begin(registered).Wants("a:kubectl-taint"),
 	} {
 		var got []string
-		for _, taint := range story.Must(answer.ExplainNode(c.View(), "n", 0)).Taints {
+		for _, taint := range story.Must(text.ExplainNode(c.View(), "n", 0)).Taints {
 			got = append(got, taint.Key+":"+taint.SetBy)
 		}
 		if strings.Join(got, " ") != c.Want {
@@ -92,12 +92,12 @@ func TestGapsAreShown(t *testing.T) {
 	for _, g := range [][2]float64{{10, 20}, {100, 130}, {95, 140}} {
 		s.State.NoteGap(state.Gap{From: story.Second(g[0]), To: story.Second(g[1])})
 	}
-	timeline := story.Must(answer.Timeline(s.At(150).View(), 0))
+	timeline := story.Must(text.Timeline(s.At(150).View(), 0))
 	story.Listed(t, timeline.Gaps, func(g api.Gap) string { return g.From.Format("04:05-") + g.To.Format("04:05") }, "01:35-02:20", "00:10-00:20")
 	if recent := timeline.RecentGap; recent == nil || *recent != timeline.Gaps[0] {
 		t.Errorf("the recent gap is %v", recent)
 	}
-	if recent := story.Must(answer.Timeline(s.At(741).View(), 0)).RecentGap; recent != nil {
+	if recent := story.Must(text.Timeline(s.At(741).View(), 0)).RecentGap; recent != nil {
 		t.Errorf("%v is still recent", recent)
 	}
 }

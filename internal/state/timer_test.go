@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
-	"github.com/taint-exporter/taint-exporter/internal/story"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
 )
 
 // countdown describes the pod's timer as "10.0 a observed", or "never".

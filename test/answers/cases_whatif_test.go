@@ -3,7 +3,7 @@ package answers
 import (
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
 func TestWhatIfSituations(t *testing.T) {

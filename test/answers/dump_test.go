@@ -13,9 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
-	"github.com/taint-exporter/taint-exporter/internal/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 

@@ -11,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
 
-	"github.com/taint-exporter/taint-exporter/internal/cluster"
-	"github.com/taint-exporter/taint-exporter/internal/cluster/dump"
+	"github.com/taint-exporter/taint-exporter/internal/source/files"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
@@ -51,7 +51,7 @@ func TestManifestsAreReadAndAdmittedAsKubectlAndTheAPIServerDo(t *testing.T) {
 	t.Parallel()
 	plane := stillPlane(t)
 	plane.Kubectl(t, "create", "-f", harness.WriteFile(t, "objects.yaml", admissionObjects))
-	client, err := cluster.Connect(plane.Kubeconfig, "")
+	client, err := live.Connect(plane.Kubeconfig, "")
 	must(t, err)
 	admission := client.Admission(t.Context(), nil, slog.Default())
 
@@ -85,7 +85,7 @@ func TestManifestsAreReadAndAdmittedAsKubectlAndTheAPIServerDo(t *testing.T) {
 			"create", "--dry-run=server", "-o", "json", "-n", namespace, "-f", path)
 
 		var got *corev1.Pod
-		set, err := dump.Files{Paths: []string{path}}.Manifests(namespace)
+		set, err := files.Files{Paths: []string{path}}.Manifests(namespace)
 		if err == nil {
 			got, _ = set.Workloads[0].Pod(0)
 			if refusal := admission.Admit(got).Refusal; refusal != "" {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/cluster"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
@@ -41,7 +41,7 @@ func TestTheDocumentedDumpHasEveryKindAndNeedsNone(t *testing.T) {
 	}
 	kinds, _, _ := strings.Cut(script, "kubectl get")
 	pattern := regexp.MustCompile("^(" + shell(t, stillPlane(t), ".", kinds+`printf %s "$kinds"`).Stdout + ")$")
-	for _, r := range cluster.Resources() {
+	for _, r := range live.Resources() {
 		if !pattern.MatchString(r.Plural) {
 			t.Errorf("%s is read, and is not in the dump", r.Plural)
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 

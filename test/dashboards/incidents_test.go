@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/taint-exporter/taint-exporter/internal/golden"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
 func TestLinksAndFilters(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/golden"
-	"github.com/taint-exporter/taint-exporter/internal/report"
-	"github.com/taint-exporter/taint-exporter/internal/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 

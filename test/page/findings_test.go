@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/report"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
-	"github.com/taint-exporter/taint-exporter/internal/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 

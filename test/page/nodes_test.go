@@ -3,7 +3,7 @@ package page
 import (
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
 var labelled = sample.Of(

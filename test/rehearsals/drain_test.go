@@ -10,11 +10,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/api"
-	"github.com/taint-exporter/taint-exporter/internal/render"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
-	"github.com/taint-exporter/taint-exporter/internal/story"
-	"github.com/taint-exporter/taint-exporter/internal/whatif"
+	"github.com/taint-exporter/taint-exporter/internal/output/render"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
@@ -150,7 +150,7 @@ func (s *scene) checkWithoutStatus(t *testing.T, pods []corev1.Pod, w *api.WhatI
 		pods[i].APIVersion, pods[i].Kind = "v1", "Pod" // which a list's items lack
 		c.Pods = append(c.Pods, &pods[i])
 	}
-	counted := story.Must(whatif.Run(story.Begin(c).View(), whatif.Proposal{Action: api.DrainNodes, Nodes: s.targets, Force: s.force}, 0))
+	counted := story.Must(text.WhatIf(story.Begin(c).View(), text.Proposal{Action: api.DrainNodes, Nodes: s.targets, Force: s.force}, 0))
 	if verdict(counted.Drain) != verdict(w.Drain) || !cmp.Equal(counted.Caused, w.Caused) {
 		t.Errorf("without the budgets' status the answer is %s with %v, not %s with %v", verdict(counted.Drain), counted.Caused, verdict(w.Drain), w.Caused)
 	}

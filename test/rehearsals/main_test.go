@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 

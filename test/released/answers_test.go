@@ -3,7 +3,7 @@ package released
 import (
 	"reflect"
 
-	"github.com/taint-exporter/taint-exporter/internal/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
 // answers lists the root type of each JSON answer, with a question about testdata/cluster.yaml that gets it.

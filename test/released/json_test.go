@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
 func TestJSONFields(t *testing.T) {

@@ -14,12 +14,12 @@ import (
 	"github.com/prometheus/common/expfmt"
 
 	"github.com/taint-exporter/taint-exporter/collector"
-	"github.com/taint-exporter/taint-exporter/internal/cluster"
-	"github.com/taint-exporter/taint-exporter/internal/demo"
-	"github.com/taint-exporter/taint-exporter/internal/golden"
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/demo"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
@@ -59,7 +59,7 @@ func metrics(t fataler, view state.View, maxPodSeries int) harness.Metrics {
 
 func listed(options state.Options, parts ...sample.Part) state.View {
 	c, known := sample.Of(parts...), state.New(options)
-	cluster.Load(known, c.All(), now)
+	live.Load(known, c.All(), now)
 	return state.View{State: known, Now: now, Source: state.SourceCluster, Synced: true}
 }
 

@@ -6,11 +6,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/record"
-	"github.com/taint-exporter/taint-exporter/internal/sample"
-	analysis "github.com/taint-exporter/taint-exporter/internal/schedule"
-	"github.com/taint-exporter/taint-exporter/internal/slice"
-	"github.com/taint-exporter/taint-exporter/internal/story"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	analysis "github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
 )
 
 // compare holds the exporter to more than a verdict shows: the very nodes that pass, and else the victims on the node it chooses.

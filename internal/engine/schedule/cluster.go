@@ -1,0 +1,37 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/taint-exporter/taint-exporter/internal/model/device"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+)
+
+// Cluster is what the scheduler sees. A Scheduler changes nothing in it.
+type Cluster struct {
+	Nodes   []*Node // by name
+	Unbound []*record.Pod
+	// Replicas has the unfinished pods of the nodes by template, so that nothing need visit them all.
+	Replicas map[*record.Template][]*record.Pod
+	Pools    []Pool
+	Devices  *device.Inventory
+	Objects  record.Objects
+}
+
+// Node is a node with its taints and its pods.
+type Node struct {
+	Name   string
+	Record *record.Node
+	Taints []taint.Applied
+	Pods   []*record.Pod
+	// Used is what the unfinished pods request. Terminating counts those that are being deleted, and Mounts their volume claims.
+	Used                record.Amounts
+	Terminating, Mounts int
+}
+
+// Parked reports a node that was shut down on purpose, to be started when it is needed.
+func (n *Node) Parked() bool {
+	return slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.Key == "node.cloudprovider.kubernetes.io/shutdown" }) &&
+		!slices.ContainsFunc(n.Pods, func(p *record.Pod) bool { return !p.PerNode() && !p.Is(record.Finished) })
+}

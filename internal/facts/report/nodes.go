@@ -1,0 +1,147 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// NodeReport is a node and its taints.
+type NodeReport struct {
+	*state.Node
+	Taints []NodeTaintReport
+}
+
+// NodeTaintReport is a taint, and the unfinished pods on its node that do and do not tolerate it.
+type NodeTaintReport struct {
+	*taint.Applied
+	Tolerating, NotTolerating int
+}
+
+// NodeTaint is a taint on a node.
+type NodeTaint struct {
+	Node *state.Node
+	*taint.Applied
+}
+
+func (b *builder) addNodes() {
+	b.Report.Nodes = slice.Map(b.Snapshot.Nodes, b.nodeReport)
+	b.Capacity = capacity(b.Snapshot.Nodes)
+	b.addClosed()
+	b.addStuck()
+}
+
+func (b *builder) nodeReport(n *state.Node) NodeReport {
+	r := NodeReport{n, make([]NodeTaintReport, len(n.Taints))}
+	if len(n.Taints) == 0 {
+		return r
+	}
+	index, ids := b.scheduler.Taints, make([]int, len(n.Taints))
+	for i := range n.Taints {
+		r.Taints[i].Applied, ids[i] = &n.Taints[i], index.ID(&n.Taints[i])
+	}
+	for _, some := range n.Tolerators {
+		tolerated := index.Match(some.Tolerations).Any
+		for i, id := range ids {
+			if tolerated.Has(id) {
+				r.Taints[i].Tolerating += some.Pods
+			} else {
+				r.Taints[i].NotTolerating += some.Pods
+			}
+		}
+	}
+	return r
+}
+
+// Capacity is the allocatable amount of a resource on the nodes of one class.
+type Capacity struct {
+	Resource corev1.ResourceName
+	Class    taint.Class
+	Amount   float64 // in cores, bytes or pieces
+}
+
+// ClosedBy returns the first class of a node's blocking taints, or Open.
+func ClosedBy(n *state.Node) taint.Class {
+	for _, class := range taint.Classes {
+		if slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.Class == class && t.Blocks() }) {
+			return class
+		}
+	}
+	return taint.Open
+}
+
+func capacity(nodes []*state.Node) []Capacity {
+	sums := map[Capacity]float64{}
+	for _, n := range nodes {
+		class := ClosedBy(n)
+		for _, a := range n.Record.Allocatable {
+			sums[Capacity{Resource: a.Name, Class: class}] += float64(a.Value)
+		}
+	}
+	for _, c := range slices.Collect(maps.Keys(sums)) {
+		sums[Capacity{Resource: c.Resource, Class: taint.Open}] += 0 // nothing open is worth saying
+	}
+	all := make([]Capacity, 0, len(sums))
+	for c, sum := range sums {
+		if c.Amount = sum; c.Resource == corev1.ResourceCPU {
+			c.Amount /= 1000
+		}
+		all = append(all, c)
+	}
+	slices.SortFunc(all, func(a, b Capacity) int {
+		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Class, b.Class))
+	})
+	return all
+}
+
+// closedAfter lets a node boot, or recover, before it counts as closed.
+const closedAfter = 10 * time.Minute
+
+func (b *builder) addClosed() {
+	general := 0
+	for _, n := range b.Snapshot.Nodes {
+		// An unknown key on a dead node is more likely some remedy's than a reservation.
+		reserved := slices.ContainsFunc(n.Taints, func(t taint.Applied) bool {
+			return t.Blocks() && (t.Class == taint.Dedicated || t.Class == taint.Custom && !n.CameAfterDown(&t))
+		})
+		if reserved || n.Parked() {
+			continue
+		}
+		general++
+		if i := slices.IndexFunc(n.Taints, func(t taint.Applied) bool {
+			return t.Blocks() && (t.Class == taint.Condition || t.Class == taint.Startup) && b.clock.passed(closedSince(n, &t).Add(closedAfter+1))
+		}); i >= 0 {
+			b.Closed = append(b.Closed, NodeTaint{n, &n.Taints[i]})
+		}
+	}
+	b.ClosedRatio = float64(len(b.Closed)) / float64(max(general, 1))
+}
+
+func closedSince(n *state.Node, t *taint.Applied) time.Time {
+	if t.MarksDown() {
+		return n.Down
+	}
+	return t.Since
+}
+
+func (b *builder) addStuck() {
+	limits := b.Thresholds.Stuck
+	for _, n := range b.Snapshot.Nodes {
+		for i := range n.Taints {
+			t := &n.Taints[i]
+			if limit, passes := limits[t.Class]; passes && t.Blocks() && !n.Parked() && b.clock.passed(t.Since.Add(limit)) {
+				b.Stuck = append(b.Stuck, NodeTaint{n, t})
+			}
+		}
+	}
+	slices.SortStableFunc(b.Stuck, func(x, y NodeTaint) int {
+		return cmp.Or(cmp.Compare(limits[x.Class], limits[y.Class]), x.Since.Compare(y.Since))
+	})
+}

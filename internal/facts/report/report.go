@@ -1,0 +1,137 @@
+// Package report works out all that is known of a snapshot, and its findings.
+package report
+
+import (
+	"sync"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// Report is shared between callers, so nothing in it may be changed. Each list
+// has a stable order, and heeds the namespace filters.
+type Report struct {
+	Snapshot *state.Snapshot
+	// Pods counts the unfinished ones.
+	Pods int
+
+	Nodes      []NodeReport
+	Taints     []TaintReport
+	Tolerating Tolerating
+	Capacity   []Capacity
+	// Closed are the general-purpose nodes that have long been unusable, and ClosedRatio is their share.
+	Closed      []NodeTaint
+	ClosedRatio float64
+	Stuck       []NodeTaint // the most overdue class first, then the oldest
+	Exclusions  []Exclusion
+	Risks       []RiskyToleration
+
+	Devices Devices
+
+	Pending   []PendingPod // the blocked first, then the longest waiting
+	Blockages []Blockage
+	Rejected  []*record.Pod
+
+	Countdowns   []Countdown // soonest first
+	Deadlines    []NodeDeadline
+	LastReplicas []LastReplica
+	Outages      []Outage
+	Strandings   []Stranding
+	// Evicted are the recent evictions, newest first.
+	Evicted []*state.Change
+
+	Findings []Finding // the most urgent first
+	// UnusedAcceptances match no finding.
+	UnusedAcceptances []state.Acceptance
+
+	clock clock
+}
+
+// clock tells the time, and remembers between which thresholds it has told the same.
+type clock struct{ now, from, until time.Time }
+
+// passed reports whether a moment has come.
+func (c *clock) passed(t time.Time) bool {
+	if c.now.Before(t) {
+		c.until = order.Earlier(c.until, t)
+		return false
+	}
+	c.from = order.Later(c.from, t)
+	return true
+}
+
+// HoldsAt reports whether no threshold lies between the report's own time and another.
+func (r *Report) HoldsAt(t time.Time) bool {
+	return !t.Before(r.clock.from) && (r.clock.until.IsZero() || t.Before(r.clock.until))
+}
+
+type memo struct {
+	mu     sync.Mutex
+	report *Report
+}
+
+// Of returns the report on a snapshot at a time, or nil for nil. Callers share one for as long as it holds.
+func Of(s *state.Snapshot, now time.Time) *Report {
+	if s == nil {
+		return nil
+	}
+	m := state.Memo[memo](s)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.report == nil || !m.report.HoldsAt(now) {
+		m.report = build(s, now)
+	}
+	return m.report
+}
+
+// builder is a report in the making.
+type builder struct {
+	*Report
+	*state.Snapshot
+	scheduler *schedule.Scheduler
+	census    []replicas
+}
+
+// replicas is some pods of one template.
+type replicas struct {
+	*record.Template
+	pods []*record.Pod
+}
+
+func build(s *state.Snapshot, now time.Time) *Report {
+	r := &Report{Snapshot: s, clock: clock{now: now}}
+	b := &builder{Report: r, Snapshot: s, scheduler: s.Scheduler()}
+	b.takeCensus()
+	b.addNodes()
+	b.addTolerance()
+	b.addExclusions()
+	b.addRisks()
+	b.addPending()
+	b.addDevices()
+	b.addCountdowns()
+	b.addOutages()
+	b.addStrandings()
+	b.addFindings()
+	return r
+}
+
+// takeCensus gathers the unfinished pods that are reported.
+func (b *builder) takeCensus() {
+	unbound := map[*record.Template][]*record.Pod{}
+	for _, p := range b.Unbound {
+		if !p.Is(record.Finished) {
+			unbound[p.Template] = append(unbound[p.Template], p)
+		}
+	}
+	b.census = make([]replicas, 0, len(b.Replicas)+len(unbound))
+	for _, byTemplate := range []map[*record.Template][]*record.Pod{b.Replicas, unbound} {
+		for t, pods := range byTemplate {
+			if b.Reports(t.Workload.Namespace) {
+				b.census, b.Report.Pods = append(b.census, replicas{t, pods}), b.Report.Pods+len(pods)
+			}
+		}
+	}
+}

@@ -1,0 +1,229 @@
+package record
+
+import (
+	"hash/maphash"
+	"reflect"
+	"slices"
+	"time"
+	"unique"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/component-helpers/storage/ephemeral"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/intern"
+)
+
+// Pod is what the analysis reads of a pod, in 64 bytes.
+type Pod struct {
+	Name string
+	*Template
+	*Details
+
+	node    unique.Handle[string]
+	uid     uint32 // a hash: it is only ever compared with a namesake's
+	traits  Traits
+	since   int64 // the binding, or for an unbound pod the start of its wait
+	deleted int64 // when deletion began
+}
+
+// Details is what few pods have. Those with none share the empty value.
+type Details struct {
+	OwnLabels Labels
+	Claims    []PodClaim
+	// Waiting is nil unless the scheduler has refused the pod or nominated a node for it.
+	Waiting *Waiting
+
+	resourceClaims *[]PodDeviceClaim
+}
+
+// PodClaim is a volume claim that a pod mounts.
+type PodClaim struct {
+	Name string
+	// Template is the claim that would be made for a new pod, if the volume is ephemeral.
+	Template *Claim
+}
+
+// Waiting is what the scheduler has said of a pending pod.
+type Waiting struct{ Message, NominatedNode string }
+
+var noDetails = &Details{}
+
+// Traits are a pod's yes-or-no facts.
+type Traits uint16
+
+// The traits.
+const (
+	Finished Traits = 1 << iota
+	Terminating
+	Gated
+	Mirror
+	// TaintEvicted: a taint eviction controller has marked it for deletion. With DeviceEvicted that is the devices'.
+	TaintEvicted
+	DeviceEvicted
+	// Unschedulable: the scheduler has tried it, and found no node.
+	Unschedulable
+	// Rejected: the kubelet refused it over a taint.
+	Rejected
+	// Pinned: whoever made it wrote its nodeName, so no scheduler had a say.
+	Pinned
+	// Started: its phase is beyond Pending.
+	Started
+	Ready
+	// Unready: its status says that it is not ready. A hand-written pod may be neither.
+	Unready
+	// Proposed: it does not exist, and neither do the claims that would be made with it.
+	Proposed
+)
+
+var uidSeed = maphash.MakeSeed()
+
+func hashUID(uid types.UID) uint32 { return uint32(maphash.String(uidSeed, string(uid))) }
+
+// NewPod trims a pod.
+func NewPod(pod *corev1.Pod) *Pod {
+	p := &Pod{
+		Name: pod.Name, Template: newTemplate(pod), node: unique.Make(pod.Spec.NodeName),
+		uid: hashUID(pod.UID), since: pod.CreationTimestamp.Unix(),
+	}
+	phase := pod.Status.Phase
+	_, isMirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
+	p.set(Mirror, isMirror)
+	p.set(Finished, phase == corev1.PodSucceeded || phase == corev1.PodFailed)
+	p.set(Rejected, p.Bound() && phase == corev1.PodFailed && pod.Status.Reason == "TaintToleration")
+	p.set(Started, phase != corev1.PodPending && phase != "")
+	p.set(Unready, phase == corev1.PodPending)
+	p.set(Gated, len(pod.Spec.SchedulingGates) > 0)
+	p.set(Pinned, p.Bound() && slices.ContainsFunc(pod.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
+		return e.Subresource == "" && ownsInSpec(e, "f:nodeName")
+	}))
+	if pod.DeletionTimestamp != nil {
+		p.traits |= Terminating
+		p.deleted = pod.DeletionTimestamp.Unix()
+		if grace := pod.DeletionGracePeriodSeconds; grace != nil {
+			p.deleted -= *grace
+		}
+	}
+	message := p.readConditions(pod.Status.Conditions)
+	p.Details = newDetails(pod, message)
+	return p
+}
+
+// readConditions returns the scheduler's reason for refusing the pod.
+func (p *Pod) readConditions(conditions []corev1.PodCondition) (refusal string) {
+	for i := range conditions {
+		c := &conditions[i]
+		holds := c.Status == corev1.ConditionTrue
+		if c.Type == corev1.PodScheduled && holds == p.Bound() {
+			if !c.LastTransitionTime.IsZero() {
+				p.since = c.LastTransitionTime.Unix()
+			}
+			if !holds && c.Reason != corev1.PodReasonSchedulingGated {
+				p.traits, refusal = p.traits|Unschedulable, c.Message
+			}
+		}
+		p.set(Ready, c.Type == corev1.PodReady && holds)
+		p.set(Unready, c.Type == corev1.PodReady && !holds)
+		if c.Type == corev1.DisruptionTarget && holds {
+			p.set(TaintEvicted, c.Reason == "DeletionByTaintManager")
+			p.set(TaintEvicted|DeviceEvicted, c.Reason == "DeletionByDeviceTaintManager")
+		}
+	}
+	return refusal
+}
+
+func newDetails(pod *corev1.Pod, refusal string) *Details {
+	d := Details{OwnLabels: Labels(appendLabels(nil, pod.Labels, isOwnLabel)), resourceClaims: newPodDeviceClaims(pod)}
+	for i := range pod.Spec.Volumes {
+		switch v := &pod.Spec.Volumes[i]; {
+		case v.PersistentVolumeClaim != nil:
+			d.Claims = append(d.Claims, PodClaim{Name: v.PersistentVolumeClaim.ClaimName})
+		case v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil:
+			meta := metav1.ObjectMeta{Namespace: pod.Namespace, Name: ephemeral.VolumeClaimName(pod, v)}
+			d.Claims = append(d.Claims, PodClaim{meta.Name, NewClaim(&corev1.PersistentVolumeClaim{ObjectMeta: meta, Spec: v.Ephemeral.VolumeClaimTemplate.Spec})})
+		}
+	}
+	if nominated := pod.Status.NominatedNodeName; pod.Spec.NodeName == "" && refusal+nominated != "" {
+		d.Waiting = &Waiting{intern.String(refusal), nominated}
+	}
+	if d.OwnLabels == "" && d.Claims == nil && d.Waiting == nil && d.resourceClaims == nil {
+		return noDetails
+	}
+	return new(d)
+}
+
+func (p *Pod) set(t Traits, on bool) {
+	if on {
+		p.traits |= t
+	}
+}
+
+// Is reports whether the pod has any of the traits.
+func (p *Pod) Is(t Traits) bool { return p.traits&t != 0 }
+
+// Namespace returns the pod's namespace.
+func (p *Pod) Namespace() string { return p.Workload.Namespace }
+
+// Node returns the name of the pod's node, or "".
+func (p *Pod) Node() string { return p.node.Value() }
+
+// NominatedNode returns the node that the scheduler has set aside for a pending pod, or "".
+func (p *Pod) NominatedNode() string {
+	if p.Waiting == nil {
+		return ""
+	}
+	return p.Waiting.NominatedNode
+}
+
+// Bound reports whether the pod has a node.
+func (p *Pod) Bound() bool { return p.Node() != "" }
+
+// Live reports a pod that has not finished and is not being deleted.
+func (p *Pod) Live() bool { return !p.Is(Finished | Terminating) }
+
+// Pending reports a pod that waits for the scheduler.
+func (p *Pod) Pending() bool { return !p.Bound() && p.Live() && !p.Is(Gated) }
+
+// PerNode reports a pod that belongs to its node, and would not move to another.
+func (p *Pod) PerNode() bool { return p.Is(Mirror) || p.Workload.Type == "daemonset" }
+
+// Since returns when the pod was bound, or began to wait.
+func (p *Pod) Since() time.Time { return time.Unix(p.since, 0) }
+
+// Deleted returns when a terminating pod's deletion began.
+func (p *Pod) Deleted() time.Time { return time.Unix(p.deleted, 0) }
+
+// SameUID tells a pod's later state from another pod of its name.
+func (p *Pod) SameUID(q *Pod) bool { return p.uid == q.uid }
+
+// Equal reports whether the records say the same.
+func (p *Pod) Equal(q *Pod) bool {
+	other := *q
+	other.Details = p.Details
+	return *p == other && (p.Details == q.Details || reflect.DeepEqual(p.Details, q.Details))
+}
+
+// Compare orders pods by namespace and name.
+func (p *Pod) Compare(q *Pod) int {
+	return Key{p.Namespace(), p.Name}.Compare(Key{q.Namespace(), q.Name})
+}
+
+// WithSince returns a copy that began to wait at another time.
+func (p *Pod) WithSince(t time.Time) *Pod {
+	copied := *p
+	copied.since = t.Unix()
+	return &copied
+}
+
+// With returns a copy that has more traits.
+func (p *Pod) With(t Traits) *Pod {
+	copied := *p
+	copied.traits |= t
+	return &copied
+}
+
+// Replacement returns the pod that a controller would make in this one's place, under the same name.
+func (p *Pod) Replacement(at time.Time) *Pod {
+	return &Pod{Name: p.Name, Template: p.Template, Details: p.Details, node: unique.Make(""), traits: Proposed, since: at.Unix()}
+}

@@ -1,0 +1,103 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+// Check writes whether manifests would run: a line for each workload, and then what there is to say of it.
+func Check(w io.Writer, style Style, c *api.Check) error {
+	return write(w, style, func(p *printer) {
+		headline := checkHeadline(c)
+		p.prose("", headline.tone, headline.text)
+		p.origin(&c.Answer)
+		if len(c.AddedNodes) > 0 {
+			p.prose("", faint, "With "+fewOf(c.AddedNodes, len(c.AddedNodes))+" from the manifests.")
+		}
+		p.blank()
+		table(p, c.Workloads, c.Totals["workloads"], "WORKLOAD|PLACED|VERDICT|REMARKS", func(w api.CheckedWorkload) []cell {
+			return []cell{workloadName(w.WorkloadRef), text(fmt.Sprintf("%d of %d", w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
+		})
+		for i := range c.Workloads {
+			p.checked(&c.Answer, &c.Workloads[i])
+		}
+		for _, note := range c.Notes {
+			p.heading(faint, "%s", note)
+		}
+	})
+}
+
+func checkHeadline(c *api.Check) cell {
+	workloads := count(c.Totals["workloads"], "workload")
+	switch {
+	case c.Findings > 0:
+		return cell{fmt.Sprintf("%d of %s would not run as asked", c.Findings, workloads), alarm}
+	case slices.ContainsFunc(c.Workloads, func(w api.CheckedWorkload) bool { return w.Verdict != schedule.Fits || w.RolloutStalls }):
+		return cell{"No findings in " + workloads + ", but not every pod is sure to be bound", caution}
+	}
+	return cell{"No findings in " + workloads + ": every pod would be bound", good}
+}
+
+func checkVerdict(w *api.CheckedWorkload) cell {
+	switch {
+	case w.Finding:
+		return cell{string(w.Verdict), alarm}
+	case w.Verdict == schedule.Fits:
+		return cell{string(w.Verdict), good}
+	}
+	return cell{string(w.Verdict) + when(w.Accepted, " (accepted)"), caution}
+}
+
+func remarks(w *api.CheckedWorkload) string {
+	all := slice.Map(w.Risks, func(risk report.Kind) string {
+		return risks[risk] + when(slices.Contains(w.AcceptedRisks, risk), " (accepted)")
+	})
+	if len(w.Pools) > 0 {
+		all = append(all, "pool "+fewOf(w.Pools, len(w.Pools))+" may add nodes")
+	}
+	if w.RolloutStalls {
+		all = append(all, "its rollout may stall")
+	}
+	if len(w.Victims) > 0 {
+		all = append(all, "preempts "+count(len(w.Victims), "pod"))
+	}
+	if c := w.Coverage; c != nil && c.Covered < c.Selected {
+		all = append(all, "misses "+count(c.Selected-c.Covered, "node"))
+	}
+	if w.Coverage != nil && slices.ContainsFunc(w.Coverage.Missed, func(m api.Missed) bool { return len(m.Pools) > 0 }) {
+		all = append(all, "misses a pool")
+	}
+	return strings.Join(all, "; ")
+}
+
+func (p *printer) checked(head *api.Answer, w *api.CheckedWorkload) {
+	why, isMissing := w.Why, w.Coverage != nil && len(w.Coverage.Missed) > 0
+	if len(w.Victims) > 0 {
+		names := slice.Map(w.Victims, func(p api.PodRef) string { return podName(p).text })
+		why.Notes = append(slices.Clip(why.Notes), "It would preempt "+fewOf(names, len(names))+".")
+	}
+	if w.Verdict == schedule.Fits && len(why.Notes) == 0 && !isMissing {
+		return
+	}
+	v := checkVerdict(w)
+	p.heading(v.tone, "== %s: %s", workloadName(w.WorkloadRef).text, v.text)
+	if len(w.Pools) > 0 {
+		p.prose("", caution, fmt.Sprintf("This is no finding, but %s can run only if a pool adds nodes.", count(w.Replicas-w.Placed, "pod")))
+	}
+	if isMissing && len(why.NodeGroups) == 0 {
+		p.why(head, &api.Why{Summary: why.Summary})
+		p.missed(w.Coverage)
+		why.Summary, isMissing = "", false
+	}
+	p.why(head, &why)
+	if isMissing {
+		p.missed(w.Coverage)
+	}
+}

@@ -1,0 +1,152 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+// WhatIf writes the effect of a change: the answer, what stands in the way, what it causes, and last what it leaves as it is.
+func WhatIf(w io.Writer, style Style, e *api.WhatIf) error {
+	return write(w, style, func(p *printer) {
+		p.prose("", strong, "What if you "+proposal(e))
+		p.origin(&e.Answer)
+		p.upshot(e)
+		switch {
+		case e.Drain != nil:
+			p.drain(e)
+		case e.Loss != nil:
+			p.loss(e)
+		default:
+			p.evictedWorkloads("Workloads that would lose every replica", e.Workloads, e.Totals["workloadsLosingAllReplicas"])
+		}
+		p.podsOnTheNodes(e)
+		p.elsewhere(e)
+		p.unaffected(e)
+		p.bullets("Notes", e.Notes)
+		p.heading(faint, "Nothing has been changed.")
+	})
+}
+
+func proposal(e *api.WhatIf) string {
+	if e.Action == api.TaintDevices {
+		return "add " + strings.Join(slice.Map(e.Rules, func(r api.DeviceTaintRule) string { return r.Taint.String() + " on " + count(r.Devices, "device") }), " and ")
+	}
+	nodes := listOf(e.Nodes[:min(len(e.Nodes), 3)], e.Totals["nodes"]) + when(e.Selector != "", " ("+e.Selector+")")
+	if e.Action != api.TaintNodes {
+		return string(e.Action) + " " + nodes
+	}
+	var parts []string
+	if len(e.Add) > 0 {
+		parts = append(parts, "add "+taintList(e.Add, 0))
+	}
+	if len(e.Remove) > 0 {
+		parts = append(parts, "remove "+taintList(e.Remove, 0))
+	}
+	return strings.Join(parts, " and ") + " on " + nodes
+}
+
+// upshot is the whole answer in a few lines. It counts only what the change causes.
+func (p *printer) upshot(e *api.WhatIf) {
+	now, later := e.Caused.Outcomes[api.EvictedNow], e.Caused.Outcomes[api.EvictedLater]
+	shown, stay := when(e.Filtered, " of these namespaces"), e.Outcomes[api.NotEvicted]
+	line := fmt.Sprintf("%s%s would be evicted", count(now+later, "pod"), shown)
+	switch {
+	case e.Totals["pods"] == 0:
+		line = "No pod" + shown + " is there to be evicted"
+	case now+later == 0:
+		line = "No pod" + shown + " would be evicted by the change"
+	case e.Action == api.TaintNodes:
+		line = fmt.Sprintf("%s%s would be evicted at once and %d later", count(now, "pod"), shown, later)
+	}
+	line += when(stay > 0, fmt.Sprintf("; %d would stay", stay)) + "."
+
+	t := good
+	if e.Findings > 0 {
+		t = alarm
+	}
+	switch {
+	case e.Drain != nil:
+		if t == good || e.Drain.Outcome != api.DrainCompletes {
+			p.heading(t, "%s", e.Drain.Summary)
+		} else {
+			p.heading(t, "%s But it would do harm:", e.Drain.Summary)
+		}
+		p.prose(indent+"- ", plain, line)
+	case e.Loss != nil:
+		p.heading(t, "%s", e.Loss.Summary)
+		p.prose(indent+"- ", plain, line)
+	default:
+		p.heading(t, "%s", line)
+	}
+	p.consequences(e)
+	if len(e.Remove) > 0 && e.Totals["freedPods"] == 0 {
+		p.prose(indent+"- ", plain, "No pending pod"+shown+" would be freed.")
+	}
+}
+
+func (p *printer) consequences(e *api.WhatIf) {
+	then := e.Caused.Replacements
+	for _, fact := range []struct {
+		n          int
+		noun, text string
+		tone       tone
+	}{
+		{then[api.Nowhere] + then[api.EvictedAgain], "pod", "would have nowhere to go", alarm},
+		{then[api.NotReplaced] + then[api.VolumeHeld], "pod", "could not start elsewhere while the node is down", alarm},
+		{then[api.Unmanaged], "pod", "would not be recreated", alarm},
+		{then[api.NeedsNode], "pod", "would need a new node", caution},
+		{then[api.Preempts], "pod", "would preempt others", caution},
+		{then[api.Returns], "pod", "may return to a drained node", caution},
+		{e.Totals["unschedulableWorkloads"], "running workload", "could no longer be rescheduled", alarm},
+		{e.Totals["freedPods"], "pod", "now pending would be freed", good},
+		{e.Totals["blockedPods"], "pod", "now pending would be blocked", alarm},
+		{e.Totals["finishedPods"], "finished pod", "would be deleted", plain},
+		{evictions(e.Tally) - evictions(e.Caused), "pod", "counting down already would go as before", plain},
+	} {
+		if fact.n > 0 {
+			p.prose(indent+"- ", fact.tone, count(fact.n, fact.noun)+" "+fact.text+".")
+		}
+	}
+}
+
+func evictions(t api.Tally) int { return t.Outcomes[api.EvictedNow] + t.Outcomes[api.EvictedLater] }
+
+// elsewhere is what the change does beyond the running pods of its nodes.
+func (p *printer) elsewhere(e *api.WhatIf) {
+	section(p, "Preempted to make room", e.Preempted, e.Totals["preemptedPods"], "POD|NODE|REPLACEMENT", func(pod api.WhatIfPod) []cell {
+		return []cell{podName(pod.PodRef), text(pod.Node), replacement(pod.Replacement, pod.Victims, pod.NoNode)}
+	})
+	section(p, "Running workloads that could no longer be rescheduled", e.Unschedulable, e.Totals["unschedulableWorkloads"], "WORKLOAD|PODS|REPLACEMENT",
+		func(w api.UnschedulableWorkload) []cell {
+			then := api.Nowhere
+			if len(w.Pools) > 0 {
+				then = api.NeedsNode
+			}
+			return []cell{workloadName(w.WorkloadRef), number(w.Pods), replacement(then, nil, w.NoNode)}
+		})
+	section(p, "Pending pods that would be blocked", e.Blocked, e.Totals["blockedPods"], "POD|NOW", func(pod api.WhatIfPending) []cell {
+		return []cell{podName(pod.PodRef), text(string(pod.Before))}
+	})
+	section(p, "Pending pods that would be freed", e.Freed, e.Totals["freedPods"], "POD|NOW|THEN", func(pod api.WhatIfPending) []cell {
+		then := replacement(pod.Then, pod.Victims, pod.NoNode)
+		if pod.Then == api.Nowhere {
+			then = cell{"still waits: " + pod.Why, caution}
+		}
+		return []cell{podName(pod.PodRef), text(string(pod.Before)), then}
+	})
+	section(p, "DaemonSets that gain or lose nodes", e.DaemonSets, e.Totals["daemonSets"], "DAEMONSET|GAINS|LOSES", func(ds api.WhatIfDaemonSet) []cell {
+		return []cell{text(ds.Namespace + "/" + ds.Name), {when(ds.Gained > 0, count(ds.Gained, "node")), good}, {when(ds.Lost > 0, count(ds.Lost, "node")), caution}}
+	})
+	if total := e.Totals["finishedPods"]; total > 0 {
+		p.heading(strong, "Finished pods that would be deleted, with their logs (%d)", total)
+		p.prose(indent, plain, somePods(e.Finished, 5, total))
+	}
+}
+
+func somePods(pods []api.PodRef, few, total int) string {
+	return listOf(slice.Map(pods[:min(len(pods), few)], func(p api.PodRef) string { return podName(p).text }), total)
+}

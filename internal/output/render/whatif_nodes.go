@@ -1,0 +1,60 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+func budgetName(b api.BudgetRef) string { return b.Namespace + "/" + b.Name }
+
+func (p *printer) drain(e *api.WhatIf) {
+	if total := e.Totals["heldBy"]; total > 0 {
+		p.heading(strong, "Budgets in the way (%d)", total)
+		for _, h := range e.Drain.HeldBy {
+			p.prose(indent, alarm, fmt.Sprintf("%s holds %s%s", budgetName(h.BudgetRef), count(h.Pods, "pod"), when(e.Totals["nodes"] > 1, ", first on "+h.Node)))
+			p.prose(indent+indent, plain, h.Message)
+			p.prose(indent+indent+"Fix: ", plain, h.Fix)
+		}
+		if more := total - len(e.Drain.HeldBy); more > 0 {
+			p.prose(indent, faint, fmt.Sprintf("... and %d more (--limit=0 shows all)", more))
+		}
+	}
+	if total := e.Totals["slowedBy"]; total > 0 {
+		p.heading(strong, "Budgets that make it wait until replacements are ready (%d)", total)
+		p.prose(indent, plain, listOf(slice.Map(e.Drain.SlowedBy, budgetName), total))
+	}
+	section(p, "Workloads left without a replica until a replacement is ready", e.Workloads, e.Totals["workloadsLosingAllReplicas"], "WORKLOAD|REPLICAS",
+		func(w api.EvictedWorkload) []cell { return []cell{workloadName(w.WorkloadRef), number(w.Replicas)} })
+}
+
+func (p *printer) loss(e *api.WhatIf) {
+	section(p, "Workloads that would be down", e.Loss.Down, e.Totals["down"], "WORKLOAD|REPLICAS|COMES BACK", func(w api.DownWorkload) []cell {
+		back := cell{"no: its pods are not evicted", alarm}
+		switch {
+		case w.ComesBack:
+			back = cell{countdown(w.AfterSeconds) + " or later", caution}
+		case w.AfterSeconds > 0:
+			back = cell{"perhaps " + countdown(w.AfterSeconds) + ": its replacement " + replacements[w.Replacement].text, caution}
+		case w.Replacement == api.NotReplaced:
+			back.text = "no: a StatefulSet waits for its old pod to go"
+		case w.Replacement != "":
+			back.text = "no: its replacement " + replacements[w.Replacement].text
+		}
+		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), back}
+	})
+	section(p, "Zones", e.Loss.Zones, e.Totals["zones"], "ZONE|NODES DOWN|EVICTIONS", func(z api.LostZone) []cell {
+		pace := text("begin on one node every " + strings.TrimPrefix(countdown(z.IntervalSeconds), "in "))
+		switch z.Pace {
+		case api.Slowed:
+			pace = cell{"are slowed, and " + pace.text, caution}
+		case api.Stopped:
+			pace = cell{"are held back: too many nodes are down", alarm}
+		case api.NormalPace:
+		}
+		return []cell{text(cmp.Or(z.Zone, "(none)")), text(fmt.Sprintf("%d of %d", z.Down, z.Nodes)), pace}
+	})
+}

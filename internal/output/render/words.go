@@ -1,0 +1,151 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+// origin says what an answer was made from, so that nobody takes a demo or last week's dump for the cluster.
+func (p *printer) origin(a *api.Answer) {
+	at := a.At.Format(time.RFC3339)
+	line, t := "From the live cluster at "+at+".", faint
+	switch a.Source {
+	case state.SourceDemo:
+		line, t = "From the built-in demo, not a real cluster, at "+at+".", caution
+	case state.SourceFile:
+		line = "From saved files, judged at " + at + "."
+	}
+	if a.Redacted {
+		line += " Values are redacted."
+	}
+	p.prose("", t, line)
+	switch {
+	case len(a.Namespaces) > 0:
+		p.prose("", caution, "Only pods in "+strings.Join(a.Namespaces, ", ")+" are covered; -A covers all namespaces.")
+	case a.Filtered:
+		p.prose("", caution, "The pods of some namespaces are left out.")
+	}
+	if !a.Synced {
+		p.prose("", alarm, "Not synced, so this may be out of date: "+a.Problem)
+	}
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func podName(p api.PodRef) cell { return text(p.Namespace + "/" + p.Name) }
+
+func workloadName(w api.WorkloadRef) cell {
+	return text(w.Namespace + "/" + w.Workload + " (" + w.WorkloadType + ")")
+}
+
+func taintList(taints []taint.Taint, more int) string {
+	names := make([]string, len(taints))
+	for i, t := range taints {
+		names[i] = t.String()
+	}
+	return listOf(names, len(names)+more)
+}
+
+// listOf joins the names that stand for total things.
+func listOf(names []string, total int) string {
+	list := strings.Join(names, ", ")
+	if total > len(names) {
+		list += fmt.Sprintf(" and %d more", total-len(names))
+	}
+	return list
+}
+
+func span(d time.Duration) string { return duration.HumanDuration(max(0, d)) }
+
+func ago(since, now time.Time) string {
+	if since.IsZero() {
+		return ""
+	}
+	return span(now.Sub(since))
+}
+
+// age marks a lower bound with a plus, and does not pass off "just looked" as an age.
+func age(t api.AgedTaint, now time.Time) cell {
+	switch {
+	case t.AgeSource == "":
+		return text("")
+	case t.AgeSource.Exact():
+		return text(ago(t.Since, now))
+	case t.AgeSource == taint.FromFirstSight && now.Sub(t.Since) < time.Minute:
+		return cell{"unknown", faint}
+	}
+	return text(ago(t.Since, now) + "+")
+}
+
+// countdown keeps the seconds, which matter here as they do not in an age.
+func countdown(seconds int64) string {
+	d := time.Duration(seconds) * time.Second
+	if seconds == 0 {
+		return "now"
+	}
+	if d >= 3*time.Hour {
+		return "in " + span(d)
+	}
+	s := d.String()
+	if seconds%60 == 0 {
+		s = strings.TrimSuffix(s, "0s")
+	}
+	if seconds%3600 == 0 {
+		s = strings.TrimSuffix(s, "0m")
+	}
+	return "in " + s
+}
+
+func evicted(e *api.Eviction, now time.Time) cell {
+	at := countdown(e.AfterSeconds)
+	if late := now.Sub(e.Deadline); late >= 5*time.Second {
+		at = "due " + span(late) + " ago"
+	}
+	return cell{at + when(e.Basis == eviction.Estimated, " (est.)"), alarm}
+}
+
+func verdict(v schedule.Verdict) cell {
+	t := caution
+	switch v {
+	case schedule.Blocked, api.CountingDown, api.Stranded, api.Rejected:
+		t = alarm
+	case api.Stays, api.Finished, schedule.Fits:
+		t = good
+	}
+	return cell{string(v), t}
+}
+
+func when[S ~string](condition bool, s S) S {
+	if condition {
+		return s
+	}
+	return ""
+}
+
+// spaced turns a name from the JSON into words.
+func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+func (p *printer) evictedWorkloads(heading string, workloads []api.EvictedWorkload, total int) {
+	if total == 0 {
+		return
+	}
+	p.heading(alarm, "%s (%d)", heading, total)
+	table(p, workloads, total, "WORKLOAD|REPLICAS|LAST ONE GOES", func(w api.EvictedWorkload) []cell {
+		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), {countdown(w.AfterSeconds), alarm}}
+	})
+	p.prose(indent, faint, "Disruption budgets do not protect against taints.")
+}

@@ -1,0 +1,69 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+// Workload writes a workload's explanation.
+func Workload(w io.Writer, style Style, e *api.WorkloadExplanation) error {
+	return write(w, style, func(p *printer) {
+		p.prose("", strong, fmt.Sprintf("%s: %s", workloadName(e.WorkloadRef).text, count(e.Pods, "pod")))
+		p.origin(&e.Answer)
+		section(p, "Its pods by cause", e.Causes, e.Totals["causes"], "VERDICT|PODS|FIRST EVICTION|NAMES", func(c api.Cause) []cell {
+			var first cell
+			if c.Eviction != nil {
+				first = evicted(c.Eviction, e.At)
+			}
+			return []cell{verdict(c.Verdict), number(c.Pods), first, text(fewOf(c.ExamplePods, c.Pods))}
+		})
+		for _, c := range e.Causes {
+			if v := verdict(c.Verdict); v.tone != good && c.Verdict != api.Terminating {
+				p.heading(v.tone, "%s %s, such as %s", count(c.Pods, "pod"), v.text, c.ExamplePods[0])
+				p.why(&e.Answer, &c.Why)
+			}
+		}
+		if c := e.Coverage; c != nil {
+			p.heading(plain, "It selects %s, and tolerates the taints of %d.", count(c.Selected, "node"), c.Covered)
+			p.missed(c)
+			p.nearMisses(c.NearMisses)
+			p.fixes(c.Fixes)
+		}
+		p.bullets("Notes", e.Notes)
+	})
+}
+
+func (p *printer) why(head *api.Answer, why *api.Why) {
+	if why.Summary != "" {
+		p.prose("", plain, why.Summary)
+	}
+	if len(why.NodeGroups) > 0 {
+		p.pendingPod(&api.PodExplanation{
+			Answer: api.Answer{At: head.At, Totals: map[string]int{"taints": len(why.Taints)}},
+			Taints: why.Taints, NodeGroups: why.NodeGroups, Requirements: why.Requirements, Requests: why.Requests,
+		})
+	}
+	p.nearMisses(why.NearMisses)
+	p.fixes(why.Fixes)
+	p.bullets("Notes", why.Notes)
+}
+
+func (p *printer) nearMisses(misses []api.NearMiss) {
+	p.bullets("Near misses", slice.Map(misses, func(m api.NearMiss) string { return m.Message }))
+}
+
+func (p *printer) missed(c *api.Coverage) {
+	if len(c.Missed) == 0 {
+		return
+	}
+	p.heading(strong, "Kept off")
+	table(p, c.Missed, 0, "BY|NODES|NAMES|NEW NODES OF POOL", func(m api.Missed) []cell {
+		return []cell{{taintList(m.Taints, 0), caution}, number(len(m.Nodes)), text(fewOf(m.Nodes, len(m.Nodes))), text(strings.Join(m.Pools, ", "))}
+	})
+}
+
+func fewOf(names []string, total int) string { return listOf(names[:min(len(names), 3)], total) }

@@ -1,0 +1,78 @@
+// Package demo plays the sample incidents through the real analysis, in a loop.
+package demo
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// round lets the sample's shortest countdown run out before it starts over.
+const round = 4*time.Minute + 10*time.Second
+
+// Demo is a made-up cluster. It moves only when it is looked at.
+type Demo struct {
+	options state.Options
+
+	mu      sync.Mutex
+	started time.Time
+	state   *state.State
+	pods    []*corev1.Pod
+}
+
+// New returns a demo whose first round begins with the first look.
+func New(options state.Options) *Demo { return &Demo{options: options} }
+
+// View returns the cluster at the given time.
+func (d *Demo) View(now time.Time) state.View {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.state == nil || now.Sub(d.started) >= round {
+		d.start(now.Truncate(time.Second))
+	}
+	view := state.View{
+		State: d.state, Now: now, Source: state.SourceDemo, Synced: true,
+		LastContact: map[string]time.Time{}, Resources: map[string]state.Availability{},
+	}
+	for _, r := range live.Resources() {
+		if view.LastContact[r.Name()] = now; r.Optional() {
+			view.Resources[r.Name()] = state.Available
+		}
+	}
+	d.evictDue(view)
+	return view
+}
+
+func (d *Demo) start(now time.Time) {
+	incidents := sample.Incidents(now)
+	d.started, d.state, d.pods = now, state.New(d.options), incidents.Pods
+	live.Load(d.state, incidents.All(), now)
+
+	// Two minutes ago a taint came and went within 100 ms, and took a pod with it.
+	at := now.Add(-2 * time.Minute)
+	node := func() sample.NodeBuilder { return sample.PoolNode("general-2", "general") }
+	pod := sample.Pod("shop/recommender-1").OwnedBy("Deployment", "recommender").Admitted().On("general-2")
+	state.Pods.Set(d.state, record.NewPod(pod.Pod), state.Live(at))
+	state.Nodes.Set(d.state, record.NewNode(node().Taint("node.cilium.io/agent-not-ready:NoExecute").Node), state.Live(at))
+	state.Pods.Delete(d.state, record.NewPod(pod.Evicted(at).Pod), state.Live(at.Add(50*time.Millisecond)))
+	state.Nodes.Set(d.state, record.NewNode(node().Node), state.Live(at.Add(100*time.Millisecond)))
+}
+
+// evictDue stands in for the taint controller.
+func (d *Demo) evictDue(view state.View) {
+	for _, c := range report.Of(view.Snapshot(), view.Now).Countdowns {
+		if c.Deadline().After(view.Now) {
+			return
+		}
+		i := slices.IndexFunc(d.pods, func(p *corev1.Pod) bool { return p.Namespace == c.Workload.Namespace && p.Name == c.Name })
+		state.Pods.Set(d.state, record.NewPod(sample.PodBuilder{Pod: d.pods[i]}.Evicted(c.Deadline()).Pod), state.Live(c.Deadline()))
+	}
+}

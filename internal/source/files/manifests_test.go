@@ -1,0 +1,133 @@
+package files_test
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/taint-exporter/taint-exporter/internal/source/files"
+	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
+)
+
+const web = `# Source: shop/templates/web.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      hostNetwork: yes
+
+      nodeSelector:
+        example.com/gpu: "true"
+      tolerations:
+      - key: spot
+        operator: Exists
+      - key: gpu
+        value: "true"
+      containers:
+      - name: app
+        env:
+        - {name: PORT, value: "80"}
+        resources:
+          limits: {cpu: 1}
+`
+
+func readManifests(text string) (set *manifest.Set, log string, err error) {
+	var logged bytes.Buffer
+	set, err = files.Files{Paths: []string{"-"}, Stdin: strings.NewReader(text), Logger: slog.New(slog.NewTextHandler(&logged, nil))}.Manifests("shop")
+	return set, logged.String(), err
+}
+
+func TestEveryKindOfWorkloadIsRead(t *testing.T) {
+	const template = "template: {spec: {containers: [{name: app}]}}"
+	set, log, err := readManifests(strings.Join([]string{
+		web, "# Source: an empty template",
+		"apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 80}]}",
+		"kind: StatefulSet\nmetadata: {name: db, namespace: data}\nspec: {replicas: 3.0, " + template + "}",
+		"kind: DaemonSet\nmetadata: {name: agent}\nspec: {" + template + "}",
+		"kind: ReplicaSet\nmetadata: {name: old}\nspec: {replicas: 4, replicas: 5, " + template + "}",
+		"kind: Job\nmetadata: {generateName: migrate-}\nspec: {parallelism: 9, completions: 6, " + template + "}",
+		"kind: Job\nmetadata: {generateName: migrate-}\nspec: {" + template + "}",
+		"kind: CronJob\nmetadata: {name: backup}\nspec: {jobTemplate: {spec: {parallelism: 7, " + template + "}}}",
+		"kind: Pod\nmetadata: {name: debug}\nspec: {containers: [{name: app}]}",
+		"apiVersion: autoscaling/v1\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\nspec: {minReplicas: 3, targetCPUUtilizationPercentage: 80}",
+	}, "\n---\n"))
+	if err != nil || log != "" {
+		t.Fatal(err, log)
+	}
+	var got []string
+	for _, w := range set.Workloads {
+		got = append(got, fmt.Sprintf("%s %s/%s", w.Kind, w.Namespace, w.Name))
+		if w.Replicas != nil {
+			got[len(got)-1] += fmt.Sprint(" ", *w.Replicas)
+		}
+	}
+	want := []string{
+		"Deployment shop/web 2", "StatefulSet data/db 3", "DaemonSet shop/agent", "ReplicaSet shop/old 5",
+		"Job shop/migrate- 6", "Job shop/migrate- 1", "CronJob shop/backup 7", "Pod shop/debug 1",
+	}
+	if diff := cmp.Diff(want, got); diff != "" || !set.Workloads[0].Template.Spec.HostNetwork || *set.Autoscalers[0].Spec.MinReplicas != 3 {
+		t.Errorf("%s\n%+v", diff, set)
+	}
+}
+
+func TestAMistakeInAManifestIsNamedByLineAndField(t *testing.T) {
+	const spec = "Deployment shop/web: spec.template.spec."
+	for _, c := range []struct{ old, new, want string }{
+		{`value: "true"`, `value: true`, ":22: " + spec + "tolerations[1].value: must be a string, not true; put it in quotes"},
+		{`value: "true"`, `value: yes`, ":22: " + spec + "tolerations[1].value: must be a string, not true"},
+		{`value: "true"`, `value: “true”`, ":22: " + spec + `tolerations[1].value: "\u201ctrue\u201d" is no valid value`},
+		{`gpu: "true"`, `gpu: off`, ":17: " + spec + "nodeSelector.example.com/gpu: must be a string, not false"},
+		{`value: "80"`, `value: 80`, ":26: " + spec + "containers[0].env[0].value: must be a string"},
+		{"hostNetwork: yes", `hostNetwork: "yes"`, ":14: " + spec + "hostNetwork: must be true or false"},
+		{"hostNetwork: yes", "priorityClasName: high", ":14: " + spec + `priorityClasName: unknown field; did you mean "priorityClassName"?`},
+		{"hostNetwork: yes", "replicas: 3", ":14: " + spec + "replicas: unknown field here; it belongs under spec"},
+		{"hostNetwork: yes", "topologySpreadConstraints: [{maxSkew: 1, topologyKey: a}]", ":14: " + spec + "topologySpreadConstraints[0].whenUnsatisfiable: missing"},
+		{"operator: Exists", "operator: exists", ":20: " + spec + "tolerations[0].operator: unknown value"},
+		{"limits: {cpu: 1}", "limits: {cpu: 1}\n          requests: {cpu: 2}", ":29: " + spec + "containers[0].resources.requests.cpu: must not be above"},
+		{"name: web", "name: My_Web", ":5: Deployment shop/My_Web: metadata.name: must be lower-case"},
+		{"replicas: 2", "tolerations: []", ":7: Deployment shop/web: spec.tolerations: unknown field here; it belongs under spec.template.spec"},
+		{"replicas: 2", "replica: 2", `:7: Deployment shop/web: spec.replica: unknown field; did you mean "replicas"?`},
+		{"replicas: 2", "replicas: -2", ":7: Deployment shop/web: spec.replicas: must not be negative"},
+		{"matchLabels: {app: web}", "matchLabels: {app: shop}", ":8: Deployment shop/web: spec.selector: does not match"},
+		{"apps/v1", "extensions/v1beta1", `:2: Deployment shop/web: apiVersion: unknown value "extensions/v1beta1"`},
+		{"kind: Deployment", "kind: Deploymnet", `did you mean "Deployment"?`},
+		{"kind: Deployment", "kind: Secret", `no Deployments, StatefulSets, DaemonSets, ReplicaSets, Jobs, CronJobs, Pods, nodes or NodePools, only ["Secret"]`},
+	} {
+		if _, _, err := readManifests(strings.Replace(web, c.old, c.new, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s\n got: %v\nwant: %s", c.new, err, c.want)
+		}
+	}
+
+	pod := `{"kind":"Pod","metadata":{"name":"a"},"spec":{"containers":[{},{"image":5}]}}`
+	for _, text := range []string{indented(pod), indented(list(pod)), asYAML(list(pod)), asYAML(list(padding, pod))} {
+		before, _, _ := strings.Cut(text, "image")
+		want := fmt.Sprintf(":%d: pod shop/a: spec.containers[1].image", 1+strings.Count(before, "\n"))
+		if _, _, err := readManifests(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.400s\n got: %v\nwant: %s", text, err, want)
+		}
+	}
+}
+
+func TestWhatIsNotCheckedIsSaid(t *testing.T) {
+	rollout := strings.NewReplacer("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout").Replace(web)
+	for text, want := range map[string]string{
+		strings.Replace(web, "hostNetwork", "fromTheFuture", 1): ":14: Deployment shop/web: spec.template.spec.fromTheFuture: unknown field",
+		web + "---\n" + rollout:                                 `not checked" workloads=1 first="Rollout at standard input:31"`,
+	} {
+		if _, log, err := readManifests(text); err != nil || !strings.Contains(log, want) {
+			t.Errorf("got %v, %s\nwant %s", err, log, want)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+// Package live feeds an analysis.State: from informers, from one round of
+// lists, or from saved files. It only ever lists and watches.
+package live
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/version"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // as kubectl does
+)
+
+// Client reads one API server.
+type Client struct {
+	// Namespace is the one that the kubeconfig's context names, if it names one.
+	Namespace string
+
+	server    *url.URL
+	http      *http.Client
+	slowList  time.Duration
+	discovery discovery
+}
+
+// Connect finds the cluster by kubectl's rules, and else from inside a pod. It sends nothing yet.
+func Connect(kubeconfig, context string) (*Client, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = kubeconfig, nil, false
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context})
+	files := strings.Join(rules.GetLoadingPrecedence(), ", ")
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
+	}
+	config, err := loader.ClientConfig()
+	switch {
+	case clientcmd.IsEmptyConfig(err) && len(raw.Contexts) > 0:
+		return nil, fmt.Errorf("the kubeconfig %s selects no cluster: pass --context, or run kubectl config use-context", files)
+	case clientcmd.IsEmptyConfig(err):
+		return nil, fmt.Errorf("no cluster is configured: found no kubeconfig with one at %s, and no pod's service account; "+
+			"pass --kubeconfig or --from-file, or try --demo", files)
+	case err != nil:
+		return nil, fmt.Errorf("cannot use the kubeconfig %s: %w", files, err)
+	}
+	client, err := newClient(config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig %s: %w", files, err)
+	}
+	if context == "" {
+		context = raw.CurrentContext
+	}
+	if chosen := raw.Contexts[context]; chosen != nil {
+		client.Namespace = chosen.Namespace
+	}
+	return client, nil
+}
+
+func newClient(config *rest.Config) (*Client, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	config.UserAgent = "taint-exporter/" + version.Version
+	config.Dial = (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 15 * time.Second}).DialContext
+	// Nearby, compressing a large list costs the API server more time than sending it.
+	if host := server.Hostname(); host == os.Getenv("KUBERNETES_SERVICE_HOST") || host == "localhost" || net.ParseIP(host).IsLoopback() {
+		config.DisableCompression = true
+	}
+	// HTTP/2 pings find a silent connection. client-go takes their timing from
+	// these variables alone, and by default would need 45 s.
+	for _, name := range []string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS", "HTTP2_PING_TIMEOUT_SECONDS"} {
+		if os.Getenv(name) == "" {
+			err = errors.Join(err, os.Setenv(name, "5"))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	httpClient, err := rest.HTTPClientFor(config)
+	return &Client{server: server, http: httpClient, slowList: slowList}, err
+}
+
+// Server returns the API server's address, without credentials.
+func (c *Client) Server() string {
+	public := *c.server
+	public.User = nil
+	return public.String()
+}

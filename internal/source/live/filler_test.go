@@ -1,0 +1,141 @@
+package live
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/randfill"
+)
+
+// recordSources are the files that turn objects into records.
+const recordSources = "../record/*.go"
+
+// vocabulary holds the strings that records look for, which chance alone would never write: by the
+// name of their type, the API's constants that the sources mention, and under "" the sources' own literals.
+var vocabulary = sync.OnceValues(func() (map[string][]string, error) {
+	own, err := readAll(recordSources)
+	if err != nil {
+		return nil, err
+	}
+	api, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "k8s.io/api").Output()
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := readAll(filepath.Join(strings.TrimSpace(string(api)), "*", "v1", "[atw]*s.go")) // types, annotation keys, well-known labels
+	if err != nil {
+		return nil, err
+	}
+	mentioned, words := map[string]bool{}, map[string][]string{}
+	for _, match := range regexp.MustCompile(`v1\.(\w+)`).FindAllStringSubmatch(own, -1) {
+		mentioned[match[1]] = true
+	}
+	for _, match := range regexp.MustCompile(`(?m)^(?:const|\t) ?(\w+) +(?:string|(\w+))? ?= "(.*?)"`).FindAllStringSubmatch(theirs, -1) {
+		if mentioned[match[1]] {
+			words[match[2]] = append(words[match[2]], match[3])
+		}
+	}
+	literals := map[string]bool{}
+	for _, match := range regexp.MustCompile(`[( ]"([\w:./-]+)"[,):\s]`).FindAllStringSubmatch(own, -1) {
+		literals[match[1]] = true
+	}
+	words[""] = append(words[""], slices.Sorted(maps.Keys(literals))...)
+	return words, nil
+})
+
+func readAll(pattern string) (string, error) {
+	paths, _ := filepath.Glob(pattern) // the pattern is valid
+	var all strings.Builder
+	for _, path := range slices.DeleteFunc(paths, func(p string) bool { return strings.HasSuffix(p, "_test.go") }) {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return "", err
+		}
+		all.Write(text)
+	}
+	if all.Len() == 0 {
+		return "", fmt.Errorf("no files match %s", pattern)
+	}
+	return all.String(), nil
+}
+
+// newFiller fills every field of an object, the same way in each run.
+func newFiller(t *testing.T, of reflect.Type) *randfill.Filler {
+	words, err := vocabulary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	word := func(c randfill.Continue, typeName string) string {
+		known := words[typeName]
+		if len(known) == 0 || typeName != "" && c.Intn(4) == 0 {
+			known = words[""]
+		}
+		// The plain words let two fields agree, as a container's name and its status's must.
+		if typeName == "" && c.Bool() {
+			known = []string{"", "a", "b"}
+		}
+		return known[c.Intn(len(known))]
+	}
+	specFields := slices.DeleteFunc(slices.Clone(words[""]), func(w string) bool { return !strings.HasPrefix(w, "f:") })
+	funcs := []any{
+		func(q *resource.Quantity, c randfill.Continue) {
+			*q = *resource.NewQuantity(c.Int63n(100), resource.DecimalSI)
+		},
+		// Left to itself a Time fills no pointer to one.
+		func(t **metav1.Time, c randfill.Continue) {
+			if c.Intn(3) > 0 {
+				*t = new(metav1.Unix(c.Int63n(2e9), 0))
+			}
+		},
+		func(*runtime.RawExtension, randfill.Continue) {},
+		func(f *metav1.FieldsV1, c randfill.Continue) {
+			*f = *metav1.NewFieldsV1(fmt.Sprintf(`{"f:spec":{%q:{}}}`, specFields[c.Intn(len(specFields))]))
+		},
+	}
+	for _, stringType := range stringTypes(of) {
+		signature := reflect.FuncOf([]reflect.Type{reflect.PointerTo(stringType), reflect.TypeFor[randfill.Continue]()}, nil, false)
+		funcs = append(funcs, reflect.MakeFunc(signature, func(args []reflect.Value) []reflect.Value {
+			c, _ := reflect.TypeAssert[randfill.Continue](args[1])
+			args[0].Elem().SetString(word(c, strings.TrimPrefix(stringType.Name(), "string")))
+			return nil
+		}).Interface())
+	}
+	return randfill.NewWithSeed(1).NumElements(1, 2).Funcs(funcs...)
+}
+
+// stringTypes finds the named string types in the fields of the given types, and string itself.
+func stringTypes(queue ...reflect.Type) (found []reflect.Type) {
+	seen := map[reflect.Type]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		if seen[t] {
+			continue
+		}
+		seen[t] = true
+		switch t.Kind() {
+		case reflect.String:
+			found = append(found, t)
+		case reflect.Map:
+			queue = append(queue, t.Key(), t.Elem())
+		case reflect.Pointer, reflect.Slice:
+			queue = append(queue, t.Elem())
+		case reflect.Struct:
+			for field := range t.Fields() {
+				queue = append(queue, field.Type)
+			}
+		default:
+		}
+	}
+	return found
+}

@@ -1,0 +1,187 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// follow keeps the kind's records up to date until the context ends, with an informer for as long as it is served.
+func (k kind[R]) follow(ctx context.Context, w *Watcher, l *link) {
+	for sleep(ctx, l.backoff()) {
+		e, err := k.locate(ctx, w.client)
+		switch {
+		case err == nil:
+			l.answered()
+			(&feed[R]{endpoint: e, table: k.table, watcher: w, link: l}).run(ctx)
+		case errors.Is(err, errNotServed):
+			if l.missing(time.Now()) {
+				k.table.Replace(w.state, nil, state.Late(time.Now()))
+			}
+			// All such kinds wake together, and share one request.
+			sleep(ctx, time.Until(time.Now().Truncate(optionalPeriod).Add(optionalPeriod)))
+		case ctx.Err() == nil:
+			_ = w.fail(l, "list", err) // the link has it
+		}
+	}
+}
+
+// feed is an informer's ListerWatcher and its handler.
+//
+// It retries failed requests itself. The informer would back off for up to a
+// minute, and tell nobody of a refused connection, a 429 or a broken stream.
+type feed[R any] struct {
+	endpoint[R]
+	table   state.Table[R]
+	watcher *Watcher
+	link    *link
+	trail   trail
+	// stop ends this informer. The next one knows nothing of its resource versions.
+	stop context.CancelFunc
+}
+
+// run runs an informer whose store is the state. A SharedIndexInformer would
+// index every pod a second time, and would not say when a relist is whole.
+func (f *feed[R]) run(ctx context.Context) {
+	ctx, f.stop = context.WithCancel(ctx)
+	defer f.stop()
+	cache.New(&cache.Config{
+		Queue:             cache.NewRealFIFOWithOptions(cache.RealFIFOOptions{Logger: new(logr.Discard()), AtomicEvents: true, UnlockWhileProcessing: true}),
+		ListerWatcher:     &cache.ListWatch{ListWithContextFunc: f.listItems, WatchFuncWithContext: f.watchItems},
+		ObjectType:        &item[R]{},
+		ObjectDescription: f.Name(),
+		// Every failure has been told, in better words.
+		WatchErrorHandlerWithContext: func(context.Context, *cache.Reflector, error) {},
+		Process: func(popped any, _ bool) error {
+			deltas, _ := popped.(cache.Deltas)
+			for _, delta := range deltas {
+				f.apply(delta)
+			}
+			return nil
+		},
+	}).RunWithContext(ctx)
+}
+
+func (f *feed[R]) apply(delta cache.Delta) {
+	into := f.watcher.state
+	switch content := delta.Object.(type) {
+	case cache.ReplacedAllInfo:
+		var records []R
+		for _, page := range content.Objects {
+			records = append(records, page.(*item[R]).records...)
+		}
+		f.table.Replace(into, records, state.Late(time.Now()))
+		if since := f.link.applied(len(records)); !since.IsZero() && !f.Optional() {
+			f.watcher.state.NoteGap(state.Gap{From: since, To: time.Now()})
+		}
+	case *item[R]:
+		if delta.Type == cache.Deleted {
+			f.table.Delete(into, content.records[0], content.seen)
+		} else {
+			f.table.Set(into, content.records[0], content.seen)
+		}
+	}
+}
+
+func (f *feed[R]) beginList() {
+	f.link.listing(time.Now())
+	f.trail.forget()
+}
+
+func (f *feed[R]) listItems(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+	f.beginList()
+	all := &item[R]{}
+	listed := &itemList{Items: []runtime.Object{all}}
+	err := f.retry(ctx, "list", isOutdated, func() (err error) {
+		all.records, listed.ListMeta, err = list(ctx, f.watcher.client, f.endpoint, options, func(d decoder[R]) R { return d.trim() })
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	f.trail.forget() // the failures before the list
+	f.link.heard(time.Now())
+	return listed, nil
+}
+
+func (f *feed[R]) watchItems(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	options.Watch = true
+	if options.SendInitialEvents != nil {
+		return f.streamList(ctx, options)
+	}
+	options.TimeoutSeconds = new(int64(watchPeriod.Seconds()))
+	s, reached := f.newStream(), options.ResourceVersion
+	err := f.retry(ctx, "watch", isOutdated, func() (err error) {
+		s.resumption = f.trail.resume(reached, !f.Optional(), time.Now())
+		options.ResourceVersion = s.from
+		s.answer, err = f.watcher.client.get(ctx, f.Resource, f.version, options)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.verify(ctx)
+	return s.start(ctx), nil
+}
+
+func (f *feed[R]) streamList(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	if f.watcher.noStreaming.Load() {
+		return nil, errUseList
+	}
+	f.beginList()
+	s := f.newStream()
+	err := f.retry(ctx, "watch", isRefusedStreaming, func() (err error) {
+		s.answer, err = f.watcher.client.get(ctx, f.Resource, f.version, options)
+		return err
+	})
+	if err != nil {
+		return nil, errUseList
+	}
+	s.listing, s.answer.patience = true, maxListPause
+	return s.start(ctx), nil
+}
+
+// retry repeats a request until it succeeds, or fails in a way that is for the informer to deal with.
+func (f *feed[R]) retry(ctx context.Context, verb string, forInformer func(error) bool, request func() error) error {
+	for sleep(ctx, f.link.backoff()) {
+		err := request()
+		if err == nil || ctx.Err() != nil || forInformer(err) {
+			f.link.answered()
+			return err
+		}
+		f.fail(verb, err)
+	}
+	return ctx.Err()
+}
+
+func (f *feed[R]) fail(verb string, err error) {
+	if !apierrors.IsTooManyRequests(err) {
+		f.trail.broke()
+	}
+	if p := f.watcher.fail(f.link, verb, err); p.lasting && f.Discovered {
+		f.stop() // it may be gone, or have moved to another version
+	}
+}
+
+// isOutdated recognises a resource version that the server cannot serve. The informer then lists afresh.
+func isOutdated(err error) bool {
+	return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
+}
+
+// isRefusedStreaming recognises a server, an etcd or a proxy without working streaming lists.
+func isRefusedStreaming(err error) bool {
+	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err) || isOutdated(err) || errors.Is(err, errSilent)
+}
+
+// errUseList makes the informer fall back to LIST. Told of an outdated version it
+// would stream again, for ever on a server that answers every streaming list so.
+var errUseList = apierrors.NewBadRequest("streaming lists do not work here")

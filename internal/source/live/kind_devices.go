@@ -1,0 +1,48 @@
+package live
+
+import (
+	resourcev1 "k8s.io/api/resource/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/files"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// deviceVersions have the same fields under the same numbers, which a test holds them to.
+var deviceVersions = []string{"v1", "v1beta2"}
+
+func deviceResource(kind string, namespaced bool) Resource {
+	return Resource{
+		Group: resourcev1.GroupName, Kind: kind, Namespaced: namespaced, Discovered: true,
+		Without: "device taints go unseen, and pods with device claims are not fully judged",
+	}
+}
+
+// into gives a kind a table that does more than keep its records.
+func (k kind[R]) into(table state.Table[R]) kind[R] {
+	k.table = table
+	return k
+}
+
+var resourceSlices = kept(record.ResourceSlices, deviceResource("ResourceSlice", false),
+	schemas(schema[resourcev1.ResourceSlice, *record.ResourceSlice]{
+		versions: deviceVersions, trim: record.NewResourceSlice, form: files.ResourceSliceForm, mask: maskOf[resourcev1.ResourceSlice]("Spec"),
+	})).into(state.ResourceSlices)
+
+var deviceTaintRules = kept(record.DeviceTaintRules, deviceResource("DeviceTaintRule", false),
+	schemas(schema[files.DeviceTaintRule, *record.DeviceTaintRule]{
+		versions: files.RuleVersions, form: files.DeviceTaintRuleForm,
+		trim: (*files.DeviceTaintRule).Record,
+	})).into(state.DeviceTaintRules)
+
+var deviceClasses = kept(record.DeviceClasses, deviceResource("DeviceClass", false),
+	schemas(schema[resourcev1.DeviceClass, *record.DeviceClass]{versions: deviceVersions, trim: record.NewDeviceClass}))
+
+var resourceClaims = kept(record.ResourceClaims, deviceResource("ResourceClaim", true),
+	schemas(schema[resourcev1.ResourceClaim, *record.ResourceClaim]{
+		versions: deviceVersions, trim: record.NewResourceClaim,
+		mask: maskOf[resourcev1.ResourceClaim]("ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences", "Spec", "Status.Allocation", "Status.ReservedFor"),
+	}))
+
+var resourceClaimTemplates = kept(record.ResourceClaimTemplates, deviceResource("ResourceClaimTemplate", true),
+	schemas(schema[resourcev1.ResourceClaimTemplate, *record.ResourceClaimTemplate]{versions: deviceVersions, trim: record.NewResourceClaimTemplate}))

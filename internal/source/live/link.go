@@ -1,0 +1,180 @@
+package live
+
+import (
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+const (
+	// renewalGrace covers the time between one watch and the next, on a busy server too.
+	renewalGrace = 5 * time.Second
+	// replayStart is how long a server may need to begin replaying what was missed.
+	replayStart = time.Second
+	// maxCatchUp ends the catching up of a watch that is too busy ever to fall quiet.
+	maxCatchUp = 2 * time.Second
+
+	maxBackoff = 5 * time.Second
+	// maxRetryAfter is the longest pause that a server can ask for.
+	maxRetryAfter = 10 * time.Second
+	// optionalPeriod is how often an optional kind that is denied or not served is asked for. More would fill the audit log.
+	optionalPeriod = 30 * time.Second
+)
+
+// link tracks whether one resource in the state is current.
+//
+// After any gap a watch first replays what was missed. Those events are late,
+// and the link is not current until they have stopped coming.
+type link struct {
+	Resource
+
+	mu         sync.Mutex
+	phase      phase
+	since      time.Time // of the phase
+	lost       time.Time // when it was last current; zero while it is, and before it first was
+	outage     state.Gap // the last time for which it was not current, which at the start has no beginning
+	contact    time.Time
+	complete   time.Time     // the contact up to which the state has had every change; zero before the first list
+	quiet      time.Duration // the pause that ends the catching up
+	unloaded   bool          // a list has begun, and has not reached the state
+	empty      bool          // the last list was
+	unproven   bool          // the watch that ended was silent, and may have stalled
+	replayEnds time.Time     // of a renewal that may have missed events
+	problem    *problem
+	failedAt   time.Time
+	failures   int  // since it was last current
+	refusals   int  // the failures in a row that were lasting
+	pause      bool // the last request failed
+}
+
+type phase int
+
+const (
+	down phase = iota
+	catchingUp
+	current
+	renewing
+	notServed
+)
+
+// advance makes the changes of phase that only take time.
+func (l *link) advance(now time.Time) {
+	switch {
+	case l.phase == renewing && now.Sub(l.since) > renewalGrace:
+		l.phase, l.lost = down, l.since
+	case l.phase == catchingUp && !l.unloaded &&
+		(now.Sub(l.since) > maxCatchUp || now.Sub(l.since) > l.quiet && now.Sub(l.contact) > l.quiet):
+		l.outage = state.Gap{From: l.lost, To: now}
+		l.phase, l.lost, l.problem, l.failures, l.refusals = current, time.Time{}, nil, 0, 0
+	}
+}
+
+func (l *link) lock(now time.Time) (unlock func()) {
+	l.mu.Lock()
+	l.advance(now)
+	return l.mu.Unlock
+}
+
+func (l *link) goDown(now time.Time) {
+	if l.phase == current || l.phase == renewing {
+		l.lost = now
+	}
+	if l.phase != down || l.since.IsZero() {
+		l.phase, l.since = down, now
+	}
+}
+
+// listing says that the resource must be listed afresh.
+func (l *link) listing(now time.Time) {
+	defer l.lock(now)()
+	l.goDown(now)
+	l.unloaded = true
+}
+
+// missing says that the server does not serve the resource, and reports whether that is news.
+func (l *link) missing(now time.Time) (news bool) {
+	defer l.lock(now)()
+	news, l.outage = l.phase != notServed, state.Gap{To: now}
+	l.phase, l.since, l.lost, l.contact, l.problem, l.failures, l.refusals = notServed, now, time.Time{}, time.Time{}, nil, 0, 0
+	return news
+}
+
+// applied says that the list is in the state, and returns since when changes were missed. For the first list that is zero.
+func (l *link) applied(objects int) (missedSince time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unloaded, l.empty = false, objects == 0
+	missedSince, l.complete = l.complete, l.contact
+	return missedSince
+}
+
+// opened says that a watch has begun.
+func (l *link) opened(now time.Time) {
+	defer l.lock(now)()
+	if l.phase == renewing {
+		if l.unproven || now.Sub(l.since) > time.Second {
+			l.replayEnds = now.Add(replayStart)
+		}
+		l.phase = current
+		return
+	}
+	// A short gap leaves little to replay, and is not worth the whole wait.
+	l.phase, l.since, l.quiet = catchingUp, now, min(max(now.Sub(l.since)/10, 100*time.Millisecond), replayStart)
+}
+
+// closed says that the watch ended in good order.
+func (l *link) closed(now time.Time) {
+	defer l.lock(now)()
+	if l.phase == current {
+		// A server sends a bookmark just before the end, if anything has changed.
+		l.phase, l.since, l.unproven = renewing, now, now.Sub(l.contact) > renewalGrace
+	} else {
+		l.goDown(now)
+	}
+}
+
+func (l *link) failed(p *problem, now time.Time) {
+	defer l.lock(now)()
+	if l.phase != notServed { // an outage installs no CRD
+		l.goDown(now)
+	}
+	l.problem, l.failedAt, l.pause = p, now, true
+	l.failures++
+	// A server that is starting denies everything for a moment.
+	if l.refusals++; !p.lasting {
+		l.refusals = 0
+	}
+}
+
+// answered lets the next request go at once.
+func (l *link) answered() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pause = false
+}
+
+// heard notes an answer from the server, and says how fresh it is.
+func (l *link) heard(now time.Time) state.Seen {
+	defer l.lock(now)()
+	if l.contact = now; !l.unloaded && l.phase != down {
+		l.complete = now
+	}
+	return state.Seen{At: now, Late: l.phase != current || now.Before(l.replayEnds)}
+}
+
+// backoff returns the pause before the next request.
+func (l *link) backoff() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case !l.pause || l.problem == nil:
+		return 0
+	case l.Optional() && l.refusals > 5:
+		return optionalPeriod
+	}
+	pause := min(100*time.Millisecond<<min(l.failures, 8), maxBackoff)
+	pause = pause/2 + rand.N(pause/2)
+	return max(pause, min(l.problem.retryAfter, maxRetryAfter))
+}

@@ -1,0 +1,63 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+var groupPaths = map[string]string{
+	"namespaces": "/api/v1", "nodes": "/api/v1", "pods": "/api/v1", "jobs": "/apis/batch/v1",
+	"deployments": "/apis/apps/v1", "statefulsets": "/apis/apps/v1", "daemonsets": "/apis/apps/v1",
+}
+
+// Names lists the names of a resource's objects, in one namespace if it has any. It asks
+// for the table that kubectl get prints, which is a small part of the objects' size.
+func (c *Client) Names(ctx context.Context, resource, namespace string) ([]string, error) {
+	if namespace != "" {
+		namespace = path.Join("namespaces", namespace)
+	}
+	var table struct {
+		Rows []struct{ Cells [1]string } // the name comes first
+	}
+	const asTable = "application/json;as=Table;v=v1;g=" + metav1.GroupName
+	if err := c.getJSON(ctx, path.Join(groupPaths[resource], namespace, resource), "includeObject=None&resourceVersion=0", asTable, &table); err != nil {
+		return nil, err
+	}
+	names := make([]string, len(table.Rows))
+	for i, row := range table.Rows {
+		names[i] = row.Cells[0]
+	}
+	return names, nil
+}
+
+// getJSON is for answers that are small enough to decode whole.
+func (c *Client) getJSON(ctx context.Context, path, query, accept string, into any) error {
+	target := c.server.JoinPath(path)
+	target.RawQuery = query
+	return withRetries(ctx, func() error {
+		answer, err := c.request(ctx, target, accept, maxSilence)
+		if err != nil {
+			return fmt.Errorf("cannot list %s: %w", path, err)
+		}
+		defer answer.Close()
+		return json.NewDecoder(answer).Decode(into)
+	})
+}
+
+// Contexts lists the contexts of a kubeconfig, or of kubectl's if none is named.
+func Contexts(kubeconfig string) ([]string, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = kubeconfig, nil
+	config, err := rules.Load()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Sorted(maps.Keys(config.Contexts)), nil
+}

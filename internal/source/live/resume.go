@@ -1,0 +1,141 @@
+package live
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+)
+
+// After etcd is restored from a backup, a server accepts a watch from a version that it has not reached,
+// or has reached by other changes, and says nothing. So a watch that resumes must show that the server
+// remembers the same past. It starts one change early, and that change has to come again.
+
+const (
+	// maxOverlapAge is well within the five minutes for which etcd keeps its history.
+	maxOverlapAge = 2 * time.Minute
+	// maxOverlapDelay is ample for a change that the server has at hand.
+	maxOverlapDelay = 5 * time.Second
+)
+
+// change identifies a watch event.
+type change struct {
+	uid             types.UID
+	resourceVersion string
+}
+
+// trail is where an informer's watches have been since its list.
+type trail struct {
+	mu      sync.Mutex
+	reached string // by a list, a change or a bookmark; empty until the first watch
+	last    change
+	lastAt  time.Time
+	before  string // the version just before last
+	broken  bool   // the server has been out of reach, as it is during a restore
+}
+
+func (t *trail) forget() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.reached, t.last, t.broken = "", change{}, false
+}
+
+func (t *trail) broke() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.broken = true
+}
+
+// reach notes a version up to which the state is known to be the server's.
+func (t *trail) reach(version string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.reached = version
+}
+
+// confirm notes that the server's past is the trail's, up to the version.
+func (t *trail) confirm(version string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.reached, t.broken = version, false
+}
+
+func (t *trail) add(c change, now time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.before, t.last, t.lastAt, t.reached = t.reached, c, now, c.resourceVersion
+}
+
+// resumption is where a watch starts, and how it shows that it continues the last one.
+type resumption struct {
+	from   string
+	proof  proof
+	expect change
+}
+
+type proof int
+
+const (
+	notNeeded proof = iota
+	byOverlap
+	byVersion // the server must not be behind
+	byRelist  // there is no other way
+)
+
+// resume plans a watch. One that follows the last in good order needs a proof only if wary is set.
+func (t *trail) resume(reached string, wary bool, now time.Time) resumption {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	first, hasLast := t.reached == "", t.last != change{}
+	t.reached = reached
+	switch {
+	case hasLast && (t.broken || wary && now.Sub(t.lastAt) < maxOverlapAge):
+		return resumption{t.before, byOverlap, t.last}
+	case t.broken:
+		return resumption{from: reached, proof: byRelist}
+	case wary && !first:
+		return resumption{from: reached, proof: byVersion}
+	}
+	return resumption{from: reached}
+}
+
+// verify begins the proof for a watch that the server has accepted.
+func (s *stream[R]) verify(ctx context.Context) {
+	switch s.proof {
+	case byOverlap:
+		s.answer.patience = maxOverlapDelay
+	case byRelist:
+		// What the watch replays first, such as evictions, no list would show.
+		time.AfterFunc(maxCatchUp, s.stop)
+	case byVersion:
+		go func() {
+			if s.serverIsBehind(ctx) {
+				s.diverged()
+			}
+		}()
+		fallthrough
+	case notNeeded:
+		s.link.opened(time.Now())
+	}
+}
+
+func (s *stream[R]) serverIsBehind(ctx context.Context) bool {
+	_, meta, err := listPage(ctx, s.watcher.client, s.endpoint, metav1.ListOptions{Limit: 1}, func(decoder[R]) bool { return true }, nil)
+	if err != nil {
+		return false // the next renewal asks again
+	}
+	order, err := resourceversion.CompareResourceVersion(meta.ResourceVersion, s.from)
+	return err == nil && order < 0
+}
+
+// diverged reads the kind afresh. Nodes and pods speak for the whole cluster.
+func (f *feed[R]) diverged() {
+	if f.Optional() {
+		f.stop()
+	} else {
+		f.watcher.startOver()
+	}
+}

@@ -1,0 +1,148 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+// stream is one watch. It trims each object, and tells the link what it hears.
+type stream[R any] struct {
+	*feed[R]
+	resumption
+	answer  *response
+	decoder decoder[R]
+	listing bool // the objects of a streaming list are still coming
+	listed  []R
+}
+
+// maxListPause is the silence after which a streaming list is taken to have ended without saying so.
+const maxListPause = 10 * time.Second
+
+var (
+	errRenew      = errors.New("it is time for a new watch")
+	errNoBookmark = errors.New("the streaming list lacks its closing bookmark")
+	errDiverged   = errors.New("the server remembers another past")
+)
+
+func (f *feed[R]) newStream() *stream[R] { return &stream[R]{feed: f, decoder: f.newDecoder()} }
+
+func (s *stream[R]) start(ctx context.Context) watch.Interface {
+	events := make(chan watch.Event)
+	proxy := watch.NewProxyWatcher(events)
+	send := func(e watch.Event) {
+		select {
+		case events <- e:
+		case <-proxy.StopChan():
+		}
+	}
+	go func() {
+		<-proxy.StopChan() // the informer stops every watch that it was given
+		s.answer.Close()
+	}()
+	go func() {
+		defer close(events)
+		var err error
+		for err == nil {
+			err = s.next(send)
+		}
+		if proxy.Stopping() || ctx.Err() != nil {
+			return
+		}
+		if status := s.end(err); status != nil {
+			send(watch.Event{Type: watch.Error, Object: &status.ErrStatus})
+		}
+	}()
+	return proxy
+}
+
+// next reads one event, and sends what the informer should know of it.
+func (s *stream[R]) next(send func(watch.Event)) error {
+	typ, raw, err := s.answer.Event()
+	if err != nil {
+		return err
+	}
+	if typ == watch.Error {
+		status := &apierrors.StatusError{}
+		if err := s.answer.Decode(raw, nil, &status.ErrStatus); err != nil {
+			return err
+		}
+		return status
+	}
+	if err := s.decoder.decode(s.answer, raw); err != nil {
+		return err
+	}
+	o, now := s.decoder.object, time.Now()
+	if s.listing && typ == watch.Added {
+		s.listed = append(s.listed, s.decoder.trim())
+		return nil
+	}
+	c := change{o.GetUID(), o.GetResourceVersion()}
+	endsList := typ == watch.Bookmark && o.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true"
+	switch {
+	case s.listing && !endsList:
+		return errNoBookmark
+	case s.listing:
+		send(watch.Event{Type: watch.Added, Object: &item[R]{records: s.listed}})
+		s.listing, s.listed = false, nil
+		s.settle(c, now)
+		// The server's time limit had to be long enough for the list.
+		time.AfterFunc(watchPeriod, func() { s.answer.cancel(errRenew) })
+	case s.proof == byOverlap && c != s.expect:
+		return errDiverged
+	case s.proof == byOverlap:
+		typ = watch.Bookmark // the state has this change already
+		s.settle(c, now)
+	case s.proof == byRelist: // nothing may build on it
+	case typ == watch.Bookmark:
+		s.trail.reach(c.resourceVersion)
+	default:
+		s.trail.add(c, now)
+	}
+	send(watch.Event{Type: typ, Object: &item[R]{[]R{s.decoder.trim()}, c.resourceVersion, endsList, s.link.heard(now)}})
+	return nil
+}
+
+// settle makes an ordinary watch of one that has brought its list or its proof.
+func (s *stream[R]) settle(c change, now time.Time) {
+	s.proof, s.answer.patience = notNeeded, maxSilence
+	s.trail.confirm(c.resourceVersion)
+	s.link.opened(now)
+}
+
+// end records why the stream ended, and returns the status if the informer must
+// list afresh. Told nothing, it resumes from where it was.
+func (s *stream[R]) end(err error) (status *apierrors.StatusError) {
+	switch {
+	case s.listing && (errors.Is(err, errNoBookmark) || errors.Is(err, errSilent)):
+		if !s.watcher.noStreaming.Swap(true) {
+			s.watcher.logger.Info("A streaming list did not end, as happens behind some proxies, so LIST is used from now on", "resource", s.Name())
+		}
+		return errUseList
+	case s.listing:
+		if !isRefusedStreaming(err) {
+			s.fail("watch", err)
+		}
+		return errUseList
+	case errors.Is(err, errDiverged), s.proof == byOverlap && (errors.Is(err, errSilent) || errors.Is(err, io.EOF)):
+		s.diverged()
+	case isOutdated(err):
+		s.link.listing(time.Now())
+	case errors.Is(err, io.EOF):
+		s.link.closed(time.Now())
+		s.link.heard(time.Now())
+	case errors.Is(err, errRenew):
+		s.link.closed(time.Now())
+	default:
+		s.fail("watch", err)
+	}
+	if !errors.As(err, &status) || apierrors.IsTooManyRequests(err) {
+		return nil
+	}
+	return status
+}

@@ -1,0 +1,133 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// Watcher keeps a state equal to a cluster, and knows when it is not.
+type Watcher struct {
+	client *Client
+	state  *state.State
+	logger *slog.Logger
+	kinds  []anyKind
+	links  []*link // one for each kind
+
+	noStreaming atomic.Bool
+	restarts    chan struct{}
+	outage      sync.Map // the kinds of problems that have been logged since it was last synced
+}
+
+// NewWatcher prepares to fill the state.
+func NewWatcher(client *Client, state *state.State, logger *slog.Logger) *Watcher {
+	return newWatcher(client, state, logger, kinds)
+}
+
+func newWatcher(client *Client, state *state.State, logger *slog.Logger, kinds []anyKind) *Watcher {
+	w := &Watcher{client: client, state: state, logger: logger, kinds: kinds, restarts: make(chan struct{}, 1)}
+	for _, k := range kinds {
+		w.links = append(w.links, &link{Resource: k.resource()})
+	}
+	return w
+}
+
+// Run watches until the context ends. No failure ends it sooner.
+func (w *Watcher) Run(ctx context.Context) {
+	w.logger.Info("Reading the cluster", "server", w.client.Server())
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { w.narrate(ctx) })
+	for ctx.Err() == nil {
+		w.followAll(ctx)
+	}
+}
+
+// followAll runs until the context ends, or all must start over.
+func (w *Watcher) followAll(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	for i, k := range w.kinds {
+		running.Go(func() { k.follow(ctx, w, w.links[i]) })
+	}
+	select {
+	case <-ctx.Done():
+	case <-w.restarts:
+		w.logger.Warn("The API server does not confirm changes that it sent earlier, as after a restore of etcd, so the cluster is read afresh")
+	}
+	stop()
+	running.Wait()
+	select {
+	case <-w.restarts: // nodes and pods have both found out
+	default:
+	}
+}
+
+func (w *Watcher) startOver() {
+	select {
+	case w.restarts <- struct{}{}:
+	default:
+	}
+}
+
+// View returns the cluster as it is now.
+func (w *Watcher) View() state.View {
+	v := state.View{Now: time.Now(), Source: state.SourceCluster, LastContact: map[string]time.Time{}}
+	statuses := slice.Map(w.links, func(l *link) linkStatus { return l.status(v.Now) })
+	outage := w.lastOutage(statuses)
+	usable := true
+	var problems, waiting []string
+	for i, l := range w.links {
+		status := statuses[i]
+		if !status.contact.IsZero() {
+			v.LastContact[l.Name()] = status.contact
+		}
+		setAvailability(&v, l.Resource, status.availability())
+		if status.current || l.Optional() && !status.awaited(outage, v.Now) {
+			continue
+		}
+		if usable = usable && status.usable; status.problem == nil || l.Optional() {
+			waiting = append(waiting, l.Name())
+		} else {
+			problems = appendNew(problems, status.problem.text)
+		}
+	}
+	if v.Synced = len(problems)+len(waiting) == 0; !v.Synced {
+		v.Problem = cmp.Or(strings.Join(problems, "; "), fmt.Sprintf("reading %s from %s", strings.Join(waiting, ", "), w.client.Server()))
+	}
+	if usable {
+		v.State = w.state
+	}
+	return v
+}
+
+// lastOutage returns the outage of nodes or pods that ended last.
+func (w *Watcher) lastOutage(statuses []linkStatus) (last state.Gap) {
+	for i, l := range w.links {
+		if outage := statuses[i].outage; !l.Optional() && outage.To.After(last.To) {
+			last = outage
+		}
+	}
+	return last
+}
+
+// fail notes a failed request. For nodes and pods it logs the first problem of each kind in an outage.
+func (w *Watcher) fail(l *link, verb string, err error) *problem {
+	p := w.client.diagnose(verb, l.Resource, err)
+	l.failed(p, time.Now())
+	w.logger.Debug("A request failed", "resource", l.Name(), "err", p.text)
+	if !l.Optional() {
+		if _, told := w.outage.LoadOrStore(p.kind, true); !told {
+			w.logger.Error("Cannot read the cluster, and will keep trying", "err", p.text)
+		}
+	}
+	return p
+}

@@ -1,0 +1,186 @@
+package api
+
+import (
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+)
+
+// Action is the kind of change that a what-if tries out.
+type Action string
+
+// The actions.
+const (
+	// TaintNodes: taints are added or removed.
+	TaintNodes Action = "taint"
+	// DrainNodes: kubectl drain --ignore-daemonsets --delete-emptydir-data is run.
+	DrainNodes Action = "drain"
+	// LoseNodes: the nodes stop answering.
+	LoseNodes Action = "lose"
+	// TaintDevices: DeviceTaintRules are applied. Only the command offers this.
+	TaintDevices Action = "taint_devices"
+)
+
+// Outcome is what a change does to a pod on the node.
+type Outcome string
+
+// The outcomes.
+const (
+	EvictedNow   Outcome = "evicted_now"
+	EvictedLater Outcome = "evicted_later"
+	NotEvicted   Outcome = "stays"
+)
+
+// WhatIf is the effect that a proposal would have.
+type WhatIf struct {
+	Answer
+	Action Action   `json:"action"`
+	Nodes  []string `json:"nodes"`
+	// Selector is the one that picked the nodes, as it was typed.
+	Selector string `json:"selector,omitempty"`
+	// Add and Remove have the taints as they were asked for, even under redaction.
+	Add []taint.Taint `json:"add"`
+	// Remove has an empty effect where all effects of the key go.
+	Remove []taint.Taint `json:"remove"`
+	// Rules are those of taint_devices.
+	Rules []DeviceTaintRule `json:"deviceTaintRules,omitempty"`
+	// Drain is set for a drain, and Loss for a loss.
+	Drain *Drain `json:"drain,omitempty"`
+	Loss  *Loss  `json:"loss,omitempty"`
+	// Findings counts those that the change itself causes and that are neither planned nor accepted. A pod with several counts once.
+	Findings int `json:"findings"`
+	// FindingKinds counts them by kind, whatever the limit.
+	FindingKinds map[report.Kind]int `json:"findingKinds"`
+	FindingList  []Finding           `json:"findingList"`
+	// Tally counts all of Pods, and Caused those that are changed, whatever the limit.
+	Tally
+	Caused Tally `json:"caused"`
+	// Pods are those on the nodes, but for the finished and the terminating. The changed come first.
+	Pods []WhatIfPod `json:"pods"`
+	// Finished are the finished pods that the change deletes, and their logs with them.
+	Finished []PodRef `json:"finishedPods"`
+	// Preempted are the pods on other nodes that have to make room.
+	Preempted []WhatIfPod       `json:"preemptedPods"`
+	Workloads []EvictedWorkload `json:"workloadsLosingAllReplicas"`
+	// Unschedulable are the workloads with a pod that runs on, and that could no longer be replaced.
+	Unschedulable []UnschedulableWorkload `json:"unschedulableWorkloads"`
+	Freed         []WhatIfPending         `json:"freedPods"`
+	Blocked       []WhatIfPending         `json:"blockedPods"`
+	DaemonSets    []WhatIfDaemonSet       `json:"daemonSets"`
+	Notes         []string                `json:"notes"`
+}
+
+// Tally counts pods by what becomes of them, and of their successors.
+type Tally struct {
+	Outcomes     map[Outcome]int     `json:"outcomes"`
+	Replacements map[Replacement]int `json:"replacements"`
+}
+
+// NoNode says why a pod would get no node.
+type NoNode struct {
+	// Verdict is what rules out the last open nodes, or blocked if none is open.
+	Verdict schedule.Verdict `json:"verdict,omitempty"`
+	// Why says that in words.
+	Why string `json:"why,omitempty"`
+	// Pools may add a node for it.
+	Pools []string `json:"pools,omitempty"`
+}
+
+// UnschedulableWorkload is one with running pods that would not come back if they were deleted.
+type UnschedulableWorkload struct {
+	WorkloadRef
+	// Pod is the first of them, and Pods counts them.
+	Pod  string `json:"pod"`
+	Pods int    `json:"pods"`
+	NoNode
+}
+
+// WhatIfPod is a pod on one of the nodes.
+type WhatIfPod struct {
+	PodRef
+	Node    string  `json:"node"`
+	Outcome Outcome `json:"outcome"`
+	// AfterSeconds is set for evicted_later by a taint. On a lost node it is the earliest time, and LatestSeconds that if its node is tainted last.
+	AfterSeconds  int64 `json:"afterSeconds,omitempty"`
+	LatestSeconds int64 `json:"latestSeconds,omitempty"`
+	// Budget is the one that makes a drain wait for it or holds it, as namespace/name.
+	Budget string `json:"budget,omitempty"`
+	// Reason says why it stays on a node that is drained or lost.
+	Reason StayReason `json:"reason,omitempty"`
+	// Changed is false where its lot would be the same without the change.
+	Changed bool `json:"changed"`
+	// Tolerates says whether it tolerates every blocking taint that is added.
+	Tolerates bool `json:"tolerates"`
+	// Key is that of the taint that evicts it.
+	Key string `json:"key,omitempty"`
+	// Basis is set where the deadline is that of a timer that is running already.
+	Basis       eviction.Basis `json:"basis,omitempty"`
+	Replacement Replacement    `json:"replacement,omitempty"`
+	Victims     []PodRef       `json:"victims,omitempty"`
+	NoNode
+}
+
+// StayReason says why a pod does not leave. On a lost node it is that of a stranded pod.
+type StayReason string
+
+// The reasons for which a drain leaves a pod.
+const (
+	// Held: a budget refuses its eviction.
+	Held StayReason = "held"
+	// NeedsForce: it has no controller, so kubectl refuses its node.
+	NeedsForce StayReason = "unmanaged"
+	// NodeRefused: kubectl refuses its node over another pod.
+	NodeRefused StayReason = "refused"
+	// NotReached: the drain hangs on an earlier node.
+	NotReached StayReason = "not_reached"
+)
+
+// Replacement says what becomes of an evicted pod's successor.
+type Replacement string
+
+// The fates of a successor.
+const (
+	// Fits: an open node has room for it, beside the other successors.
+	Fits Replacement = "fits"
+	// Preempts: it gets room by preempting its Victims.
+	Preempts Replacement = "preempts"
+	// Unknown: a node passes every check that could be made, and some could not.
+	Unknown Replacement = "unknown"
+	// NeedsNode: no node takes it, and one of its Pools may add one.
+	NeedsNode Replacement = "needs_node"
+	// Returns: it tolerates the cordon or names its node, so it may come back to a drained node.
+	Returns Replacement = "returns"
+	// NotReplaced: a StatefulSet makes none while the old pod lingers on an unreachable node.
+	NotReplaced Replacement = "not_replaced"
+	// VolumeHeld: it cannot start, since its ReadWriteOnce volume stays attached to an unreachable node.
+	VolumeHeld Replacement = "volume_held"
+	// EvictedAgain: only nodes that would evict it in turn have room, or its template names the node.
+	EvictedAgain Replacement = "evicted_again"
+	Nowhere      Replacement = "nowhere"
+	// Unmanaged: no controller owns the pod, so it has no successor.
+	Unmanaged Replacement = "unmanaged"
+	// PerNode: a DaemonSet's or a static pod, which does not move.
+	PerNode Replacement = "per_node"
+)
+
+// WhatIfPending is a pending pod whose lot would change.
+type WhatIfPending struct {
+	PodRef
+	// Before is its verdict now.
+	Before schedule.Verdict `json:"before"`
+	// HasRoom says whether a freed pod fits, beside the others that are freed.
+	HasRoom bool `json:"hasRoom"`
+	// Then is what becomes of a freed pod, in the words for a replacement.
+	Then    Replacement `json:"then,omitempty"`
+	Victims []PodRef    `json:"victims,omitempty"`
+	NoNode
+}
+
+// WhatIfDaemonSet counts the nodes that a change opens and closes to a DaemonSet.
+type WhatIfDaemonSet struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Gained    int    `json:"gainedNodes"`
+	Lost      int    `json:"lostNodes"`
+}

@@ -1,0 +1,117 @@
+// Package answer turns a view into the summary, explanations and searches that people ask for.
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+// Question is one being answered, from one snapshot at one time.
+type Question struct {
+	*state.Snapshot
+	Now time.Time
+	// Head is what the answer starts with. Cut fills it in, so it is taken last.
+	Head  api.Answer
+	limit int
+}
+
+// Begin starts an answer whose lists are cut to a limit. Zero is none.
+func Begin(v state.View, limit int) (*Question, error) {
+	s := v.Snapshot()
+	if s == nil {
+		return nil, fmt.Errorf("%w: %s", ErrNoState, cmp.Or(v.Problem, "waiting for the first list"))
+	}
+	var contact time.Time
+	if !v.Synced {
+		contact = order.Earlier(v.LastContact["nodes"], v.LastContact["pods"])
+	}
+	return &Question{s, v.Now, api.Answer{
+		Source: v.Source, At: Stamp(v.Now), Synced: v.Synced, Problem: v.Problem, LastContact: Stamp(contact), Redacted: s.RedactValues,
+		Filtered: s.Filtered(), Namespaces: OrEmpty(slices.Clone(s.Namespaces)), Totals: map[string]int{}, RecentGap: recentGap(s, v.Now),
+	}, limit}, nil
+}
+
+// Cut records a list's length under its JSON name, and applies the limit. The result is never nil.
+func Cut[T any](q *Question, name string, list []T) []T {
+	if q.Head.Totals[name] = len(list); q.limit > 0 && len(list) > q.limit {
+		list, q.Head.Truncated = list[:q.limit], true
+	}
+	return OrEmpty(list)
+}
+
+// OrEmpty makes a list that JSON shows as [], not as null.
+func OrEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// Stamp is a time as answers give it.
+func Stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
+
+// SecondsUntil is never negative, and zero only once the moment has come.
+func (q *Question) SecondsUntil(deadline time.Time) int64 {
+	return int64(math.Ceil(max(0, deadline.Sub(q.Now)).Seconds()))
+}
+
+func (q *Question) eviction(t *eviction.Timer) api.Eviction {
+	deadline := t.Deadline()
+	after := q.SecondsUntil(deadline)
+	if after > 0 {
+		// Rounded so that it is exactly this long after the answer's own time.
+		deadline = time.Unix(q.Now.Unix()+after, 0)
+	}
+	e := api.Eviction{Deadline: Stamp(deadline), AfterSeconds: after, Key: t.Key, Basis: t.Basis}
+	if t.Device != nil {
+		e.Device = t.Device.Held.String()
+	}
+	return e
+}
+
+// PodRef names a pod in an answer.
+func PodRef(p *record.Pod) api.PodRef {
+	return api.PodRef{Namespace: p.Namespace(), Name: p.Name, Workload: p.Workload.Name, WorkloadType: p.Workload.Type}
+}
+
+// PodRefs names those of the pods that are reported.
+func (q *Question) PodRefs(pods []*record.Pod) []api.PodRef {
+	return slice.Map(slice.Filter(pods, func(p *record.Pod) bool { return q.Reports(p.Namespace()) }), PodRef)
+}
+
+// WorkloadRef names a workload in an answer.
+func WorkloadRef(w record.Workload) api.WorkloadRef {
+	return api.WorkloadRef{Namespace: w.Namespace, Workload: w.Name, WorkloadType: w.Type}
+}
+
+func aged(t *taint.Applied) api.AgedTaint {
+	return api.AgedTaint{Taint: t.Taint, RemovedBy: t.RemovedBy, SetBy: t.SetBy, Since: Stamp(t.Since), AgeSource: t.Source}
+}
+
+func shown(taints []*taint.Applied) []taint.Taint {
+	return slice.Map(taints, func(t *taint.Applied) taint.Taint { return t.Taint })
+}
+
+// examples is how many names stand for a set.
+const examples = 5
+
+func firstFew[T any](list []T) []T { return list[:min(len(list), examples)] }
+
+// Plural counts something whose plural ends in s.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

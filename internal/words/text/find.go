@@ -1,0 +1,122 @@
+package text
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+// ErrNoState is the error of every question to a view that has no state.
+var ErrNoState = errors.New("the cluster's state is not known")
+
+// NotFoundError is a question about something that is not there, or not reported.
+type NotFoundError struct {
+	Message string
+	// Nearest is the name that was probably meant, if there is one.
+	Nearest string
+	// Eviction is set for a pod that is not there because a taint evicted it.
+	Eviction *api.PastEviction
+}
+
+func (e *NotFoundError) Error() string {
+	if e.Nearest == "" {
+		return e.Message
+	}
+	return fmt.Sprintf("%s; did you mean %q?", e.Message, e.Nearest)
+}
+
+// InputError is a question that would be wrong for any cluster.
+type InputError struct{ Message string }
+
+func (e *InputError) Error() string { return e.Message }
+
+// BadInput returns an InputError.
+func BadInput(format string, args ...any) error { return &InputError{fmt.Sprintf(format, args...)} }
+
+// NotFound returns a NotFoundError that suggests one of the candidates, if any is close.
+func NotFound(name string, candidates []string, format string, args ...any) error {
+	nearest, ok := suggest.Nearest(name, candidates)
+	if !ok {
+		nearest = ""
+	}
+	return &NotFoundError{Message: fmt.Sprintf(format, args...), Nearest: nearest}
+}
+
+// FindNode returns a node that exists.
+func (q *Question) FindNode(name string) (*state.Node, error) {
+	if n := q.Node(name); n != nil && n.Record != nil {
+		return n, nil
+	}
+	names := slice.Map(q.Nodes, func(n *state.Node) string { return n.Name })
+	return nil, NotFound(name, preferPrefix(names, name), "there is no node %q", name)
+}
+
+// findPod treats a namespace that is not reported as one that does not exist.
+func (q *Question) findPod(namespace, name string) (*record.Pod, error) {
+	for p := range q.Pods() {
+		if p.Name == name && p.Namespace() == namespace && q.Reports(namespace) {
+			return p, nil
+		}
+	}
+	if e := q.lastEviction(namespace, name); e != nil {
+		cause := strings.TrimSpace("taint " + e.Key)
+		return nil, &NotFoundError{Eviction: e, Message: fmt.Sprintf(
+			"pod %s/%s is gone: a NoExecute %s evicted it from node %s at %s", namespace, name, cause, e.Node, e.At.Format(time.RFC3339))}
+	}
+	names := map[string][]string{}
+	for p := range q.Pods() {
+		if q.Reports(p.Namespace()) {
+			names[p.Namespace()] = append(names[p.Namespace()], p.Name)
+		}
+	}
+	err := &NotFoundError{Message: fmt.Sprintf("there is no pod %q in namespace %q", name, namespace)}
+	if !q.Reports(namespace) {
+		err.Message = fmt.Sprintf("namespace %q is left out by the namespace filters", namespace)
+	}
+	namespaces := slices.Sorted(maps.Keys(names))
+	hasPod := func(namespace string) bool { return slices.Contains(names[namespace], name) }
+	meant, hasNamespace := suggest.Nearest(namespace, namespaces)
+	if hasNamespace && hasPod(meant) {
+		err.Nearest = meant + "/" + name
+	} else if i := slices.IndexFunc(namespaces, hasPod); i >= 0 {
+		err.Nearest = namespaces[i] + "/" + name
+	} else if hasNamespace {
+		// A pod's name is its workload's with a suffix, which is too long for a likeness to show.
+		if nearest, ok := suggest.Nearest(name, preferPrefix(names[meant], name)); ok || name != "" && strings.HasPrefix(nearest, name) {
+			err.Nearest = meant + "/" + nearest
+		}
+	}
+	return nil, err
+}
+
+// lastEviction returns the latest that is remembered of a pod with that name, or nil.
+func (q *Question) lastEviction(namespace, name string) *api.PastEviction {
+	for _, c := range slices.Backward(q.Evictions) {
+		if c.Pod == name && c.Workload.Namespace == namespace {
+			return new(pastEviction(c))
+		}
+	}
+	return nil
+}
+
+func pastEviction(c *state.Change) api.PastEviction {
+	pod := api.PodRef{Namespace: c.Workload.Namespace, Name: c.Pod, Workload: c.Workload.Name, WorkloadType: c.Workload.Type}
+	return api.PastEviction{PodRef: pod, At: Stamp(c.Happened), Node: c.Node, Key: c.Taint.Key, Planned: c.Planned}
+}
+
+// preferPrefix keeps the names that start with prefix, if there are any.
+func preferPrefix(names []string, prefix string) []string {
+	if starting := slice.Filter(names, func(name string) bool { return strings.HasPrefix(name, prefix) }); len(starting) > 0 {
+		return starting
+	}
+	return names
+}

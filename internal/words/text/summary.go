@@ -1,0 +1,155 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+// Summary is the report for people.
+func Summary(v state.View, limit int) (*api.Summary, error) {
+	q, err := Begin(v, limit)
+	if err != nil {
+		return nil, err
+	}
+	r := report.Of(q.Snapshot, q.Now)
+	m := &api.Summary{Nodes: len(r.Nodes), Pods: r.Pods}
+	q.addFindings(m, r)
+	q.addEvictions(m, r)
+	q.addPending(m, r)
+	q.addTaints(m, r)
+	q.addDevices(m, &r.Devices)
+	m.RiskyTolerations = slice.Map(Cut(q, "riskyTolerations", r.Risks), func(r report.RiskyToleration) api.RiskyToleration {
+		accepted := q.Accepts(r.Risk, report.Subject{Workload: r.Example.Workload, Pod: r.Example.Name})
+		return api.RiskyToleration{WorkloadRef: WorkloadRef(r.Example.Workload), Risk: r.Risk, Pods: r.Pods, ExamplePod: r.Example.Name, Accepted: accepted}
+	})
+	lasting := slice.Filter(r.Exclusions, func(e report.Exclusion) bool { return !e.Class.Passing() })
+	m.ExcludedDaemonSets = slice.Map(Cut(q, "excludedDaemonSets", lasting), func(e report.Exclusion) api.SummaryExclusion {
+		return api.SummaryExclusion{Namespace: e.DaemonSet.Namespace, Name: e.DaemonSet.Name, Taint: *e.Taint, Nodes: e.Nodes, Pools: e.Pools}
+	})
+	m.Capacity = slice.Map(r.Capacity, func(c report.Capacity) api.SummaryCapacity {
+		return api.SummaryCapacity{Resource: string(c.Resource), Class: c.Class, Amount: c.Amount}
+	})
+	m.Answer = q.Head
+	return m, nil
+}
+
+func (q *Question) addFindings(m *api.Summary, r *report.Report) {
+	m.FindingKinds, m.LeadingFindings = map[report.Kind]int{}, []api.Finding{}
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.Counts() {
+			if m.FindingKinds[f.Kind] == 0 {
+				m.LeadingFindings = append(m.LeadingFindings, finding(*f))
+			}
+			m.Findings += f.Count
+			m.FindingKinds[f.Kind] += f.Count
+		}
+	}
+	m.FindingList = slice.Map(Cut(q, "findingList", r.Findings), finding)
+	m.AcceptedFindings = slice.Map(Cut(q, "acceptedFindings", slice.Filter(r.Findings, func(f report.Finding) bool { return f.Accepted })), finding)
+	m.UnusedAccepts = slice.Map(r.UnusedAcceptances, func(a state.Acceptance) api.Accept { return api.Accept(a) })
+}
+
+// Accepts reports whether the configuration's accept covers a finding.
+func (q *Question) Accepts(kind report.Kind, subject report.Subject) bool {
+	return slices.ContainsFunc(q.Accept, func(a state.Acceptance) bool { return report.Accepts(a, kind, subject) })
+}
+
+func finding(f report.Finding) api.Finding {
+	w := f.Workload
+	return api.Finding{
+		Kind: f.Kind, Severity: f.Severity, Planned: f.Planned, Accepted: f.Accepted, Count: f.Count, At: Stamp(f.At),
+		Subject: api.Subject{Namespace: w.Namespace, Workload: w.Name, WorkloadType: w.Type, Pod: f.Pod, Node: f.Node, Key: f.Key},
+	}
+}
+
+// unplannedFirst returns a copy, so that a limit cuts off the planned.
+func unplannedFirst[T any](list []T, planned func(T) bool) []T {
+	return slices.SortedStableFunc(slices.Values(list), func(a, b T) int { return order.Bools(planned(a), planned(b)) })
+}
+
+func (q *Question) addEvictions(m *api.Summary, r *report.Report) {
+	countdowns := unplannedFirst(r.Countdowns, func(c report.Countdown) bool { return c.Planned })
+	m.Countdowns = slice.Map(Cut(q, "countdowns", countdowns), func(c report.Countdown) api.SummaryCountdown {
+		return api.SummaryCountdown{PodRef: PodRef(c.Pod), Node: c.Node(), Eviction: q.eviction(c.Timer), Planned: c.Planned}
+	})
+	workloads := slices.SortedStableFunc(slices.Values(r.LastReplicas), func(a, b report.LastReplica) int {
+		return cmp.Or(order.Bools(a.Planned, b.Planned), a.Deadline.Compare(b.Deadline))
+	})
+	m.Workloads = slice.Map(Cut(q, "workloadsLosingAllReplicas", workloads), func(w report.LastReplica) api.SummaryWorkload {
+		basis := eviction.Observed
+		if slices.ContainsFunc(w.Replicas, func(c report.Countdown) bool { return c.Basis == eviction.Estimated }) {
+			basis = eviction.Estimated
+		}
+		return api.SummaryWorkload{Planned: w.Planned, Basis: basis, EvictedWorkload: api.EvictedWorkload{
+			WorkloadRef: WorkloadRef(w.Workload), Replicas: len(w.Replicas), AfterSeconds: q.SecondsUntil(w.Deadline),
+		}}
+	})
+	m.EvictedWithinSeconds = int64(q.Thresholds.Evicted.Seconds())
+	m.Evicted = slice.Map(Cut(q, "evictedPods", unplannedFirst(r.Evicted, func(c *state.Change) bool { return c.Planned })), pastEviction)
+	for _, s := range unplannedFirst(r.Strandings, func(s report.Stranding) bool { return s.Planned }) {
+		for _, p := range s.Pods {
+			m.Stranded = append(m.Stranded, api.SummaryStranded{PodRef: PodRef(p.Pod), Node: s.Node.Name, Reason: p.Reason, Planned: s.Planned})
+		}
+	}
+	m.Stranded = Cut(q, "strandedPods", m.Stranded)
+}
+
+func (q *Question) addPending(m *api.Summary, r *report.Report) {
+	m.Verdicts = map[schedule.Verdict]int{}
+	for _, v := range schedule.Verdicts {
+		m.Verdicts[v] = 0
+	}
+	for _, p := range r.Pending {
+		m.Verdicts[p.Verdict]++
+	}
+	m.Pending = slice.Map(Cut(q, "pendingPods", r.Pending), func(p report.PendingPod) api.SummaryPending {
+		taints := slice.Map(firstFew(p.Taints), func(b schedule.Blamed) taint.Taint { return b.Taint })
+		return api.SummaryPending{
+			PodRef: PodRef(p.Pod), Verdict: p.Verdict, Since: Stamp(p.Since()),
+			Taints: taints, MoreTaints: len(p.Taints) - len(taints), Pools: firstFew(poolsOf(p.Taints)),
+		}
+	})
+	m.Rejected = slice.Map(Cut(q, "rejectedPods", r.Rejected), func(p *record.Pod) api.SummaryRejected {
+		return api.SummaryRejected{PodRef: PodRef(p), Node: p.Node(), Taints: shown(report.Refusing(p, q.Node(p.Node())))}
+	})
+}
+
+func poolsOf(taints []schedule.Blamed) (pools []string) {
+	for i := range taints {
+		pools = append(pools, taints[i].Pools...)
+	}
+	slices.Sort(pools)
+	return slices.Compact(pools)
+}
+
+func (q *Question) addTaints(m *api.Summary, r *report.Report) {
+	for _, n := range r.Nodes {
+		m.TaintedNodes += min(len(n.Taints), 1)
+	}
+	taints := slice.Map(r.Taints, func(t report.TaintReport) api.SummaryTaint {
+		return api.SummaryTaint{
+			AgedTaint: aged(t.Applied), Nodes: len(t.Nodes), ExampleNodes: firstFew(t.Nodes),
+			ToleratingPods: t.Explicit, WildcardPods: t.Wildcard, BlockedPods: t.Blocked,
+		}
+	})
+	slices.SortStableFunc(taints, func(a, b api.SummaryTaint) int {
+		return cmp.Or(slices.Index(taint.Classes, a.Class)-slices.Index(taint.Classes, b.Class), b.BlockedPods-a.BlockedPods, b.Nodes-a.Nodes)
+	})
+	m.Taints = Cut(q, "taints", taints)
+	m.UntoleratedTaints = Cut(q, "untoleratedTaints", slice.Filter(taints, func(t api.SummaryTaint) bool {
+		return t.ToleratingPods == 0 && t.Blocks() && !t.Class.Passing()
+	}))
+	m.StuckTaints = slice.Map(Cut(q, "stuckTaints", r.Stuck), func(t report.NodeTaint) api.StuckTaint {
+		return api.StuckTaint{Node: t.Node.Name, AgedTaint: aged(t.Applied)}
+	})
+}

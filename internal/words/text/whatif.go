@@ -1,0 +1,39 @@
+// Package whatif applies a change to a forked snapshot, and tells the difference that it makes.
+//
+// A change of taints, a drain and a loss differ only in the taints that they
+// bring and in who leaves when. The rehearsal does the rest for all three.
+package text
+
+import (
+	"strings"
+
+	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+// A change is what is done to the nodes.
+type change interface {
+	rehearse(q *Question, targets []*state.Node) (*api.WhatIf, error)
+}
+
+// WhatIf works out what a proposal would do, and changes nothing.
+func WhatIf(v state.View, proposal Proposal, limit int) (*api.WhatIf, error) {
+	c, selector, err := proposal.parse()
+	if err != nil {
+		return nil, err
+	}
+	q, err := Begin(v, limit)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := findTargets(q, proposal.Nodes, selector)
+	if err != nil {
+		return nil, err
+	}
+	w, err := c.rehearse(q, targets)
+	if err != nil {
+		return nil, err
+	}
+	w.Answer, w.Selector = q.Head, strings.TrimSpace(proposal.Selector)
+	return w, nil
+}

@@ -1,0 +1,105 @@
+package text_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
+)
+
+func rehearse(v state.View, action api.Action, nodes ...string) *api.WhatIf {
+	return story.Must(text.WhatIf(v, text.Proposal{Action: action, Nodes: nodes}, 0))
+}
+
+func replicaOf(app, name, node string) sample.PodBuilder {
+	return sample.Pod(name).OwnedBy("Deployment", app).Label("app", app).Admitted().Request("cpu", "1").On(node).Ready()
+}
+
+func fates(w *api.WhatIf) string {
+	return strings.Join(slices.Sorted(slices.Values(slice.Map(w.Pods, func(p api.WhatIfPod) string {
+		return fmt.Sprintf("%s %s%s", p.Name, p.Replacement, p.Reason)
+	}))), ", ")
+}
+
+// The ways in which a drain ends are held against kubectl in test/rehearsals. These are the cases that no test cluster has.
+func TestDrain(t *testing.T) {
+	a, b := sample.Node("a").Has("cpu", "2"), sample.Node("b").Has("cpu", "1")
+	web := sample.Of(replicaOf("web", "web-1", "a"), replicaOf("web", "web-2", "a"), replicaOf("web", "web-3", "b"))
+	oneAway := sample.Budget("web", "app=web").MaxUnavailable("1")
+	for name, c := range map[string]struct {
+		cluster        sample.Cluster
+		summary, fates string
+		findings       int
+	}{
+		"no budget and no room": {sample.Of(a, b, web), "The drain would complete.", "web-1 nowhere, web-2 nowhere", 2},
+		"a budget and no room":  {sample.Of(a, b, web, oneAway), "The drain would hang on a, held by the budget default/web.", "web-1 nowhere, web-2 held", 2},
+		"the last room may go to a pod with no budget": {
+			sample.Of(sample.Node("a").Has("cpu", "3"), sample.Node("b").Has("cpu", "2"), web, replicaOf("zoo", "zoo-1", "a"), oneAway),
+			"The drain may hang on a, held by the budget default/web. That depends on which pod is first to go or to get room.",
+			"web-1 nowhere, web-2 held, zoo-1 fits", 2},
+		"a pool may add that": {sample.Of(a, b, web, oneAway, sample.NodePool("general")),
+			"The drain would complete, provided that an autoscaler adds nodes from general.", "web-1 needs_node, web-2 needs_node", 0},
+		"a pool that refuses the pods": {sample.Of(a, b, web, oneAway, sample.NodePool("gpu").Taint("gpu:NoSchedule")),
+			"The drain would hang on a, held by the budget default/web.", "web-1 nowhere, web-2 held", 2},
+		"the status is believed, as the API server does": {sample.Of(a, sample.Node("b"), web, sample.Budget("web", "app=web").MaxUnavailable("1").Counted(3, 2, 2)),
+			"The drain would hang on a, held by the budget default/web.", "web-1 held, web-2 held", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if w := rehearse(story.Begin(c.cluster).View(), api.DrainNodes, "a"); w.Drain.Summary != c.summary || fates(w) != c.fates || w.Findings != c.findings {
+				t.Errorf("%s\n%s\n%d findings", w.Drain.Summary, fates(w), w.Findings)
+			}
+		})
+	}
+}
+
+func TestADrainDoesNotPassWhereBudgetsCannotBeRead(t *testing.T) {
+	v := story.Begin(sample.Node("a"), sample.Node("b"), replicaOf("web", "web-1", "a")).View()
+	v.Resources = map[string]state.Availability{"poddisruptionbudgets": state.Unreadable}
+	if w := rehearse(v, api.DrainNodes, "a"); !strings.Contains(w.Drain.Summary, "provided that the cluster has no disruption budget") || w.Findings != 0 {
+		t.Errorf("from files: %+v", w.Drain)
+	}
+	v.Source = state.SourceCluster
+	if w := rehearse(v, api.DrainNodes, "a"); w.Drain.Outcome != api.DrainUnknown || w.Findings != 1 {
+		t.Errorf("%+v", w.Drain)
+	}
+}
+
+func TestADrainSaysWhenItCountsOnAPodReturning(t *testing.T) {
+	w := rehearse(story.Begin(sample.Node("a"), sample.Node("b").Has("cpu", "1"),
+		replicaOf("any", "any-1", "a").Tolerate(corev1.TaintNodeUnschedulable), replicaOf("web", "web-1", "a")).View(), api.DrainNodes, "a")
+	if fates(w) != "any-1 returns, web-1 fits" || !strings.Contains(fmt.Sprint(w.Notes), "the others have less room") {
+		t.Errorf("%s\n%q", fates(w), w.Notes)
+	}
+}
+
+func TestANamespaceFilterHidesNoHang(t *testing.T) {
+	w := rehearse(story.BeginWith(state.Options{Namespaces: []string{"shop"}},
+		sample.Node("a"), replicaOf("secret", "secret-1", "a"), sample.Budget("secret", "app=secret").MinAvailable("1")).View(), api.DrainNodes, "a")
+	if w.Drain.Outcome != api.DrainHangs || w.Findings != 1 || strings.Contains(fmt.Sprint(*w, *w.Drain), "secret") {
+		t.Errorf("%+v %+v", w, w.Drain)
+	}
+}
+
+func TestLoss(t *testing.T) {
+	w := rehearse(story.Begin(
+		sample.Node("a").InZone("1"), sample.Node("b").InZone("1"), sample.Disk("data", "1"), sample.CSINode("b", 25),
+		replicaOf("web", "web-1", "a"), replicaOf("api", "api-1", "a"), replicaOf("api", "api-2", "b"),
+		replicaOf("cache", "cache-1", "a").Mount("data"),
+		sample.Pod("db-0").OwnedBy("StatefulSet", "db").Admitted().On("a"),
+		sample.Pod("operator-1").OwnedBy("Deployment", "operator").Tolerate(corev1.TaintNodeUnreachable+":NoExecute").On("a"),
+	).View(), api.LoseNodes, "a")
+	if got, want := fates(w), "api-1 fits, cache-1 volume_held, db-0 not_replaced, operator-1 tolerates_forever, web-1 fits"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	story.Listed(t, w.Loss.Down, func(d api.DownWorkload) string { return fmt.Sprintln(d.Workload, d.ComesBack, d.AfterSeconds) },
+		"cache false 0", "db false 0", "operator false 0", "web true 350")
+}
