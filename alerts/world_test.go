@@ -95,11 +95,11 @@ func (w *world) restart() {
 // put creates or updates nodes and pods.
 func (w *world) put(parts ...sample.Part) {
 	cluster := sample.Of(parts...)
-	for _, n := range live.Nodes {
+	for _, n := range cluster.Nodes {
 		w.nodes[n.Name] = n
 		state.Nodes.Set(w.state, record.NewNode(n), state.Live(w.now))
 	}
-	for _, p := range live.Pods {
+	for _, p := range cluster.Pods {
 		if p.CreationTimestamp.IsZero() {
 			p.CreationTimestamp.Time = w.now
 		}

@@ -57,11 +57,11 @@ type source struct {
 // open checks the flags and the configuration. It reads no object yet.
 func (f *sourceFlags) open(env *environment) (*source, error) {
 	s := &source{flags: f, env: env, options: f.options}
-	live := f.kubeconfig != "" || f.context != "" || f.as != ""
+	named := f.kubeconfig != "" || f.context != "" || f.as != ""
 	if len(f.asGroups) > 0 && f.as == "" {
 		return nil, usagef("--as-group needs --as")
 	}
-	if saved := len(f.files) > 0; f.demo && (saved || live) || saved && live {
+	if saved := len(f.files) > 0; f.demo && (saved || named) || saved && named {
 		return nil, usagef("choose one source: --demo, --from-file, or --kubeconfig, --context and --as")
 	}
 	var err error

@@ -23,7 +23,7 @@ func Check(w io.Writer, style Style, c *api.Check) error {
 		}
 		p.blank()
 		table(p, c.Workloads, c.Totals["workloads"], "WORKLOAD|PLACED|VERDICT|REMARKS", func(w api.CheckedWorkload) []cell {
-			return []cell{workloadName(w.WorkloadRef), text(fmt.Sprintf("%d of %d", w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
+			return []cell{workloadName(w.WorkloadRef), textCell(fmt.Sprintf("%d of %d", w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
 		})
 		for i := range c.Workloads {
 			p.checked(&c.Answer, &c.Workloads[i])

@@ -11,8 +11,8 @@ func (p *printer) deviceTaints(taints []api.DeviceTaint, total int, now time.Tim
 	section(p, "Taints on devices", taints, total, "TAINT|DEVICES|NODES|AGE|CLAIMS|RULE", func(t api.DeviceTaint) []cell {
 		tolerating := fmt.Sprint(t.ToleratingClaims, when(t.WildcardClaims > 0, fmt.Sprint("+", t.WildcardClaims)))
 		return []cell{
-			{t.String(), when(t.BlockedPods > 0, alarm)}, number(t.Devices), text(listOf(t.ExampleNodes[:min(len(t.ExampleNodes), 2)], t.Nodes)),
-			age(t.AgedTaint, now), text(tolerating), text(t.Rule),
+			{t.String(), when(t.BlockedPods > 0, alarm)}, number(t.Devices), textCell(listOf(t.ExampleNodes[:min(len(t.ExampleNodes), 2)], t.Nodes)),
+			age(t.AgedTaint, now), textCell(tolerating), textCell(t.Rule),
 		}
 	})
 	if total > 0 {
@@ -22,11 +22,11 @@ func (p *printer) deviceTaints(taints []api.DeviceTaint, total int, now time.Tim
 
 func (p *printer) deviceRules(rules []api.DeviceTaintRule, total int) {
 	section(p, "DeviceTaintRules", rules, total, "RULE|TAINT|DEVICES", func(r api.DeviceTaintRule) []cell {
-		devices := text(fmt.Sprint(r.Devices, when(r.UndeterminedDevices > 0, fmt.Sprintf(", and %d undetermined", r.UndeterminedDevices))))
+		devices := textCell(fmt.Sprint(r.Devices, when(r.UndeterminedDevices > 0, fmt.Sprintf(", and %d undetermined", r.UndeterminedDevices))))
 		if r.EveryDevice {
 			devices = cell{fmt.Sprintf("all %d: its selector is empty", r.Devices), alarm}
 		}
-		return []cell{text(r.Name), text(r.Taint.String()), devices}
+		return []cell{textCell(r.Name), textCell(r.Taint.String()), devices}
 	})
 }
 
@@ -35,6 +35,6 @@ func (p *printer) devices(s *api.Summary) {
 	p.deviceRules(s.DeviceTaintRules, s.Totals["deviceTaintRules"])
 	section(p, "Pods that a rule would evict with the effect NoExecute", s.RehearsedEvictions, s.Totals["rehearsedEvictions"], "POD|EVICTED|NODE|RULE",
 		func(e api.RehearsedEviction) []cell {
-			return []cell{podName(e.PodRef), {countdown(e.AfterSeconds), caution}, text(e.Node), text(e.Rule)}
+			return []cell{podName(e.PodRef), {countdown(e.AfterSeconds), caution}, textCell(e.Node), textCell(e.Rule)}
 		})
 }

@@ -30,9 +30,9 @@ func Pod(w io.Writer, style Style, e *api.PodExplanation) error {
 			section(p, "Taints on its node"+when(onDevices, " and devices"), e.Taints, e.Totals["taints"], "TAINT|CLASS|AGE|TOLERATED BY", func(t api.PodTaint) []cell {
 				by := cell{"nothing", caution}
 				if t.Tolerated {
-					by = text(taint.DescribeToleration(t.Toleration))
+					by = textCell(taint.DescribeToleration(t.Toleration))
 				}
-				return []cell{text(t.String()), text(string(t.Class)), age(t.AgedTaint, e.At), by}
+				return []cell{textCell(t.String()), textCell(string(t.Class)), age(t.AgedTaint, e.At), by}
 			})
 		}
 
@@ -71,17 +71,17 @@ func (p *printer) pendingPod(e *api.PodExplanation) {
 	}
 
 	section(p, "Taints to blame", e.Taints, e.Totals["taints"], "TAINT|CLASS|NODES|AGE|REMOVED BY|POOLS", func(t api.PodTaint) []cell {
-		return []cell{{t.String(), alarm}, text(string(t.Class)), number(t.Nodes), age(t.AgedTaint, e.At), text(remover(t.AgedTaint)), text(strings.Join(t.Pools, ", "))}
+		return []cell{{t.String(), alarm}, textCell(string(t.Class)), number(t.Nodes), age(t.AgedTaint, e.At), textCell(remover(t.AgedTaint)), textCell(strings.Join(t.Pools, ", "))}
 	})
 	if len(e.Cures) > 1 && slices.ContainsFunc(e.Cures, func(c api.Cure) bool { return len(c.Taints) > 1 }) {
 		section(p, "Any one of these would do", e.Cures, e.Totals["cures"], "TOLERATE OR REMOVE|NODES", func(c api.Cure) []cell {
-			return []cell{text(taintList(c.Taints, 0)), number(c.Nodes)}
+			return []cell{textCell(taintList(c.Taints, 0)), number(c.Nodes)}
 		})
 	}
 	if len(e.NodeGroups) > 0 {
 		p.heading(strong, "Nodes")
 		table(p, e.NodeGroups, e.Totals["nodeGroups"], "RULED OUT BY|COUNT|NAMES", func(g api.NodeGroup) []cell {
-			return []cell{obstacle(g), number(g.Nodes), text(listOf(g.ExampleNodes[:min(len(g.ExampleNodes), 3)], g.Nodes))}
+			return []cell{obstacle(g), number(g.Nodes), textCell(listOf(g.ExampleNodes[:min(len(g.ExampleNodes), 3)], g.Nodes))}
 		})
 	}
 	if len(e.Requirements) > 0 {
@@ -90,7 +90,7 @@ func (p *printer) pendingPod(e *api.PodExplanation) {
 			if r.Nodes == 0 {
 				return []cell{{r.Text, alarm}, {"none", alarm}}
 			}
-			return []cell{text(r.Text), number(r.Nodes)}
+			return []cell{textCell(r.Text), number(r.Nodes)}
 		})
 	}
 }
@@ -114,7 +114,7 @@ func obstacle(g api.NodeGroup) cell {
 	lacks := strings.Join(g.Lacks, ", ")
 	switch g.Obstacle {
 	case schedule.Tainted:
-		c := text(taintList(g.Taints, 0) + when(lacks != "", "; also full") + when(g.Parked, "; parked"))
+		c := textCell(taintList(g.Taints, 0) + when(lacks != "", "; also full") + when(g.Parked, "; parked"))
 		if g.Blamed {
 			c.tone = alarm
 		}
@@ -122,11 +122,11 @@ func obstacle(g api.NodeGroup) cell {
 	case schedule.Full:
 		return cell{"full: " + lacks, caution}
 	case schedule.TooSmall:
-		return text("too small: " + lacks)
+		return textCell("too small: " + lacks)
 	case schedule.NoObstacle:
 		return cell{"nothing: open, with room", good}
 	}
-	return text(g.Reason)
+	return textCell(g.Reason)
 }
 
 func (p *printer) fixes(fixes []api.Fix) {
@@ -155,8 +155,8 @@ func Node(w io.Writer, style Style, e *api.NodeExplanation) error {
 		section(p, "Taints", e.Taints, len(e.Taints), "TAINT|CLASS|AGE|TOLERATING|REMOVED BY", func(t api.NodeTaintSummary) []cell {
 			pods := t.ToleratingPods + t.NotToleratingPods
 			return []cell{
-				text(t.String()), text(string(t.Class)), age(t.AgedTaint, e.At),
-				text(when(pods > 0, fmt.Sprintf("%d of %d", t.ToleratingPods, pods))), text(remover(t.AgedTaint)),
+				textCell(t.String()), textCell(string(t.Class)), age(t.AgedTaint, e.At),
+				textCell(when(pods > 0, fmt.Sprintf("%d of %d", t.ToleratingPods, pods))), textCell(remover(t.AgedTaint)),
 			}
 		})
 		p.deviceTaints(e.DeviceTaints, len(e.DeviceTaints), e.At)
@@ -166,10 +166,10 @@ func Node(w io.Writer, style Style, e *api.NodeExplanation) error {
 				fate, cause = evicted(pod.Eviction, e.At), pod.Eviction.Key
 				fate.text = "eviction " + fate.text
 			}
-			return []cell{podName(pod.PodRef), fate, text(cause), text(taintList(pod.Untolerated, 0))}
+			return []cell{podName(pod.PodRef), fate, textCell(cause), textCell(taintList(pod.Untolerated, 0))}
 		})
 		section(p, "DaemonSets kept off it", e.ExcludedDaemonSets, e.Totals["excludedDaemonSets"], "DAEMONSET|DOES NOT TOLERATE", func(ds api.NodeDaemonSet) []cell {
-			return []cell{text(ds.Namespace + "/" + ds.Name), text(taintList(ds.Taints, 0))}
+			return []cell{textCell(ds.Namespace + "/" + ds.Name), textCell(taintList(ds.Taints, 0))}
 		})
 		p.bullets("Notes", e.Notes)
 	})

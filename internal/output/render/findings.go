@@ -27,14 +27,14 @@ func subjectOf(f api.Finding) cell {
 	case s.Workload != "":
 		return workloadName(api.WorkloadRef{Namespace: s.Namespace, Workload: s.Workload, WorkloadType: s.WorkloadType})
 	case s.Pod != "":
-		return text(s.Namespace + "/" + s.Pod)
+		return textCell(s.Namespace + "/" + s.Pod)
 	}
-	return text(cmp.Or(f.Subject.Node, f.Subject.Key))
+	return textCell(cmp.Or(f.Subject.Node, f.Subject.Key))
 }
 
 func (p *printer) accepted(s *api.Summary) {
 	section(p, "Accepted in the configuration", s.AcceptedFindings, s.Totals["acceptedFindings"], "KIND|COUNT|SUBJECT", func(f api.Finding) []cell {
-		return []cell{text(string(f.Kind)), number(f.Count), subjectOf(f)}
+		return []cell{textCell(string(f.Kind)), number(f.Count), subjectOf(f)}
 	})
 	p.bullets("Entries of accept that match nothing"+when(s.Filtered, " in these namespaces"), slice.Map(s.UnusedAccepts, acceptEntry))
 }

@@ -110,7 +110,7 @@ func TestTableAlignsAndFolds(t *testing.T) {
 	} {
 		var out bytes.Buffer
 		must(0, write(&out, Style{Width: width}, func(p *printer) {
-			rows := [][]cell{{text("節点"), {}, number(1), text("a few words")}, {text("b"), {}, {}, {}}}
+			rows := [][]cell{{textCell("節点"), {}, number(1), textCell("a few words")}, {textCell("b"), {}, {}, {}}}
 			table(p, rows, 3, "NAME|EMPTY|N|NOTE", func(row []cell) []cell { return row })
 		}))
 		if out.String() != want {

@@ -50,23 +50,23 @@ func (p *printer) troubledPods(s *api.Summary) {
 	p.evictedWorkloads("Workloads losing every replica", workloads, s.Totals["workloadsLosingAllReplicas"])
 	section(p, "Eviction countdowns", s.Countdowns, s.Totals["countdowns"], "POD|EVICTED|NODE|TAINT|PLANNED",
 		func(c api.SummaryCountdown) []cell {
-			return []cell{podName(c.PodRef), evicted(&c.Eviction, s.At), text(c.Node), text(c.Key), text(when(c.Planned, "yes"))}
+			return []cell{podName(c.PodRef), evicted(&c.Eviction, s.At), textCell(c.Node), textCell(c.Key), textCell(when(c.Planned, "yes"))}
 		})
 	section(p, "Pending pods", s.Pending, s.Totals["pendingPods"], "POD|VERDICT|WAITING|BLOCKED BY",
 		func(pod api.SummaryPending) []cell {
-			return []cell{podName(pod.PodRef), verdict(pod.Verdict), text(ago(pod.Since, s.At)), text(taintList(pod.Taints, pod.MoreTaints) + onPools(pod.Pools))}
+			return []cell{podName(pod.PodRef), verdict(pod.Verdict), textCell(ago(pod.Since, s.At)), textCell(taintList(pod.Taints, pod.MoreTaints) + onPools(pod.Pools))}
 		})
 	section(p, "Pods that a kubelet refused over a taint", s.Rejected, s.Totals["rejectedPods"], "POD|NODE|TAINT STILL THERE",
 		func(pod api.SummaryRejected) []cell {
-			return []cell{podName(pod.PodRef), text(pod.Node), text(taintList(pod.Taints, 0))}
+			return []cell{podName(pod.PodRef), textCell(pod.Node), textCell(taintList(pod.Taints, 0))}
 		})
 	section(p, "Pods stranded on dead nodes", s.Stranded, s.Totals["strandedPods"], "POD|REASON|NODE|PLANNED",
 		func(pod api.SummaryStranded) []cell {
-			return []cell{podName(pod.PodRef), {string(pod.Reason), alarm}, text(pod.Node), text(when(pod.Planned, "yes"))}
+			return []cell{podName(pod.PodRef), {string(pod.Reason), alarm}, textCell(pod.Node), textCell(when(pod.Planned, "yes"))}
 		})
 	section(p, "Taints that should have gone by now", s.StuckTaints, s.Totals["stuckTaints"], "NODE|TAINT|AGE|REMOVED BY",
 		func(t api.StuckTaint) []cell {
-			return []cell{text(t.Node), text(t.String()), age(t.AgedTaint, s.At), text(remover(t.AgedTaint))}
+			return []cell{textCell(t.Node), textCell(t.String()), age(t.AgedTaint, s.At), textCell(remover(t.AgedTaint))}
 		})
 }
 
@@ -87,11 +87,11 @@ func (p *printer) doubtfulSettings(s *api.Summary) {
 		})
 	section(p, "DaemonSets kept off nodes", s.ExcludedDaemonSets, s.Totals["excludedDaemonSets"], "DAEMONSET|NODES|TAINT",
 		func(e api.SummaryExclusion) []cell {
-			return []cell{text(e.Namespace + "/" + e.Name), number(e.Nodes), text(e.Taint.String() + onPools(e.Pools))}
+			return []cell{textCell(e.Namespace + "/" + e.Name), number(e.Nodes), textCell(e.Taint.String() + onPools(e.Pools))}
 		})
 	section(p, "Taints that no pod tolerates by key", s.UntoleratedTaints, s.Totals["untoleratedTaints"], "TAINT|NODES",
 		func(t api.SummaryTaint) []cell {
-			return []cell{text(t.String()), text(listOf(t.ExampleNodes, t.Nodes))}
+			return []cell{textCell(t.String()), textCell(listOf(t.ExampleNodes, t.Nodes))}
 		})
 }
 
@@ -102,7 +102,7 @@ func (p *printer) allTaints(s *api.Summary) {
 	p.heading(strong, "Taints by class (%d)", s.Totals["taints"])
 	dividedTable(p, s.Taints, s.Totals["taints"], "TAINT|NODES|AGE|PODS", func(t api.SummaryTaint) []cell {
 		tolerating := fmt.Sprint(t.ToleratingPods, when(t.WildcardPods > 0, fmt.Sprint("+", t.WildcardPods)))
-		return []cell{{t.String(), when(t.BlockedPods > 0, alarm)}, number(t.Nodes), age(t.AgedTaint, s.At), text(tolerating)}
+		return []cell{{t.String(), when(t.BlockedPods > 0, alarm)}, number(t.Nodes), age(t.AgedTaint, s.At), textCell(tolerating)}
 	}, func(t api.SummaryTaint) string { return "[" + string(t.Class) + "]" })
 	p.prose(indent, faint, "PODS: those that tolerate it by its key + only by an empty key.")
 	ageless := func(t api.SummaryTaint) bool { return t.AgeSource == taint.FromFirstSight }

@@ -13,7 +13,7 @@ type cell struct {
 	tone tone
 }
 
-func text(s string) cell { return cell{text: s} }
+func textCell(s string) cell { return cell{text: s} }
 
 func number(n int) cell { return cell{text: fmt.Sprint(n)} }
 

@@ -118,7 +118,7 @@ func evictions(t api.Tally) int { return t.Outcomes[api.EvictedNow] + t.Outcomes
 // elsewhere is what the change does beyond the running pods of its nodes.
 func (p *printer) elsewhere(e *api.WhatIf) {
 	section(p, "Preempted to make room", e.Preempted, e.Totals["preemptedPods"], "POD|NODE|REPLACEMENT", func(pod api.WhatIfPod) []cell {
-		return []cell{podName(pod.PodRef), text(pod.Node), replacement(pod.Replacement, pod.Victims, pod.NoNode)}
+		return []cell{podName(pod.PodRef), textCell(pod.Node), replacement(pod.Replacement, pod.Victims, pod.NoNode)}
 	})
 	section(p, "Running workloads that could no longer be rescheduled", e.Unschedulable, e.Totals["unschedulableWorkloads"], "WORKLOAD|PODS|REPLACEMENT",
 		func(w api.UnschedulableWorkload) []cell {
@@ -129,17 +129,17 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 			return []cell{workloadName(w.WorkloadRef), number(w.Pods), replacement(then, nil, w.NoNode)}
 		})
 	section(p, "Pending pods that would be blocked", e.Blocked, e.Totals["blockedPods"], "POD|NOW", func(pod api.WhatIfPending) []cell {
-		return []cell{podName(pod.PodRef), text(string(pod.Before))}
+		return []cell{podName(pod.PodRef), textCell(string(pod.Before))}
 	})
 	section(p, "Pending pods that would be freed", e.Freed, e.Totals["freedPods"], "POD|NOW|THEN", func(pod api.WhatIfPending) []cell {
 		then := replacement(pod.Then, pod.Victims, pod.NoNode)
 		if pod.Then == api.Nowhere {
 			then = cell{"still waits: " + pod.Why, caution}
 		}
-		return []cell{podName(pod.PodRef), text(string(pod.Before)), then}
+		return []cell{podName(pod.PodRef), textCell(string(pod.Before)), then}
 	})
 	section(p, "DaemonSets that gain or lose nodes", e.DaemonSets, e.Totals["daemonSets"], "DAEMONSET|GAINS|LOSES", func(ds api.WhatIfDaemonSet) []cell {
-		return []cell{text(ds.Namespace + "/" + ds.Name), {when(ds.Gained > 0, count(ds.Gained, "node")), good}, {when(ds.Lost > 0, count(ds.Lost, "node")), caution}}
+		return []cell{textCell(ds.Namespace + "/" + ds.Name), {when(ds.Gained > 0, count(ds.Gained, "node")), good}, {when(ds.Lost > 0, count(ds.Lost, "node")), caution}}
 	})
 	if total := e.Totals["finishedPods"]; total > 0 {
 		p.heading(strong, "Finished pods that would be deleted, with their logs (%d)", total)

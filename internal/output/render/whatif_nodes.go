@@ -47,7 +47,7 @@ func (p *printer) loss(e *api.WhatIf) {
 		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), back}
 	})
 	section(p, "Zones", e.Loss.Zones, e.Totals["zones"], "ZONE|NODES DOWN|EVICTIONS", func(z api.LostZone) []cell {
-		pace := text("begin on one node every " + strings.TrimPrefix(countdown(z.IntervalSeconds), "in "))
+		pace := textCell("begin on one node every " + strings.TrimPrefix(countdown(z.IntervalSeconds), "in "))
 		switch z.Pace {
 		case api.Slowed:
 			pace = cell{"are slowed, and " + pace.text, caution}
@@ -55,6 +55,6 @@ func (p *printer) loss(e *api.WhatIf) {
 			pace = cell{"are held back: too many nodes are down", alarm}
 		case api.NormalPace:
 		}
-		return []cell{text(cmp.Or(z.Zone, "(none)")), text(fmt.Sprintf("%d of %d", z.Down, z.Nodes)), pace}
+		return []cell{textCell(cmp.Or(z.Zone, "(none)")), textCell(fmt.Sprintf("%d of %d", z.Down, z.Nodes)), pace}
 	})
 }

@@ -52,14 +52,14 @@ func (p *printer) podsOnTheNodes(e *api.WhatIf) {
 	changed := func(stays bool) []api.WhatIfPod {
 		return slice.Filter(e.Pods, func(pod api.WhatIfPod) bool { return pod.Changed && (pod.Outcome == api.NotEvicted) == stays })
 	}
-	node := func(pod api.WhatIfPod) cell { return text(when(e.Totals["nodes"] > 1, pod.Node)) }
+	node := func(pod api.WhatIfPod) cell { return textCell(when(e.Totals["nodes"] > 1, pod.Node)) }
 	heading := map[api.Action]string{api.TaintNodes: "No longer evicted", api.TaintDevices: "No longer evicted", api.DrainNodes: "Left on the nodes", api.LoseNodes: "Stranded"}[e.Action]
 	section(p, heading, changed(true), e.Caused.Outcomes[api.NotEvicted], "POD|NODE|WHY|BUDGET", func(pod api.WhatIfPod) []cell {
-		return []cell{podName(pod.PodRef), node(pod), stayReasons[pod.Reason], text(pod.Budget)}
+		return []cell{podName(pod.PodRef), node(pod), stayReasons[pod.Reason], textCell(pod.Budget)}
 	})
 	section(p, "Evicted", changed(false), evictions(e.Caused), "POD|WHEN|NODE|TAINT|WAITS FOR|REPLACEMENT", func(pod api.WhatIfPod) []cell {
 		then := replacement(pod.Replacement, pod.Victims, pod.NoNode)
-		return []cell{podName(pod.PodRef), leaves(pod), node(pod), text(when(e.Loss == nil, pod.Key)), {pod.Budget, caution}, then}
+		return []cell{podName(pod.PodRef), leaves(pod), node(pod), textCell(when(e.Loss == nil, pod.Key)), {pod.Budget, caution}, then}
 	})
 }
 
@@ -67,7 +67,7 @@ func (p *printer) podsOnTheNodes(e *api.WhatIf) {
 func leaves(pod api.WhatIfPod) cell {
 	switch {
 	case pod.Key == "":
-		return text("")
+		return textCell("")
 	case pod.LatestSeconds > pod.AfterSeconds:
 		return cell{countdown(pod.AfterSeconds) + " to " + strings.TrimPrefix(countdown(pod.LatestSeconds), "in "), alarm}
 	}

@@ -46,10 +46,10 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func podName(p api.PodRef) cell { return text(p.Namespace + "/" + p.Name) }
+func podName(p api.PodRef) cell { return textCell(p.Namespace + "/" + p.Name) }
 
 func workloadName(w api.WorkloadRef) cell {
-	return text(w.Namespace + "/" + w.Workload + " (" + w.WorkloadType + ")")
+	return textCell(w.Namespace + "/" + w.Workload + " (" + w.WorkloadType + ")")
 }
 
 func taintList(taints []taint.Taint, more int) string {
@@ -82,13 +82,13 @@ func ago(since, now time.Time) string {
 func age(t api.AgedTaint, now time.Time) cell {
 	switch {
 	case t.AgeSource == "":
-		return text("")
+		return textCell("")
 	case t.AgeSource.Exact():
-		return text(ago(t.Since, now))
+		return textCell(ago(t.Since, now))
 	case t.AgeSource == taint.FromFirstSight && now.Sub(t.Since) < time.Minute:
 		return cell{"unknown", faint}
 	}
-	return text(ago(t.Since, now) + "+")
+	return textCell(ago(t.Since, now) + "+")
 }
 
 // countdown keeps the seconds, which matter here as they do not in an age.

@@ -19,7 +19,7 @@ func Workload(w io.Writer, style Style, e *api.WorkloadExplanation) error {
 			if c.Eviction != nil {
 				first = evicted(c.Eviction, e.At)
 			}
-			return []cell{verdict(c.Verdict), number(c.Pods), first, text(fewOf(c.ExamplePods, c.Pods))}
+			return []cell{verdict(c.Verdict), number(c.Pods), first, textCell(fewOf(c.ExamplePods, c.Pods))}
 		})
 		for _, c := range e.Causes {
 			if v := verdict(c.Verdict); v.tone != good && c.Verdict != api.Terminating {
@@ -62,7 +62,7 @@ func (p *printer) missed(c *api.Coverage) {
 	}
 	p.heading(strong, "Kept off")
 	table(p, c.Missed, 0, "BY|NODES|NAMES|NEW NODES OF POOL", func(m api.Missed) []cell {
-		return []cell{{taintList(m.Taints, 0), caution}, number(len(m.Nodes)), text(fewOf(m.Nodes, len(m.Nodes))), text(strings.Join(m.Pools, ", "))}
+		return []cell{{taintList(m.Taints, 0), caution}, number(len(m.Nodes)), textCell(fewOf(m.Nodes, len(m.Nodes))), textCell(strings.Join(m.Pools, ", "))}
 	})
 }
 

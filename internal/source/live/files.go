@@ -11,12 +11,12 @@ import (
 // ReadFiles fills the state from saved objects. The view is judged at the given
 // time; if that is zero, at the files' newest timestamp; if they have none, now.
 // Other kinds go to the caller's own sinks.
-func ReadFiles(files files.Files, at time.Time, into *state.State, progress Progress, more ...*files.Sink) (state.View, error) {
+func ReadFiles(saved files.Files, at time.Time, into *state.State, progress Progress, more ...*files.Sink) (state.View, error) {
 	sinks, batches := make([][]*files.Sink, len(kinds)), make([]batch, len(kinds))
 	for i, k := range kinds {
 		sinks[i], batches[i] = k.collect(progress)
 	}
-	newest, err := files.Read(append(slices.Concat(sinks...), more...)...)
+	newest, err := saved.Read(append(slices.Concat(sinks...), more...)...)
 	if err != nil {
 		return state.View{}, err
 	}

@@ -1,4 +1,4 @@
-// Package answer turns a view into the summary, explanations and searches that people ask for.
+// Package text turns a view into the summary, explanations and searches that people ask for.
 package text
 
 import (

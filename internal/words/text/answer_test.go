@@ -68,9 +68,9 @@ func TestAnswersRedactEveryValue(t *testing.T) {
 func TestAnswersObeyNamespaceFilters(t *testing.T) {
 	c := sample.Incidents(story.Opening)
 	v := story.BeginWith(state.Options{ExcludeNamespaces: []string{"shop", "ml", "logging"}}, c).View()
-	text := everyAnswer(v, c, 0)
+	answers := everyAnswer(v, c, 0)
 	for _, hidden := range []string{`"shop"`, `"ml"`, `"logging"`, "checkout", "training"} {
-		if strings.Contains(text, hidden) {
+		if strings.Contains(answers, hidden) {
 			t.Errorf("the answers mention %s", hidden)
 		}
 	}

@@ -1,7 +1,3 @@
-// Package whatif applies a change to a forked snapshot, and tells the difference that it makes.
-//
-// A change of taints, a drain and a loss differ only in the taints that they
-// bring and in who leaves when. The rehearsal does the rest for all three.
 package text
 
 import (
