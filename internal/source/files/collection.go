@@ -35,6 +35,9 @@ func (l *loader) readPath(name string) error {
 			return pathError(err)
 		case hidden && entry.IsDir():
 			return filepath.SkipDir
+		case entry.IsDir() && name != root && l.skipSubfolders:
+			l.remarks.warnf("the subfolder %s was not read. Add -R to read it.", printable(name))
+			return filepath.SkipDir
 		case hidden || entry.IsDir():
 			return nil
 		case !mayHoldObjects(filepath.ToSlash(name)) || entry.Type()&^fs.ModeSymlink != 0:

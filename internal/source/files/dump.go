@@ -24,6 +24,8 @@ type Files struct {
 	// Paths are files, folders, tar archives, or "-" for Stdin.
 	Paths []string
 	Stdin io.Reader
+	// Recursive reads manifests in subfolders too, as kubectl's -R does. A saved cluster is always read so.
+	Recursive bool
 	// Logger hears of what was passed over.
 	Logger *slog.Logger
 }
@@ -41,6 +43,7 @@ func (f Files) Read(into ...*Sink) (newest time.Time, err error) {
 
 func (l *loader) readAll(f Files) (err error) {
 	l.clock.kubelets, l.passedOver = map[string]time.Time{}, map[string]bool{}
+	l.skipSubfolders = l.isManifests && !f.Recursive
 	advice := howToDump
 	if l.isManifests {
 		advice = "pass manifests as you would to kubectl apply -f"
@@ -110,8 +113,9 @@ const (
 type loader struct {
 	sinks sinks
 	// isManifests marks objects that are yet to be applied, which are read as kubectl would read them.
-	isManifests bool
-	namespace   string // of objects that name none
+	isManifests    bool
+	skipSubfolders bool
+	namespace      string // of objects that name none
 
 	passedOver map[string]bool
 	recognised int // objects and lists of any kind
