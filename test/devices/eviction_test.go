@@ -1,7 +1,6 @@
 package devices_test
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -29,8 +28,6 @@ const (
 	tolerance = 2 * time.Second
 	// longest is past every deadline that a trial could have.
 	longest = 20 * time.Second
-	// attempts forgives a busy machine. A wrong deadline is wrong each time.
-	attempts = 4
 )
 
 // trial is a pod with one device, and what happens to that device. Times are seconds.
@@ -190,14 +187,12 @@ func TestDeadlinesAreTheControllers(t *testing.T) {
 		go func() {
 			defer left.Add(-1)
 			t.Run(c.name, func(t *testing.T) {
-				var failures []error
-				for range attempts {
-					if failures = append(failures, s.try(t, c)); failures[len(failures)-1] == nil {
-						return
+				plane.RerunAfterStall(t, tolerance, func(int) error {
+					if err := s.try(t, c); err != nil {
+						return fmt.Errorf("%+v: %w", c, err)
 					}
-					t.Log(failures[len(failures)-1])
-				}
-				t.Errorf("%+v:\n%v", c, errors.Join(failures...))
+					return nil
+				})
 			})
 		}()
 	}

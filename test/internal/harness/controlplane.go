@@ -56,6 +56,7 @@ type ControlPlane struct {
 	etcd       etcdMember
 	client     *rest.RESTClient
 	namespaces sync.Map
+	stalls     *stallMeter
 }
 
 // StartControlPlane starts a control plane, and waits until it is ready.
@@ -63,6 +64,7 @@ func StartControlPlane(t testing.TB, options Options) *ControlPlane {
 	t.Helper()
 	Tool(t, "kube-apiserver") // Skip before anything has started.
 	c := &ControlPlane{Certificate: NewCertificate(t)}
+	c.stalls = &stallMeter{probe: c.probeWrite}
 	c.startEtcd(t, options)
 	c.startAPIServer(t, options)
 
