@@ -1,0 +1,54 @@
+package terms
+
+import "github.com/taint-exporter/taint-exporter/internal/facts/report"
+
+// Severities say how soon a finding needs someone. A finding takes its tone from its severity, not from its kind.
+var Severities = Table[report.Severity]{
+	{Name: report.Critical, Label: "Critical", Tone: Bad, Hue: "red"},
+	{Name: report.Warning, Label: "Warning", Tone: Warn, Hue: "orange"},
+	{Name: report.Info, Label: "Info", Tone: Info, Hue: "blue"},
+}
+
+// FindingKinds are the kinds of findings about the cluster as it is.
+var FindingKinds = Table[report.Kind]{
+	{Name: report.ClusterMostlyClosed, Label: "The cluster is mostly closed", Runbook: "TaintClusterMostlyClosed",
+		Meaning: "Most general-purpose nodes have long had a condition or startup taint."},
+	{Name: "zone_down", Label: "Zone down", Runbook: "TaintZoneDown",
+		Meaning: "Two or more nodes of a zone, and over half of them, are unreachable or not ready."},
+	{Name: report.WorkloadDown, Label: "Workload down", Runbook: "TaintWorkloadDown",
+		Meaning: "No pod of a workload serves, and it will not recover by itself."},
+	{Name: "quorum_lost", Label: "Quorum lost", Runbook: "TaintQuorumLost",
+		Meaning: "Dead nodes or taints leave a set of three or more pods without a majority, and below its disruption budget."},
+	{Name: report.LosingAllReplicas, Label: "Losing all replicas", Runbook: "TaintWorkloadLosingAllReplicas",
+		Meaning: "Every replica of a workload is counting down."},
+	{Name: report.CountingDown, Label: "Counting down", Runbook: "TaintEvictionImminent",
+		Meaning: "A NoExecute taint will evict a pod."},
+	{Name: report.EvictionOverdue, Label: "Eviction overdue", Runbook: "TaintEvictionOverdue",
+		Meaning: "A pod's deadline has passed, and the pod is still there."},
+	{Name: report.PodsBlocked, Label: "Blocked", Runbook: "TaintPodsBlocked",
+		Meaning: "Taints keep a Pending pod off every node that suits it."},
+	{Name: report.PodsPartlyBlocked, Label: "Partly blocked", Runbook: "TaintPodsBlocked",
+		Meaning: "Taints keep a Pending pod off the nodes that have room."},
+	{Name: report.PodsStranded, Label: "Stranded", Runbook: "TaintPodsStranded",
+		Meaning: "A pod will not leave a node that is unreachable or not ready."},
+	{Name: report.PodsEvicted, Label: "Evicted", Runbook: "TaintPodsEvicted",
+		Meaning: "A taint has just evicted a pod."},
+	{Name: report.StartupStuck, Label: "Startup taint stuck", Runbook: "TaintStartupStuck",
+		Meaning: "A node's startup taint should have gone by now."},
+	{Name: report.DisruptionStuck, Label: "Disruption taint stuck", Runbook: "TaintDisruptionStuck",
+		Meaning: "A node has been marked for removal for long, and is still there."},
+	{Name: report.PodsRejected, Label: "Rejected",
+		Meaning: "A kubelet has refused a pod over a taint that is still there."},
+	{Name: report.TaintsEveryDevice, Label: "Taints every device",
+		Meaning: "A DeviceTaintRule has an empty selector."},
+	{Name: report.CordonedLong, Label: "Cordoned for long", Runbook: "TaintNodeCordonedLong",
+		Meaning: "A node has been cordoned for long."},
+	{Name: report.ToleratesAll, Label: "Tolerates every taint",
+		Meaning: "A workload has a toleration with no key."},
+	{Name: report.NeverLeavesDeadNode, Label: "Never leaves a dead node",
+		Meaning: "A workload tolerates unreachable or not-ready with no time limit."},
+	{Name: report.ToleratesCordon, Label: "Tolerates the cordon",
+		Meaning: "A workload's pods may come back to a node that is being drained."},
+	{Name: report.OnGPUNodeWithoutGPU, Label: "On a GPU node without a GPU request",
+		Meaning: "A workload takes room on a node that is reserved for its GPUs, and asks for none."},
+}
