@@ -35,6 +35,9 @@ type View struct {
 	Synced bool
 	// Problem says why the view is not synced.
 	Problem string
+	// StaleSince is up to when the nodes and pods of a view that is not synced have had every change.
+	// It is zero while both are current.
+	StaleSince time.Time
 	// Resources has the optional kinds by name. One that is missing is known if it has been listed.
 	Resources map[string]Availability
 	// LastContact is the time of the server's last answer, by resource.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 
 // NodePool is what is read of Karpenter's kind, in karpenter.sh/v1.
 type NodePool struct {
-	metav1.ObjectMeta `json:"metadata"`
+	PoolObject `json:",inline"`
 
 	Spec struct {
 		Template struct {
@@ -28,12 +29,12 @@ type NodePool struct {
 				} `json:"nodeClassRef"`
 			} `json:"spec"`
 		} `json:"template"`
-		Limits   corev1.ResourceList `json:"limits"`
-		Replicas *int64              `json:"replicas"`
+		Limits   quantities `json:"limits"`
+		Replicas *int64     `json:"replicas"`
 	} `json:"spec"`
 	Status struct {
-		Resources  corev1.ResourceList `json:"resources"`
-		Nodes      int64               `json:"nodes"`
+		Resources  quantities `json:"resources"`
+		Nodes      int64      `json:"nodes"`
 		Conditions []struct {
 			Type   string                 `json:"type"`
 			Status metav1.ConditionStatus `json:"status"`
@@ -50,23 +51,30 @@ const resourceNodes corev1.ResourceName = "nodes"
 
 // NewNodePool trims a NodePool. Its requirements mirror Karpenter's NewNodeClaimTemplate.
 func NewNodePool(np *NodePool) *Pool {
+	limits, badLimit := np.Spec.Limits.parse("spec.limits")
+	used, badUse := np.Status.Resources.parse("status.resources")
+	if bad := cmp.Or(np.badField, badLimit, badUse); bad != nil {
+		return unreadablePool(Key{Name: np.Name}, "NodePool", bad)
+	}
 	spec := &np.Spec.Template.Spec
 	labels := map[string]string{}
 	maps.Copy(labels, np.Spec.Template.Metadata.Labels)
-	labels["karpenter.sh/nodepool"], labels["karpenter.sh/registered"], labels["karpenter.sh/initialized"] = np.Name, "true", "true"
+	labels["karpenter.sh/nodepool"] = np.Name
+	labels["karpenter.sh/registered"] = "true"
+	labels["karpenter.sh/initialized"] = "true"
 	if class := spec.NodeClassRef; class.Group != "" {
 		labels[class.Group+"/"+strings.ToLower(class.Kind)] = class.Name
 	}
 	p := &Pool{
-		Key: Key{Name: np.Name}, Kind: "NodePool", Growth: np.growth(), Requirements: equalities(labels),
+		Key: Key{Name: np.Name}, Kind: "NodePool", Growth: np.growth(limits, used), Requirements: equalities(labels),
 		Taints: addTaints(nil, spec.Taints), StartupTaints: addTaints(nil, spec.StartupTaints),
 	}
 	for _, r := range spec.Requirements {
 		p.Requirements = append(p.Requirements, requirement(r.Key, r.Operator, slices.Clone(r.Values)...))
 	}
 	// Until it has nodes, its instance types could bring anything.
-	if !np.Status.Resources.Cpu().IsZero() {
-		for _, a := range slices.Concat(newAmounts(np.Status.Resources), newAmounts(np.Spec.Limits)) {
+	if !used.Cpu().IsZero() {
+		for _, a := range slices.Concat(newAmounts(used), newAmounts(limits)) {
 			if a.Value > 0 && !slices.Contains(p.Resources, a.Name) {
 				p.Resources = append(p.Resources, a.Name)
 			}
@@ -75,7 +83,7 @@ func NewNodePool(np *NodePool) *Pool {
 	return p
 }
 
-func (np *NodePool) growth() Growth {
+func (np *NodePool) growth(limits, inUse corev1.ResourceList) Growth {
 	ready := np.UID == "" // a hand-written pool need not say so
 	for _, c := range np.Status.Conditions {
 		if c.Type == "Ready" {
@@ -88,13 +96,14 @@ func (np *NodePool) growth() Growth {
 	case !ready || np.DeletionTimestamp != nil:
 		return NotReady
 	}
-	for name, limit := range np.Spec.Limits {
-		used := np.Status.Resources[name]
+	for name, limit := range limits {
+		used := inUse[name]
 		if name == resourceNodes && used.IsZero() {
 			used = *resource.NewQuantity(np.Status.Nodes, resource.DecimalSI)
 		}
 		// A limit of no GPUs only narrows the choice of instance types.
-		if narrows := limit.IsZero() && (Amount{Name: name}).Extended(); !narrows && used.Cmp(limit) >= 0 {
+		onlyNarrows := limit.IsZero() && (Amount{Name: name}).Extended()
+		if !onlyNarrows && used.Cmp(limit) >= 0 {
 			return AtLimit
 		}
 	}

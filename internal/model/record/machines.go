@@ -9,14 +9,13 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Machines is what is read of the kinds that cluster-autoscaler's clusterapi provider scales: Cluster API's
 // MachineDeployment, MachineSet and MachinePool, and OpenShift's MachineSet.
 type Machines struct {
-	metav1.ObjectMeta `json:"metadata"`
+	PoolObject `json:",inline"`
 
 	Spec struct {
 		Replicas int64 `json:"replicas"`
@@ -43,7 +42,13 @@ func NewMachines(group, kind string) func(*Machines) *Pool {
 		if slices.ContainsFunc(m.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind == "MachineDeployment" }) {
 			return p
 		}
-		p.Kind, p.Growth, p.Requirements, p.Size = kind, m.growth(group), equalities(m.nodeLabels()), newAmounts(m.size())
+		if m.badField != nil {
+			return unreadablePool(p.Key, kind, m.badField)
+		}
+		p.Kind = kind
+		p.Growth = m.growth(group)
+		p.Requirements = equalities(m.nodeLabels())
+		p.Size = newAmounts(m.size())
 		p.PublishesDevices = m.Annotations[capacityPrefix+"dra-driver"] != ""
 		if p.Size.Of(corev1.ResourceCPU) > 0 {
 			for _, a := range p.Size {
@@ -60,7 +65,8 @@ func NewMachines(group, kind string) func(*Machines) *Pool {
 			}
 		}
 		for _, t := range m.Spec.Template.Spec.Taints {
-			if t.TimeAdded = nil; t.Propagation == "OnInitialization" {
+			t.TimeAdded = nil
+			if t.Propagation == "OnInitialization" {
 				p.StartupTaints = addTaint(p.StartupTaints, t.Taint)
 			} else {
 				p.Taints = addTaint(p.Taints, t.Taint)
@@ -112,15 +118,12 @@ func (m *Machines) nodeLabels() map[string]string {
 	return labels
 }
 
-// plainQuantity leaves out exponents: a huge one would take the parser hours.
-var plainQuantity = regexp.MustCompile(`^[0-9.]{1,20}[a-zA-Z]{0,2}$`)
-
 func (m *Machines) size() corev1.ResourceList {
 	const openShift = "machine.openshift.io/"
 	a, size := m.Annotations, corev1.ResourceList{}
 	add := func(name corev1.ResourceName, texts ...string) {
-		for _, text := range slices.DeleteFunc(texts, func(s string) bool { return !plainQuantity.MatchString(s) }) {
-			if q, err := resource.ParseQuantity(text); err == nil && q.Sign() > 0 {
+		for _, text := range texts {
+			if q, ok := parseQuantity(text); ok && q.Sign() > 0 {
 				size[name] = q
 				return
 			}

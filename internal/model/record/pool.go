@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // The kinds that describe pools.
@@ -29,6 +30,8 @@ const (
 	NotReady Growth = "not_ready"
 	// Fixed: no autoscaler sizes it, so it adds no node for a pod.
 	Fixed Growth = "fixed"
+	// UnknownGrowth: its object cannot be read.
+	UnknownGrowth Growth = "unknown"
 )
 
 // Pool describes the nodes that an autoscaler could add.
@@ -46,6 +49,26 @@ type Pool struct {
 	// PublishesDevices says that its nodes are known to run a driver for device claims.
 	PublishesDevices bool
 	Growth           Growth
+	// Unreadable, if set, is why nothing is known of the pool but its name and kind.
+	Unreadable *BadField
+}
+
+// BadField is a field of an object whose value is not of the kind that it should be.
+type BadField struct{ Path string }
+
+// PoolObject is the part that the custom resources of pools have in common.
+type PoolObject struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	badField *BadField
+}
+
+// SetBadField notes that the object could be decoded only in part.
+func (o *PoolObject) SetBadField(path string) { o.badField = &BadField{Path: path} }
+
+// unreadablePool stands for one bad object, which must neither hide the other pools nor pass for none.
+func unreadablePool(key Key, kind string, field *BadField) *Pool {
+	return &Pool{Key: key, Kind: kind, Growth: UnknownGrowth, Unreadable: field}
 }
 
 // Pools returns the pools of every kind, in order.

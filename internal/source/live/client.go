@@ -63,6 +63,9 @@ func Connect(kubeconfig, context string) (*Client, error) {
 	return client, nil
 }
 
+// pingTimeout is how long a connection may be idle before a ping, and how long the answer may take.
+const pingTimeout = 5 * time.Second
+
 func newClient(config *rest.Config) (*Client, error) {
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
@@ -78,7 +81,7 @@ func newClient(config *rest.Config) (*Client, error) {
 	// these variables alone, and by default would need 45 s.
 	for _, name := range []string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS", "HTTP2_PING_TIMEOUT_SECONDS"} {
 		if os.Getenv(name) == "" {
-			err = errors.Join(err, os.Setenv(name, "5"))
+			err = errors.Join(err, os.Setenv(name, fmt.Sprint(pingTimeout.Seconds())))
 		}
 	}
 	if err != nil {

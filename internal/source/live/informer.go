@@ -93,7 +93,7 @@ func (f *feed[R]) apply(delta cache.Delta) {
 }
 
 func (f *feed[R]) beginList() {
-	f.link.listing(time.Now())
+	f.link.listing(f.watcher.clock.now())
 	f.trail.forget()
 }
 
@@ -109,7 +109,7 @@ func (f *feed[R]) listItems(ctx context.Context, options metav1.ListOptions) (ru
 		return nil, err
 	}
 	f.trail.forget() // the failures before the list
-	f.link.heard(time.Now())
+	f.link.heard(f.watcher.clock.now())
 	return listed, nil
 }
 
@@ -120,11 +120,10 @@ func (f *feed[R]) watchItems(ctx context.Context, options metav1.ListOptions) (w
 	}
 	options.TimeoutSeconds = new(int64(watchPeriod.Seconds()))
 	s, reached := f.newStream(), options.ResourceVersion
-	err := f.retry(ctx, "watch", isOutdated, func() (err error) {
+	err := f.retry(ctx, "watch", isOutdated, func() error {
 		s.resumption = f.trail.resume(reached, !f.Optional(), time.Now())
 		options.ResourceVersion = s.from
-		s.answer, err = f.watcher.client.get(ctx, f.Resource, f.version, options)
-		return err
+		return s.open(ctx, options)
 	})
 	if err != nil {
 		return nil, err
@@ -139,10 +138,7 @@ func (f *feed[R]) streamList(ctx context.Context, options metav1.ListOptions) (w
 	}
 	f.beginList()
 	s := f.newStream()
-	err := f.retry(ctx, "watch", isRefusedStreaming, func() (err error) {
-		s.answer, err = f.watcher.client.get(ctx, f.Resource, f.version, options)
-		return err
-	})
+	err := f.retry(ctx, "watch", isRefusedStreaming, func() error { return s.open(ctx, options) })
 	if err != nil {
 		return nil, errUseList
 	}

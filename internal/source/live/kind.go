@@ -2,6 +2,8 @@ package live
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -79,7 +81,15 @@ type decoder[R any] struct {
 
 func (d decoder[R]) decode(from wire.Reader, raw []byte) error {
 	d.reset()
-	return from.Decode(raw, d.mask, d.object)
+	err := from.Decode(raw, d.mask, d.object)
+	// The rest of such an object has been decoded, and the rest of its list is sound.
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if pool, ok := d.object.(interface{ SetBadField(path string) }); ok {
+			pool.SetBadField(mismatch.Field)
+			return nil
+		}
+	}
+	return err
 }
 
 // schemas lists schemas of one Go type. Those of several types can be concatenated.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -36,7 +37,8 @@ type link struct {
 	lost       time.Time // when it was last current; zero while it is, and before it first was
 	outage     state.Gap // the last time for which it was not current, which at the start has no beginning
 	contact    time.Time
-	complete   time.Time     // the contact up to which the state has had every change; zero before the first list
+	complete   time.Time     // up to when the state has had every change; zero before the first list
+	endWatch   func(error)   // ends the latest watch
 	quiet      time.Duration // the pause that ends the catching up
 	unloaded   bool          // a list has begun, and has not reached the state
 	empty      bool          // the last list was
@@ -89,8 +91,36 @@ func (l *link) goDown(now time.Time) {
 // listing says that the resource must be listed afresh.
 func (l *link) listing(now time.Time) {
 	defer l.lock(now)()
+	l.watchedUntil(now)
 	l.goDown(now)
 	l.unloaded = true
+}
+
+// watchedUntil says until when a watch that is ending is known to have worked. A quiet one misses nothing.
+func (l *link) watchedUntil(t time.Time) {
+	if l.phase == current {
+		l.complete = order.Later(l.complete, t)
+	}
+}
+
+// watching says how to end the watch that is about to begin.
+func (l *link) watching(end func(error)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.endWatch = end
+}
+
+// paused says that the process has stood still since the given time. Only a new watch shows that the server is still there.
+func (l *link) paused(from time.Time) {
+	defer l.lock(from)()
+	if l.phase == down || l.phase == notServed {
+		return
+	}
+	l.watchedUntil(from)
+	l.goDown(from)
+	if l.endWatch != nil {
+		l.endWatch(errPaused)
+	}
 }
 
 // missing says that the server does not serve the resource, and reports whether that is news.
@@ -129,7 +159,9 @@ func (l *link) closed(now time.Time) {
 	defer l.lock(now)()
 	if l.phase == current {
 		// A server sends a bookmark just before the end, if anything has changed.
-		l.phase, l.since, l.unproven = renewing, now, now.Sub(l.contact) > renewalGrace
+		l.unproven = now.Sub(l.contact) > renewalGrace
+		l.watchedUntil(now)
+		l.phase, l.since = renewing, now
 	} else {
 		l.goDown(now)
 	}
@@ -137,6 +169,7 @@ func (l *link) closed(now time.Time) {
 
 func (l *link) failed(p *problem, now time.Time) {
 	defer l.lock(now)()
+	l.watchedUntil(now.Add(-p.unnoticed))
 	if l.phase != notServed { // an outage installs no CRD
 		l.goDown(now)
 	}

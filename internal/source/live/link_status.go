@@ -17,6 +17,7 @@ type linkStatus struct {
 	usable                  bool
 	notServed, empty        bool
 	contact, failedAt, lost time.Time
+	complete                time.Time
 	outage                  state.Gap
 	problem                 *problem
 }
@@ -26,7 +27,7 @@ func (l *link) status(now time.Time) linkStatus {
 	isCurrent := l.phase == current || l.phase == renewing
 	return linkStatus{
 		current: isCurrent, usable: isCurrent || !l.lost.IsZero() && now.Sub(l.lost) < staleFor, notServed: l.phase == notServed,
-		empty: l.empty, contact: l.contact, failedAt: l.failedAt, lost: l.lost, outage: l.outage, problem: l.problem,
+		empty: l.empty, contact: l.contact, complete: l.complete, failedAt: l.failedAt, lost: l.lost, outage: l.outage, problem: l.problem,
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 )
 
 // problem is a failed request, in words for whoever must mend it.
@@ -21,6 +22,8 @@ type problem struct {
 	// lasting is set if asking again soon is of no use.
 	lasting    bool
 	retryAfter time.Duration
+	// unnoticed is how long the problem may have been there before a watch failed.
+	unnoticed time.Duration
 }
 
 func (p *problem) Error() string { return p.text }
@@ -41,7 +44,18 @@ func (c *Client) diagnose(verb string, r Resource, err error) *problem {
 	if errors.As(err, &transport) {
 		return &problem{kind: "connection", text: fmt.Sprintf("cannot reach the API server at %s: %v", c.Server(), transport.Err)}
 	}
-	return &problem{kind: "connection", text: fmt.Sprintf("cannot %s %s from the API server at %s: %v", verb, r.Name(), c.Server(), err)}
+	return &problem{kind: "connection", text: fmt.Sprintf("cannot %s %s from the API server at %s: %v", verb, r.Name(), c.Server(), err), unnoticed: silenceBefore(err)}
+}
+
+// silenceBefore returns how long a watch has been silent when it fails with the error.
+func silenceBefore(err error) time.Duration {
+	if utilnet.IsHTTP2ConnectionLost(err) {
+		return 2 * pingTimeout // the wait before the ping, and the wait for its answer
+	}
+	if utilnet.IsTimeout(err) {
+		return maxSilence
+	}
+	return 0
 }
 
 func (c *Client) diagnoseStatus(verb string, r Resource, err *apierrors.StatusError) *problem {

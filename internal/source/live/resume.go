@@ -118,7 +118,7 @@ func (s *stream[R]) verify(ctx context.Context) {
 		}()
 		fallthrough
 	case notNeeded:
-		s.link.opened(time.Now())
+		s.link.opened(s.watcher.clock.now())
 	}
 }
 

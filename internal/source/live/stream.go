@@ -32,6 +32,17 @@ var (
 
 func (f *feed[R]) newStream() *stream[R] { return &stream[R]{feed: f, decoder: f.newDecoder()} }
 
+// open asks the server for the watch.
+func (s *stream[R]) open(ctx context.Context, options metav1.ListOptions) error {
+	answer, err := s.watcher.client.get(ctx, s.Resource, s.version, options)
+	if err != nil {
+		return err
+	}
+	s.answer = answer
+	s.link.watching(answer.cancel)
+	return nil
+}
+
 func (s *stream[R]) start(ctx context.Context) watch.Interface {
 	events := make(chan watch.Event)
 	proxy := watch.NewProxyWatcher(events)
@@ -77,7 +88,7 @@ func (s *stream[R]) next(send func(watch.Event)) error {
 	if err := s.decoder.decode(s.answer, raw); err != nil {
 		return err
 	}
-	o, now := s.decoder.object, time.Now()
+	o, now := s.decoder.object, s.watcher.clock.now()
 	if s.listing && typ == watch.Added {
 		s.listed = append(s.listed, s.decoder.trim())
 		return nil
@@ -131,13 +142,14 @@ func (s *stream[R]) end(err error) (status *apierrors.StatusError) {
 		return errUseList
 	case errors.Is(err, errDiverged), s.proof == byOverlap && (errors.Is(err, errSilent) || errors.Is(err, io.EOF)):
 		s.diverged()
+	case errors.Is(err, errPaused): // the link is down already
 	case isOutdated(err):
-		s.link.listing(time.Now())
+		s.link.listing(s.watcher.clock.now())
 	case errors.Is(err, io.EOF):
-		s.link.closed(time.Now())
-		s.link.heard(time.Now())
+		s.link.closed(s.watcher.clock.now())
+		s.link.heard(s.watcher.clock.now())
 	case errors.Is(err, errRenew):
-		s.link.closed(time.Now())
+		s.link.closed(s.watcher.clock.now())
 	default:
 		s.fail("watch", err)
 	}

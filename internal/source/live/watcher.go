@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -22,6 +23,7 @@ type Watcher struct {
 	kinds  []anyKind
 	links  []*link // one for each kind
 
+	clock       clock
 	noStreaming atomic.Bool
 	restarts    chan struct{}
 	outage      sync.Map // the kinds of problems that have been logged since it was last synced
@@ -37,7 +39,15 @@ func newWatcher(client *Client, state *state.State, logger *slog.Logger, kinds [
 	for _, k := range kinds {
 		w.links = append(w.links, &link{Resource: k.resource()})
 	}
+	w.clock.paused = w.paused
 	return w
+}
+
+func (w *Watcher) paused(from, to time.Time) {
+	for _, l := range w.links {
+		l.paused(from)
+	}
+	w.logger.Warn("The process was paused, so it catches up with the cluster", "duration", to.Sub(from).Round(time.Second))
 }
 
 // Run watches until the context ends. No failure ends it sooner.
@@ -45,6 +55,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	w.logger.Info("Reading the cluster", "server", w.client.Server())
 	var running sync.WaitGroup
 	defer running.Wait()
+	running.Go(func() { w.clock.run(ctx) })
 	running.Go(func() { w.narrate(ctx) })
 	for ctx.Err() == nil {
 		w.followAll(ctx)
@@ -80,7 +91,7 @@ func (w *Watcher) startOver() {
 
 // View returns the cluster as it is now.
 func (w *Watcher) View() state.View {
-	v := state.View{Now: time.Now(), Source: state.SourceCluster, LastContact: map[string]time.Time{}}
+	v := state.View{Now: w.clock.now(), Source: state.SourceCluster, LastContact: map[string]time.Time{}}
 	statuses := slice.Map(w.links, func(l *link) linkStatus { return l.status(v.Now) })
 	outage := w.lastOutage(statuses)
 	usable := true
@@ -94,7 +105,11 @@ func (w *Watcher) View() state.View {
 		if status.current || l.Optional() && !status.awaited(outage, v.Now) {
 			continue
 		}
-		if usable = usable && status.usable; status.problem == nil || l.Optional() {
+		usable = usable && status.usable
+		if !l.Optional() {
+			v.StaleSince = order.Earlier(v.StaleSince, status.complete)
+		}
+		if status.problem == nil || l.Optional() {
 			waiting = append(waiting, l.Name())
 		} else {
 			problems = appendNew(problems, status.problem.text)
@@ -122,7 +137,7 @@ func (w *Watcher) lastOutage(statuses []linkStatus) (last state.Gap) {
 // fail notes a failed request. For nodes and pods it logs the first problem of each kind in an outage.
 func (w *Watcher) fail(l *link, verb string, err error) *problem {
 	p := w.client.diagnose(verb, l.Resource, err)
-	l.failed(p, time.Now())
+	l.failed(p, w.clock.now())
 	w.logger.Debug("A request failed", "resource", l.Name(), "err", p.text)
 	if !l.Optional() {
 		if _, told := w.outage.LoadOrStore(p.kind, true); !told {
