@@ -1,14 +1,18 @@
 package record
 
 import (
+	"cmp"
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/intern"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
-// The kinds.
+// The kinds that say where volumes can be made and attached.
 const (
 	StorageClasses Kind[*StorageClass] = "storageclasses"
 	CSINodes       Kind[*CSINode]      = "csinodes"
@@ -16,15 +20,21 @@ const (
 	CSICapacities  Kind[*CSICapacity]  = "csistoragecapacities"
 )
 
-// DefaultClassAnnotation marks the class that a claim gets if it names none.
-const DefaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
+// Either annotation marks the class that a claim gets if it names none.
+const (
+	DefaultClassAnnotation     = "storageclass.kubernetes.io/is-default-class"
+	BetaDefaultClassAnnotation = "storageclass.beta.kubernetes.io/is-default-class"
+)
 
 // StorageClass says when and where volumes are made.
 type StorageClass struct {
 	Key
+	// Created decides among several default classes.
+	Created time.Time
 	// Provisioner is empty if the class only has volumes made by hand.
-	Provisioner               string
-	WaitsForConsumer, Default bool
+	Provisioner      string
+	WaitsForConsumer bool
+	Default          bool
 	// Topology is nil if volumes can be made anywhere.
 	Topology *Placement
 }
@@ -32,20 +42,24 @@ type StorageClass struct {
 // NewStorageClass trims a class.
 func NewStorageClass(sc *storagev1.StorageClass) *StorageClass {
 	c := &StorageClass{
-		Key: Key{Name: sc.Name}, Default: sc.Annotations[DefaultClassAnnotation] == "true",
+		Key:              Key{Name: sc.Name},
+		Created:          sc.CreationTimestamp.Time,
 		WaitsForConsumer: valueOf(sc.VolumeBindingMode) == storagev1.VolumeBindingWaitForFirstConsumer,
+		Default:          sc.Annotations[DefaultClassAnnotation] == "true" || sc.Annotations[BetaDefaultClassAnnotation] == "true",
 	}
 	if sc.Provisioner != "kubernetes.io/no-provisioner" {
 		c.Provisioner = sc.Provisioner
 	}
 	if len(sc.AllowedTopologies) > 0 {
-		c.Topology = anyOf(slice.Map(sc.AllowedTopologies, func(term corev1.TopologySelectorTerm) []Requirement {
-			return slice.Map(term.MatchLabelExpressions, func(r corev1.TopologySelectorLabelRequirement) Requirement {
-				return requirement(r.Key, corev1.NodeSelectorOpIn, r.Values...)
-			})
-		})...)
+		c.Topology = anyOf(slice.Map(sc.AllowedTopologies, topologyRequirements)...)
 	}
 	return c
+}
+
+func topologyRequirements(term corev1.TopologySelectorTerm) []Requirement {
+	return slice.Map(term.MatchLabelExpressions, func(r corev1.TopologySelectorLabelRequirement) Requirement {
+		return requirement(r.Key, corev1.NodeSelectorOpIn, r.Values...)
+	})
 }
 
 // CSINode is a node's limits on attached volumes.
@@ -60,7 +74,8 @@ func NewCSINode(node *storagev1.CSINode) *CSINode {
 	n := &CSINode{Key: Key{Name: node.Name}}
 	for _, d := range node.Spec.Drivers {
 		if d.Allocatable != nil && d.Allocatable.Count != nil {
-			n.Limits = append(n.Limits, Amount{corev1.ResourceName(intern.String(d.Name)), int64(*d.Allocatable.Count)})
+			driver := corev1.ResourceName(intern.String(d.Name))
+			n.Limits = append(n.Limits, Amount{Name: driver, Value: int64(*d.Allocatable.Count)})
 		}
 	}
 	return n
@@ -74,7 +89,11 @@ type CSIDriver struct {
 
 // NewCSIDriver trims a CSIDriver.
 func NewCSIDriver(d *storagev1.CSIDriver) *CSIDriver {
-	return &CSIDriver{Key{Name: d.Name}, valueOf(d.Spec.StorageCapacity), d.Spec.AttachRequired != nil && !*d.Spec.AttachRequired}
+	return &CSIDriver{
+		Key:            Key{Name: d.Name},
+		TracksCapacity: valueOf(d.Spec.StorageCapacity),
+		SkipsAttach:    d.Spec.AttachRequired != nil && !*d.Spec.AttachRequired,
+	}
 }
 
 // CSICapacity is the largest volume that a class can make for some nodes.
@@ -87,20 +106,28 @@ type CSICapacity struct {
 
 // NewCSICapacity trims a CSIStorageCapacity.
 func NewCSICapacity(c *storagev1.CSIStorageCapacity) *CSICapacity {
-	capacity := &CSICapacity{Key: Key{intern.String(c.Namespace), c.Name}, Class: intern.String(c.StorageClassName), Nodes: anyOf()}
-	if c.MaximumVolumeSize != nil {
-		capacity.Bytes = c.MaximumVolumeSize.Value()
-	} else if c.Capacity != nil {
-		capacity.Bytes = c.Capacity.Value()
+	capacity := &CSICapacity{
+		Key:   Key{Namespace: intern.String(c.Namespace), Name: c.Name},
+		Class: intern.String(c.StorageClassName),
+		Nodes: nodesSelectedBy(c.NodeTopology),
 	}
-	if topology := c.NodeTopology; topology != nil {
-		all := equalities(topology.MatchLabels)
-		for _, r := range topology.MatchExpressions {
-			all = append(all, requirement(r.Key, corev1.NodeSelectorOperator(r.Operator), r.Values...))
-		}
-		if capacity.Nodes = NewPlacement(nil, nil); len(all) > 0 {
-			capacity.Nodes = anyOf(all)
-		}
+	if size := cmp.Or(c.MaximumVolumeSize, c.Capacity); size != nil {
+		capacity.Bytes = bytesOf(size)
 	}
 	return capacity
+}
+
+// nodesSelectedBy reads a label selector as a placement. A nil one selects no node, and an empty one all.
+func nodesSelectedBy(selector *metav1.LabelSelector) *Placement {
+	if selector == nil {
+		return anyOf()
+	}
+	all := equalities(selector.MatchLabels)
+	for _, r := range selector.MatchExpressions {
+		all = append(all, requirement(r.Key, corev1.NodeSelectorOperator(r.Operator), r.Values...))
+	}
+	if len(all) == 0 {
+		return NewPlacement(nil, nil)
+	}
+	return anyOf(all)
 }

@@ -11,9 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/intern"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
-// The kinds.
+// The kinds of persistent storage.
 const (
 	Claims  Kind[*Claim]  = "persistentvolumeclaims"
 	Volumes Kind[*Volume] = "persistentvolumes"
@@ -34,8 +35,10 @@ type Claim struct {
 	// Unbound is nil once the binding is complete.
 	Unbound *Request
 
-	owner                          uint32
-	Deleted, Lost, SinglePodAccess bool
+	owner         uint32 // the hash of its controller's UID
+	Deleted, Lost bool
+	// SinglePodAccess is the access mode ReadWriteOncePod.
+	SinglePodAccess bool
 	// SharedAccess says that several nodes can mount it.
 	SharedAccess bool
 }
@@ -62,26 +65,45 @@ type Request struct {
 func NewClaim(pvc *corev1.PersistentVolumeClaim) *Claim {
 	spec := &pvc.Spec
 	c := &Claim{
-		Key: Key{intern.String(pvc.Namespace), pvc.Name}, Volume: spec.VolumeName,
-		Deleted: pvc.DeletionTimestamp != nil, Lost: pvc.Status.Phase == corev1.ClaimLost,
+		Key:             Key{Namespace: intern.String(pvc.Namespace), Name: pvc.Name},
+		Volume:          spec.VolumeName,
+		Deleted:         pvc.DeletionTimestamp != nil,
+		Lost:            pvc.Status.Phase == corev1.ClaimLost,
 		SinglePodAccess: slices.Contains(spec.AccessModes, corev1.ReadWriteOncePod),
 		SharedAccess:    slices.Contains(spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(spec.AccessModes, corev1.ReadOnlyMany),
 	}
 	if owner := metav1.GetControllerOfNoCopy(pvc); owner != nil {
 		c.owner = hashUID(owner.UID)
 	}
-	if _, completed := pvc.Annotations[BindCompletedAnnotation]; c.Volume != "" && (completed || pvc.Status.Phase == corev1.ClaimBound) {
-		return c
-	}
-	c.Unbound = &Request{UID: pvc.UID, SelectedNode: pvc.Annotations[SelectedNodeAnnotation], Storage: Storage{
-		Class: cmp.Or(pvc.Annotations[corev1.BetaStorageClassAnnotation], valueOf(spec.StorageClassName)), AttributesClass: valueOf(spec.VolumeAttributesClassName),
-		Bytes: spec.Resources.Requests.Storage().Value(), Block: valueOf(spec.VolumeMode) == corev1.PersistentVolumeBlock,
-		AccessModes: slices.Clone(spec.AccessModes),
-	}}
-	if spec.Selector != nil {
-		c.Unbound.Selector = NewSelector(spec.Selector).Selector
+	if !isFullyBound(pvc) {
+		c.Unbound = newRequest(pvc)
 	}
 	return c
+}
+
+// isFullyBound mirrors the scheduler's isPVCFullyBound. It also takes the phase, which a hand-written claim is likelier to have.
+func isFullyBound(pvc *corev1.PersistentVolumeClaim) bool {
+	_, completed := pvc.Annotations[BindCompletedAnnotation]
+	return pvc.Spec.VolumeName != "" && (completed || pvc.Status.Phase == corev1.ClaimBound)
+}
+
+func newRequest(pvc *corev1.PersistentVolumeClaim) *Request {
+	spec := &pvc.Spec
+	r := &Request{
+		UID:          pvc.UID,
+		SelectedNode: pvc.Annotations[SelectedNodeAnnotation],
+		Storage: Storage{
+			Class:           cmp.Or(pvc.Annotations[corev1.BetaStorageClassAnnotation], valueOf(spec.StorageClassName)),
+			AttributesClass: valueOf(spec.VolumeAttributesClassName),
+			Bytes:           bytesOf(spec.Resources.Requests.Storage()),
+			Block:           valueOf(spec.VolumeMode) == corev1.PersistentVolumeBlock,
+			AccessModes:     slices.Clone(spec.AccessModes),
+		},
+	}
+	if spec.Selector != nil {
+		r.Selector = NewSelector(spec.Selector).Selector
+	}
+	return r
 }
 
 // BelongsTo reports whether the claim was made for this pod's ephemeral volume.
@@ -127,18 +149,30 @@ func NewVolume(pv *corev1.PersistentVolume) *Volume {
 	if spec.NodeAffinity != nil && spec.NodeAffinity.Required != nil {
 		v.Topology = append(v.Topology, NewPlacement(nil, withoutFields(spec.NodeAffinity.Required)))
 	}
-	// One with no phase is hand-written.
-	if phase := pv.Status.Phase; pv.DeletionTimestamp == nil && (phase == corev1.VolumeAvailable || phase == "") {
-		v.Offer = &Offer{Labels: NewLabels(pv.Labels), Storage: Storage{
-			Class: cmp.Or(pv.Annotations[corev1.BetaStorageClassAnnotation], spec.StorageClassName), AttributesClass: valueOf(spec.VolumeAttributesClassName),
-			Bytes: spec.Capacity.Storage().Value(), Block: valueOf(spec.VolumeMode) == corev1.PersistentVolumeBlock,
-			AccessModes: slices.Clone(spec.AccessModes),
-		}}
-		if ref := spec.ClaimRef; ref != nil {
-			v.Offer.ReservedFor, v.Offer.ReservedUID = Key{ref.Namespace, ref.Name}, ref.UID
-		}
+	available := pv.Status.Phase == corev1.VolumeAvailable || pv.Status.Phase == "" // a hand-written one has no phase
+	if available && pv.DeletionTimestamp == nil {
+		v.Offer = newOffer(pv)
 	}
 	return v
+}
+
+func newOffer(pv *corev1.PersistentVolume) *Offer {
+	spec := &pv.Spec
+	o := &Offer{
+		Labels: NewLabels(pv.Labels),
+		Storage: Storage{
+			Class:           cmp.Or(pv.Annotations[corev1.BetaStorageClassAnnotation], spec.StorageClassName),
+			AttributesClass: valueOf(spec.VolumeAttributesClassName),
+			Bytes:           bytesOf(spec.Capacity.Storage()),
+			Block:           valueOf(spec.VolumeMode) == corev1.PersistentVolumeBlock,
+			AccessModes:     slices.Clone(spec.AccessModes),
+		},
+	}
+	if ref := spec.ClaimRef; ref != nil {
+		o.ReservedFor = Key{Namespace: ref.Namespace, Name: ref.Name}
+		o.ReservedUID = ref.UID
+	}
+	return o
 }
 
 // withoutFields mirrors CheckNodeAffinity, which knows a node's labels and not its name. Nil allows every node.
@@ -153,28 +187,31 @@ func withoutFields(required *corev1.NodeSelector) *corev1.NodeSelector {
 	return required
 }
 
-// zoneLabels has each beta label two places after its successor.
 var zoneLabels = []string{
 	corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion,
 }
 
+// stableZoneLabel gives the label that took the place of a beta one.
+var stableZoneLabel = map[string]string{
+	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
+	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
+}
+
 // zonePlacements mirrors the VolumeZone filter. A node with none of the labels passes.
 func zonePlacements(volumeLabels map[string]string) (all []*Placement) {
-	for i, key := range zoneLabels {
-		value, ok := volumeLabels[key]
-		if !ok {
+	absent := func(key string) Requirement { return requirement(key, corev1.NodeSelectorOpDoesNotExist) }
+	for _, key := range zoneLabels {
+		value, labelled := volumeLabels[key]
+		if !labelled {
 			continue
 		}
-		var unlabelled []Requirement
-		for _, key := range zoneLabels {
-			unlabelled = append(unlabelled, requirement(key, corev1.NodeSelectorOpDoesNotExist))
+		zones := strings.Split(value, "__")
+		terms := [][]Requirement{
+			slice.Map(zoneLabels, absent),
+			{requirement(key, corev1.NodeSelectorOpIn, zones...)},
 		}
-		in := func(key string) Requirement {
-			return requirement(key, corev1.NodeSelectorOpIn, strings.Split(value, "__")...)
-		}
-		terms := [][]Requirement{unlabelled, {in(key)}}
-		if i >= 2 {
-			terms = append(terms, []Requirement{unlabelled[i], in(zoneLabels[i-2])})
+		if stable, isBeta := stableZoneLabel[key]; isBeta {
+			terms = append(terms, []Requirement{absent(key), requirement(stable, corev1.NodeSelectorOpIn, zones...)})
 		}
 		all = append(all, anyOf(terms...))
 	}

@@ -37,8 +37,11 @@ const Open Class = "open"
 // Classes lists those of nodes' taints, the one that best explains a closed node first.
 var Classes = []Class{Condition, Disruption, Cordon, Startup, Dedicated, Custom}
 
-// Passing reports whether taints of the class are meant to go away.
-func (c Class) Passing() bool { return c != Dedicated && c != Custom }
+// Transient reports whether taints of the class are meant to go away.
+func (c Class) Transient() bool { return c != Dedicated && c != Custom }
+
+// Passing is the former name of Transient.
+func (c Class) Passing() bool { return c.Transient() }
 
 // ValueKind marks a key whose values would each make a new series.
 type ValueKind string

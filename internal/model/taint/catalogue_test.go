@@ -31,7 +31,7 @@ func TestCatalogue(t *testing.T) {
 		t.Errorf("a new class made the autoscaler's value %q", got)
 	}
 	for _, rule := range taint.NewCatalogue(nil).Rules() {
-		if err := rule.Validate(); err != nil || rule.Class.Passing() == (rule.RemovedBy == "") {
+		if err := rule.Validate(); err != nil || rule.Class.Transient() == (rule.RemovedBy == "") {
 			t.Errorf("%+v is invalid (%v), or says wrongly who removes it", rule, err)
 		}
 	}
