@@ -34,6 +34,27 @@ type Blamed struct {
 	Fresh bool
 }
 
+// Carrier is the kind of thing that has a taint.
+type Carrier uint8
+
+// The carriers.
+const (
+	OnNode Carrier = iota
+	OnDevice
+	OnPool
+)
+
+// On says what has the taint.
+func (b *Blamed) On() Carrier {
+	switch {
+	case b.Class == taint.Device:
+		return OnDevice
+	case len(b.Pools) > 0:
+		return OnPool
+	}
+	return OnNode
+}
+
 func (b *Blamed) merge(other Blamed) {
 	if other.Since.Before(b.Since) {
 		shown := b.Taint

@@ -28,10 +28,8 @@ const (
 // A filter is one of the scheduler's checks.
 type filter struct {
 	obstacle Obstacle
-	// verdict is that of a pod for which it rules out the last nodes.
-	verdict Verdict
 	// reason is what it means for a node, unless the outcome is more precise.
-	reason string
+	reason ReasonCode
 	run    func(*query) outcome
 }
 
@@ -50,7 +48,7 @@ type outcome struct {
 	asked bitset.Set
 	// resolvable has the nodes where preempting pods could help. Here nil is none.
 	resolvable bitset.Set
-	reason     string
+	reason     Reason
 	// refusals has more precise reasons, for a query that explains.
 	refusals []refusal
 	unknown  *Unknown
@@ -58,38 +56,30 @@ type outcome struct {
 
 type refusal struct {
 	nodes  bitset.Set
-	reason string
+	reason Reason
 }
 
-// refuse takes nodes out of the outcome. The reason is only put into words if somebody will read it.
-func (q *query) refuse(o *outcome, nodes bitset.Set, reason func() string) {
+// refuse takes nodes out of the outcome.
+func (q *query) refuse(o *outcome, nodes bitset.Set, reason Reason) {
 	if o.pass == nil {
 		o.pass = q.copy(q.all)
 	}
 	if q.explains && o.pass.Intersects(nodes) {
-		o.refusals = append(o.refusals, refusal{q.copy(nodes), reason()})
+		o.refusals = append(o.refusals, refusal{q.copy(nodes), reason})
 	}
 	o.pass.AndNot(nodes)
 }
 
 // require is refuse for all but these nodes.
-func (q *query) require(o *outcome, nodes bitset.Set, reason func() string) {
+func (q *query) require(o *outcome, nodes bitset.Set, reason Reason) {
 	q.refuse(o, q.copy(q.all).AndNot(nodes), reason)
 }
 
-func (o *outcome) reasonFor(node int) string {
+func (o *outcome) reasonFor(node int) Reason {
 	if i := slices.IndexFunc(o.refusals, func(r refusal) bool { return r.nodes.Has(node) }); i >= 0 {
 		return o.refusals[i].reason
 	}
 	return o.reason
-}
-
-// Unknown is a demand of a pod that could not be checked. Every node passes it.
-type Unknown struct {
-	// Demand is its name in the API.
-	Demand string
-	// Resource is the kind that cannot be read, if that is why.
-	Resource string
 }
 
 // query is a pod, and the assumptions under which it is checked.
@@ -218,7 +208,7 @@ func (f *fit) unknowns() (all []Unknown) {
 // unchecked passes every node, and owns up to the demands that no filter covers.
 var unchecked = filter{run: func(q *query) outcome {
 	if q.pod.InlineDisks {
-		return outcome{unknown: &Unknown{Demand: "inline_disks"}}
+		return outcome{unknown: &Unknown{Demand: InlineDisks}}
 	}
 	return outcome{}
 }}

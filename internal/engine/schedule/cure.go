@@ -16,6 +16,8 @@ import (
 type Cure struct {
 	Taints []Blamed // in order
 	Nodes  []int
+	// Devices are the tainted ones that the pod would get on the first node. Only Explain fills them in.
+	Devices []Barred
 }
 
 func (c *Cure) rank() (worst rank) {

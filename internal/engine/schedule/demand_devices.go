@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,18 +11,18 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
-// deviceClaims is the demand's name in the API.
-const deviceClaims = "device_claims"
-
 // deviceDemand is what a pod asks of devices.
 type deviceDemand struct {
 	// wanted are the claims that are yet to be allocated.
 	wanted    []wantedClaim
 	allocated []*holding
-	refusal   string
+	refusal   Reason
 	unknown   *Unknown
 	fit       *deviceFit // nil if there is nothing to allocate
 }
+
+// refused reports a demand that no node can meet, such as a claim that does not exist.
+func (d *deviceDemand) refused() bool { return d.refusal.Code != NoReason }
 
 type wantedClaim struct {
 	*record.DeviceClaim
@@ -47,11 +46,11 @@ func (s *Scheduler) deviceDemand(p *record.Pod) *deviceDemand {
 	}
 	d := &deviceDemand{wanted: extended}
 	for _, use := range q.pod.ResourceClaims() {
-		if !use.Extended && d.refusal == "" {
+		if !use.Extended && !d.refused() {
 			d.refusal = q.addClaim(d, use)
 		}
 	}
-	if len(d.wanted) == 0 || d.refusal != "" {
+	if len(d.wanted) == 0 || d.refused() {
 		return d
 	}
 	if _, known := need(q, d, record.ResourceSlices); !known {
@@ -67,7 +66,7 @@ func (s *Scheduler) deviceDemand(p *record.Pod) *deviceDemand {
 	for _, w := range d.wanted {
 		for _, alternatives := range w.Requests {
 			if i := slices.IndexFunc(alternatives, func(r record.DeviceRequest) bool { return classes[record.Key{Name: r.Class}] == nil }); i >= 0 {
-				d.refusal = fmt.Sprintf("its device class %s does not exist", alternatives[i].Class)
+				d.refusal = Reason{Code: DeviceClassMissing, Name: alternatives[i].Class}
 			}
 		}
 	}
@@ -78,13 +77,13 @@ func (s *Scheduler) deviceDemand(p *record.Pod) *deviceDemand {
 func need[R record.Object](q *query, d *deviceDemand, kind record.Kind[R]) (record.Table[R], bool) {
 	records, known := kind.In(q.Objects)
 	if !known && d.unknown == nil {
-		d.unknown = &Unknown{deviceClaims, string(kind)}
+		d.unknown = &Unknown{Demand: DeviceClaims, Resource: string(kind)}
 	}
 	return records, known
 }
 
 // addClaim returns why the pod cannot use the claim, if it cannot.
-func (q *query) addClaim(d *deviceDemand, use record.PodDeviceClaim) (refusal string) {
+func (q *query) addClaim(d *deviceDemand, use record.PodDeviceClaim) (refusal Reason) {
 	if use.Template != "" && (use.Name == "" || q.pod.Is(record.Proposed)) {
 		return q.addTemplate(d, use)
 	}
@@ -92,11 +91,11 @@ func (q *query) addClaim(d *deviceDemand, use record.PodDeviceClaim) (refusal st
 	switch c := claims[record.Key{Namespace: q.pod.Namespace(), Name: use.Name}]; {
 	case !known:
 	case c == nil:
-		return fmt.Sprintf("its device claim %s does not exist", use.Name)
+		return Reason{Code: DeviceClaimMissing, Name: use.Name}
 	case c.Deleted:
-		return fmt.Sprintf("its device claim %s is being deleted", use.Name)
+		return Reason{Code: DeviceClaimDeleted, Name: use.Name}
 	case use.Template != "" && c.MadeForAnother(q.pod):
-		return fmt.Sprintf("its device claim %s was made for another pod", use.Name)
+		return Reason{Code: DeviceClaimOfAnotherPod, Name: use.Name}
 	default:
 		if h := q.deviceIndex().holdingOf(c); h != nil && !h.released {
 			d.allocated = append(d.allocated, h)
@@ -104,11 +103,11 @@ func (q *query) addClaim(d *deviceDemand, use record.PodDeviceClaim) (refusal st
 			d.wanted = append(d.wanted, wantedClaim{DeviceClaim: c.DeviceClaim, use: use, claim: c})
 		}
 	}
-	return ""
+	return Reason{}
 }
 
 // addTemplate adds a claim that is yet to be made. If templates cannot be read, a replacement's is taken to be like its predecessor's.
-func (q *query) addTemplate(d *deviceDemand, use record.PodDeviceClaim) (refusal string) {
+func (q *query) addTemplate(d *deviceDemand, use record.PodDeviceClaim) (refusal Reason) {
 	templates, known := record.ResourceClaimTemplates.In(q.Objects)
 	claims, _ := record.ResourceClaims.In(q.Objects)
 	template, former := templates[record.Key{Namespace: q.pod.Namespace(), Name: use.Template}], claims[record.Key{Namespace: q.pod.Namespace(), Name: use.Name}]
@@ -116,13 +115,13 @@ func (q *query) addTemplate(d *deviceDemand, use record.PodDeviceClaim) (refusal
 	case template != nil:
 		d.wanted = append(d.wanted, wantedClaim{DeviceClaim: template.DeviceClaim, use: use})
 	case known:
-		return fmt.Sprintf("its device claim template %s does not exist", use.Template)
+		return Reason{Code: DeviceTemplateMissing, Name: use.Template}
 	case former != nil:
 		d.wanted = append(d.wanted, wantedClaim{DeviceClaim: former.DeviceClaim, use: use})
 	default:
 		need(q, d, record.ResourceClaimTemplates)
 	}
-	return ""
+	return Reason{}
 }
 
 // classFor returns the class that serves an extended resource, or nil.
@@ -178,7 +177,7 @@ func (d *deviceDemand) shape() (sum intern.Digest) {
 		record.Reach
 		refused, unknown bool
 	}
-	sum = intern.Of(link{before: d.digest(), refused: d.refusal != "", unknown: d.unknown != nil})
+	sum = intern.Of(link{before: d.digest(), refused: d.refused(), unknown: d.unknown != nil})
 	for _, h := range d.allocated {
 		sum = intern.Of(link{before: sum, Reach: h.Reach})
 	}

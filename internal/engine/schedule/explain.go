@@ -32,6 +32,7 @@ type Explanation struct {
 type Group struct {
 	Obstacle Obstacle
 	Reason   string
+	Why      Reason
 	// Taints are the untolerated ones, for tainted nodes.
 	Taints []taint.Taint
 	// Lacks are the requests that the nodes have too little of, or too little left.
@@ -54,6 +55,11 @@ func (s *Scheduler) Explain(p *record.Pod) *Explanation {
 		Verdict: a.verdict, Cures: byRelevance(a.blamedCures(), p.Tolerations), Pools: a.pools,
 		Unknowns: a.unknowns(), Awaited: a.awaited, MayPreempt: a.mayPreempt,
 		HonorHelps: !a.hasNode && a.honorHelps(),
+	}
+	for i, c := range e.Cures {
+		if len(c.Nodes) > 0 {
+			e.Cures[i].Devices = a.barredDevices(c.Nodes[0])
+		}
 	}
 	blamed := s.none()
 	for _, c := range e.Cures {
@@ -94,7 +100,8 @@ func (a *assessment) group(node int, blamed bool) Group {
 		return g
 	}
 	failed := filters[g.filter]
-	g.Obstacle, g.Reason = failed.obstacle, cmp.Or(f.outcomes[g.filter].reasonFor(node), failed.reason)
+	g.Obstacle, g.Why = failed.obstacle, cmp.Or(f.outcomes[g.filter].reasonFor(node), Reason{Code: failed.reason})
+	g.Reason = g.Why.phrase()
 	switch failed {
 	case &nodeSize:
 		g.Lacks = f.lacks(node, emptyNodes)

@@ -13,12 +13,12 @@ import (
 // These two are the scheduler's DynamicResources: first as if no device were in use, then as they are.
 // Devices' taints close a node as its own do. Preemption frees no device.
 var (
-	deviceOffer = filter{Device, UnmetDevice, "it has no such devices as the pod asks for", func(q *query) outcome {
+	deviceOffer = filter{Device, NoSuchDevices, func(q *query) outcome {
 		d := q.demand
 		switch {
 		case d == nil:
 			return outcome{}
-		case d.refusal != "":
+		case d.refused():
 			return outcome{pass: q.none(), reason: d.refusal}
 		}
 		o := outcome{pass: q.copy(q.all), unknown: d.unknown}
@@ -27,14 +27,14 @@ var (
 		}
 		if d.fit != nil {
 			if o.pass.And(d.fit.offered); o.unknown == nil && d.fit.unsure.Intersects(q.selected) {
-				o.unknown = &Unknown{Demand: deviceClaims}
+				o.unknown = &Unknown{Demand: DeviceClaims}
 			}
 		}
 		o.asked = o.pass
 		return o
 	}}
 
-	deviceRoom = filter{Device, UnmetDevice, "the devices that would do are in use", func(q *query) outcome {
+	deviceRoom = filter{Device, DevicesInUse, func(q *query) outcome {
 		if q.barred() == nil {
 			return outcome{}
 		}
@@ -58,7 +58,7 @@ type nodeDevices struct{ offered, free, untainted, usable device.Truth }
 // fitDevices gives the demand its fit, if there is anything to allocate.
 func (q *query) fitDevices() {
 	d := q.demand
-	if d == nil || len(d.wanted) == 0 || d.refusal != "" {
+	if d == nil || len(d.wanted) == 0 || d.refused() {
 		return
 	}
 	x := q.deviceIndex()

@@ -7,7 +7,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-var nodeAffinity = filter{NotSelected, NoMatchingNode, "its selector or affinity", func(q *query) outcome {
+var nodeAffinity = filter{NotSelected, SelectorMismatch, func(q *query) outcome {
 	return outcome{pass: q.selected, asked: q.selected}
 }}
 

@@ -12,7 +12,7 @@ import (
 )
 
 // interPodAffinity mirrors the scheduler's satisfyPodAffinity: one pod must match all the terms.
-var interPodAffinity = filter{PodAffinity, UnmetPodAffinity, "", func(q *query) (o outcome) {
+var interPodAffinity = filter{PodAffinity, NoReason, func(q *query) (o outcome) {
 	terms := q.pod.Constraints.Affinity
 	if len(terms) == 0 {
 		return o
@@ -36,9 +36,9 @@ var interPodAffinity = filter{PodAffinity, UnmetPodAffinity, "", func(q *query) 
 		return o
 	}
 	for i, t := range terms {
-		q.require(&o, q.label(t.TopologyKey).labelled, func() string { return "its pod affinity needs the label " + t.TopologyKey })
+		q.require(&o, q.label(t.TopologyKey).labelled, Reason{Code: AffinityLabelMissing, Name: t.TopologyKey})
 		if !first {
-			q.require(&o, near[i], func() string { return "its pod affinity finds no pod in the same " + t.TopologyKey })
+			q.require(&o, near[i], Reason{Code: AffinityFindsNoPod, Name: t.TopologyKey})
 		}
 	}
 	o.asked = o.pass
@@ -46,7 +46,7 @@ var interPodAffinity = filter{PodAffinity, UnmetPodAffinity, "", func(q *query) 
 }}
 
 // interPodAntiAffinity holds the pod to its own terms, and to those of the pods that are there.
-var interPodAntiAffinity = filter{PodAffinity, UnmetPodAffinity, "", func(q *query) (o outcome) {
+var interPodAntiAffinity = filter{PodAffinity, NoReason, func(q *query) (o outcome) {
 	terms, local, foreign := q.pod.Constraints.AntiAffinity, q.index().repellingIn(q.pod.Namespace()), q.index().repelling
 	if len(terms)+len(local)+len(foreign) == 0 {
 		return o
@@ -64,7 +64,7 @@ var interPodAntiAffinity = filter{PodAffinity, UnmetPodAffinity, "", func(q *que
 		for b := range q.matching(&o, &terms[i]) {
 			bar(&terms[i], b)
 		}
-		q.refuse(&o, barred, func() string { return "its anti-affinity to a pod in the same " + terms[i].TopologyKey })
+		q.refuse(&o, barred, Reason{Code: OwnAntiAffinity, Name: terms[i].TopologyKey})
 	}
 	heed := func(l label) {
 		for _, t := range slices.Concat(local[l], foreign[l]) {
@@ -76,7 +76,7 @@ var interPodAntiAffinity = filter{PodAffinity, UnmetPodAffinity, "", func(q *que
 					bar(t.PodTerm, b)
 				}
 			}
-			q.refuse(&o, barred, func() string { return "the anti-affinity of " + q.describe(t.holder) })
+			q.refuse(&o, barred, q.antiAffinityOf(t.holder))
 		}
 	}
 	heed(label{})
@@ -86,16 +86,11 @@ var interPodAntiAffinity = filter{PodAffinity, UnmetPodAffinity, "", func(q *que
 	return o
 }}
 
-// describe names nothing in another namespace, which may not be one that is reported.
-func (q *query) describe(t *record.Template) string {
-	switch w := t.Workload; {
-	case w.Namespace != q.pod.Namespace():
-		return "a pod in another namespace"
-	case w.Name == "":
-		return "a pod with no controller"
-	default:
-		return "the " + w.Type + " " + w.Name
+func (q *query) antiAffinityOf(t *record.Template) Reason {
+	if t.Workload.Namespace != q.pod.Namespace() {
+		return Reason{Code: AntiAffinityOfOtherNamespace}
 	}
+	return Reason{Code: AntiAffinityOfWorkload, Workload: t.Workload}
 }
 
 func (s *Scheduler) addDomain(to bitset.Set, key string, node int) { s.label(key).of(node).addTo(to) }
@@ -131,7 +126,7 @@ func (q *query) covers(o *outcome, term *record.PodTerm, owner, namespace string
 	}
 	namespaces, known := record.Namespaces.In(q.Objects)
 	if !known {
-		o.unknown = &Unknown{"pod_affinity", string(record.Namespaces)}
+		o.unknown = &Unknown{Demand: PodTerms, Resource: string(record.Namespaces)}
 		return false
 	}
 	if ns := namespaces[record.Key{Name: namespace}]; ns != nil {

@@ -1,13 +1,12 @@
 package schedule
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-var nodePorts = filter{HostPort, UnmetHostPort, "", func(q *query) (o outcome) {
+var nodePorts = filter{HostPort, HostPortTaken, func(q *query) (o outcome) {
 	for _, wanted := range q.pod.Constraints.Ports {
 		taken := q.none()
 		for _, t := range q.index().byPort[wanted.Port] {
@@ -21,7 +20,7 @@ var nodePorts = filter{HostPort, UnmetHostPort, "", func(q *query) (o outcome) {
 				}
 			}
 		}
-		q.refuse(&o, taken, func() string { return fmt.Sprintf("host port %d/%s is taken", wanted.Port, wanted.Protocol) })
+		q.refuse(&o, taken, Reason{Code: HostPortTaken, Port: wanted})
 	}
 	return o
 }}

@@ -11,7 +11,7 @@ import (
 
 // These two are the scheduler's NodeResourcesFit: first on empty nodes, then on the nodes as they are.
 var (
-	nodeSize = filter{TooSmall, NoRoom, "too small", func(q *query) outcome {
+	nodeSize = filter{TooSmall, NodeTooSmall, func(q *query) outcome {
 		o := outcome{pass: q.enough(emptyNodes)}
 		for _, a := range q.pod.Requests.Amounts {
 			if a.Extended() {
@@ -24,7 +24,7 @@ var (
 		return o
 	}}
 
-	nodeRoom = filter{Full, NoRoom, "full", func(q *query) outcome {
+	nodeRoom = filter{Full, NodeFull, func(q *query) outcome {
 		o := outcome{pass: q.enough(q.occupied())}
 		if len(q.victims) > 0 {
 			o.pass.Put(q.victimsOn, q.hasRoomAfterVictims())

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"fmt"
 	"maps"
 	"math"
 
@@ -10,13 +9,13 @@ import (
 )
 
 // topologySpread mirrors the scheduler's PodTopologySpread.
-var topologySpread = filter{Spread, UnmetSpread, "", func(q *query) (o outcome) {
+var topologySpread = filter{Spread, SpreadSkewed, func(q *query) (o outcome) {
 	constraints := q.pod.Constraints.Spread
 	if len(constraints) == 0 {
 		return o
 	}
 	for _, c := range constraints {
-		q.require(&o, q.label(c.TopologyKey).labelled, func() string { return "its topology spread needs the label " + c.TopologyKey })
+		q.require(&o, q.label(c.TopologyKey).labelled, Reason{Code: SpreadLabelMissing, Name: c.TopologyKey})
 	}
 	labelled := q.copy(o.pass)
 	for i := range constraints {
@@ -29,12 +28,7 @@ var topologySpread = filter{Spread, UnmetSpread, "", func(q *query) (o outcome) 
 		} else if c.HonorsTaints {
 			eligible.And(q.withBareCordons(q.tolerated))
 		}
-		q.refuse(&o, q.skewed(&o, c, eligible), func() string {
-			if c.MinDomains > 1 {
-				return fmt.Sprintf("its topology spread over %s (maxSkew %d, minDomains %d)", c.TopologyKey, c.MaxSkew, c.MinDomains)
-			}
-			return fmt.Sprintf("its topology spread over %s (maxSkew %d)", c.TopologyKey, c.MaxSkew)
-		})
+		q.refuse(&o, q.skewed(&o, c, eligible), Reason{Code: SpreadSkewed, Name: c.TopologyKey, MaxSkew: c.MaxSkew, MinDomains: c.MinDomains})
 	}
 	return o
 }}

@@ -9,7 +9,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
-var taintToleration = filter{Tainted, Blocked, "", func(q *query) outcome { return outcome{pass: q.open} }}
+var taintToleration = filter{Tainted, NoReason, func(q *query) outcome { return outcome{pass: q.open} }}
 
 // taintedNodes groups the nodes that have the same blocking taints.
 type taintedNodes struct {

@@ -1,14 +1,12 @@
 package schedule
 
 import (
-	"fmt"
-
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
 // volumeBinding mirrors the scheduler's VolumeBinding and VolumeZone.
-var volumeBinding = filter{Volume, UnmetVolume, "too few free volumes for its claims", func(q *query) (o outcome) {
+var volumeBinding = filter{Volume, TooFewVolumes, func(q *query) (o outcome) {
 	if len(q.pod.Claims) == 0 {
 		return o
 	}
@@ -22,12 +20,12 @@ var volumeBinding = filter{Volume, UnmetVolume, "too few free volumes for its cl
 		case claim.Unbound == nil:
 			refusal = q.keepReachable(&o, claim)
 		default:
-			if refusal = q.refuseUnbound(&o, claim); refusal == "" && o.unknown == nil {
+			if refusal = q.refuseUnbound(&o, claim); refusal == NoReason && o.unknown == nil {
 				waiting = append(waiting, claim)
 			}
 		}
-		if refusal != "" {
-			return outcome{pass: q.none(), reason: fmt.Sprintf("its claim %s %s", mounted.Name, refusal)}
+		if refusal != NoReason {
+			return outcome{pass: q.none(), reason: Reason{Code: refusal, Name: mounted.Name}}
 		}
 	}
 	q.keepBindable(&o, waiting)
@@ -38,14 +36,14 @@ var volumeBinding = filter{Volume, UnmetVolume, "too few free volumes for its cl
 func lookUp[R record.Object](q *query, o *outcome, kind record.Kind[R]) (record.Table[R], bool) {
 	records, known := kind.In(q.Objects)
 	if !known && o.unknown == nil {
-		o.unknown = &Unknown{"volume_claims", string(kind)}
+		o.unknown = &Unknown{Demand: VolumeClaims, Resource: string(kind)}
 	}
 	return records, known
 }
 
 // lookUpLimits is lookUp for a kind that only sets limits. A hand-written cluster that states none has none.
 func lookUpLimits[R record.Object](q *query, o *outcome, kind record.Kind[R]) record.Table[R] {
-	if len(q.Nodes) > 0 && q.Nodes[0].Record.UID == "" {
+	if q.handWritten {
 		o = &outcome{}
 	}
 	records, _ := lookUp(q, o, kind)
@@ -53,35 +51,35 @@ func lookUpLimits[R record.Object](q *query, o *outcome, kind record.Kind[R]) re
 }
 
 // claim returns a claim that the pod can use, or why it cannot, or neither if that is unknown.
-func (q *query) claim(o *outcome, mounted record.PodClaim) (_ *record.Claim, refusal string) {
+func (q *query) claim(o *outcome, mounted record.PodClaim) (_ *record.Claim, refusal ReasonCode) {
 	if mounted.Template != nil && q.pod.Is(record.Proposed) {
-		return mounted.Template, ""
+		return mounted.Template, NoReason
 	}
 	claims, known := lookUp(q, o, record.Claims)
 	switch claim := claims[record.Key{Namespace: q.pod.Namespace(), Name: mounted.Name}]; {
 	case !known:
-		return nil, ""
+		return nil, NoReason
 	case claim == nil:
-		return nil, "does not exist"
+		return nil, ClaimMissing
 	case claim.Deleted:
-		return nil, "is being deleted"
+		return nil, ClaimDeleted
 	case claim.Lost:
-		return nil, "has lost its volume"
+		return nil, ClaimLost
 	case mounted.Template != nil && !claim.BelongsTo(q.pod):
-		return nil, "was made for another pod"
+		return nil, ClaimOfAnotherPod
 	default:
-		return claim, ""
+		return claim, NoReason
 	}
 }
 
-func (q *query) keepReachable(o *outcome, claim *record.Claim) (refusal string) {
+func (q *query) keepReachable(o *outcome, claim *record.Claim) (refusal ReasonCode) {
 	volumes, known := lookUp(q, o, record.Volumes)
 	if volume := volumes[record.Key{Name: claim.Volume}]; volume != nil {
-		q.require(o, q.reach(volume), func() string { return "the volume of its claim " + claim.Name + " is elsewhere" })
+		q.require(o, q.reach(volume), Reason{Code: ClaimVolumeElsewhere, Name: claim.Name, Volume: volume})
 	} else if known {
-		return "is bound to a volume that does not exist"
+		return ClaimVolumeMissing
 	}
-	return ""
+	return NoReason
 }
 
 func (s *Scheduler) reach(volume *record.Volume) bitset.Set {
@@ -94,23 +92,23 @@ func (s *Scheduler) reach(volume *record.Volume) bitset.Set {
 }
 
 // refuseUnbound says why the scheduler will not choose a node for an unbound claim.
-func (q *query) refuseUnbound(o *outcome, claim *record.Claim) string {
+func (q *query) refuseUnbound(o *outcome, claim *record.Claim) ReasonCode {
 	if claim.Unbound.Class != "" && claim.Volume == "" {
 		classes, known := lookUp(q, o, record.StorageClasses)
 		class := classes[record.Key{Name: claim.Unbound.Class}]
 		switch {
 		case !known || class != nil && class.WaitsForConsumer:
-			return ""
+			return NoReason
 		case class == nil:
-			return "is not bound, and its storage class does not exist"
+			return ClaimClassMissing
 		}
 	}
 	if q.pod.Is(record.Proposed) && claim.Unbound.UID == "" {
 		// It would be bound before the pod is scheduled, to a volume that may be anywhere.
-		o.unknown = &Unknown{Demand: "volume_claims"}
-		return ""
+		o.unknown = &Unknown{Demand: VolumeClaims}
+		return NoReason
 	}
-	return "is not bound, and does not wait for a pod"
+	return ClaimNotBound
 }
 
 // topology returns what the pod's volumes ask of a node that does not exist yet. It is false if no new node could do.
@@ -119,14 +117,14 @@ func (q *query) topology() (all []*record.Placement, possible bool) {
 	volumes, _ := record.Volumes.In(q.Objects)
 	for _, mounted := range q.pod.Claims {
 		switch claim, refusal := q.claim(&ignored, mounted); {
-		case refusal != "":
+		case refusal != NoReason:
 			return nil, false
 		case claim == nil:
 		case claim.Unbound == nil:
 			if volume := volumes[record.Key{Name: claim.Volume}]; volume != nil {
 				all = append(all, volume.Topology...)
 			}
-		case q.refuseUnbound(&ignored, claim) != "":
+		case q.refuseUnbound(&ignored, claim) != NoReason:
 			return nil, false
 		case q.classOf(claim) != nil && q.classOf(claim).Topology != nil:
 			all = append(all, q.classOf(claim).Topology)

@@ -7,7 +7,7 @@ import (
 )
 
 // volumeLimits mirrors the scheduler's NodeVolumeLimits, for CSI volumes that pods mount.
-var volumeLimits = filter{Volume, UnmetVolume, "no more volumes can be attached", func(q *query) (o outcome) {
+var volumeLimits = filter{Volume, VolumeLimitReached, func(q *query) (o outcome) {
 	wanted := q.attachments(q.pod, nil)
 	if len(wanted) == 0 {
 		return o

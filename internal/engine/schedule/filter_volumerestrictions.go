@@ -1,7 +1,7 @@
 package schedule
 
 // volumeRestrictions mirrors the ReadWriteOncePod part of the scheduler's VolumeRestrictions.
-var volumeRestrictions = filter{Volume, UnmetVolume, "", func(q *query) (o outcome) {
+var volumeRestrictions = filter{Volume, ClaimInUse, func(q *query) (o outcome) {
 	for _, mounted := range q.pod.Claims {
 		claim, _ := q.claim(&o, mounted)
 		if claim == nil || !claim.SinglePodAccess || claim == mounted.Template {
@@ -9,7 +9,7 @@ var volumeRestrictions = filter{Volume, UnmetVolume, "", func(q *query) (o outco
 		}
 		for _, b := range q.users(claim.Key) {
 			if q.sees(b) {
-				o.pass, o.reason = q.none(), "its ReadWriteOncePod claim "+claim.Name+" is in use by "+b.Name
+				o.pass, o.reason = q.none(), Reason{Code: ClaimInUse, Name: claim.Name, Pod: b.Name}
 				q.conflict(&o, b)
 			}
 		}

@@ -112,7 +112,7 @@ func (q *query) allocateDevices(node int) (evicted bool) {
 			return evicts && t.Evicts()
 		})
 	}
-	x.byPod[q.pod] = append(held, q.demand.allocated...)
+	setEntry(q.Scheduler, x.byPod, q.pod, append(held, q.demand.allocated...))
 	return evicted
 }
 
@@ -130,18 +130,28 @@ func (s *Scheduler) countHolder(p *record.Pod, sign int) {
 			}
 		}
 		if held != nil {
-			x.byPod[p] = held
+			setEntry(s, x.byPod, p, held)
 		}
 	}
 	for _, h := range held {
-		if h.consumers += sign; h.released != (h.consumers <= 0) {
-			h.released = !h.released
-			s.use(h, int32(sign))
-		}
+		consumers, released := h.consumers, h.released
+		s.setConsumers(h, consumers+sign, consumers+sign <= 0)
+		s.onRevert(func() { s.setConsumers(h, consumers, released) })
 		if c := h.claim; c != nil && !h.released {
-			x.byClaim[c] = h
+			setEntry(s, x.byClaim, c, h)
 		}
 	}
+}
+
+func (s *Scheduler) setConsumers(h *holding, consumers int, released bool) {
+	switch {
+	case released && !h.released:
+		s.use(h, -1)
+	case !released && h.released:
+		s.use(h, +1)
+	}
+	h.consumers = consumers
+	h.released = released
 }
 
 // use counts a user more or less for a holding's devices, and forgets what depended on them.
@@ -158,5 +168,4 @@ func (s *Scheduler) use(h *holding, users int32) {
 	for _, f := range x.fits {
 		f.filled.AndNot(nodes)
 	}
-	clear(s.blames)
 }

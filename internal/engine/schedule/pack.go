@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -16,20 +17,26 @@ import (
 
 // Attempt is what the scheduler does with one pod.
 type Attempt struct {
+	// Pod is the one that was bound, or nil.
+	Pod *record.Pod
 	// Node is nil if the pod stays pending.
 	Node *Node
 	// Victims are the pods that it preempts there.
 	Victims []*record.Pod
 	// Unsure says that a demand of the pod could not be checked.
 	Unsure bool
+	// Unknowns are those demands.
+	Unknowns []Unknown
 	// EvictedAgain says that only nodes with a NoExecute taint that it tolerates for a time would take it.
 	EvictedAgain bool
 }
 
-// Pack places the pods one by one, as the scheduler's queue would: by priority, and else in the
+// PlaceAll places the pods one by one, as the scheduler's queue would: by priority, and else in the
 // order given. Pods that each fit may not fit together, which is what matters when a whole pool
 // is tainted. The scheduler scores nodes in more ways, so near the limit this is an estimate.
-func (s *Scheduler) Pack(pods []*record.Pod) []Attempt {
+//
+// It stops when the context ends, and leaves the pods that it has not tried without a node.
+func (s *Scheduler) PlaceAll(ctx context.Context, pods []*record.Pod) ([]Attempt, error) {
 	attempts, queue := make([]Attempt, len(pods)), make([]int, len(pods))
 	for i := range queue {
 		queue[i] = i
@@ -40,6 +47,9 @@ func (s *Scheduler) Pack(pods []*record.Pod) []Attempt {
 		waiting = len(queue)
 		var failed *record.Pod
 		queue = slices.DeleteFunc(queue, func(i int) bool {
+			if ctx.Err() != nil {
+				return true
+			}
 			p := pods[i]
 			if failed == nil || failed.Template != p.Template || failed.Details != p.Details {
 				if attempts[i], failed = s.Place(p), p; attempts[i].Node != nil {
@@ -49,7 +59,7 @@ func (s *Scheduler) Pack(pods []*record.Pod) []Attempt {
 			return attempts[i].Node != nil || len(p.Constraints.Affinity)+len(p.Constraints.Spread) == 0
 		})
 	}
-	return attempts
+	return attempts, ctx.Err()
 }
 
 // Place binds a pod to the emptiest node that will take it, or else preempts.
@@ -69,6 +79,8 @@ func (s *Scheduler) Place(p *record.Pod) (a Attempt) {
 		return a
 	}
 	a.Node, a.Unsure, a.EvictedAgain = s.Nodes[node], len(f.unknowns()) > 0, s.evicting(p.Tolerations).Has(node)
+	a.Pod = p
+	a.Unknowns = f.unknowns()
 	for _, victim := range a.Victims {
 		s.Remove(victim, node)
 	}
@@ -96,24 +108,56 @@ func (s *Scheduler) evicting(ts *taint.Tolerations) bitset.Set {
 
 // Bind puts a pod on a node, whatever the filters say.
 func (s *Scheduler) Bind(p *record.Pod, node int) {
-	x := s.index()
-	if own, found := s.Index(p.NominatedNode()); found {
-		s.unindexPod(bound{p, own})
-		x.nominated[own] = slices.DeleteFunc(x.nominated[own], func(other *record.Pod) bool { return other == p })
-		s.changed(own)
-	}
-	s.pods[node] = append(slices.Clip(s.pods[node]), p)
-	s.indexPod(bound{p, node})
+	s.dropNomination(p)
 	s.countHolder(p, +1)
-	s.changed(node)
+	s.addPod(bound{p, node})
+	s.onRevert(func() { s.removePod(bound{p, node}) })
 }
 
-// Remove takes a pod off a node.
+// Remove takes a pod off a node, if it is there. That frees its room, its devices and the volumes of its ephemeral claims.
 func (s *Scheduler) Remove(p *record.Pod, node int) {
+	before := s.pods[node]
+	if !slices.Contains(before, p) {
+		return
+	}
 	s.countHolder(p, -1)
+	s.releaseVolumes(p)
+	s.removePod(bound{p, node})
+	s.onRevert(func() {
+		s.pods[node] = before
+		s.indexPod(bound{p, node})
+		s.changed(node)
+	})
+}
+
+func (s *Scheduler) addPod(b bound) {
+	s.pods[b.node] = append(slices.Clip(s.pods[b.node]), b.Pod)
+	s.indexPod(b)
+	s.changed(b.node)
+}
+
+func (s *Scheduler) removePod(b bound) {
+	s.unindexPod(b)
+	s.pods[b.node] = slice.Filter(s.pods[b.node], func(other *record.Pod) bool { return other != b.Pod })
+	s.changed(b.node)
+}
+
+// dropNomination gives up the room that is held for a pod on its nominated node.
+func (s *Scheduler) dropNomination(p *record.Pod) {
+	x := s.index()
+	node, found := s.Index(p.NominatedNode())
+	if !found || !s.nominee(bound{p, node}) {
+		return
+	}
+	before := x.nominated[node]
 	s.unindexPod(bound{p, node})
-	s.pods[node] = slice.Filter(s.pods[node], func(other *record.Pod) bool { return other != p })
+	x.nominated[node] = slice.Filter(before, func(other *record.Pod) bool { return other != p })
 	s.changed(node)
+	s.onRevert(func() {
+		x.nominated[node] = before
+		s.indexPod(bound{p, node})
+		s.changed(node)
+	})
 }
 
 // PodsOn returns a node's pods, with what has been bound and removed here.
@@ -125,4 +169,5 @@ func (s *Scheduler) changed(node int) {
 		c.refresh(node)
 	}
 	clear(s.judgements)
+	clear(s.blames)
 }

@@ -1,23 +1,29 @@
 package schedule
 
 import (
+	"context"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// PlaceOnEach gives each of the nodes a copy of a DaemonSet's pod, by preemption if need be. The attempts are in the order of the nodes.
-func (s *Scheduler) PlaceOnEach(p *record.Pod, nodes bitset.Set) (attempts []Attempt) {
+// PlaceOnNodes gives each of the nodes a copy of a DaemonSet's pod, by preemption if need be. The attempts are in the order of the nodes.
+func (s *Scheduler) PlaceOnNodes(ctx context.Context, p *record.Pod, nodes bitset.Set) (attempts []Attempt, err error) {
 	defer s.release(s.used)
 	// Unless the copies bear on each other, one check does for all nodes.
 	c := p.Constraints
 	bearing := len(c.Affinity)+len(c.AntiAffinity)+len(c.Spread)+len(p.Claims) > 0
-	feasible, unsure, stale := s.none(), false, true
+	feasible, stale := s.none(), true
+	var unknowns []Unknown
 	for node := range nodes.All() {
+		if ctx.Err() != nil {
+			return attempts, ctx.Err()
+		}
 		used, a := s.used, Attempt{}
 		if stale {
 			f := s.query(p).check()
 			copy(feasible, f.feasible())
-			unsure = len(f.unknowns()) > 0
+			unknowns = f.unknowns()
 		}
 		if !feasible.Has(node) && p.Priority > s.index().lowestPriority {
 			f, only := s.query(p).check(), s.none()
@@ -29,11 +35,12 @@ func (s *Scheduler) PlaceOnEach(p *record.Pod, nodes bitset.Set) (attempts []Att
 			for _, victim := range a.Victims {
 				s.Remove(victim, node)
 			}
-			s.Bind(new(*p), node)
-			a.Node, a.Unsure, stale = s.Nodes[node], unsure, bearing
+			a.Pod = new(*p)
+			s.Bind(a.Pod, node)
+			a.Node, a.Unsure, a.Unknowns, stale = s.Nodes[node], len(unknowns) > 0, unknowns, bearing
 		}
 		attempts = append(attempts, a)
 		s.release(used)
 	}
-	return attempts
+	return attempts, nil
 }

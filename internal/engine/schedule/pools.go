@@ -58,7 +58,7 @@ func (q *query) findsDevicesIn(pool *Pool, v Verdict) bool {
 		return true
 	}
 	tied := slices.ContainsFunc(q.demand.allocated, func(h *holding) bool { return h.Node != "" })
-	return q.demand.refusal == "" && !tied && (pool.PublishesDevices || v == NoMatchingNode)
+	return !q.demand.refused() && !tied && (pool.PublishesDevices || v == NoMatchingNode)
 }
 
 // spreadsTo reports whether the pool could add a node in a domain where the pod's spread holds.

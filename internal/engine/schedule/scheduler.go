@@ -31,6 +31,9 @@ type Scheduler struct {
 	storage  storageIndex
 	devices  *deviceIndex
 	budgets  budgetIndex
+	// handWritten is true if no node was ever stored by an API server.
+	handWritten bool
+	undo        undoLog
 
 	judgements map[shape]*Judgement
 	blames     map[intern.Digest]*Blame
@@ -48,11 +51,13 @@ func New(c Cluster) *Scheduler {
 		pods: slice.Map(c.Nodes, func(n *Node) []*record.Pod { return n.Pods }),
 		all:  bitset.New(len(c.Nodes)), touched: bitset.New(len(c.Nodes)),
 		labels: map[labelKey]*labelIndex{}, columns: map[columnKey]*column{},
+		storage:    storageIndex{chosen: map[*record.Claim]bitset.Set{}, ephemeral: map[*record.Pod][]*offer{}},
 		judgements: map[shape]*Judgement{}, blames: map[intern.Digest]*Blame{},
 	}
 	for node := range c.Nodes {
 		s.all.Add(node)
 	}
+	s.handWritten = !slices.ContainsFunc(c.Nodes, func(n *Node) bool { return n.Record.UID != "" })
 	s.indexTaints()
 	return s
 }

@@ -13,6 +13,8 @@ type storageIndex struct {
 	offers map[string][]*offer // by class, the smallest first
 	// chosen has the nodes that the claims of the pods bound here are now tied to.
 	chosen map[*record.Claim]bitset.Set
+	// ephemeral has the volumes that were taken here for the ephemeral claims of each pod.
+	ephemeral map[*record.Pod][]*offer
 }
 
 type offer struct {
@@ -36,12 +38,11 @@ func (q *query) keepBindable(o *outcome, claims []*record.Claim) {
 		for _, offer := range b.offers {
 			nodes.Or(offer.nodes)
 		}
-		q.require(o, nodes, func() string {
-			if !nodes.Any() {
-				return "its claim " + b.claim.Name + " finds no volume, and none can be made"
-			}
-			return "its claim " + b.claim.Name + " can only get a volume elsewhere"
-		})
+		reason := Reason{Code: ClaimBindsElsewhere, Name: b.claim.Name}
+		if !nodes.Any() {
+			reason.Code = ClaimFindsNoVolume
+		}
+		q.require(o, nodes, reason)
 	}
 	if len(bindings) > 1 {
 		for node := range o.pass.All() {
@@ -173,11 +174,29 @@ func (q *query) bindClaims(node int) {
 		if volume == nil {
 			continue
 		}
-		if volume.taken = true; q.storage.chosen == nil {
-			q.storage.chosen = map[*record.Claim]bitset.Set{}
-		}
-		if claim := bindings[i].claim; !slices.ContainsFunc(q.pod.Claims, func(c record.PodClaim) bool { return c.Template == claim }) {
-			q.storage.chosen[claim] = volume.nodes
+		q.setTaken(volume, true)
+		claim := bindings[i].claim
+		if slices.ContainsFunc(q.pod.Claims, func(c record.PodClaim) bool { return c.Template == claim }) {
+			setEntry(q.Scheduler, q.storage.ephemeral, q.pod, append(q.storage.ephemeral[q.pod], volume))
+		} else {
+			setEntry(q.Scheduler, q.storage.chosen, claim, volume.nodes)
 		}
 	}
+}
+
+// releaseVolumes frees the volumes of a pod's ephemeral claims, which are deleted with it. Any other claim keeps its volume.
+func (s *Scheduler) releaseVolumes(p *record.Pod) {
+	volumes := s.storage.ephemeral[p]
+	if volumes == nil {
+		return
+	}
+	for _, volume := range volumes {
+		s.setTaken(volume, false)
+	}
+	setEntry(s, s.storage.ephemeral, p, nil)
+}
+
+func (s *Scheduler) setTaken(volume *offer, taken bool) {
+	volume.taken = taken
+	s.onRevert(func() { volume.taken = !taken })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 	"github.com/taint-exporter/taint-exporter/internal/base/intern"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
@@ -38,10 +39,53 @@ const (
 	Undetermined Verdict = "undetermined"
 )
 
+type verdictRow struct {
+	verdict      Verdict
+	blamesTaints bool
+	// obstacles are those that give this verdict when they rule out the last nodes.
+	obstacles []Obstacle
+	// onItsWay is true if the pod needs nobody's help to get a node.
+	onItsWay bool
+}
+
+// verdictTable is the one list of verdicts, the most urgent first.
+var verdictTable = []verdictRow{
+	{verdict: Blocked, blamesTaints: true, obstacles: []Obstacle{Tainted}},
+	{verdict: PartlyBlocked, blamesTaints: true},
+	{verdict: NoMatchingNode, obstacles: []Obstacle{NotSelected}},
+	{verdict: NoRoom, obstacles: []Obstacle{TooSmall, Full}},
+	{verdict: UnmetVolume, obstacles: []Obstacle{Volume}},
+	{verdict: UnmetSpread, obstacles: []Obstacle{Spread}},
+	{verdict: UnmetPodAffinity, obstacles: []Obstacle{PodAffinity}},
+	{verdict: UnmetHostPort, obstacles: []Obstacle{HostPort}},
+	{verdict: UnmetDevice, obstacles: []Obstacle{Device}},
+	{verdict: Undetermined},
+	{verdict: Preempting, onItsWay: true},
+	{verdict: Fits, onItsWay: true},
+}
+
 // Verdicts lists them all, the most urgent first.
-var Verdicts = []Verdict{
-	Blocked, PartlyBlocked, NoMatchingNode, NoRoom, UnmetVolume, UnmetSpread, UnmetPodAffinity, UnmetHostPort, UnmetDevice,
-	Undetermined, Preempting, Fits,
+var Verdicts = slice.Map(verdictTable, func(r verdictRow) Verdict { return r.verdict })
+
+func (v Verdict) row() verdictRow {
+	if i := slices.Index(Verdicts, v); i >= 0 {
+		return verdictTable[i]
+	}
+	return verdictRow{}
+}
+
+// BlamesTaints reports whether taints are what keeps the pod pending.
+func (v Verdict) BlamesTaints() bool { return v.row().blamesTaints }
+
+// OnItsWay reports whether the pod needs nobody's help to get a node.
+func (v Verdict) OnItsWay() bool { return v.row().onItsWay }
+
+// Obstacles returns those that give this verdict when they rule out the last nodes.
+func (v Verdict) Obstacles() []Obstacle { return v.row().obstacles }
+
+func verdictFor(o Obstacle) Verdict {
+	i := slices.IndexFunc(verdictTable, func(r verdictRow) bool { return slices.Contains(r.obstacles, o) })
+	return verdictTable[i].verdict
 }
 
 // FargateScheduler has a node made for each of its pods.
@@ -54,6 +98,8 @@ type Judgement struct {
 	*Blame
 	// HasNode says that an open node passes every check that could be made.
 	HasNode bool
+	// Unreadable has the kinds that cannot be read and that the answer depends on.
+	Unreadable []string
 }
 
 // shape is all that the verdict on a pod without details of its own depends on.
@@ -73,7 +119,12 @@ func (s *Scheduler) Judge(p *record.Pod) *Judgement {
 	}
 	defer s.release(s.used)
 	a := s.query(p).assess()
-	j := &Judgement{a.verdict, a.blame(), a.hasNode}
+	j := &Judgement{a.verdict, a.blame(), a.hasNode, nil}
+	for _, u := range a.unknowns() {
+		if a.verdict == Undetermined && u.Resource != "" {
+			j.Unreadable = append(j.Unreadable, u.Resource)
+		}
+	}
 	if alike {
 		s.judgements[key] = j
 	}
@@ -146,7 +197,7 @@ func (f *fit) lastObstacle() Verdict {
 	}
 	for i, o := range f.outcomes {
 		if o.pass != nil && filters[i] != &taintToleration && !nodes.And(o.pass).Any() {
-			return filters[i].verdict
+			return verdictFor(filters[i].obstacle)
 		}
 	}
 	return NoRoom
