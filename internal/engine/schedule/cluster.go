@@ -17,6 +17,8 @@ type Cluster struct {
 	Pools    []Pool
 	Devices  *device.Inventory
 	Objects  record.Objects
+	// FromFiles is true if the objects were saved, so that a kind may be missing only because the cluster does not serve it.
+	FromFiles bool
 }
 
 // Node is a node with its taints and its pods.
