@@ -1,105 +1,101 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kingpin/v2"
+	"github.com/spf13/cobra"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
 )
 
-// splitCommand takes the words that name a command out of the arguments. So, as with kubectl,
+// commandFirst moves the words that name a command to the front. So, as with kubectl,
 // flags may come before the command, and "explain pod/NAME" is "explain pod NAME".
-func splitCommand(app *kingpin.ApplicationModel, args []string) (commands, rest []string) {
-	choices := app.Commands
-	for i := 0; i < len(args); i++ {
-		arg := args[i]
-		switch {
-		case flagWithValue(app, arg) != nil && i+1 < len(args):
-			i++
-			rest = append(rest, arg, args[i])
-			continue
-		case strings.HasPrefix(arg, "-") && arg != "--":
-			rest = append(rest, arg)
+func commandFirst(root *cobra.Command, args []string) []string {
+	words := []string{} // given nil, cobra would read os.Args
+	var rest []string
+	current := root
+	for len(args) > 0 {
+		arg := args[0]
+		if strings.HasPrefix(arg, "-") && arg != "--" {
+			length := 1
+			if takesValue(root, arg) && len(args) > 1 {
+				length = 2
+			}
+			rest = append(rest, args[:length]...)
+			args = args[length:]
 			continue
 		}
 		kind, name, hasName := strings.Cut(arg, "/")
-		command := findCommand(choices, kind)
-		if command == nil || hasName && len(commands) == 0 {
-			return commands, append(rest, args[i:]...)
+		next := findCommand(current, kind)
+		if next == nil || (hasName && current == root) {
+			break
 		}
-		commands, choices = append(commands, command.Name), command.Commands
+		current = next
+		words = append(words, next.Name())
 		if hasName {
 			rest = append(rest, name)
 		}
+		args = args[1:]
 	}
-	return commands, rest
+	return append(words, slices.Concat(rest, args)...)
 }
 
 // findCommand also knows a kind as kubectl prints it, with its group: deployment.apps.
-func findCommand(commands []*kingpin.CmdModel, word string) *kingpin.CmdModel {
-	word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), ".apps"), ".batch")
-	for _, c := range commands {
-		if c.Name == word || slices.Contains(c.Aliases, word) {
-			return c
+func findCommand(parent *cobra.Command, word string) *cobra.Command {
+	word = strings.ToLower(word)
+	word = strings.TrimSuffix(word, ".apps")
+	word = strings.TrimSuffix(word, ".batch")
+	for _, cmd := range parent.Commands() {
+		if cmd.Name() == word || cmd.HasAlias(word) {
+			return cmd
 		}
 	}
 	return nil
 }
 
-func allFlags(app *kingpin.ApplicationModel) []*kingpin.FlagModel {
-	flags := app.Flags
-	for _, c := range app.FlattenedCommands() {
-		flags = append(flags, c.Flags...)
+// takesValue reports whether arg is a flag, of any command, whose value is the next argument.
+func takesValue(root *cobra.Command, arg string) bool {
+	for _, flag := range allFlags(root) {
+		if arg == "--"+flag.Name || arg == "-"+flag.Shorthand {
+			return flag.NoOptDefVal == ""
+		}
 	}
-	return flags
+	return false
 }
 
-// flagWithValue returns the flag that arg names, if the next argument is that flag's value.
-func flagWithValue(app *kingpin.ApplicationModel, arg string) *kingpin.FlagModel {
-	for _, flag := range allFlags(app) {
-		if (arg == "--"+flag.Name || arg == "-"+string(flag.Short)) && !flag.IsBoolFlag() {
-			return flag
-		}
+// noArgs takes an argument for a misspelt command, since the default command gets those.
+func noArgs(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
 	}
-	return nil
+	word := args[0]
+	if strings.Contains(word, "://") || strings.Contains(word, "@") {
+		// It may hold a password, and this goes to a pod's log.
+		return usagef("unexpected URL: repeat --alertmanager.url before each one")
+	}
+	if !cmd.HasSubCommands() {
+		return usagef("unexpected argument %q", word)
+	}
+	names := slice.Map(cmd.Commands(), (*cobra.Command).Name)
+	if nearest, ok := suggest.Nearest(word, names); ok {
+		return usagef("unknown command %q; did you mean %s?", word, nearest)
+	}
+	return usagef("unknown command %q", word)
 }
 
-// joinStdinArgs turns "--flag -" into "--flag=-", since kingpin drops a lone dash.
-func joinStdinArgs(args []string) (joined []string) {
-	for _, arg := range args {
-		if last := len(joined) - 1; arg == "-" && last >= 0 && slices.Contains([]string{"--from-file", "--filename", "-f"}, joined[last]) {
-			joined[last] = strings.Replace(joined[last]+"=-", "-f=", "--filename=", 1)
-		} else {
-			joined = append(joined, arg)
-		}
+// oneArg requires the one argument that the command's Use names.
+func oneArg(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return usagef("an argument is missing: %s", cmd.UseLine())
 	}
-	return joined
+	return noArgs(cmd, args[1:])
 }
 
-// withSuggestion names the nearest command or flag to one that kingpin does not know.
-func withSuggestion(err error, app *kingpin.ApplicationModel) error {
-	var names []string
-	word, isFlag := strings.CutPrefix(err.Error(), "unknown long flag '--")
-	if isFlag {
-		word = "--" + strings.TrimSuffix(word, "'")
-		for _, f := range allFlags(app) {
-			names = append(names, "--"+f.Name)
-		}
-	} else if word, _ = strings.CutPrefix(err.Error(), "unexpected "); word != err.Error() {
-		if strings.Contains(word, "://") || strings.Contains(word, "@") {
-			// It may hold a password, and this goes to a pod's log.
-			return errors.New("unexpected URL: repeat --alertmanager.url before each one")
-		}
-		for _, c := range app.Commands {
-			names = append(names, c.Name)
-		}
+func atMostOneArg(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
 	}
-	if nearest, ok := suggest.Nearest(word, names); ok && nearest != word {
-		return fmt.Errorf("%w; did you mean %s?", err, nearest)
-	}
-	return err
+	return oneArg(cmd, args)
 }

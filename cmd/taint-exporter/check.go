@@ -1,15 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
-	"github.com/alecthomas/kingpin/v2"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"github.com/spf13/cobra"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/output/render"
 	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -18,58 +17,92 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
-func checkCommand(app *kingpin.Application) command {
-	clause := app.Command("check", "Say whether manifests would run on the cluster, without applying them. Exits with 3 if not.")
-	flags := addQuestionFlags(clause)
-	clause.GetFlag("namespace").Help("The namespace of the objects that name none. By default the context's.")
-	paths := clause.Flag("filename", "A file or a folder of manifests, or - for standard input. Repeatable.").Short('f').PlaceHolder("PATH").Required().Strings()
-	clause.Flag("recursive", "Always on; accepted so that kubectl apply's arguments can be pasted.").Short('R').Hidden().Bool()
-	only := addFailOn(clause, text.CheckKinds())
+type checkFlags struct {
+	*questionFlags
+	manifests *manifestFlags
+	gate      *gate
+}
 
-	return command{clause, func(ctx context.Context, env *environment) error {
-		var (
-			src   *source
-			set   *manifest.Set
-			saved files.Admission
-		)
-		return question[api.Check]{
-			// The manifests come first: a mistake in them should not wait for a large cluster to be read.
-			scope: func(opened *source) (err error) {
-				src, opened.moreSinks = opened, saved.Sinks()
-				set, err = src.readManifests(ctx, *paths)
-				return err
-			},
-			ask: func(view state.View, limit int) (*api.Check, error) {
-				installed := saved.Read()
-				if src.client != nil {
-					namespaces := slice.Map(set.Workloads, func(w *manifest.Workload) string { return w.Namespace })
-					installed = src.client.Admission(ctx, slices.Compact(namespaces), env.logger)
-				}
-				return text.Check(view, set, installed, limit)
-			},
-			text:  render.Check,
-			fails: func(c *api.Check) bool { return only.fails(c.Kinds, c.Findings > 0) },
-		}.run(ctx, env, flags)
-	}}
+func checkCommand(env *environment) *cobra.Command {
+	f := &checkFlags{}
+	cmd := &cobra.Command{
+		Use:   "check -f PATH",
+		Short: "Say whether manifests would run on the cluster, without applying them. Exits with 3 if not.",
+		Args:  noArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return f.check(cmd.Context(), env) },
+	}
+	f.questionFlags = addQuestionFlags(cmd, env)
+	f.gate = addGate(cmd, simulate.CheckKinds())
+	f.manifests = addManifestFlags(cmd, "The `PATH` of a file or a folder of manifests, or - for standard input.")
+	cmd.Flags().Lookup("namespace").Usage = "The `NAMESPACE` of the objects that name none. By default the context's."
+	return cmd
+}
+
+func (f *checkFlags) check(ctx context.Context, env *environment) error {
+	if len(f.manifests.paths) == 0 {
+		return usagef("check needs the manifests: -f PATH")
+	}
+	var (
+		src   *source
+		set   *manifest.Set
+		saved files.Admission
+	)
+	return question[api.Check]{
+		// The manifests come first: a mistake in them should not wait for a large cluster to be read.
+		scope: func(opened *source) (err error) {
+			src = opened
+			src.moreSinks = saved.Sinks()
+			set, err = src.readManifests(ctx, f.manifests.reader(env))
+			return err
+		},
+		ask: func(view state.View, limit int) (*api.Check, error) {
+			installed := saved.Read()
+			if src.client != nil {
+				namespaces := slice.Map(set.Workloads, func(w *manifest.Workload) string { return w.Namespace })
+				installed = src.client.Admission(ctx, slices.Compact(namespaces), env.logger)
+			}
+			return text.AnswerCheck(ctx, view, set, installed, limit)
+		},
+		text:  render.Check,
+		fails: func(c *api.Check) bool { return f.gate.fails(c.Kinds, c.Findings > 0) },
+	}.run(ctx, env, f.questionFlags)
+}
+
+// manifestFlags are kubectl's -f and -R.
+type manifestFlags struct {
+	paths     []string
+	recursive bool
+}
+
+func addManifestFlags(cmd *cobra.Command, usage string) *manifestFlags {
+	f := &manifestFlags{}
+	cmd.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, usage+" Repeatable.")
+	cmd.Flags().BoolVarP(&f.recursive, "recursive", "R", false, "With -f: read subfolders too.")
+	completeFlag(cmd, "filename", fileNames)
+	return f
+}
+
+func (f *manifestFlags) reader(env *environment) files.Files {
+	return files.Files{Paths: f.paths, Recursive: f.recursive, Stdin: env.stdin, Logger: env.logger}
 }
 
 // readManifests takes -n for the default namespace, and so no longer for a filter.
-func (s *source) readManifests(ctx context.Context, paths []string) (*manifest.Set, error) {
+func (s *source) readManifests(ctx context.Context, reader files.Files) (*manifest.Set, error) {
 	given := s.options.Namespaces
 	switch {
 	case len(given) > 1:
 		return nil, usagef("-n names the namespace of the objects that name none, so check takes only one")
-	case slices.Contains(paths, "-") && slices.Contains(s.flags.files, "-"):
+	case slices.Contains(reader.Paths, "-") && slices.Contains(s.flags.files, "-"):
 		return nil, usagef("standard input can hold the manifests or the cluster, not both")
 	}
-	namespace := cmp.Or(append(given, s.contextNamespace(), metav1.NamespaceDefault)...)
+	namespace := s.defaultNamespace()
 	s.options.Namespaces = nil
 	var read *manifest.Set
 	select {
 	case <-ctx.Done():
 		return nil, errors.New("interrupted")
 	case err := <-inBackground(func() (err error) {
-		read, err = files.Files{Paths: paths, Stdin: s.env.stdin, Logger: s.env.logger}.Manifests(namespace)
+		read, err = reader.Manifests(namespace)
 		return err
 	}):
 		return read, err

@@ -11,14 +11,10 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
-	"github.com/alecthomas/kingpin/v2"
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
-	"k8s.io/klog/v2"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 )
@@ -49,111 +45,74 @@ var errFindings = errors.New("there are findings")
 type environment struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	logger         *slog.Logger
-	configFile     string
 	isPlugin       bool
+
+	configFile string
+	logFlags   logFlags
+	// logger is nil until the command line is parsed.
+	logger *slog.Logger
 }
 
 // name is what the user types to run this program.
 func (e *environment) name() string {
 	if e.isPlugin {
-		return strings.Replace(plugin, "-", " ", 1)
+		return "kubectl taints"
 	}
 	return program
-}
-
-// command is a clause of the command line, and what it does once that is parsed.
-type command struct {
-	clause *kingpin.CmdClause
-	run    func(context.Context, *environment) error
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	name, args := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), os.Args[1:]
+
+	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+	args := os.Args[1:]
 	if name == pluginCompleter {
 		args = append([]string{cobra.ShellCompRequestCmd}, args...)
 	}
-	os.Exit(run(ctx, args, &environment{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, isPlugin: name == plugin || name == pluginCompleter}))
+	env := &environment{
+		stdin:    os.Stdin,
+		stdout:   os.Stdout,
+		stderr:   os.Stderr,
+		isPlugin: name == plugin || name == pluginCompleter,
+	}
+	os.Exit(run(ctx, args, env))
 }
 
 func run(ctx context.Context, args []string, env *environment) int {
-	kingpin.EnableFileExpansion = false
-	app := kingpin.New(env.name(), "Reports Kubernetes taints, the pods that they block, and the evictions that they will cause.")
-	app.Version(versionText()).UsageWriter(env.stdout).ErrorWriter(env.stderr).HelpFlag.Short('h')
-	app.Flag("config.file", "YAML file of taint classes, alert settings and Alertmanagers.").PlaceHolder("FILE").StringVar(&env.configFile)
-	logging := addLogFlags(app)
-	commands := []command{serveCommand(app), reportCommand(app)}
-	commands = append(commands, explainCommands(app)...)
-	commands = append(commands, whatIfCommand(app), checkCommand(app), rulesCommand(app), checkConfigCommand(app), completionCommand(app), versionCommand(app))
-	if env.isPlugin {
-		app.Help += " Without a command it shows the report."
-		for _, name := range []string{"serve", "rules", "completion"} {
-			app.GetCommand(name).Hidden()
-		}
+	root := rootCommand(env)
+	if isCompletionRequest(args) {
+		env.stderr = io.Discard // the user is in the middle of a line
+		root.SetArgs(completionArgs(root, args))
+	} else {
+		root.SetArgs(commandFirst(root, args))
 	}
-	if len(args) > 0 && args[0] == cobra.ShellCompRequestCmd {
-		env.logger, env.stderr = slog.New(slog.DiscardHandler), io.Discard
-		klog.SetLogger(logr.Discard())
-		complete(ctx, env, app, args[1:])
-		return exitDone
-	}
+	root.SetOut(env.stdout)
+	root.SetErr(env.stderr)
 
-	words, rest := splitCommand(app.Model(), args)
-	// Nobody expects a kubectl command to start a server.
-	if env.isPlugin && len(words) == 0 && !slices.ContainsFunc(rest, asksForHelp) {
-		words = []string{"report"}
-	}
-	chosen, err := app.Parse(joinStdinArgs(append(words, rest...)))
-	if err != nil {
-		return finish(env, usageError{withSuggestion(err, app.Model())})
-	}
-	env.logger = logging.newLogger(env.stderr)
-	for _, c := range commands {
-		if c.clause.FullCommand() == chosen {
-			err = c.run(ctx, env)
-		}
-	}
-	if err != nil && logging.format == "json" && !errors.Is(err, errFindings) {
-		env.logger.Error("Exiting", "err", err) // whatever reads these logs expects nothing but JSON
-		return exitCode(err)
-	}
-	return finish(env, err)
-}
-
-func asksForHelp(arg string) bool {
-	return arg == "help" || arg == "-h" || strings.HasPrefix(arg, "--help")
-}
-
-func exitCode(err error) int {
+	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errFindings):
 		return exitFindings
 	case errors.As(err, &usageError{}):
+		env.printError(err, fmt.Sprintf("See '%s --help'.\n", env.name()))
 		return exitUsage
 	}
+	env.printError(err, "")
 	return exitFailure
 }
 
-func finish(env *environment, err error) int {
-	code := exitCode(err)
-	switch code {
-	case exitFailure:
-		_, _ = fmt.Fprintf(env.stderr, "%s: %s\n", env.name(), harmless(err))
-	case exitUsage:
-		_, _ = fmt.Fprintf(env.stderr, "%s: %s\nSee '%s --help'.\n", env.name(), harmless(err), env.name())
+func (e *environment) printError(err error, advice string) {
+	if e.logger != nil && e.logFlags.format == jsonFormat {
+		e.logger.Error("Exiting", "err", err) // whatever reads these logs expects nothing but JSON
+		return
 	}
-	return code
-}
-
-// harmless keeps an error's lines and escapes the rest, since errors quote files and servers.
-func harmless(err error) string {
+	// Errors quote files and servers, so all but their line breaks is escaped.
 	lines := strings.Split(err.Error(), "\n")
 	for i, line := range lines {
 		lines[i] = quote.Text(line)
 	}
-	return strings.Join(lines, "\n")
+	_, _ = fmt.Fprintf(e.stderr, "%s: %s\n%s", e.name(), strings.Join(lines, "\n"), advice)
 }

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/alecthomas/kingpin/v2"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/taint-exporter/taint-exporter/internal/output/render"
@@ -23,17 +24,28 @@ type questionFlags struct {
 	*sourceFlags
 	output        string
 	limit         uint16
-	limitGiven    bool
+	limitFlag     *pflag.Flag
 	allNamespaces bool
 }
 
-func addQuestionFlags(clause *kingpin.CmdClause) *questionFlags {
-	f := &questionFlags{sourceFlags: addSourceFlags(clause)}
-	clause.Flag("all-namespaces", "Cover every namespace, whatever -n and the context say.").Short('A').BoolVar(&f.allNamespaces)
-	clause.Flag("output", "Format of the answer: text or json.").Short('o').Default("text").EnumVar(&f.output, "text", "json")
-	clause.Flag("limit", fmt.Sprintf("Show at most this many rows of each list; 0 shows all. By default %d in text on a terminal, else all.", terminalRows)).
-		PlaceHolder("N").IsSetByUser(&f.limitGiven).Uint16Var(&f.limit)
+func addQuestionFlags(cmd *cobra.Command, env *environment) *questionFlags {
+	f := &questionFlags{sourceFlags: addSourceFlags(cmd, env)}
+	flags := cmd.Flags()
+	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Cover every namespace, whatever -n and the context say.")
+	flags.VarP(enum(&f.output, "text", "text", jsonFormat), "output", "o", "The answer's `FORMAT`: text or json.")
+	flags.Uint16Var(&f.limit, "limit", 0,
+		fmt.Sprintf("Show at most `N` rows of each list; 0 shows all. By default %d in text on a terminal, else all.", terminalRows))
+	f.limitFlag = flags.Lookup("limit")
 	return f
+}
+
+// rows is the most rows that a list may have, or 0 for all.
+func (f *questionFlags) rows(stdout io.Writer) int {
+	_, onTerminal := terminal(stdout)
+	if onTerminal && !f.limitFlag.Changed && f.output != jsonFormat {
+		return terminalRows
+	}
+	return int(f.limit)
 }
 
 // A question is what one command asks of a view, and how the answer is shown.
@@ -64,15 +76,11 @@ func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags
 		return err
 	}
 
-	limit := int(f.limit)
-	if _, onTerminal := terminal(env.stdout); onTerminal && !f.limitGiven && f.output == "text" {
-		limit = terminalRows
-	}
-	answer, err := q.ask(view, limit)
+	answer, err := q.ask(view, f.rows(env.stdout))
 	if err != nil {
 		return err
 	}
-	if f.output == "json" {
+	if f.output == jsonFormat {
 		err = render.JSON(env.stdout, answer)
 	} else {
 		err = q.text(env.stdout, styleOf(env, f.sourceFlags), answer)
@@ -98,7 +106,11 @@ func styleOf(env *environment, f *sourceFlags) render.Style {
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
 		width = columns
 	}
-	return render.Style{Width: width, Color: onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", Invocation: invocation(env, f)}
+	return render.Style{
+		Width:      width,
+		Color:      onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		Invocation: invocation(env, f),
+	}
 }
 
 // invocation has the flags without which a suggested command would be about another cluster.

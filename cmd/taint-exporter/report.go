@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
-
-	"github.com/alecthomas/kingpin/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
@@ -12,22 +10,30 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
-func reportCommand(app *kingpin.Application) command {
-	clause := app.Command("report", "Show the cluster at a glance: countdowns, blocked pods, risky tolerations and taints.")
-	flags := addQuestionFlags(clause)
-	gate := clause.Flag("fail-on-findings", "Exit with 3 if anything needs attention.").Bool()
-	only := addFailOn(clause, slice.Map(report.Kinds, func(k report.KindInfo) report.Kind { return k.Kind }))
-	return command{clause, func(ctx context.Context, env *environment) error {
+func reportCommand(env *environment) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Show the cluster at a glance: countdowns, blocked pods, risky tolerations and taints.",
+		Args:  noArgs,
+	}
+	flags := addQuestionFlags(cmd, env)
+	failOnFindings := cmd.Flags().Bool("fail-on-findings", false, "Exit with 3 if anything needs attention.")
+	gate := addGate(cmd, slice.Map(report.Kinds, func(k report.KindInfo) report.Kind { return k.Kind }))
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return question[api.Summary]{
-			scope: func(src *source) error {
-				if namespace := src.contextNamespace(); namespace != "" && len(src.options.Namespaces) == 0 {
-					src.options.Namespaces = []string{namespace}
-				}
-				return nil
-			},
+			scope: coverContextNamespace,
 			ask:   text.Summary,
 			text:  render.Summary,
-			fails: func(s *api.Summary) bool { return only.fails(s.FindingKinds, *gate && s.Findings > 0) },
-		}.run(ctx, env, flags)
-	}}
+			fails: func(s *api.Summary) bool { return gate.fails(s.FindingKinds, *failOnFindings && s.Findings > 0) },
+		}.run(cmd.Context(), env, flags)
+	}
+	return cmd
+}
+
+// coverContextNamespace narrows the source to the context's namespace, unless -n names others.
+func coverContextNamespace(src *source) error {
+	if namespace := src.contextNamespace(); namespace != "" && len(src.options.Namespaces) == 0 {
+		src.options.Namespaces = []string{namespace}
+	}
+	return nil
 }

@@ -2,13 +2,12 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/alecthomas/kingpin/v2"
+	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -28,21 +27,27 @@ type rulesFlags struct {
 	labels              []string
 }
 
-func rulesCommand(app *kingpin.Application) command {
+func rulesCommand(env *environment) *cobra.Command {
 	var f rulesFlags
-	clause := app.Command("rules", "Print the Prometheus alerting rules for the configuration.")
-	clause.Flag("job-selector", `Label matchers that choose the exporter's targets. By default job="taint-exporter".`).PlaceHolder("MATCHERS").StringVar(&f.options.JobSelector)
-	clause.Flag("cluster-label", "The label that tells clusters apart. By default cluster.").PlaceHolder("NAME").StringVar(&f.options.ClusterLabel)
-	clause.Flag("runbook-base", "The start of each runbook_url. By default the configuration's.").PlaceHolder("URL").StringVar(&f.runbookBase)
-	clause.Flag("with-sidecar", "The exporter posts its alerts itself: print only the rules that report its failures.").BoolVar(&f.options.WithSidecar)
-	clause.Flag("format", "plain for a rule file, or prometheusrule for the Prometheus Operator.").Default(plainRules).EnumVar(&f.format, plainRules, operatorRules)
-	clause.Flag("object.name", "The PrometheusRule's name. By default "+program+".").PlaceHolder("NAME").StringVar(&f.name)
-	clause.Flag("object.namespace", "The PrometheusRule's namespace.").PlaceHolder("NAME").StringVar(&f.namespace)
-	clause.Flag("object.label", "A label for the PrometheusRule. Repeatable.").PlaceHolder("NAME=VALUE").StringsVar(&f.labels)
-	return command{clause, f.print}
+	cmd := &cobra.Command{
+		Use:   "rules",
+		Short: "Print the Prometheus alerting rules for the configuration.",
+		Args:  noArgs,
+		RunE:  func(*cobra.Command, []string) error { return f.print(env) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.options.JobSelector, "job-selector", "", "Label `MATCHERS` that choose the exporter's targets. By default job=\"taint-exporter\".")
+	flags.StringVar(&f.options.ClusterLabel, "cluster-label", "", "The `NAME` of the label that tells clusters apart. By default cluster.")
+	flags.StringVar(&f.runbookBase, "runbook-base", "", "The `URL` that each runbook_url starts with. By default the configuration's.")
+	flags.BoolVar(&f.options.WithSidecar, "with-sidecar", false, "The exporter posts its alerts itself: print only the rules that report its failures.")
+	flags.Var(enum(&f.format, plainRules, plainRules, operatorRules), "format", "The `FORMAT`: plain for a rule file, or prometheusrule for the Prometheus Operator.")
+	flags.StringVar(&f.name, "object.name", "", "The PrometheusRule's `NAME`. By default "+program+".")
+	flags.StringVar(&f.namespace, "object.namespace", "", "The PrometheusRule's `NAMESPACE`.")
+	flags.StringArrayVar(&f.labels, "object.label", nil, "A label `NAME=VALUE` for the PrometheusRule. Repeatable.")
+	return cmd
 }
 
-func (f *rulesFlags) print(_ context.Context, env *environment) error {
+func (f *rulesFlags) print(env *environment) error {
 	c, err := config.Load(env.configFile)
 	if err != nil {
 		return err

@@ -5,13 +5,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	versioncollector "github.com/prometheus/client_golang/prometheus/collectors/version"
 	"github.com/prometheus/common/version"
 	"github.com/prometheus/exporter-toolkit/web"
-	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
+	"github.com/spf13/cobra"
 
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/exporter"
@@ -29,16 +28,35 @@ type serveFlags struct {
 	retention      time.Duration
 }
 
-func serveCommand(app *kingpin.Application) command {
-	clause := app.Command("serve", "Serve metrics, the status page and the API. This is the default command.").Default()
-	f := &serveFlags{source: addSourceFlags(clause), web: kingpinflag.AddFlags(clause, ":10466")}
-	clause.Flag("web.disable-status", "Turn off the status page and /api/v1.").BoolVar(&f.disableStatus)
-	clause.Flag("log.disable-changes", "Do not log each taint change and eviction.").BoolVar(&f.disableJournal)
-	clause.Flag("max-pod-series", "The most series in each per-pod metric. With 0 there are none.").Default("10000").IntVar(&f.maxPodSeries)
-	clause.Flag("counter-retention", "How long a counter outlives the taint key or namespace that it counts.").
-		Default(state.DefaultRetention.String()).DurationVar(&f.retention)
-	f.sidecar = addSidecarFlags(clause)
-	return command{clause, f.serve}
+func serveCommand(env *environment) *cobra.Command {
+	f := &serveFlags{}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve metrics, the status page and the API.",
+		Args:  noArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return f.serve(cmd.Context(), env) },
+	}
+	f.source = addSourceFlags(cmd, env)
+	f.sidecar = addSidecarFlags(cmd)
+	f.web = addWebFlags(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.disableStatus, "web.disable-status", false, "Turn off the status page and /api/v1.")
+	flags.BoolVar(&f.disableJournal, "log.disable-changes", false, "Do not log each taint change and eviction.")
+	flags.IntVar(&f.maxPodSeries, "max-pod-series", 10000, "Keep each per-pod metric to `N` series. With 0 there are none.")
+	flags.DurationVar(&f.retention, "counter-retention", state.DefaultRetention, "How long a counter outlives the taint key or namespace that it counts.")
+	return cmd
+}
+
+// addWebFlags adds the flags that every exporter built on exporter-toolkit has.
+func addWebFlags(cmd *cobra.Command) *web.FlagConfig {
+	flags := cmd.Flags()
+	config := &web.FlagConfig{
+		WebListenAddresses: flags.StringArray("web.listen-address", []string{":10466"}, "Listen on this `ADDRESS`. Repeatable."),
+		WebSystemdSocket:   flags.Bool("web.systemd-socket", false, "Listen on systemd's sockets instead (Linux only)."),
+		WebConfigFile:      flags.String("web.config.file", "", "A `FILE` in exporter-toolkit's format that turns on TLS or basic auth."),
+	}
+	completeFlag(cmd, "web.config.file", fileNames)
+	return config
 }
 
 func (f *serveFlags) serve(ctx context.Context, env *environment) error {

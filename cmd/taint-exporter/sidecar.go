@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/spf13/cobra"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/collector"
@@ -17,11 +17,10 @@ import (
 
 type sidecarFlags struct{ urls, labels []string }
 
-func addSidecarFlags(clause *kingpin.CmdClause) *sidecarFlags {
+func addSidecarFlags(cmd *cobra.Command) *sidecarFlags {
 	var f sidecarFlags
-	// Strings rather than kingpin's URLs, whose errors would quote a password.
-	clause.Flag("alertmanager.url", "Evaluate the alerts here, and post them to this Alertmanager. Repeat it for each replica.").PlaceHolder("URL").StringsVar(&f.urls)
-	clause.Flag("alertmanager.label", "Add this label to the alerts that are posted. Repeatable.").PlaceHolder("NAME=VALUE").StringsVar(&f.labels)
+	cmd.Flags().StringArrayVar(&f.urls, "alertmanager.url", nil, "Evaluate the alerts here, and post them to the Alertmanager at this `URL`. Repeat it for each replica.")
+	cmd.Flags().StringArrayVar(&f.labels, "alertmanager.label", nil, "Add the label `NAME=VALUE` to the alerts that are posted. Repeatable.")
 	return &f
 }
 

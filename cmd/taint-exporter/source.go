@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
-	"github.com/alecthomas/kingpin/v2"
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/taint-exporter/taint-exporter/internal/config"
@@ -26,19 +28,29 @@ type sourceFlags struct {
 	options             state.Options
 }
 
-func addSourceFlags(clause *kingpin.CmdClause) *sourceFlags {
-	var f sourceFlags
-	clause.Flag("kubeconfig", "The kubeconfig to use. By default kubectl's, and else the pod's service account.").PlaceHolder("FILE").StringVar(&f.kubeconfig)
-	clause.Flag("context", "The kubeconfig's context to use.").PlaceHolder("NAME").StringVar(&f.context)
-	clause.Flag("as", "Read the cluster as this user or service account.").PlaceHolder("USER").StringVar(&f.as)
-	clause.Flag("as-group", "With --as, as a member of this group. Repeatable.").PlaceHolder("GROUP").StringsVar(&f.asGroups)
-	clause.Flag("from-file", "Read saved objects from a file, a folder or - instead of a cluster. Repeatable.").PlaceHolder("PATH").StringsVar(&f.files)
-	clause.Flag("at", "Judge saved objects at this RFC 3339 time, or now. By default their newest timestamp.").PlaceHolder("TIME").StringVar(&f.at)
-	clause.Flag("demo", "Use a made-up cluster.").BoolVar(&f.demo)
-	clause.Flag("namespace", "Report only this namespace. Repeatable.").Short('n').PlaceHolder("NAME").StringsVar(&f.options.Namespaces)
-	clause.Flag("exclude-namespace", "Do not report this namespace. Repeatable.").PlaceHolder("NAME").StringsVar(&f.options.ExcludeNamespaces)
-	clause.Flag("redact-values", "Leave the values of taints out of everything shown.").BoolVar(&f.options.RedactValues)
-	return &f
+func addSourceFlags(cmd *cobra.Command, env *environment) *sourceFlags {
+	f := &sourceFlags{}
+	flags := cmd.Flags()
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "The kubeconfig `FILE`. By default kubectl's, and else the pod's service account.")
+	flags.StringVar(&f.context, "context", "", "The `NAME` of the kubeconfig's context to use.")
+	flags.StringVar(&f.as, "as", "", "Read the cluster as this `USER` or service account.")
+	flags.StringArrayVar(&f.asGroups, "as-group", nil, "With --as, as a member of this `GROUP`. Repeatable.")
+	flags.StringArrayVar(&f.files, "from-file", nil, "Read saved objects instead of a cluster. The `PATH` is a file, a folder or -. Repeatable.")
+	flags.StringVar(&f.at, "at", "", "Judge saved objects at this RFC 3339 `TIME`, or now. By default their newest timestamp.")
+	flags.BoolVar(&f.demo, "demo", false, "Use a made-up cluster.")
+	flags.StringArrayVarP(&f.options.Namespaces, "namespace", "n", nil, "Report only this `NAMESPACE`. Repeatable.")
+	flags.StringArrayVar(&f.options.ExcludeNamespaces, "exclude-namespace", nil, "Do not report this `NAMESPACE`. Repeatable.")
+	flags.BoolVar(&f.options.RedactValues, "redact-values", false, "Hide the values of taints, tolerations and labels, and the names of pools, in everything shown.")
+
+	completeFlag(cmd, "kubeconfig", fileNames)
+	completeFlag(cmd, "from-file", fileNames)
+	completeFlag(cmd, "namespace", f.completeNames(env, "namespaces"))
+	completeFlag(cmd, "exclude-namespace", f.completeNames(env, "namespaces"))
+	completeFlag(cmd, "context", offer(func(context.Context, string) []string {
+		names, _ := live.Contexts(f.kubeconfig)
+		return names
+	}))
+	return f
 }
 
 // source is an opened cluster, demo or set of files.
@@ -57,11 +69,12 @@ type source struct {
 // open checks the flags and the configuration. It reads no object yet.
 func (f *sourceFlags) open(env *environment) (*source, error) {
 	s := &source{flags: f, env: env, options: f.options}
-	named := f.kubeconfig != "" || f.context != "" || f.as != ""
+	namesCluster := f.kubeconfig != "" || f.context != "" || f.as != ""
 	if len(f.asGroups) > 0 && f.as == "" {
 		return nil, usagef("--as-group needs --as")
 	}
-	if saved := len(f.files) > 0; f.demo && (saved || named) || saved && named {
+	saved := len(f.files) > 0
+	if (f.demo && saved) || (namesCluster && (f.demo || saved)) {
 		return nil, usagef("choose one source: --demo, --from-file, or --kubeconfig, --context and --as")
 	}
 	var err error
@@ -122,6 +135,14 @@ func (s *source) contextNamespace() string {
 		return ""
 	}
 	return s.client.Namespace
+}
+
+// defaultNamespace is the namespace of an object that names none: that of -n, or else the context's.
+func (s *source) defaultNamespace() string {
+	if given := s.options.Namespaces; len(given) > 0 {
+		return given[0]
+	}
+	return cmp.Or(s.contextNamespace(), metav1.NamespaceDefault)
 }
 
 // look reads the source once.

@@ -2,20 +2,24 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"runtime/debug"
 	"strings"
 
-	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/common/version"
+	"github.com/spf13/cobra"
 )
 
-func versionCommand(app *kingpin.Application) command {
-	return command{app.Command("version", "Print the version."), func(_ context.Context, env *environment) error {
-		_, err := fmt.Fprintln(env.stdout, versionText())
-		return err
-	}}
+func versionCommand(env *environment) *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version.",
+		Args:  noArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := fmt.Fprintln(env.stdout, versionText())
+			return err
+		},
+	}
 }
 
 // versionText also settles the version of a build that was not stamped, such as one by go install.

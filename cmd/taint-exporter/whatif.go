@@ -5,76 +5,114 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kingpin/v2"
+	"github.com/spf13/cobra"
 
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/output/render"
-	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
-func whatIfCommand(app *kingpin.Application) command {
-	clause := app.Command("what-if", "Show what a change of taints, a drain or the loss of nodes would do, without doing it.")
-	flags := addQuestionFlags(clause)
-	selector := clause.Flag("selector", "Take the nodes that this label selector picks, instead of named ones.").Short('l').PlaceHolder("SELECTOR").String()
-	drain := clause.Flag("drain", "Rehearse kubectl drain --ignore-daemonsets --delete-emptydir-data.").Bool()
-	force := clause.Flag("force", "With --drain: evict the pods that have no controller too.").Bool()
-	lose := clause.Flag("lose", "Show what follows if the nodes stop answering.").Bool()
-	filenames := clause.Flag("filename", "Apply the DeviceTaintRules in this file, or with - in standard input. Repeatable.").Short('f').PlaceHolder("PATH").Strings()
-	gate := clause.Flag("fail-on-findings", "Exit with 3 if the change would do harm, or a drain would not complete.").Bool()
-	only := addFailOn(clause, text.WhatIfKinds())
-	for _, name := range []string{"overwrite", "ignore-daemonsets", "delete-emptydir-data"} {
-		clause.Flag(name, "Always on; accepted so that kubectl's arguments can be pasted.").Hidden().Bool()
+type whatIfFlags struct {
+	*questionFlags
+	selector           string
+	drain, force, lose bool
+	manifests          *manifestFlags
+	failOnFindings     bool
+	gate               *gate
+}
+
+func whatIfCommand(env *environment) *cobra.Command {
+	f := &whatIfFlags{}
+	const short = "Show what a change of taints, a drain or the loss of nodes would do, without doing it."
+	cmd := &cobra.Command{
+		Use:   "what-if [NODE...] [TAINT...]",
+		Short: short,
+		Long:  short + "\nTaints are written as for kubectl taint: key=value:Effect adds, key:Effect- and key- remove.",
+		RunE:  func(cmd *cobra.Command, args []string) error { return f.whatIf(cmd.Context(), env, args) },
 	}
-	args := clause.Arg("nodes-and-taints", "Nodes, then taints as for kubectl taint: key=value:Effect adds, key:Effect- and key- remove.").Strings()
-	return command{clause, func(ctx context.Context, env *environment) error {
-		proposal := text.Proposal{Action: api.TaintNodes, Selector: *selector, Force: *force}
-		switch {
-		case *drain && *lose:
-			return usagef("choose one of --drain and --lose")
-		case *drain:
-			proposal.Action = api.DrainNodes
-		case *lose:
-			proposal.Action = api.LoseNodes
+	f.questionFlags = addQuestionFlags(cmd, env)
+	f.gate = addGate(cmd, simulate.WhatIfKinds())
+	flags := cmd.Flags()
+	flags.StringVarP(&f.selector, "selector", "l", "", "Take the nodes that this label `SELECTOR` picks, instead of named ones.")
+	flags.BoolVar(&f.drain, "drain", false, "Rehearse kubectl drain --ignore-daemonsets --delete-emptydir-data.")
+	flags.BoolVar(&f.force, "force", false, "With --drain: evict the pods that have no controller too.")
+	flags.BoolVar(&f.lose, "lose", false, "Show what follows if the nodes stop answering.")
+	f.manifests = addManifestFlags(cmd, "Apply the DeviceTaintRules at this `PATH`, or with - in standard input.")
+	flags.BoolVar(&f.failOnFindings, "fail-on-findings", false, "Exit with 3 if the change would do harm, or a drain would not complete.")
+	for _, name := range []string{"overwrite", "ignore-daemonsets", "delete-emptydir-data"} {
+		flags.Bool(name, false, "Always on; accepted so that kubectl's arguments can be pasted.")
+		flags.Lookup(name).Hidden = true
+	}
+	cmd.ValidArgsFunction = f.completeNames(env, "nodes")
+	return cmd
+}
+
+// whatIf ignores the context's namespace, as kubectl drain does: a taint evicts the pods of all.
+func (f *whatIfFlags) whatIf(ctx context.Context, env *environment, args []string) error {
+	proposal, err := f.proposal(env, args)
+	if err != nil {
+		return err
+	}
+	return question[api.WhatIf]{
+		ask: func(view state.View, limit int) (*api.WhatIf, error) {
+			return text.AnswerWhatIf(ctx, view, proposal, limit)
+		},
+		text:  render.WhatIf,
+		fails: func(w *api.WhatIf) bool { return f.gate.fails(w.FindingKinds, f.failOnFindings && w.Findings > 0) },
+	}.run(ctx, env, f.questionFlags)
+}
+
+func (f *whatIfFlags) proposal(env *environment, args []string) (text.Proposal, error) {
+	p := text.Proposal{Action: api.TaintNodes, Selector: f.selector, Force: f.force}
+	switch {
+	case f.drain && f.lose:
+		return p, usagef("choose one of --drain and --lose")
+	case f.drain:
+		p.Action = api.DrainNodes
+	case f.lose:
+		p.Action = api.LoseNodes
+	}
+	p.Nodes, p.Taints = f.nodesAndTaints(args)
+	if len(f.manifests.paths) > 0 {
+		if len(args) > 0 || f.selector != "" || f.drain || f.lose || f.force {
+			return p, usagef("a DeviceTaintRule chooses its own devices, so --filename takes no nodes, taints, --drain or --lose")
 		}
-		proposal.Nodes, proposal.Taints = nodesAndTaints(proposal, *args)
-		if len(*filenames) > 0 {
-			if len(*args) > 0 || *selector != "" || *drain || *lose || *force {
-				return usagef("a DeviceTaintRule chooses its own devices, so --filename takes no nodes, taints, --drain or --lose")
-			}
-			var err error
-			if proposal.Rules, err = (files.Files{Paths: *filenames, Stdin: env.stdin, Logger: env.logger}).DeviceTaintRules(); err != nil {
-				return err
-			}
+		var err error
+		if p.Rules, err = f.manifests.reader(env).DeviceTaintRules(); err != nil {
+			return p, err
 		}
-		if err := proposal.Validate(); err != nil {
-			return usageError{err}
-		}
-		// Like kubectl drain it ignores the context's namespace: a taint evicts the pods of all.
-		return question[api.WhatIf]{
-			ask:   func(view state.View, limit int) (*api.WhatIf, error) { return text.WhatIf(view, proposal, limit) },
-			text:  render.WhatIf,
-			fails: func(w *api.WhatIf) bool { return only.fails(w.FindingKinds, *gate && w.Findings > 0) },
-		}.run(ctx, env, flags)
-	}}
+	}
+	if err := p.Validate(); err != nil {
+		return p, usageError{err}
+	}
+	return p, nil
 }
 
 // nodesAndTaints also takes kubectl's "node NAME" and "node/NAME".
-func nodesAndTaints(p text.Proposal, args []string) (nodes, taints []string) {
-	isTaint := func(arg string) bool { return strings.ContainsAny(arg, "=:") || strings.HasSuffix(arg, "-") }
-	if len(args) > 0 && (args[0] == "node" || args[0] == "nodes") && (p.Selector != "" || len(args) > 1 && !isTaint(args[1])) {
+func (f *whatIfFlags) nodesAndTaints(args []string) (nodes, taints []string) {
+	startsWithKind := len(args) > 0 && (args[0] == "node" || args[0] == "nodes")
+	nameFollows := len(args) > 1 && !isTaintArg(args[1])
+	if startsWithKind && (nameFollows || f.selector != "") {
 		args = args[1:]
 	}
-	split := slices.IndexFunc(args, isTaint)
-	if split < 0 {
-		split = len(args)
-		if p.Action == api.TaintNodes && (split > 1 || split == 1 && p.Selector != "") {
-			split-- // the last is meant as one, and lacks its effect
+
+	firstTaint := slices.IndexFunc(args, isTaintArg)
+	if firstTaint < 0 {
+		firstTaint = len(args)
+		needsTaint := !f.drain && !f.lose
+		hasSpareArg := len(args) > 1 || (len(args) == 1 && f.selector != "")
+		if needsTaint && hasSpareArg {
+			firstTaint-- // the last is meant as a taint, and lacks its effect
 		}
 	}
-	for _, name := range args[:split] {
+	for _, name := range args[:firstTaint] {
 		nodes = append(nodes, strings.TrimPrefix(name, "node/"))
 	}
-	return nodes, args[split:]
+	return nodes, args[firstTaint:]
+}
+
+func isTaintArg(arg string) bool {
+	return strings.ContainsAny(arg, "=:") || strings.HasSuffix(arg, "-")
 }

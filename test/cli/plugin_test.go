@@ -36,8 +36,8 @@ func TestKubectlRunsThePlugin(t *testing.T) {
 	kubectl := kubectlWithPlugin(t)
 	name := strings.TrimSpace(kubectl("get", "pods", "-n", "ml", "-o", "name").Stdout)
 	for want, args := range map[string][]string{
-		"usage: kubectl taints": {"--help"},
-		"on 2 nodes":            {},
+		"kubectl taints [flags]": {"--help"},
+		"on 2 nodes":             {},
 		"  kubectl taints explain pod default/web --context test\n": {"--context", "test"},
 		"gpu:NoSchedule- --context test\n":                          {"explain", "pod/web", "--context", "test"},
 		"Pod ml/train: blocked":                                     {"-n", "ml", "explain", name},

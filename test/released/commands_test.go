@@ -2,43 +2,50 @@ package released
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
-// These match lines of kingpin's help.
+// These match parts of the help.
 var (
-	commandLine = regexp.MustCompile(`(?m)^([a-z][-a-z]*(?: [a-z][-a-z]*)*)(?: [-\[<].*)?$`)
-	flagLine    = regexp.MustCompile(`(?m)^ {2,6}(?:(-\w), )?--(?:\[no-\])?([\w.-]+)(=\S+)?( \.\.\.)?`)
+	commandList = regexp.MustCompile(`(?s)Available Commands:\n(.*?)\n\n`)
+	commandLine = regexp.MustCompile(`(?m)^  (\S+)`)
+	flagEntry   = regexp.MustCompile(`(?m)^ {2,6}(?:(-\w), )?--([\w.-]+)( \S+)?(.*(?:\n {7,}.*)*)`)
 )
 
 func TestCommandsAndFlags(t *testing.T) {
 	var f facts
-	_, commands, _ := strings.Cut(harness.MustRun(t, harness.Binary(t), "--help-long"), "\nCommands:\n")
-	for _, match := range commandLine.FindAllStringSubmatch(commands, -1) {
-		command := match[1]
-		f.add("%s", command)
-		if command == "help" {
-			continue // it shows the default command's flags
+	f.addCommand(t, nil)
+	f.check(t, "commands.txt")
+}
+
+// addCommand adds what the help says of a command, or of the commands below it if it has any.
+func (f *facts) addCommand(t *testing.T, words []string) {
+	help := harness.MustRun(t, harness.Binary(t), slices.Concat(words, []string{"--help"})...)
+	if list := commandList.FindStringSubmatch(help); list != nil {
+		for _, line := range commandLine.FindAllStringSubmatch(list[1], -1) {
+			f.addCommand(t, slices.Concat(words, line[1:]))
 		}
-		help := harness.MustRun(t, harness.Binary(t), append(strings.Fields(command), "--help")...)
-		for _, flag := range flagLine.FindAllStringSubmatch(help, -1) {
-			short, name, value, repeatable := flag[1], flag[2], flag[3], flag[4]
-			if value != "" {
-				name += "=VALUE"
-			}
-			f.add("%s --%s", command, name)
-			if short != "" {
-				f.add("%s --%s is also %s", command, name, short)
-			}
-			if repeatable != "" {
-				f.add("%s --%s is repeatable", command, name)
-			}
+		return
+	}
+	command := strings.Join(words, " ")
+	f.add("%s", command)
+	for _, flag := range flagEntry.FindAllStringSubmatch(help, -1) {
+		short, name, value, usage := flag[1], flag[2], flag[3], flag[4]
+		if value != "" {
+			name += "=VALUE"
+		}
+		f.add("%s --%s", command, name)
+		if short != "" {
+			f.add("%s --%s is also %s", command, name, short)
+		}
+		if strings.Contains(usage, "Repeat") {
+			f.add("%s --%s is repeatable", command, name)
 		}
 	}
-	f.check(t, "commands.txt")
 }
 
 // The help shows no aliases, hidden flags, choices or exit codes.
