@@ -8,16 +8,6 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// Truth is an answer that may not be known. Of several, the least is their "and".
-type Truth uint8
-
-// The answers.
-const (
-	No Truth = iota
-	Maybe
-	Yes
-)
-
 // selector is a CEL expression about a device, as far as it is understood here. The scheduler's own
 // evaluator would cost memory in every cluster, with devices or without: see docs/devices.md.
 type selector struct {

@@ -1,0 +1,44 @@
+package device
+
+// Truth is an answer that may not be known. Of several, the least is their "and".
+type Truth uint8
+
+// The answers.
+const (
+	No Truth = iota
+	Maybe
+	Yes
+)
+
+// Doubt says why an answer is Maybe. Its zero value is no doubt.
+type Doubt struct {
+	Kind DoubtKind
+	// Selector is the expression, and Error what CEL says of it, for the two kinds that are about a selector.
+	// Both are text from the cluster.
+	Selector, Error string
+}
+
+// DoubtKind is something that an allocation had to pass over.
+type DoubtKind uint8
+
+// The kinds of doubt.
+const (
+	NoDoubt DoubtKind = iota
+	// SelectorFails is an error on some device, such as a missing attribute. The scheduler gives up on the pod if it comes to that device.
+	SelectorFails
+	// SelectorUnsupported is a selector that does not compile, or meets a type of attribute that came after this release.
+	// A later scheduler may understand it.
+	SelectorUnsupported
+	// TooManyCombinations is a search that was given up.
+	TooManyCombinations
+	// UncertainDevice is in a pool that is only partly published, or a DeviceTaintRule may select it.
+	UncertainDevice
+	// PartitionedDevice shares counters with others, which are not added up.
+	PartitionedDevice
+	// SharedDevice serves several claims, whose shares are not added up.
+	SharedDevice
+	// UncheckedRequest asks for capacity or a derived attribute, or in a way that came after this release.
+	UncheckedRequest
+	// UncheckedConstraint is on a list, on a derived attribute, or of a kind that came after this release.
+	UncheckedConstraint
+)
