@@ -33,7 +33,15 @@ type Machines struct {
 	} `json:"spec"`
 }
 
-const capacityPrefix = "capacity.cluster-autoscaler.kubernetes.io/"
+const (
+	capacityPrefix  = "capacity.cluster-autoscaler.kubernetes.io/"
+	openShiftPrefix = "machine.openshift.io/"
+)
+
+// MachineAnnotations returns the prefixes of the annotations that are read of the kinds of an API group.
+func MachineAnnotations(group string) []string {
+	return []string{group + "/", capacityPrefix, openShiftPrefix}
+}
 
 // NewMachines returns the function that trims objects of one of those kinds.
 func NewMachines(group, kind string) func(*Machines) *Pool {
@@ -119,7 +127,6 @@ func (m *Machines) nodeLabels() map[string]string {
 }
 
 func (m *Machines) size() corev1.ResourceList {
-	const openShift = "machine.openshift.io/"
 	a, size := m.Annotations, corev1.ResourceList{}
 	add := func(name corev1.ResourceName, texts ...string) {
 		for _, text := range texts {
@@ -129,9 +136,9 @@ func (m *Machines) size() corev1.ResourceList {
 			}
 		}
 	}
-	add(corev1.ResourceCPU, a[capacityPrefix+"cpu"], a[openShift+"vCPU"])
-	add(corev1.ResourceMemory, a[capacityPrefix+"memory"], a[openShift+"memoryMb"]+"Mi")
+	add(corev1.ResourceCPU, a[capacityPrefix+"cpu"], a[openShiftPrefix+"vCPU"])
+	add(corev1.ResourceMemory, a[capacityPrefix+"memory"], a[openShiftPrefix+"memoryMb"]+"Mi")
 	add(corev1.ResourceEphemeralStorage, a[capacityPrefix+"ephemeral-disk"])
-	add(corev1.ResourceName(cmp.Or(a[capacityPrefix+"gpu-type"], "nvidia.com/gpu")), a[capacityPrefix+"gpu-count"], a[openShift+"GPU"])
+	add(corev1.ResourceName(cmp.Or(a[capacityPrefix+"gpu-type"], "nvidia.com/gpu")), a[capacityPrefix+"gpu-count"], a[openShiftPrefix+"GPU"])
 	return size
 }

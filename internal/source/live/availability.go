@@ -17,34 +17,34 @@ func setAvailability(v *state.View, r Resource, a state.Availability) {
 	}
 }
 
-// lack is an optional resource that cannot be read, and why.
-type lack struct {
+// unreadableResource is an optional resource that cannot be read, and why.
+type unreadableResource struct {
 	Resource
 	problem *problem
 }
 
-// tellLacks logs one line for them all: a role from an older release lacks many.
-func tellLacks(logger *slog.Logger, lacks []lack) {
+// logUnreadable logs one line for them all, since a narrow role lacks many.
+func logUnreadable(logger *slog.Logger, unreadable []unreadableResource) {
 	var names, losses, causes []string
-	for _, l := range lacks {
+	for _, l := range unreadable {
 		cause := l.problem.text
-		if l.problem.denied && len(lacks) > 1 {
+		if l.problem.denied && len(unreadable) > 1 {
 			cause = "missing permission to list and watch"
 		}
 		names, losses, causes = append(names, l.Name()), appendNew(losses, l.Without), appendNew(causes, cause)
 	}
-	if len(lacks) > 0 {
+	if len(unreadable) > 0 {
 		logger.Warn("Working on without "+strings.Join(names, ", ")+": "+strings.Join(losses, "; "), "err", strings.Join(causes, "; "))
 	}
 }
 
-// tellAbsent is for the one object that a resource is read for. It is no warning, since there is nothing
+// logAbsent is for the one object that a resource is read for. It is no warning, since there is nothing
 // to mend: k3s, for one, runs its controller manager without a Lease.
-func tellAbsent(logger *slog.Logger, r Resource) {
+func logAbsent(logger *slog.Logger, r Resource) {
 	logger.Info("The " + r.Kind + " " + r.Only.String() + " does not exist: " + r.Without)
 }
 
-func tellNotServed(logger *slog.Logger, names []string) {
+func logNotServed(logger *slog.Logger, names []string) {
 	if len(names) > 0 {
 		logger.Debug("The cluster does not serve " + strings.Join(names, ", "))
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 // recordSources are the files that turn objects into records.
-const recordSources = "../record/*.go"
+const recordSources = "../../model/record/*.go"
 
 // vocabulary holds the strings that records look for, which chance alone would never write: by the
 // name of their type, the API's constants that the sources mention, and under "" the sources' own literals.

@@ -23,11 +23,12 @@ type kind[R any] struct {
 	table   state.Table[R]
 }
 
-// anyKind is a kind, whatever its record. It can be read in four ways.
+// anyKind is a kind, whatever its record.
 type anyKind interface {
 	resource() Resource
 	follow(context.Context, *Watcher, *link)
 	load(context.Context, *Client, Progress) (batch, error)
+	save(context.Context, *Client, Progress) (savedList, error)
 	collect(Progress) ([]*files.Sink, batch)
 	pick([]runtime.Object) batch
 }
@@ -55,10 +56,13 @@ type pointerTo[T any] interface {
 // schema describes the API versions that decode into one Go type.
 type schema[T, R any] struct {
 	versions []string
-	// mask must hold every field that trim reads: a test compares it with decoding all. With none, all is decoded.
+	// mask must hold every field that trim reads: a test compares it with decoding all. A dump
+	// has only these fields. There is none for a type that is ours, and so has only what is read.
 	mask *wire.Mask
-	trim func(*T) R
-	form files.Form[T]
+	// annotations has the prefixes of those that are read of a type that has no mask.
+	annotations []string
+	trim        func(*T) R
+	form        files.Form[T]
 	// reset, if set, empties an object and keeps some of its space for the next.
 	reset func(*T)
 }
@@ -73,10 +77,11 @@ type anySchema[R any] struct {
 
 // decoder turns one object after another into records, in the same space.
 type decoder[R any] struct {
-	object object
-	mask   *wire.Mask
-	reset  func()
-	trim   func() R
+	object      object
+	mask        *wire.Mask
+	annotations []string
+	reset       func()
+	trim        func() R
 }
 
 func (d decoder[R]) decode(from wire.Reader, raw []byte) error {
@@ -101,7 +106,11 @@ func schemas[T, R any, P pointerTo[T]](s schema[T, R]) []anySchema[R] {
 		versions: s.versions,
 		newDecoder: func() decoder[R] {
 			o := new(T)
-			return decoder[R]{P(o), s.mask, func() { s.reset(o) }, func() R { return s.trim(o) }}
+			return decoder[R]{
+				object: P(o), mask: s.mask, annotations: s.annotations,
+				reset: func() { s.reset(o) },
+				trim:  func() R { return s.trim(o) },
+			}
 		},
 		newSink: func(r Resource, take func(R)) *files.Sink {
 			kind := files.Kind{Group: r.Group, Name: r.Kind, Namespaced: r.Namespaced, Custom: r.Custom, Only: r.Only}

@@ -9,4 +9,7 @@ import (
 
 var daemonSets = kept(record.DaemonSets,
 	Resource{Group: appsv1.GroupName, Kind: "DaemonSet", Namespaced: true, Without: "DaemonSets that taints exclude are not reported"},
-	schemas(schema[appsv1.DaemonSet, *record.DaemonSet]{versions: v1, trim: record.NewDaemonSet, form: files.DaemonSetForm}))
+	schemas(schema[appsv1.DaemonSet, *record.DaemonSet]{
+		versions: v1, trim: record.NewDaemonSet, form: files.DaemonSetForm,
+		mask: maskOf[appsv1.DaemonSet](append(podMask.Paths("Spec", "Spec.Template.Spec"), "Spec.Template.ObjectMeta.Labels")...),
+	}))

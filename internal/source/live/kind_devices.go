@@ -36,13 +36,21 @@ var deviceTaintRules = kept(record.DeviceTaintRules, deviceResource("DeviceTaint
 	})).into(state.DeviceTaintRules)
 
 var deviceClasses = kept(record.DeviceClasses, deviceResource("DeviceClass", false),
-	schemas(schema[resourcev1.DeviceClass, *record.DeviceClass]{versions: deviceVersions, trim: record.NewDeviceClass}))
+	schemas(schema[resourcev1.DeviceClass, *record.DeviceClass]{
+		versions: deviceVersions, trim: record.NewDeviceClass,
+		mask: maskOf[resourcev1.DeviceClass]("ObjectMeta.CreationTimestamp", "Spec.Selectors", "Spec.ExtendedResourceName"),
+	}))
 
 var resourceClaims = kept(record.ResourceClaims, deviceResource("ResourceClaim", true),
 	schemas(schema[resourcev1.ResourceClaim, *record.ResourceClaim]{
 		versions: deviceVersions, trim: record.NewResourceClaim,
-		mask: maskOf[resourcev1.ResourceClaim]("ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences", "Spec", "Status.Allocation", "Status.ReservedFor"),
+		mask: maskOf[resourcev1.ResourceClaim]("ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences",
+			"Spec.Devices.Requests", "Spec.Devices.Constraints",
+			"Status.Allocation.Devices.Results", "Status.Allocation.NodeSelector", "Status.Allocation.AllocationTimestamp", "Status.ReservedFor"),
 	}))
 
 var resourceClaimTemplates = kept(record.ResourceClaimTemplates, deviceResource("ResourceClaimTemplate", true),
-	schemas(schema[resourcev1.ResourceClaimTemplate, *record.ResourceClaimTemplate]{versions: deviceVersions, trim: record.NewResourceClaimTemplate}))
+	schemas(schema[resourcev1.ResourceClaimTemplate, *record.ResourceClaimTemplate]{
+		versions: deviceVersions, trim: record.NewResourceClaimTemplate,
+		mask: maskOf[resourcev1.ResourceClaimTemplate]("Spec.Spec.Devices.Requests", "Spec.Spec.Devices.Constraints"),
+	}))

@@ -18,7 +18,7 @@ var leases = kind[time.Time]{
 		Without: "countdowns do not start over when the controller manager restarts or its leader changes",
 	},
 	table:   state.Leader,
-	schemas: schemas(schema[coordinationv1.Lease, time.Time]{versions: v1, trim: acquireTime, form: files.LeaseForm}),
+	schemas: schemas(schema[coordinationv1.Lease, time.Time]{versions: v1, trim: acquireTime, form: files.LeaseForm, mask: maskOf[coordinationv1.Lease]("Spec.AcquireTime")}),
 }
 
 func acquireTime(lease *coordinationv1.Lease) time.Time {

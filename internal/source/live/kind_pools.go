@@ -21,5 +21,7 @@ func poolResource(group, name string) Resource {
 func machines(name record.Kind[*record.Pool], group, kindName string, versions ...string) kind[*record.Pool] {
 	r := poolResource(group, kindName)
 	r.Namespaced = true
-	return kept(name, r, schemas(schema[record.Machines, *record.Pool]{versions: versions, trim: record.NewMachines(group, kindName)}))
+	return kept(name, r, schemas(schema[record.Machines, *record.Pool]{
+		versions: versions, trim: record.NewMachines(group, kindName), annotations: record.MachineAnnotations(group),
+	}))
 }

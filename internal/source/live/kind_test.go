@@ -1,6 +1,7 @@
 package live
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -53,6 +55,24 @@ func (s anySchema[R]) compareDecoders(masked decoder[R], raw []byte) error {
 	return nil
 }
 
+// compareSaved compares the record of an object with that of what a dump has of it.
+func (s anySchema[R]) compareSaved(d decoder[R]) error {
+	want := d.trim()
+	saved, err := d.save()
+	if err != nil {
+		return err
+	}
+	read := s.newDecoder()
+	if err := json.Unmarshal(saved, read.object); err != nil {
+		return err
+	}
+	everything := cmp.Exporter(func(reflect.Type) bool { return true })
+	if got := read.trim(); !reflect.DeepEqual(want, got) && !cmp.Equal(want, got, everything, cmpopts.EquateEmpty()) {
+		return fmt.Errorf("a dump changes the record (-live +saved):\n%s", cmp.Diff(want, got, everything))
+	}
+	return nil
+}
+
 func (k kind[R]) checkRandomObjects(t *testing.T) error {
 	for _, s := range k.schemas {
 		source, masked := s.newDecoder(), s.newDecoder()
@@ -66,7 +86,12 @@ func (k kind[R]) checkRandomObjects(t *testing.T) error {
 			filler.NilChance(float64(i%6) / 8).Fill(source.object)
 			if k.Custom {
 				source.trim()
-			} else if err := s.compareDecoders(masked, encoded(t, source.object)); err != nil {
+				continue
+			}
+			if err := s.compareDecoders(masked, encoded(t, source.object)); err != nil {
+				return err
+			}
+			if err := s.compareSaved(masked); err != nil {
 				return err
 			}
 		}

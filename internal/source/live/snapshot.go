@@ -34,64 +34,90 @@ type Progress func(resource string, objects int)
 
 // Snapshot lists the cluster once into the state. Unlike a Watcher it gives up if nodes or pods cannot be read.
 func (c *Client) Snapshot(ctx context.Context, into *state.State, logger *slog.Logger, progress Progress) (state.View, error) {
-	batches, errs := c.loadAll(ctx, progress)
-	if ctx.Err() != nil {
-		return state.View{}, ctx.Err()
+	batches := make([]batch, len(kinds))
+	availability, err := c.readOnce(ctx, kinds, logger, func(ctx context.Context, i int) (err error) {
+		batches[i], err = kinds[i].load(ctx, c, progress)
+		return err
+	})
+	if err != nil {
+		return state.View{}, err
 	}
 	view := state.View{State: into, Source: state.SourceCluster, Synced: true}
-	var (
-		lacks     []lack
-		notServed []string
-	)
 	for i, k := range kinds {
-		r, availability := k.resource(), state.Available
-		switch err := errs[i]; {
-		case err == nil:
+		if batches[i] != nil {
 			batches[i](into, state.Late(time.Now()))
-		case errors.Is(err, errAbsent):
-			tellAbsent(logger, r)
-		case errors.Is(err, errNotServed):
-			availability, notServed = state.NotServed, append(notServed, r.Name())
-		case r.Optional():
-			availability, lacks = state.Unreadable, append(lacks, lack{r, c.diagnose("list", r, err)})
-		default:
-			return state.View{}, c.diagnose("list", r, err)
 		}
-		setAvailability(&view, r, availability)
+		setAvailability(&view, k.resource(), availability[i])
 	}
-	tellNotServed(logger, notServed)
-	tellLacks(logger, lacks)
 	view.Now = time.Now()
 	return view, nil
 }
 
-// loadAll reads the optional kinds all at once, beside the others, which go one by one up to the first failure.
-func (c *Client) loadAll(ctx context.Context, progress Progress) ([]batch, []error) {
-	batches, errs := make([]batch, len(kinds)), make([]error, len(kinds))
+// readKind reads the kind at an index.
+type readKind func(ctx context.Context, i int) error
+
+// readOnce reads each kind, and logs those that it must do without.
+func (c *Client) readOnce(ctx context.Context, all []anyKind, logger *slog.Logger, read readKind) ([]state.Availability, error) {
+	errs := readEach(ctx, all, read)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	availability := make([]state.Availability, len(all))
+	var (
+		unreadable []unreadableResource
+		notServed  []string
+	)
+	for i, k := range all {
+		r := k.resource()
+		switch err := errs[i]; {
+		case err == nil:
+			availability[i] = state.Available
+		case errors.Is(err, errAbsent):
+			availability[i] = state.Available
+			logAbsent(logger, r)
+		case errors.Is(err, errNotServed):
+			availability[i] = state.NotServed
+			notServed = append(notServed, r.Name())
+		case r.Optional():
+			availability[i] = state.Unreadable
+			unreadable = append(unreadable, unreadableResource{r, c.diagnose("list", r, err)})
+		default:
+			return nil, c.diagnose("list", r, err)
+		}
+	}
+	logNotServed(logger, notServed)
+	logUnreadable(logger, unreadable)
+	return availability, nil
+}
+
+// readEach reads the optional kinds all at once, beside the others, which go one by one up to the first failure.
+func readEach(ctx context.Context, all []anyKind, read readKind) []error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	load := func(i int) {
-		errs[i] = withRetries(ctx, func() (err error) {
-			batches[i], err = kinds[i].load(ctx, c, progress)
-			return err
-		})
+	errs := make([]error, len(all))
+	readWithRetries := func(i int) {
+		errs[i] = withRetries(ctx, func() error { return read(ctx, i) })
 	}
+
 	var optional sync.WaitGroup
-	for i, k := range kinds {
+	for i, k := range all {
 		if k.resource().Optional() {
-			optional.Go(func() { load(i) })
+			optional.Go(func() { readWithRetries(i) })
 		}
 	}
-	for i, k := range kinds {
-		if !k.resource().Optional() {
-			if load(i); errs[i] != nil {
-				cancel(nil)
-			}
+	for i, k := range all {
+		if k.resource().Optional() {
+			continue
+		}
+		readWithRetries(i)
+		if errs[i] != nil {
+			cancel(nil)
 		}
 	}
-	defer time.AfterFunc(optionalWait, func() { cancel(errTooSlow) }).Stop()
+	deadline := time.AfterFunc(optionalWait, func() { cancel(errTooSlow) })
+	defer deadline.Stop()
 	optional.Wait()
-	return batches, errs
+	return errs
 }
 
 func (k kind[R]) load(ctx context.Context, c *Client, progress Progress) (batch, error) {
@@ -99,18 +125,27 @@ func (k kind[R]) load(ctx context.Context, c *Client, progress Progress) (batch,
 	if err != nil {
 		return nil, err
 	}
-	read := 0
-	progress(k.Name(), read)
-	// Version 0 is served from the API server's cache, which spares etcd.
-	records, _, err := list(ctx, c, e, metav1.ListOptions{ResourceVersion: "0"}, func(d decoder[R]) R {
-		read++
-		progress(k.Name(), read)
-		return d.trim()
-	})
-	if err == nil && k.Only.Name != "" && len(records) == 0 {
-		err = errAbsent
+	records, err := listOnce(ctx, c, e, progress, func(d decoder[R]) R { return d.trim() })
+	if err != nil {
+		return nil, err
 	}
-	return func(into *state.State, seen state.Seen) { k.table.Replace(into, records, seen) }, err
+	if k.Only.Name != "" && len(records) == 0 {
+		return nil, errAbsent
+	}
+	return func(into *state.State, seen state.Seen) { k.table.Replace(into, records, seen) }, nil
+}
+
+// listOnce lists a whole resource, and reports its progress.
+func listOnce[R, T any](ctx context.Context, c *Client, e endpoint[R], progress Progress, keep func(decoder[R]) T) ([]T, error) {
+	read := 0
+	progress(e.Name(), read)
+	// Version 0 is served from the API server's cache, which spares etcd.
+	kept, _, err := list(ctx, c, e, metav1.ListOptions{ResourceVersion: "0"}, func(d decoder[R]) T {
+		read++
+		progress(e.Name(), read)
+		return keep(d)
+	})
+	return kept, err
 }
 
 // withRetries repeats a request where client-go would: if the server asks for that, or hangs up before it answers.

@@ -56,7 +56,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { w.clock.run(ctx) })
-	running.Go(func() { w.narrate(ctx) })
+	running.Go(func() { w.logSyncChanges(ctx) })
 	for ctx.Err() == nil {
 		w.followAll(ctx)
 	}

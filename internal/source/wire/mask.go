@@ -17,7 +17,8 @@ import (
 // quick as a decoder of our own, and cannot read a field differently.
 type Mask struct {
 	of       reflect.Type
-	fields   []*Mask // by number; nil keeps the whole message
+	field    reflect.StructField // in the enclosing message
+	fields   []*Mask             // by number; nil keeps the whole message
 	mentions [][]byte
 }
 
@@ -39,6 +40,38 @@ func (m *Mask) Mentioning(path string, oneOf ...string) *Mask {
 	return m
 }
 
+// Paths lists the fields that the mask keeps of one of its messages, for a type that has that message at another path.
+func (m *Mask) Paths(from, to string) (paths []string) {
+	message := m.at(from)
+	if message.fields == nil {
+		return []string{to}
+	}
+	for _, kept := range message.fields {
+		if kept != nil {
+			paths = append(paths, message.Paths(kept.field.Name, to+"."+kept.field.Name)...)
+		}
+	}
+	return paths
+}
+
+// Mentions returns the strings that Mentioning was given for the path. A nil mask has none.
+func (m *Mask) Mentions(path string) (oneOf []string) {
+	for name := range strings.SplitSeq(path, ".") {
+		if m == nil {
+			return nil
+		}
+		i := slices.IndexFunc(m.fields, func(kept *Mask) bool { return kept != nil && kept.field.Name == name })
+		if i < 0 {
+			return nil
+		}
+		m = m.fields[i]
+	}
+	for _, s := range m.mentions {
+		oneOf = append(oneOf, string(s))
+	}
+	return oneOf
+}
+
 func (m *Mask) at(path string) *Mask {
 	for name := range strings.SplitSeq(path, ".") {
 		field, _ := m.of.FieldByName(name)
@@ -56,7 +89,7 @@ func (m *Mask) at(path string) *Mask {
 			for of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
 				of = of.Elem()
 			}
-			m.fields[number] = &Mask{of: of}
+			m.fields[number] = &Mask{of: of, field: field}
 		}
 		m = m.fields[number]
 	}

@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// narrate logs when the watcher comes into sync, and what it then works without.
-func (w *Watcher) narrate(ctx context.Context) {
+// logSyncChanges logs when the watcher comes into sync, and what it then works without.
+func (w *Watcher) logSyncChanges(ctx context.Context) {
 	var synced time.Time // since when, or zero
-	told := map[*link]standing{}
+	logged := map[*link]lastLogged{}
 	for sleep(ctx, 250*time.Millisecond) {
 		now := time.Now()
 		if !w.View().Synced {
@@ -21,51 +21,51 @@ func (w *Watcher) narrate(ctx context.Context) {
 			w.logger.Info("In sync with the cluster")
 			w.outage.Clear()
 		}
-		w.tellChanges(told, synced, now)
+		w.logResourceChanges(logged, synced, now)
 	}
 }
 
-// standing is what the log has last said of an optional resource.
-type standing int
+// lastLogged is what the log has last said of an optional resource.
+type lastLogged int
 
 const (
-	unremarkable standing = iota
-	toldLacking
-	toldNotServed
-	toldAbsent
+	nothingLogged lastLogged = iota
+	loggedUnreadable
+	loggedNotServed
+	loggedAbsent
 )
 
-func (w *Watcher) tellChanges(told map[*link]standing, synced, now time.Time) {
+func (w *Watcher) logResourceChanges(logged map[*link]lastLogged, synced, now time.Time) {
 	var (
-		lacks              []lack
+		unreadable         []unreadableResource
 		notServed, resumed []string
 	)
 	for _, l := range w.links {
-		before := told[l]
-		news := func(s standing) bool { told[l] = s; return s != before }
+		before := logged[l]
+		news := func(s lastLogged) bool { logged[l] = s; return s != before }
 		switch status := l.status(now); {
 		case !l.Optional():
 		case status.notServed:
-			if news(toldNotServed) {
+			if news(loggedNotServed) {
 				notServed = append(notServed, l.Name())
 			}
 		case status.current && status.empty && l.Only.Name != "":
-			if news(toldAbsent) {
-				tellAbsent(w.logger, l.Resource)
+			if news(loggedAbsent) {
+				logAbsent(w.logger, l.Resource)
 			}
 		case status.current:
-			if news(unremarkable) && before != toldAbsent {
+			if news(nothingLogged) && before != loggedAbsent {
 				resumed = append(resumed, l.Name())
 			}
 		// A failure from before the sync may have been the outage's.
 		case status.problem != nil && (status.problem.lasting || status.failedAt.After(synced)) && !status.usable:
-			if news(toldLacking) {
-				lacks = append(lacks, lack{l.Resource, status.problem})
+			if news(loggedUnreadable) {
+				unreadable = append(unreadable, unreadableResource{l.Resource, status.problem})
 			}
 		}
 	}
-	tellNotServed(w.logger, notServed)
-	tellLacks(w.logger, lacks)
+	logNotServed(w.logger, notServed)
+	logUnreadable(w.logger, unreadable)
 	if len(resumed) > 0 {
 		w.logger.Info("Now also reading " + strings.Join(resumed, ", "))
 	}

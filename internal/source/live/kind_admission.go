@@ -1,0 +1,26 @@
+package live
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+)
+
+const withoutAdmission = "check leaves out what they add to a pod"
+
+// admissionKinds are what only check reads. A dump has them, and the state does not.
+var admissionKinds = []anyKind{
+	savedOnly[schedulingv1.PriorityClass](
+		Resource{Group: schedulingv1.GroupName, Plural: "priorityclasses", Kind: "PriorityClass", Without: withoutAdmission},
+		"Value", "GlobalDefault", "PreemptionPolicy"),
+	savedOnly[nodev1.RuntimeClass](
+		Resource{Group: nodev1.GroupName, Plural: "runtimeclasses", Kind: "RuntimeClass", Without: withoutAdmission},
+		"Handler", "Overhead", "Scheduling"),
+	savedOnly[corev1.LimitRange](
+		Resource{Plural: "limitranges", Kind: "LimitRange", Namespaced: true, Without: withoutAdmission},
+		"Spec"),
+}
+
+func savedOnly[T any, P pointerTo[T]](r Resource, fields ...string) anyKind {
+	return kind[struct{}]{Resource: r, schemas: schemas[T, struct{}, P](schema[T, struct{}]{versions: v1, mask: maskOf[T](fields...)})}
+}
