@@ -37,6 +37,7 @@ func rootCommand(env *environment) *cobra.Command {
 		explainCommand(env),
 		whatIfCommand(env),
 		checkCommand(env),
+		dumpCommand(env),
 		rules,
 		checkConfigCommand(env),
 		completion,

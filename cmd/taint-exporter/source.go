@@ -19,22 +19,16 @@ import (
 
 // sourceFlags say which cluster a command reads, and what of it is reported.
 type sourceFlags struct {
-	kubeconfig, context string
-	as                  string
-	asGroups            []string
-	files               []string
-	at                  string
-	demo                bool
-	options             state.Options
+	*clusterFlags
+	files   []string
+	at      string
+	demo    bool
+	options state.Options
 }
 
 func addSourceFlags(cmd *cobra.Command, env *environment) *sourceFlags {
-	f := &sourceFlags{}
+	f := &sourceFlags{clusterFlags: addClusterFlags(cmd)}
 	flags := cmd.Flags()
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "The kubeconfig `FILE`. By default kubectl's, and else the pod's service account.")
-	flags.StringVar(&f.context, "context", "", "The `NAME` of the kubeconfig's context to use.")
-	flags.StringVar(&f.as, "as", "", "Read the cluster as this `USER` or service account.")
-	flags.StringArrayVar(&f.asGroups, "as-group", nil, "With --as, as a member of this `GROUP`. Repeatable.")
 	flags.StringArrayVar(&f.files, "from-file", nil, "Read saved objects instead of a cluster. The `PATH` is a file, a folder or -. Repeatable.")
 	flags.StringVar(&f.at, "at", "", "Judge saved objects at this RFC 3339 `TIME`, or now. By default their newest timestamp.")
 	flags.BoolVar(&f.demo, "demo", false, "Use a made-up cluster.")
@@ -42,14 +36,9 @@ func addSourceFlags(cmd *cobra.Command, env *environment) *sourceFlags {
 	flags.StringArrayVar(&f.options.ExcludeNamespaces, "exclude-namespace", nil, "Do not report this `NAMESPACE`. Repeatable.")
 	flags.BoolVar(&f.options.RedactValues, "redact-values", false, "Hide the values of taints, tolerations and labels, and the names of pools, in everything shown.")
 
-	completeFlag(cmd, "kubeconfig", fileNames)
 	completeFlag(cmd, "from-file", fileNames)
 	completeFlag(cmd, "namespace", f.completeNames(env, "namespaces"))
 	completeFlag(cmd, "exclude-namespace", f.completeNames(env, "namespaces"))
-	completeFlag(cmd, "context", offer(func(context.Context, string) []string {
-		names, _ := live.Contexts(f.kubeconfig)
-		return names
-	}))
 	return f
 }
 
@@ -69,12 +58,8 @@ type source struct {
 // open checks the flags and the configuration. It reads no object yet.
 func (f *sourceFlags) open(env *environment) (*source, error) {
 	s := &source{flags: f, env: env, options: f.options}
-	namesCluster := f.kubeconfig != "" || f.context != "" || f.as != ""
-	if len(f.asGroups) > 0 && f.as == "" {
-		return nil, usagef("--as-group needs --as")
-	}
 	saved := len(f.files) > 0
-	if (f.demo && saved) || (namesCluster && (f.demo || saved)) {
+	if (f.demo && saved) || (f.namesCluster() && (f.demo || saved)) {
 		return nil, usagef("choose one source: --demo, --from-file, or --kubeconfig, --context and --as")
 	}
 	var err error
@@ -94,9 +79,7 @@ func (f *sourceFlags) open(env *environment) (*source, error) {
 	if f.demo || len(f.files) > 0 {
 		return s, nil
 	}
-	if s.client, err = live.Connect(f.kubeconfig, f.context); err == nil && f.as != "" {
-		s.client.Impersonate(f.as, f.asGroups)
-	}
+	s.client, err = f.connect()
 	return s, err
 }
 

@@ -18,11 +18,11 @@ import (
 
 // Dump writes the cluster as a stream of JSON documents: a header with the time, then a list for each kind.
 // A kind that cannot be read has no list, and so stays unknown. Nothing is written unless nodes and pods could be read.
-func (c *Client) Dump(ctx context.Context, out io.Writer, logger *slog.Logger, progress Progress) error {
+func (c *Client) Dump(ctx context.Context, out io.Writer, logger *slog.Logger) error {
 	all := slices.Concat(kinds, admissionKinds)
 	lists := make([]savedList, len(all))
 	_, err := c.readOnce(ctx, all, logger, func(ctx context.Context, i int) (err error) {
-		lists[i], err = all[i].save(ctx, c, progress)
+		lists[i], err = all[i].save(ctx, c)
 		return err
 	})
 	if err != nil {
@@ -59,7 +59,7 @@ func (l savedList) write(w io.Writer) {
 	fmt.Fprintln(w, "]}")
 }
 
-func (k kind[R]) save(ctx context.Context, c *Client, progress Progress) (savedList, error) {
+func (k kind[R]) save(ctx context.Context, c *Client) (savedList, error) {
 	e, err := k.locate(ctx, c)
 	if errors.Is(err, errNotServed) {
 		return savedList{apiVersion: path.Join(k.Group, k.schemas[0].versions[0]), kind: k.Kind}, err
@@ -68,7 +68,7 @@ func (k kind[R]) save(ctx context.Context, c *Client, progress Progress) (savedL
 		return savedList{}, err
 	}
 	var encodingErr error
-	items, err := listOnce(ctx, c, e, progress, func(d decoder[R]) []byte {
+	items, err := listOnce(ctx, c, e, func(string, int) {}, func(d decoder[R]) []byte {
 		item, err := d.save()
 		encodingErr = errors.Join(encodingErr, err)
 		return item

@@ -28,7 +28,7 @@ type anyKind interface {
 	resource() Resource
 	follow(context.Context, *Watcher, *link)
 	load(context.Context, *Client, Progress) (batch, error)
-	save(context.Context, *Client, Progress) (savedList, error)
+	save(context.Context, *Client) (savedList, error)
 	collect(Progress) ([]*files.Sink, batch)
 	pick([]runtime.Object) batch
 }

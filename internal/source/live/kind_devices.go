@@ -46,7 +46,7 @@ var resourceClaims = kept(record.ResourceClaims, deviceResource("ResourceClaim",
 		versions: deviceVersions, trim: record.NewResourceClaim,
 		mask: maskOf[resourcev1.ResourceClaim]("ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences",
 			"Spec.Devices.Requests", "Spec.Devices.Constraints",
-			"Status.Allocation.Devices.Results", "Status.Allocation.NodeSelector", "Status.Allocation.AllocationTimestamp", "Status.ReservedFor"),
+			"Status.Allocation.Devices.Results", "Status.Allocation.NodeSelector", "Status.ReservedFor"),
 	}))
 
 var resourceClaimTemplates = kept(record.ResourceClaimTemplates, deviceResource("ResourceClaimTemplate", true),

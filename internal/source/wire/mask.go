@@ -121,7 +121,7 @@ func (m *Mask) Prune(out, message []byte) ([]byte, error) {
 	return out, nil
 }
 
-// pruneNested writes nothing for a message of which nothing is left.
+// pruneNested writes nothing for a message of which nothing is left, unless it is optional: then its presence may matter.
 func (m *Mask) pruneNested(out []byte, f field) ([]byte, error) {
 	before := len(out)
 	// The length is not known yet. Four bytes of varint, padded, hold any up to maxObject.
@@ -132,7 +132,7 @@ func (m *Mask) pruneNested(out []byte, f field) ([]byte, error) {
 		return nil, err
 	}
 	length := len(out) - start
-	if length == 0 {
+	if length == 0 && m.field.Type.Kind() != reflect.Pointer {
 		return out[:before], nil
 	}
 	copy(out[start-4:], []byte{byte(length) | 0x80, byte(length>>7) | 0x80, byte(length>>14) | 0x80, byte(length>>21) & 0x7f})
