@@ -25,7 +25,8 @@ func TestARehearsedRuleEvictsWhomItWasSaidTo(t *testing.T) {
 	} {
 		hold(t, plane, sample.Pod("rules/"+claim.Name).On("repair"), claim, i)
 	}
-	selectors := []any{map[string]any{"cel": map[string]any{"expression": attributes + ".index > 0"}}}
+	// It fails on the first device, which the rule then passes over.
+	selectors := []any{map[string]any{"cel": map[string]any{"expression": "8 / " + attributes + ".index > 0"}}}
 	rule, err := alpha(t, sample.DeviceRule("repair", "repair:NoExecute", time.Time{}).On("repair"), map[string]any{"selectors": selectors}).MarshalJSON()
 	if err != nil {
 		t.Fatal(err)

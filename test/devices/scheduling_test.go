@@ -70,7 +70,7 @@ func scheduled(t *testing.T, plane *harness.ControlPlane, name string) (bound bo
 }
 
 // refusal leaves out a claim that the scheduler has yet to see.
-var refusal = regexp.MustCompile(`node\(s\) didn't match|cannot allocate all claims|CEL runtime error`)
+var refusal = regexp.MustCompile(`node\(s\) didn't match|cannot allocate all claims|CEL runtime error|exceeds the claim limit`)
 
 func randomScene(t *testing.T, plane *harness.ControlPlane, seed uint64) *scene {
 	r, s := rand.New(rand.NewPCG(seed, 1)), &scene{name: fmt.Sprint("random-", seed)}
@@ -118,13 +118,16 @@ var selectors = map[schedule.Verdict][]string{
 		"@.model == \"a100\" &&\n(@.index == 4 ||\n @.index == 2 ||\n @.index == 0)\n", `#.memory.isGreaterThan(quantity("40Gi"))`,
 		`@.driverVersion.compareTo(semver("550.54.15")) >= 0`, `@.healthy == true`, `@.model.startsWith("a")`,
 		`cel.bind(gpu, @, gpu.index == -1 ? false : gpu.model.contains("10"))`,
+		`@.index + 1 == 1`, `["a100"].exists(m, m == @.model)`, `@.driverVersion.major() == 570`, `"gpu.example.com" in device.attributes`,
 	},
 	schedule.UnmetDevice: {
 		`@.model != "a100"`, `@.index in [1, 2]`, `#.memory.isLessThan(quantity("80G"))`, `@.driverVersion.compareTo(semver("570.100.0")) > 0`,
 		`has(@.missing) && @.missing`, `@.missing && @.uuid.endsWith("-7")`, `device.driver < "a"`,
 		`#.memory.isGreaterThan(quantity("80Gi"))`, `@.model.lowerAscii().matches("^.*h300.*$")`, `@.healthy == false`,
+		`@.?model.orValue("") == "h100"`, `"other.example.com" in device.attributes`,
+		// These fail.
+		`@.missing == 1`, `0 in [@.index, @.missing]`, `1 / @.index == 1`, `@.model`,
 	},
-	schedule.Undetermined: {`@.missing == 1`, `0 in [@.index, @.missing]`, `@.index + 1 == 1`, `["a100"].exists(m, m == @.model)`, `@.?model.orValue("") == "h100"`},
 }
 
 func fixedScenes(t *testing.T, plane *harness.ControlPlane) []*scene {
@@ -139,7 +142,29 @@ func fixedScenes(t *testing.T, plane *harness.ControlPlane) []*scene {
 	delete(gpus.Spec.Devices[0].Attributes, "model")
 	plane.Apply(t, mixed.node(0), gpus)
 
-	all := []*scene{behindNodeTaint, behindDeviceTaint, mixed}
+	// The first selector fails on the first device before the second can rule that device out.
+	ordered := &scene{name: "ordered", want: schedule.Undetermined, refused: true, claim: func(name string) sample.DeviceClaimBuilder {
+		return sample.GPUClaim(name).Where("1 / " + attributes + ".index == 1").Where(attributes + ".index == 1")
+	}}
+	guarded := &scene{name: "guarded", want: schedule.Fits, claim: func(name string) sample.DeviceClaimBuilder {
+		return sample.GPUClaim(name).Where(attributes + ".index == 1").Where("1 / " + attributes + ".index == 1")
+	}}
+	// The device on which it fails is in use, so the scheduler never comes to it.
+	taken := &scene{name: "taken", want: schedule.Fits, claim: ordered.claim}
+	// Of three nodes alike, only the last has the device.
+	named := &scene{name: "named", want: schedule.Fits, claim: func(name string) sample.DeviceClaimBuilder {
+		return sample.GPUClaim(name).Where(attributes + `.uuid == "GPU-named-2-1"`)
+	}}
+	tooMany := &scene{name: "too-many", want: schedule.UnmetDevice, claim: func(name string) sample.DeviceClaimBuilder {
+		return sample.GPUClaim(name).Count(0)
+	}}
+	for _, node := range []sample.NodeBuilder{ordered.node(0), guarded.node(0), taken.node(0), named.node(0), named.node(1), named.node(2)} {
+		plane.Apply(t, node, sample.GPUs(node.Name, 2))
+	}
+	plane.Apply(t, tooMany.node(0), sample.GPUs("too-many-0", resourcev1.AllocationResultsMaxSize+1))
+	hold(t, plane, sample.Pod("scheduling/holder-taken").On("taken-0"), sample.GPUClaim("scheduling/holder-taken"), 0)
+
+	all := []*scene{behindNodeTaint, behindDeviceTaint, mixed, ordered, guarded, taken, named, tooMany}
 	for want, expressions := range selectors {
 		for _, expression := range expressions {
 			expression = strings.NewReplacer("@", attributes, "#", `device.capacity["`+sample.GPUDriver+`"]`).Replace(expression)
@@ -190,7 +215,7 @@ func TestVerdictsAreTheSchedulers(t *testing.T) {
 		if s.want != "" && e.Verdict != s.want || s.want == "" && e.Verdict == schedule.Undetermined {
 			t.Errorf("%s is %s, want %s: %s", s.name, e.Verdict, cmp.Or(s.want, "an answer"), e.Summary)
 		}
-		if e.Verdict == schedule.Undetermined && !strings.Contains(fmt.Sprint(e.Notes), "a selector") {
+		if e.Verdict == schedule.Undetermined && !strings.Contains(fmt.Sprint(e.Notes), "the selector") {
 			t.Errorf("%s is undetermined for no reason: %q", s.name, e.Notes)
 		}
 		if (e.Verdict != schedule.Undetermined || s.refused) && scheduled(t, plane, s.name) != (e.Verdict == schedule.Fits) {

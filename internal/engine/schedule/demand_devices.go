@@ -135,7 +135,7 @@ func (s *Scheduler) classFor(resource corev1.ResourceName) *record.DeviceClass {
 func (x *deviceIndex) claimFor(class *record.DeviceClass, count int64) *record.DeviceClaim {
 	key := record.Amount{Name: corev1.ResourceName(class.Name), Value: count}
 	if x.extended[key] == nil {
-		x.extended[key] = &record.DeviceClaim{Requests: [][]record.DeviceRequest{{{Class: class.Name, Count: int(count), Tolerations: &taint.Tolerations{}}}}}
+		x.extended[key] = &record.DeviceClaim{Requests: [][]record.DeviceRequest{{{Class: class.Name, Count: record.DeviceCount(count), Tolerations: &taint.Tolerations{}}}}}
 	}
 	return x.extended[key]
 }

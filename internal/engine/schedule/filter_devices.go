@@ -48,12 +48,63 @@ type deviceFit struct {
 	offered, free, untainted bitset.Set
 	// barred has the nodes where the pod would need a tainted device, and unsure those where the answer is not certain.
 	barred, unsure bitset.Set
+	// failing has the unsure nodes that would need a device on which a selector fails.
+	failing bitset.Set
 
 	filled bitset.Set
-	byKind map[intern.Digest]nodeDevices // nil if the demand tells devices of one model apart
+	// byKind shares an answer among nodes with alike devices, unless the claims single out one by its serials.
+	byKind  map[intern.Digest]nodeDevices
+	serials device.Serials
 }
 
-type nodeDevices struct{ offered, free, untainted, usable device.Truth }
+// nodeDevices is one node's part of a deviceFit. Its usable overlooks nothing.
+type nodeDevices struct {
+	offered, free, untainted, usable device.Truth
+	failing                          bool
+}
+
+// unsure reports whether the strictest attempt that is not refused is in doubt.
+func (n nodeDevices) unsure() bool {
+	return cmp.Or(n.usable, n.free, n.untainted, n.offered) == device.Maybe
+}
+
+// barred reports whether a taint is in the way: of devices that are free, or of any that the node has.
+func (n nodeDevices) barred() bool {
+	if n.unsure() || n.usable != device.No {
+		return false
+	}
+	return n.free == device.Yes || n.offered == device.Yes && n.untainted == device.No
+}
+
+func (f *deviceFit) fill(node int, n nodeDevices) {
+	f.filled.Add(node)
+	f.offered.Put(node, n.offered != device.No)
+	f.free.Put(node, n.free != device.No)
+	f.untainted.Put(node, n.untainted == device.Yes)
+	f.unsure.Put(node, n.unsure())
+	f.barred.Put(node, n.barred())
+	f.failing.Put(node, n.failing)
+}
+
+// fitOf returns the fit that all demands for the same devices share.
+func (x *deviceIndex) fitOf(d *deviceDemand) *deviceFit {
+	key := d.digest()
+	if x.fits[key] == nil {
+		nodes := len(x.byNode)
+		x.fits[key] = &deviceFit{
+			offered:   bitset.New(nodes),
+			free:      bitset.New(nodes),
+			untainted: bitset.New(nodes),
+			barred:    bitset.New(nodes),
+			unsure:    bitset.New(nodes),
+			failing:   bitset.New(nodes),
+			filled:    bitset.New(nodes),
+			byKind:    map[intern.Digest]nodeDevices{},
+			serials:   x.SerialsReadBy(claimsOf(d.wanted)),
+		}
+	}
+	return x.fits[key]
+}
 
 // fitDevices gives the demand its fit, if there is anything to allocate.
 func (q *query) fitDevices() {
@@ -61,51 +112,49 @@ func (q *query) fitDevices() {
 	if d == nil || len(d.wanted) == 0 || d.refused() {
 		return
 	}
-	x := q.deviceIndex()
-	f := x.fits[d.digest()]
-	if f == nil {
-		set := func() bitset.Set { return bitset.New(len(q.Nodes)) }
-		f = &deviceFit{offered: set(), free: set(), untainted: set(), barred: set(), unsure: set(), filled: set()}
-		if !x.TellApart(claimsOf(d.wanted)) {
-			f.byKind = map[intern.Digest]nodeDevices{}
-		}
-		x.fits[d.digest()] = f
+	d.fit = q.deviceIndex().fitOf(d)
+	for node := range q.copy(q.selected).AndNot(d.fit.filled).All() {
+		d.fit.fill(node, q.nodeDevices(node))
 	}
-	d.fit = f
-	for node := range q.copy(q.selected).AndNot(f.filled).All() {
-		n := q.nodeDevices(node)
-		unsure := cmp.Or(n.usable, n.free, n.untainted, n.offered) == device.Maybe
-		f.filled.Add(node)
-		f.offered.Put(node, n.offered != device.No)
-		f.free.Put(node, n.free != device.No)
-		f.untainted.Put(node, n.untainted == device.Yes)
-		f.unsure.Put(node, unsure)
-		f.barred.Put(node, !unsure && n.usable == device.No && (n.free == device.Yes || n.offered == device.Yes && n.untainted == device.No))
+	// Whether the scheduler comes to a selector's error is open only if some node could do without that device.
+	offered := q.copy(q.selected).And(d.fit.offered)
+	if offered.Any() && !offered.AndNot(d.fit.failing).Any() {
+		d.refusal = Reason{Code: DeviceSelectorFails, Doubt: q.deviceDoubt()}
+		d.fit = nil
 	}
 }
 
 func (q *query) nodeDevices(node int) nodeDevices {
 	x, f, wanted := q.devices, q.demand.fit, q.wantedOn(node)
+	among := x.byNode[node]
+	if len(wanted) != len(q.demand.wanted) || x.SinglesOutAny(f.serials, among) {
+		return x.judge(claimsOf(wanted), among)
+	}
 	if x.kinds[node] == (intern.Digest{}) {
-		x.kinds[node] = x.Kind(x.byNode[node])
+		x.kinds[node] = x.Kind(among)
 	}
-	shared := f.byKind != nil && len(wanted) == len(q.demand.wanted)
-	if n, known := f.byKind[x.kinds[node]]; known && shared {
-		return n
+	n, known := f.byKind[x.kinds[node]]
+	if !known {
+		n = x.judge(claimsOf(wanted), among)
+		f.byKind[x.kinds[node]] = n
 	}
-	claims := claimsOf(wanted)
+	return n
+}
+
+// judge tries to allocate among one node's devices, and if that fails finds out what is in the way.
+func (x *deviceIndex) judge(claims []*record.DeviceClaim, among []int) nodeDevices {
 	try := func(ignoring device.Ignoring) device.Truth {
-		_, truth := x.Allocate(claims, x.byNode[node], ignoring)
+		_, truth := x.Allocate(claims, among, ignoring)
 		return truth
 	}
 	usable := try(device.Ignoring{})
-	n := nodeDevices{usable, usable, usable, usable}
+	n := nodeDevices{offered: usable, free: usable, untainted: usable, usable: usable}
 	if usable == device.No {
-		n.offered, n.free, n.untainted = try(device.Ignoring{Use: true, Taints: true}), try(device.Ignoring{Taints: true}), try(device.Ignoring{Use: true})
+		n.offered = try(device.Ignoring{Use: true, Taints: true})
+		n.free = try(device.Ignoring{Taints: true})
+		n.untainted = try(device.Ignoring{Use: true})
 	}
-	if shared {
-		f.byKind[x.kinds[node]] = n
-	}
+	n.failing = n.unsure() && try(device.Ignoring{Use: true, Taints: true, Errors: true}) == device.No
 	return n
 }
 
@@ -129,19 +178,24 @@ func claimsOf(wanted []wantedClaim) []*record.DeviceClaim {
 	return claims
 }
 
-// DeviceDoubt says why a pending pod's device claims cannot be judged on the first node where that is so, or is empty.
-func (s *Scheduler) DeviceDoubt(p *record.Pod) string {
+// DeviceDoubt says why a pending pod's device claims cannot be judged, on the first node where that is so. It is zero if they can.
+func (s *Scheduler) DeviceDoubt(p *record.Pod) device.Doubt {
 	defer s.release(s.used)
 	q := s.query(p)
-	if q.barred() == nil {
-		return ""
+	if q.demand == nil || q.demand.fit == nil {
+		return device.Doubt{}
 	}
+	return q.deviceDoubt()
+}
+
+func (q *query) deviceDoubt() device.Doubt {
 	for node := range q.copy(q.selected).And(q.demand.fit.unsure).All() {
+		claims := claimsOf(q.wantedOn(node))
 		for _, ignoring := range []device.Ignoring{{}, {Taints: true}, {Use: true}, {Use: true, Taints: true}} {
-			if why := q.devices.Doubt(claimsOf(q.wantedOn(node)), q.devices.byNode[node], ignoring); why != "" {
-				return why
+			if doubt := q.devices.Doubt(claims, q.devices.byNode[node], ignoring); doubt.Kind != device.NoDoubt {
+				return doubt
 			}
 		}
 	}
-	return ""
+	return device.Doubt{}
 }

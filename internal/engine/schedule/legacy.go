@@ -54,6 +54,8 @@ func (r Reason) phrase() string {
 	switch {
 	case r.Code == ClaimInUse:
 		return "its ReadWriteOncePod claim " + r.Name + " is in use by " + r.Pod
+	case r.Code == DeviceSelectorFails:
+		return fmt.Sprintf("the selector %s fails on a device (%s)", r.Doubt.Selector, r.Doubt.Error)
 	case r.Code == HostPortTaken:
 		return fmt.Sprintf("host port %d/%s is taken", r.Port.Port, r.Port.Protocol)
 	case r.Code == AntiAffinityOfWorkload && r.Workload.Name == "":

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
@@ -19,6 +20,7 @@ type Reason struct {
 	Workload            record.Workload // for AntiAffinityOfWorkload
 	Port                record.HostPort // for HostPortTaken
 	MaxSkew, MinDomains int             // for SpreadSkewed
+	Doubt               device.Doubt    // for DeviceSelectorFails: the selector and its error
 }
 
 // Zones returns the zones that the reason's volume is in, if it names any.
@@ -69,6 +71,7 @@ const (
 	DeviceClaimOfAnotherPod // the claim
 	DeviceTemplateMissing   // the claim template
 	DeviceClassMissing      // the class
+	DeviceSelectorFails
 	NoSuchDevices
 	DevicesInUse
 

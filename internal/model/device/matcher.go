@@ -1,92 +1,96 @@
 package device
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/taint-exporter/taint-exporter/internal/model/record"
-)
+import "github.com/taint-exporter/taint-exporter/internal/model/record"
 
 // Matcher evaluates each selector once for each model of device. It is not safe for concurrent use.
 type Matcher struct {
 	classes   record.Table[*record.DeviceClass]
-	selectors map[string]*evaluated
+	selectors map[string]*selectorResults
 }
 
-type evaluated struct {
-	selector
-	byModel map[*record.DeviceModel]value
+// selectorResults is what is known of one selector. It does not keep the compiled selector alive, since there may be thousands.
+type selectorResults struct {
+	serials Serials
+	byModel map[*record.DeviceModel]result
+}
+
+type result struct {
+	truth Truth
+	doubt Doubt
 }
 
 // NewMatcher returns one that knows the inventory's classes.
-func (v *Inventory) NewMatcher() *Matcher { return &Matcher{v.classes, map[string]*evaluated{}} }
+func (v *Inventory) NewMatcher() *Matcher {
+	return &Matcher{classes: v.classes, selectors: map[string]*selectorResults{}}
+}
 
-func (m *Matcher) selector(source string) *evaluated {
-	s := m.selectors[source]
-	if s == nil {
-		s = &evaluated{compile(source), map[*record.DeviceModel]value{}}
-		m.selectors[source] = s
+func (m *Matcher) resultsOf(expression string) *selectorResults {
+	results := m.selectors[expression]
+	if results == nil {
+		results = &selectorResults{serials: compile(expression).serials, byModel: map[*record.DeviceModel]result{}}
+		m.selectors[expression] = results
 	}
-	return s
+	return results
 }
 
-func (m *Matcher) readSerials(expressions []string) bool {
-	return slices.ContainsFunc(expressions, func(source string) bool { return m.selector(source).readsSerials })
+func (m *Matcher) evaluate(expression string, d *record.Device) (Truth, Doubt) {
+	results := m.resultsOf(expression)
+	if results.serials.SinglesOut(d) {
+		return compile(expression).evaluate(d)
+	}
+	r, known := results.byModel[d.DeviceModel]
+	if !known {
+		r.truth, r.doubt = compile(expression).evaluate(d)
+		results.byModel[d.DeviceModel] = r
+	}
+	return r.truth, r.doubt
 }
 
-// match reports whether all the expressions hold. With Maybe it says why it cannot tell.
-func (m *Matcher) match(expressions []string, d *record.Device) (all Truth, why doubt) {
-	all = Yes
-	for _, source := range expressions {
-		s := m.selector(source)
-		holds, known := s.byModel[d.DeviceModel]
-		if !known {
-			if holds = s.evaluate(d); !s.readsSerials {
-				s.byModel[d.DeviceModel] = holds
-			}
-		}
-		if holds == false {
-			return No, ""
-		}
-		if reason, inDoubt := holds.(doubt); inDoubt {
-			all, why = Maybe, reason
+// match mirrors the allocator's selectorsMatch: the selectors run in order, until one is false or fails.
+func (m *Matcher) match(expressions []string, d *record.Device) (Truth, Doubt) {
+	for _, expression := range expressions {
+		if truth, doubt := m.evaluate(expression, d); truth != Yes {
+			return truth, doubt
 		}
 	}
-	return all, why
+	return Yes, Doubt{}
 }
 
-// matchInClass is match for the devices of a class. None is of one that does not exist.
-func (m *Matcher) matchInClass(name string, expressions []string, d *record.Device) (Truth, doubt) {
+// matchInClass mirrors isSelectable: the selectors of the class come first. No device is of a class that does not exist.
+func (m *Matcher) matchInClass(name string, expressions []string, d *record.Device) (Truth, Doubt) {
 	class := m.classes[record.Key{Name: name}]
 	if class == nil {
-		return No, ""
+		return No, Doubt{}
 	}
-	inClass, why := m.match(class.Selectors, d)
-	if inClass == No {
-		return No, ""
+	if truth, doubt := m.match(class.Selectors, d); truth != Yes {
+		return truth, doubt
 	}
-	selected, whyElse := m.match(expressions, d)
-	return min(inClass, selected), cmp.Or(why, whyElse)
+	return m.match(expressions, d)
 }
 
-// Selects reports whether a rule selects a device, of which nil is one that is no longer published.
+// Selects reports whether a rule selects a device. A nil device is one that is no longer published.
 func (m *Matcher) Selects(r *record.DeviceTaintRule, id record.DeviceID, d *record.Device) Truth {
+	s := r.Selector
 	differs := func(wanted *string, actual string) bool { return wanted != nil && *wanted != actual }
-	switch s := r.Selector; {
+	switch {
 	case s == nil || differs(s.Driver, id.Driver) || differs(s.Pool, id.Pool) || differs(s.Device, id.Name):
 		return No
 	case s.Class == nil && len(s.Selectors) == 0:
 		return Yes
 	case d == nil:
 		return No
-	case s.Class != nil && m.classes != nil:
-		selected, _ := m.matchInClass(*s.Class, s.Selectors, d)
-		return selected
-	default:
-		selected, _ := m.match(s.Selectors, d)
-		if s.Class != nil { // and classes cannot be read
-			return min(selected, Maybe)
-		}
-		return selected
+	case s.Class == nil:
+		return skipOnError(m.match(s.Selectors, d))
+	case m.classes == nil: // they cannot be read
+		return min(Maybe, skipOnError(m.match(s.Selectors, d)))
 	}
+	return skipOnError(m.matchInClass(*s.Class, s.Selectors, d))
+}
+
+// skipOnError mirrors the ResourceSlice tracker of Kubernetes 1.34: a rule passes over a device on which its selector fails.
+func skipOnError(truth Truth, doubt Doubt) Truth {
+	if doubt.Kind == SelectorFails {
+		return No
+	}
+	return truth
 }

@@ -1,9 +1,6 @@
 package record
 
 import (
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,12 +38,23 @@ func newReach(name *string, selector *corev1.NodeSelector) Reach {
 	if selector == nil {
 		return Reach{Node: intern.String(valueOf(name))}
 	}
-	if terms := selector.NodeSelectorTerms; len(terms) == 1 && len(terms[0].MatchExpressions) == 0 && len(terms[0].MatchFields) == 1 {
-		if r := terms[0].MatchFields[0]; r.Operator == corev1.NodeSelectorOpIn && len(r.Values) == 1 {
-			return Reach{Node: intern.String(r.Values[0])}
-		}
+	if node, only := onlyNodeOf(selector); only {
+		return Reach{Node: intern.String(node)}
 	}
 	return Reach{Nodes: NewPlacement(nil, selector)}
+}
+
+// onlyNodeOf recognises the selector that the scheduler writes for a device of one node.
+func onlyNodeOf(selector *corev1.NodeSelector) (name string, only bool) {
+	terms := selector.NodeSelectorTerms
+	if len(terms) != 1 || len(terms[0].MatchExpressions) != 0 || len(terms[0].MatchFields) != 1 {
+		return "", false
+	}
+	field := terms[0].MatchFields[0]
+	if field.Operator != corev1.NodeSelectorOpIn || len(field.Values) != 1 {
+		return "", false
+	}
+	return field.Values[0], true
 }
 
 // ResourceSlice is some of a pool's devices. Only a pool's latest generation counts.
@@ -64,17 +72,9 @@ type ResourceSlice struct {
 type Device struct {
 	Name string
 	*DeviceModel
-	// Serials are the properties that no other device has.
+	// Serials are the attributes that no other device has, such as its UUID, by domain/name.
 	Serials Labels
 	*DeviceDetails
-}
-
-// DeviceModel is what devices of one make and slot have in common. It is interned.
-type DeviceModel struct {
-	Driver     string
-	Properties Labels
-	// Shareable devices serve several claims at once, and Partitioned ones overlap with others.
-	Shareable, Partitioned bool
 }
 
 // DeviceDetails is what few devices have. Those with none share the empty value.
@@ -84,105 +84,39 @@ type DeviceDetails struct {
 	Reach *Reach
 }
 
-var (
-	deviceModels    intern.Table[DeviceModel]
-	noDeviceDetails = &DeviceDetails{}
-)
+var noDeviceDetails = &DeviceDetails{}
 
 // NewResourceSlice trims a slice.
 func NewResourceSlice(rs *resourcev1.ResourceSlice) *ResourceSlice {
 	spec := &rs.Spec
 	s := &ResourceSlice{
-		Key: Key{Name: rs.Name}, DevicePool: DevicePool{intern.String(spec.Driver), intern.String(spec.Pool.Name)},
-		Generation: spec.Pool.Generation, Slices: spec.Pool.ResourceSliceCount, Reach: newReach(spec.NodeName, spec.NodeSelector),
+		Key:        Key{Name: rs.Name},
+		DevicePool: DevicePool{Driver: intern.String(spec.Driver), Pool: intern.String(spec.Pool.Name)},
+		Generation: spec.Pool.Generation,
+		Slices:     spec.Pool.ResourceSliceCount,
+		Reach:      newReach(spec.NodeName, spec.NodeSelector),
 	}
 	s.Devices = slice.Map(spec.Devices, func(d resourcev1.Device) Device {
-		details := DeviceDetails{Taints: slice.Map(d.Taints, newDeviceTaint)}
-		if valueOf(spec.PerDeviceNodeSelection) {
-			details.Reach = new(newReach(d.NodeName, d.NodeSelector))
+		model, serials := newDeviceModel(s.Driver, &d)
+		return Device{
+			Name:          intern.String(d.Name),
+			DeviceModel:   model,
+			Serials:       serials,
+			DeviceDetails: newDeviceDetails(&d, valueOf(spec.PerDeviceNodeSelection)),
 		}
-		device := newDevice(s.Driver, &d)
-		if len(details.Taints) > 0 || details.Reach != nil {
-			device.DeviceDetails = new(details)
-		}
-		return device
 	})
 	return s
 }
 
-func newDevice(driver string, d *resourcev1.Device) Device {
-	properties := make(map[string]string, len(d.Attributes)+len(d.Capacity))
-	qualified := func(name resourcev1.QualifiedName) string {
-		if strings.Contains(string(name), "/") {
-			return string(name)
-		}
-		return driver + "/" + string(name)
+func newDeviceDetails(d *resourcev1.Device, selectsNodes bool) *DeviceDetails {
+	if len(d.Taints) == 0 && !selectsNodes {
+		return noDeviceDetails
 	}
-	for name, attribute := range d.Attributes {
-		properties[qualified(name)] = string(newProperty(attribute))
+	details := &DeviceDetails{Taints: slice.Map(d.Taints, newDeviceTaint)}
+	if selectsNodes {
+		details.Reach = new(newReach(d.NodeName, d.NodeSelector))
 	}
-	for name, capacity := range d.Capacity {
-		properties[CapacityPrefix+qualified(name)] = string(QuantityProperty) + capacity.Value.String()
-	}
-	model := DeviceModel{
-		Driver: driver, Properties: Labels(appendLabels(make([]byte, 0, 1024), properties, func(name string) bool { return !IsSerial(name) })),
-		Shareable: valueOf(d.AllowMultipleAllocations), Partitioned: len(d.ConsumesCounters) > 0,
-	}
-	return Device{
-		intern.String(d.Name), deviceModels.Get(intern.Of(model), func() *DeviceModel { return new(model) }),
-		Labels(appendLabels(nil, properties, IsSerial)), noDeviceDetails,
-	}
-}
-
-// IsSerial guesses from a property's name that each device has a value of its own. A wrong guess costs only memory and time.
-func IsSerial(name string) bool {
-	name = strings.ToLower(name[strings.LastIndexByte(name, '/')+1:])
-	return strings.HasSuffix(name, "uid") || strings.Contains(name, "serial") || slices.Contains([]string{"mac", "ipv4", "ipv6"}, name)
-}
-
-// Property is an attribute's or a capacity's value: its type in one byte, and then its text.
-type Property string
-
-// The types of properties.
-const (
-	StringProperty   Property = "s"
-	IntProperty      Property = "i"
-	BoolProperty     Property = "b"
-	VersionProperty  Property = "v"
-	QuantityProperty Property = "q"
-	// OtherProperty is a list, or a type that came after this release.
-	OtherProperty Property = "?"
-)
-
-// CapacityPrefix tells a capacity's name from an attribute's.
-const CapacityPrefix = "#"
-
-// Split returns the type and the text. Both are empty for a property that is not there.
-func (p Property) Split() (Property, string) {
-	n := min(len(p), 1)
-	return p[:n], string(p[n:])
-}
-
-func newProperty(a resourcev1.DeviceAttribute) Property {
-	switch {
-	case a.StringValue != nil:
-		return StringProperty + Property(strings.ToValidUTF8(*a.StringValue, "?"))
-	case a.IntValue != nil:
-		return IntProperty + Property(strconv.FormatInt(*a.IntValue, 10))
-	case a.BoolValue != nil:
-		return BoolProperty + Property(strconv.FormatBool(*a.BoolValue))
-	case a.VersionValue != nil:
-		return VersionProperty + Property(*a.VersionValue)
-	}
-	return OtherProperty
-}
-
-// Property returns the one that is named domain/name, or "".
-func (d *Device) Property(name string) Property {
-	if value, found := d.Properties.Lookup(name); found {
-		return Property(value)
-	}
-	return Property(d.Serials.Get(name))
+	return details
 }
 
 // EffectNone is a device taint's effect when it only informs.
@@ -210,7 +144,10 @@ type DeviceClass struct {
 // NewDeviceClass trims a class.
 func NewDeviceClass(class *resourcev1.DeviceClass) *DeviceClass {
 	return &DeviceClass{
-		Key{Name: class.Name}, class.CreationTimestamp.Time, expressions(class.Spec.Selectors), corev1.ResourceName(valueOf(class.Spec.ExtendedResourceName)),
+		Key:              Key{Name: class.Name},
+		Created:          class.CreationTimestamp.Time,
+		Selectors:        expressions(class.Spec.Selectors),
+		ExtendedResource: corev1.ResourceName(valueOf(class.Spec.ExtendedResourceName)),
 	}
 }
 
@@ -239,12 +176,12 @@ type RuleSelector struct {
 func NewDeviceTaintRule(rule *resourcev1.DeviceTaintRule, class *string, selectors []resourcev1.DeviceSelector) *DeviceTaintRule {
 	r := &DeviceTaintRule{Key: Key{Name: rule.Name}, Taint: newDeviceTaint(rule.Spec.Taint)}
 	if s := rule.Spec.DeviceSelector.DeepCopy(); s != nil {
-		r.Selector = &RuleSelector{s.Driver, s.Pool, s.Device, class, expressions(selectors)}
+		r.Selector = &RuleSelector{Driver: s.Driver, Pool: s.Pool, Device: s.Device, Class: class, Selectors: expressions(selectors)}
 	}
 	return r
 }
 
-// SelectsEveryDevice reports the empty selector.
+// SelectsEveryDevice reports whether the selector is there, and empty.
 func (r *DeviceTaintRule) SelectsEveryDevice() bool {
 	s := r.Selector
 	return s != nil && s.Driver == nil && s.Pool == nil && s.Device == nil && s.Class == nil && len(s.Selectors) == 0

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,7 +28,7 @@ type ResourceClaim struct {
 	// Allocation is nil until the scheduler has chosen.
 	Allocation *Allocation
 
-	owner   uint32
+	owner   uint32 // the hash of the UID of the pod that it was made for, or 0
 	Deleted bool
 }
 
@@ -70,7 +72,7 @@ type Allocation struct {
 	Devices []AllocatedDevice
 	Reach
 
-	reservedFor []uint32
+	reservedFor []uint32 // hashes of UIDs
 	// forGroup says that it is reserved for something that stands for pods, such as a PodGroup.
 	forGroup bool
 }
@@ -87,33 +89,52 @@ type AllocatedDevice struct {
 // NewResourceClaim trims a claim.
 func NewResourceClaim(claim *resourcev1.ResourceClaim) *ResourceClaim {
 	c := &ResourceClaim{
-		Key: Key{intern.String(claim.Namespace), claim.Name}, DeviceClaim: newDeviceClaim(&claim.Spec.Devices), Deleted: claim.DeletionTimestamp != nil,
+		Key:         Key{Namespace: intern.String(claim.Namespace), Name: claim.Name},
+		DeviceClaim: newDeviceClaim(&claim.Spec.Devices),
+		Deleted:     claim.DeletionTimestamp != nil,
 	}
 	if owner := metav1.GetControllerOfNoCopy(claim); owner != nil && owner.Kind == "Pod" {
 		c.owner = hashUID(owner.UID)
 	}
-	result := claim.Status.Allocation
-	if result == nil {
-		return c
-	}
-	c.Allocation = &Allocation{Reach: newReach(nil, result.NodeSelector)}
-	c.Allocation.Devices = slice.Map(result.Devices.Results, func(r resourcev1.DeviceRequestAllocationResult) AllocatedDevice {
-		id := DeviceID{DevicePool{intern.String(r.Driver), intern.String(r.Pool)}, intern.String(r.Device)}
-		return AllocatedDevice{id, intern.String(r.Request), newDeviceTolerations(r.Tolerations), valueOf(r.AdminAccess)}
-	})
-	for _, consumer := range claim.Status.ReservedFor {
-		c.Allocation.reservedFor = append(c.Allocation.reservedFor, hashUID(consumer.UID))
-		c.Allocation.forGroup = c.Allocation.forGroup || consumer.Resource == "podgroups"
+	if claim.Status.Allocation != nil {
+		c.Allocation = newAllocation(&claim.Status)
 	}
 	return c
 }
 
-// NewResourceClaimTemplate trims a template.
-func NewResourceClaimTemplate(t *resourcev1.ResourceClaimTemplate) *ResourceClaimTemplate {
-	return &ResourceClaimTemplate{Key{intern.String(t.Namespace), t.Name}, newDeviceClaim(&t.Spec.Spec.Devices)}
+func newAllocation(status *resourcev1.ResourceClaimStatus) *Allocation {
+	a := &Allocation{
+		Devices: slice.Map(status.Allocation.Devices.Results, newAllocatedDevice),
+		Reach:   newReach(nil, status.Allocation.NodeSelector),
+	}
+	for _, consumer := range status.ReservedFor {
+		a.reservedFor = append(a.reservedFor, hashUID(consumer.UID))
+		if consumer.Resource == "podgroups" {
+			a.forGroup = true
+		}
+	}
+	return a
 }
 
-// MadeForAnother reports a claim that was made from a template for some other pod.
+func newAllocatedDevice(r resourcev1.DeviceRequestAllocationResult) AllocatedDevice {
+	pool := DevicePool{Driver: intern.String(r.Driver), Pool: intern.String(r.Pool)}
+	return AllocatedDevice{
+		DeviceID:    DeviceID{DevicePool: pool, Name: intern.String(r.Device)},
+		Request:     intern.String(r.Request),
+		Tolerations: newDeviceTolerations(r.Tolerations),
+		Admin:       valueOf(r.AdminAccess),
+	}
+}
+
+// NewResourceClaimTemplate trims a template.
+func NewResourceClaimTemplate(t *resourcev1.ResourceClaimTemplate) *ResourceClaimTemplate {
+	return &ResourceClaimTemplate{
+		Key:         Key{Namespace: intern.String(t.Namespace), Name: t.Name},
+		DeviceClaim: newDeviceClaim(&t.Spec.Spec.Devices),
+	}
+}
+
+// MadeForAnother reports whether the claim was made from a template for some other pod.
 func (c *ResourceClaim) MadeForAnother(p *Pod) bool { return c.owner != 0 && c.owner != p.uid }
 
 // Serves reports whether the claim's devices are reserved for a pod that names it.
@@ -129,17 +150,32 @@ var deviceClaims intern.Table[DeviceClaim]
 func newDeviceClaim(spec *resourcev1.DeviceClaim) *DeviceClaim {
 	key, _ := (&resourcev1.DeviceClaim{Requests: spec.Requests, Constraints: spec.Constraints}).Marshal() // strings and numbers always encode
 	return deviceClaims.Get(intern.Bytes(key), func() *DeviceClaim {
-		return &DeviceClaim{slice.Map(spec.Requests, alternatives), slice.Map(spec.Constraints, func(c resourcev1.DeviceConstraint) DeviceConstraint {
-			return DeviceConstraint{slices.Clone(c.Requests), string(valueOf(c.MatchAttribute) + valueOf(c.DistinctAttribute)), c.DistinctAttribute != nil}
-		})}
+		return &DeviceClaim{
+			Requests:    slice.Map(spec.Requests, alternatives),
+			Constraints: slice.Map(spec.Constraints, newDeviceConstraint),
+		}
 	})
+}
+
+func newDeviceConstraint(c resourcev1.DeviceConstraint) DeviceConstraint {
+	return DeviceConstraint{
+		Requests:  slices.Clone(c.Requests),
+		Attribute: string(valueOf(cmp.Or(c.MatchAttribute, c.DistinctAttribute))),
+		Distinct:  c.DistinctAttribute != nil,
+	}
 }
 
 func alternatives(r resourcev1.DeviceRequest) []DeviceRequest {
 	if e := r.Exactly; e != nil {
 		exact := newDeviceRequest(resourcev1.DeviceSubRequest{
-			Name: r.Name, DeviceClassName: e.DeviceClassName, Selectors: e.Selectors, AllocationMode: e.AllocationMode, Count: e.Count,
-			Tolerations: e.Tolerations, Capacity: e.Capacity, DerivedAttributes: e.DerivedAttributes,
+			Name:              r.Name,
+			DeviceClassName:   e.DeviceClassName,
+			Selectors:         e.Selectors,
+			AllocationMode:    e.AllocationMode,
+			Count:             e.Count,
+			Tolerations:       e.Tolerations,
+			Capacity:          e.Capacity,
+			DerivedAttributes: e.DerivedAttributes,
 		})
 		exact.Admin = valueOf(e.AdminAccess)
 		return []DeviceRequest{exact}
@@ -152,8 +188,12 @@ func alternatives(r resourcev1.DeviceRequest) []DeviceRequest {
 
 func newDeviceRequest(r resourcev1.DeviceSubRequest) DeviceRequest {
 	request := DeviceRequest{
-		Name: r.Name, Class: r.DeviceClassName, Selectors: expressions(r.Selectors), Count: int(max(r.Count, 1)),
-		Tolerations: newDeviceTolerations(r.Tolerations), Unchecked: r.Capacity != nil || len(r.DerivedAttributes) > 0,
+		Name:        r.Name,
+		Class:       r.DeviceClassName,
+		Selectors:   expressions(r.Selectors),
+		Count:       DeviceCount(r.Count),
+		Tolerations: newDeviceTolerations(r.Tolerations),
+		Unchecked:   r.Capacity != nil || len(r.DerivedAttributes) > 0,
 	}
 	switch r.AllocationMode {
 	case resourcev1.DeviceAllocationModeAll:
@@ -165,10 +205,17 @@ func newDeviceRequest(r resourcev1.DeviceSubRequest) DeviceRequest {
 	return request
 }
 
+// DeviceCount returns an exact count as a request has it: at least one, and within an int on any machine.
+func DeviceCount(count int64) int { return int(min(max(count, 1), math.MaxInt32)) }
+
 func newDeviceTolerations(list []resourcev1.DeviceToleration) *taint.Tolerations {
 	return taint.NewTolerations(slice.Map(list, func(t resourcev1.DeviceToleration) corev1.Toleration {
 		return corev1.Toleration{
-			Key: t.Key, Operator: corev1.TolerationOperator(t.Operator), Value: t.Value, Effect: corev1.TaintEffect(t.Effect), TolerationSeconds: t.TolerationSeconds,
+			Key:               t.Key,
+			Operator:          corev1.TolerationOperator(t.Operator),
+			Value:             t.Value,
+			Effect:            corev1.TaintEffect(t.Effect),
+			TolerationSeconds: t.TolerationSeconds,
 		}
 	}))
 }
@@ -184,15 +231,16 @@ type PodDeviceClaim struct {
 // ResourceClaims returns the claims that the pod uses.
 func (d *Details) ResourceClaims() []PodDeviceClaim { return valueOf(d.resourceClaims) }
 
-// newPodDeviceClaims returns a pointer, which costs the pods without any a third of a slice.
+// newPodDeviceClaims returns a pointer because most pods have no claim, and a nil pointer is a third the size of a nil slice.
 func newPodDeviceClaims(pod *corev1.Pod) *[]PodDeviceClaim {
 	var all []PodDeviceClaim
 	for i := range pod.Spec.ResourceClaims {
 		entry := &pod.Spec.ResourceClaims[i]
-		// No name and no error is a claim that turned out not to be needed.
-		if name, _, err := resourceclaim.Name(pod, entry); name != nil || err != nil {
-			all = append(all, PodDeviceClaim{Name: valueOf(name), Template: intern.String(valueOf(entry.ResourceClaimTemplateName))})
+		name, _, err := resourceclaim.Name(pod, entry)
+		if name == nil && err == nil {
+			continue // the claim turned out not to be needed
 		}
+		all = append(all, PodDeviceClaim{Name: valueOf(name), Template: intern.String(valueOf(entry.ResourceClaimTemplateName))})
 	}
 	if made := pod.Status.ExtendedResourceClaimStatus; made != nil && made.ResourceClaimName != "" {
 		all = append(all, PodDeviceClaim{Name: made.ResourceClaimName, Extended: true})

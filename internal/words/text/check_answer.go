@@ -144,7 +144,7 @@ func (c *checker) uncheckedNotes(w *applicant) (notes []string) {
 			notes = append(notes, fmt.Sprintf("Its %s are not checked.", demand))
 		}
 	}
-	if doubt := c.scheduler.DeviceDoubt(w.first); doubt != "" {
+	if doubt := DeviceDoubt(c.scheduler.DeviceDoubt(w.first)); doubt != "" {
 		notes = append(notes, "Its device claims cannot be fully judged: "+doubt+".")
 	}
 	return notes

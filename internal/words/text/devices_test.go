@@ -94,7 +94,12 @@ func TestAPodThatWaitsForADevice(t *testing.T) {
 		"no two agree":            begin(sick(2), pair, pod().Claiming()).Wants("unmet_device;"),
 		"its second choice":       begin(sick(2), fallback, pod().Claiming()).Wants("fits;"),
 		"an extended resource":    begin(sample.Node("g").Taint("gpu:NoSchedule"), sample.GPUs("g", 1), pod().Request(extended, "1")).Wants("blocked gpu;"),
-		"a selector is too much":  begin(sick(1), claim().Where("1 + 1 == 2"), pod().Claiming()).Wants(`undetermined; Its device claims cannot be fully judged: a selector uses "+"`),
+		"a selector with a sum":   begin(sick(1), claim().Where("1 + 1 == 2"), pod().Claiming()).Wants("blocked xid;"),
+		"an unknown function":     begin(sick(1), claim().Where("later()"), pod().Claiming()).Wants("undetermined; Its device claims cannot be fully judged: the selector later() cannot"),
+		"a selector always fails": begin(sick(1), claim().Where("1 / 0 == 1"), pod().Claiming()).Wants("unmet_device;"),
+		"it fails on one of two":  begin(gpus(2), claim().Where(`1 / device.attributes[device.driver].index == 1`), pod().Claiming()).Wants("undetermined; Its device claims cannot be fully judged: the selector 1 /"),
+		"one is named by UUID":    begin(gpus(1), sample.Node("m"), sample.GPUs("m", 1).Taint(0, story.Opening, "xid:NoSchedule"), sample.Node("o"), sample.GPUs("o", 1), claim().Where(`device.attributes[device.driver].uuid == "GPU-o-0"`), pod().Claiming()).Wants("fits;"),
+		"more than a claim holds": begin(gpus(40), claim().Count(33), pod().Claiming()).Wants("unmet_device;"),
 		"partitions":              begin(partitioned, claim(), pod().Claiming()).Wants("undetermined; Its device claims cannot be fully judged: partitions"),
 		"half a pool":             begin(incomplete, claim(), pod().Claiming()).Wants("undetermined; Its device claims cannot be fully judged: a device's pool"),
 	} {

@@ -132,7 +132,7 @@ func laterDeadline(p *record.Pod, n *state.Node) []string {
 }
 
 func (x *pending) noteDeviceDoubt() {
-	if why := x.scheduler.DeviceDoubt(x.pod); why != "" {
+	if why := DeviceDoubt(x.scheduler.DeviceDoubt(x.pod)); why != "" {
 		x.out.Notes = append(x.out.Notes, "Its device claims cannot be fully judged: "+why+".")
 	}
 }
