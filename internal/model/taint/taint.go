@@ -64,10 +64,14 @@ const (
 	FromObservation   AgeSource = "observed"
 	FromManagedFields AgeSource = "managed_fields"
 	FromFirstSight    AgeSource = "first_seen"
+	// Undated is for a taint in a file that nothing dates. Its time is only that of the files.
+	Undated AgeSource = "unknown"
 )
 
 // Exact reports whether the time is the arrival itself. Otherwise the taint is at least that old.
-func (s AgeSource) Exact() bool { return s != FromManagedFields && s != FromFirstSight }
+func (s AgeSource) Exact() bool {
+	return s != FromManagedFields && s != FromFirstSight && s != Undated
+}
 
 // Applied is a taint on one node or pool.
 type Applied struct {

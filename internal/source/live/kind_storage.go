@@ -13,7 +13,7 @@ var claims = kept(record.Claims,
 	Resource{Kind: "PersistentVolumeClaim", Namespaced: true, Without: withoutStorage},
 	schemas(schema[corev1.PersistentVolumeClaim, *record.Claim]{
 		versions: v1, trim: record.NewClaim,
-		mask: maskOf[corev1.PersistentVolumeClaim]("ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences", "Spec", "Status.Phase").
+		mask: maskOf[corev1.PersistentVolumeClaim]("ObjectMeta.CreationTimestamp", "ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences", "Spec", "Status.Phase").
 			Mentioning("ObjectMeta.Annotations", record.BindCompletedAnnotation, record.SelectedNodeAnnotation, corev1.BetaStorageClassAnnotation),
 	}))
 
