@@ -1,14 +1,18 @@
 package exporter
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
@@ -20,26 +24,26 @@ type endpoint struct {
 	path string
 	// parameters are those it takes besides limit.
 	parameters []string
-	answer     func(state.View, question) ([]byte, error)
+	answer     func(context.Context, state.View, question) ([]byte, error)
 }
 
 var endpoints = []endpoint{
-	{"/api/v1/report", nil, func(v state.View, q question) ([]byte, error) {
+	{"/api/v1/report", nil, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.Summary(v, q.limit))
 	}},
-	{"/api/v1/pods/{namespace}/{name}", nil, func(v state.View, q question) ([]byte, error) {
+	{"/api/v1/pods/{namespace}/{name}", nil, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.ExplainPod(v, q.namespace, q.name, q.limit))
 	}},
-	{"/api/v1/nodes", []string{"search"}, func(v state.View, q question) ([]byte, error) {
+	{"/api/v1/nodes", []string{"search"}, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.Nodes(v, q.search, q.limit))
 	}},
-	{"/api/v1/nodes/{name}", nil, func(v state.View, q question) ([]byte, error) {
+	{"/api/v1/nodes/{name}", nil, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.ExplainNode(v, q.name, q.limit))
 	}},
-	{"/api/v1/what-if", []string{"action", "node", "selector", "taint", "force"}, func(v state.View, q question) ([]byte, error) {
-		return encode(text.WhatIf(v, q.proposal, q.limit))
+	{"/api/v1/what-if", []string{"action", "node", "selector", "taint", "force"}, func(ctx context.Context, v state.View, q question) ([]byte, error) {
+		return encode(text.AnswerWhatIf(ctx, v, q.proposal, q.limit))
 	}},
-	{"/api/v1/changes", nil, func(v state.View, q question) ([]byte, error) {
+	{"/api/v1/changes", nil, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.Timeline(v, q.limit))
 	}},
 }
@@ -51,47 +55,72 @@ func encode[T any](answer *T, err error) ([]byte, error) {
 	return json.Marshal(answer)
 }
 
-func routeAPI(mux *http.ServeMux, view func() state.View) {
-	queue := newQueue()
-	for _, e := range endpoints {
-		// The pattern names no method, since the mux's own 405 is not JSON.
-		mux.Handle(e.path, e.handler(view, queue))
-	}
-	unknown := func(w http.ResponseWriter, _ *http.Request) {
-		message := "there is no such route; there are"
-		for _, e := range endpoints {
-			message += " " + e.path
-		}
-		writeError(w, &text.NotFoundError{Message: message})
-	}
-	mux.HandleFunc("/api", unknown)
-	mux.HandleFunc("/api/", unknown)
-}
+// termsPath has the labels and tones of the names in the answers. It needs no cluster, and so no place in the queue.
+const termsPath = "/api/v1/terms"
+
+// An apiHandler writes an answer, or returns the error to be written in its place.
+type apiHandler func(http.ResponseWriter, *http.Request) error
 
 var errMethod = errors.New("the API only reads: use GET")
 
-func (e endpoint) handler(view func() state.View, queue *queue) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
+func routeAPI(mux *http.ServeMux, view func() state.View, allow accessRule) {
+	// The patterns name no method, since the mux's own 405 is not JSON.
+	route := func(pattern string, handle apiHandler) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			err := allow(r)
+			if err == nil {
+				err = handle(w, r)
+			}
+			if err != nil {
+				writeError(w, err)
+			}
+		})
+	}
+
+	queue := newQueue()
+	var paths []string
+	for _, e := range endpoints {
+		route(e.path, onlyGet(e.handler(view, queue)))
+		paths = append(paths, e.path)
+	}
+	route(termsPath, onlyGet(serveTerms))
+	paths = append(paths, termsPath)
+
+	unknown := func(http.ResponseWriter, *http.Request) error {
+		return &text.NotFoundError{Message: "there is no such route; there are " + strings.Join(paths, " ")}
+	}
+	route("/api", unknown)
+	route("/api/", unknown)
+}
+
+func onlyGet(handle apiHandler) apiHandler {
+	return func(w http.ResponseWriter, r *http.Request) error {
 		if r.Method != http.MethodGet && r.Method != http.MethodHead {
-			writeError(w, errMethod)
-			return
+			return errMethod
 		}
+		return handle(w, r)
+	}
+}
+
+func serveTerms(w http.ResponseWriter, _ *http.Request) error {
+	body, err := json.Marshal(terms.All())
+	if err != nil {
+		return err
+	}
+	writeJSON(w, http.StatusOK, body)
+	return nil
+}
+
+// handler passes on the request's context, which ends when the client goes.
+func (e endpoint) handler(view func() state.View, queue *queue) apiHandler {
+	return func(w http.ResponseWriter, r *http.Request) error {
 		q, err := parseQuestion(r, e.parameters)
 		if err != nil {
-			writeError(w, err)
-			return
+			return err
 		}
-		if !queue.join() {
-			writeError(w, errBusy)
-			return
-		}
-		defer queue.leave()
-		body, err := queue.run(r.Context(), func() ([]byte, error) { return e.answer(view(), q) })
-		if err != nil {
-			writeError(w, err)
-			return
-		}
-		writeJSON(w, http.StatusOK, body)
+		work := func() ([]byte, error) { return e.answer(r.Context(), view(), q) }
+		send := func(body []byte) { writeJSON(w, http.StatusOK, body) }
+		return queue.serve(r.Context(), work, send)
 	}
 }
 
@@ -105,14 +134,19 @@ type failure struct {
 }
 
 func writeError(w http.ResponseWriter, err error) {
-	code, body := http.StatusInternalServerError, failure{Error: err.Error()}
+	code := http.StatusInternalServerError
+	body := failure{Error: err.Error()}
 	var input *text.InputError
 	var missing *text.NotFoundError
 	switch {
 	case errors.As(err, &input):
 		code = http.StatusBadRequest
 	case errors.As(err, &missing):
-		code, body.Nearest, body.LastEviction = http.StatusNotFound, missing.Nearest, missing.Eviction
+		code = http.StatusNotFound
+		body.Nearest = missing.Nearest
+		body.LastEviction = missing.Eviction
+	case errors.Is(err, errNotLocal):
+		code = http.StatusForbidden
 	case errors.Is(err, errMethod):
 		code = http.StatusMethodNotAllowed
 		w.Header().Set("Allow", "GET, HEAD")
@@ -127,11 +161,12 @@ func writeError(w http.ResponseWriter, err error) {
 }
 
 func writeJSON(w http.ResponseWriter, code int, body []byte) {
-	body = append(body, '\n')
 	setHeaders(w, "application/json", "no-store")
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)+len("\n")))
 	// Where deadlines are not supported, the server's own WriteTimeout holds.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(answerTimeout))
 	w.WriteHeader(code)
-	_, _ = w.Write(body) // the client has gone
+	// An error means that the client has gone. The newline is written apart, since appending would copy a long answer.
+	_, _ = w.Write(body)
+	_, _ = io.WriteString(w, "\n")
 }

@@ -32,46 +32,64 @@ type question struct {
 	proposal        text.Proposal
 }
 
-// parseQuestion refuses a parameter that it would otherwise ignore: an answer
-// to ?namespace=shop that covers every namespace would mislead.
 func parseQuestion(r *http.Request, parameters []string) (question, error) {
-	if len(r.URL.RawQuery) > maxQuery {
-		return question{}, badRequest("the query is longer than %d bytes", maxQuery)
-	}
-	query, err := url.ParseQuery(r.URL.RawQuery)
+	query, err := parseQuery(r.URL.RawQuery, slices.Concat(parameters, []string{"limit"}))
 	if err != nil {
-		return question{}, badRequest("cannot read the query: %v", err)
+		return question{}, err
 	}
-	known := slices.Concat(parameters, []string{"limit"})
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		if !slices.Contains(known, name) {
-			return question{}, badRequest("unknown parameter %q; this route takes %s", name, strings.Join(known, ", "))
-		}
-		if len(query[name]) > 1 && name != "taint" && name != "node" {
-			return question{}, badRequest("parameter %q is given more than once", name)
-		}
-	}
-
 	q := question{
-		limit: maxLimit, namespace: r.PathValue("namespace"), name: r.PathValue("name"), search: query.Get("search"),
-		proposal: text.Proposal{Action: api.Action(query.Get("action")), Selector: query.Get("selector"), Taints: query["taint"]},
+		limit:     maxLimit,
+		namespace: r.PathValue("namespace"),
+		name:      r.PathValue("name"),
+		search:    query.Get("search"),
+		proposal: text.Proposal{
+			Action:   api.Action(query.Get("action")),
+			Selector: query.Get("selector"),
+			Taints:   query["taint"],
+			// A form sends the field that was left empty too.
+			Nodes: slices.DeleteFunc(query["node"], func(name string) bool { return name == "" }),
+		},
 	}
-	// A form sends the field that was left empty too.
-	q.proposal.Nodes = slices.DeleteFunc(query["node"], func(name string) bool { return name == "" })
-	if slices.ContainsFunc(slices.Concat(q.proposal.Nodes, []string{q.namespace, q.name}), func(name string) bool { return len(name) > maxName }) {
-		return question{}, badRequest("a name is at most %d bytes long", maxName)
+	for _, name := range slices.Concat(q.proposal.Nodes, []string{q.namespace, q.name}) {
+		if len(name) > maxName {
+			return question{}, badRequest("a name is at most %d bytes long", maxName)
+		}
 	}
 	if query.Has("force") {
-		if q.proposal.Force, err = strconv.ParseBool(query.Get("force")); err != nil {
+		q.proposal.Force, err = strconv.ParseBool(query.Get("force"))
+		if err != nil {
 			return question{}, badRequest("force must be true or false")
 		}
 	}
 	if query.Has("limit") {
-		if q.limit, err = strconv.Atoi(query.Get("limit")); err != nil || q.limit < 1 || q.limit > maxLimit {
+		q.limit, err = strconv.Atoi(query.Get("limit"))
+		if err != nil || q.limit < 1 || q.limit > maxLimit {
 			return question{}, badRequest("limit must be a whole number from 1 to %d", maxLimit)
 		}
 	}
 	return q, nil
+}
+
+// parseQuery refuses a parameter that would otherwise be ignored: an answer
+// to ?namespace=shop that covers every namespace would mislead.
+func parseQuery(raw string, known []string) (url.Values, error) {
+	if len(raw) > maxQuery {
+		return nil, badRequest("the query is longer than %d bytes", maxQuery)
+	}
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return nil, badRequest("cannot read the query: %v", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		if !slices.Contains(known, name) {
+			return nil, badRequest("unknown parameter %q; this route takes %s", name, strings.Join(known, ", "))
+		}
+		repeatable := name == "taint" || name == "node"
+		if len(query[name]) > 1 && !repeatable {
+			return nil, badRequest("parameter %q is given more than once", name)
+		}
+	}
+	return query, nil
 }
 
 func badRequest(format string, args ...any) error {

@@ -4,48 +4,81 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 const (
 	// maxQueued counts the requests that wait, the one that runs, and those still being sent.
 	maxQueued = 32
 	maxWait   = 15 * time.Second
+	// maxUnsentBytes bounds the answers that slow readers hold in memory. A longer answer is sent alone.
+	maxUnsentBytes = 16 << 20
 )
 
 var errBusy = errors.New("too many API requests are waiting; try again")
 
-// A queue keeps the API from starving scrapes and the watch, which need the
-// lock that every answer holds. One answer at a time would not be enough: the
-// watch takes the lock for each event, and would get one event in per answer.
-// So each answer is followed by a rest as long as itself.
-type queue struct{ places, turn chan struct{} }
+// A queue works out one answer at a time, so that many questions need little more memory than one.
+//
+// It also keeps the API from starving scrapes and the watch, which need the lock that every answer
+// holds. The watch takes that lock for each event, and would get only one event in per answer.
+// So each answer is followed by a pause as long as itself.
+type queue struct {
+	places      *semaphore.Weighted
+	turn        *semaphore.Weighted
+	unsentBytes *semaphore.Weighted
+}
 
 func newQueue() *queue {
-	return &queue{places: make(chan struct{}, maxQueued), turn: make(chan struct{}, 1)}
-}
-
-// join takes a place, if one is free. The caller must then leave.
-func (q *queue) join() bool {
-	select {
-	case q.places <- struct{}{}:
-		return true
-	default:
-		return false
+	return &queue{
+		places:      semaphore.NewWeighted(maxQueued),
+		turn:        semaphore.NewWeighted(1),
+		unsentBytes: semaphore.NewWeighted(maxUnsentBytes),
 	}
 }
 
-func (q *queue) leave() { <-q.places }
+// serve waits for its turn, works out the answer, and passes it to send unless there is an error.
+func (q *queue) serve(ctx context.Context, work func() ([]byte, error), send func([]byte)) error {
+	if !q.places.TryAcquire(1) {
+		return errBusy
+	}
+	defer q.places.Release(1)
+	body, err := q.runInTurn(ctx, work)
+	if err != nil {
+		return err
+	}
+	defer q.unsentBytes.Release(weight(body))
+	send(body)
+	return nil
+}
 
-// run waits for its turn, and returns as soon as the work is done: the rest delays only the next in line.
-func (q *queue) run(ctx context.Context, work func() ([]byte, error)) ([]byte, error) {
+// runInTurn returns an answer for which it has acquired unsentBytes. The pause delays only the next in line.
+func (q *queue) runInTurn(ctx context.Context, work func() ([]byte, error)) ([]byte, error) {
+	if err := acquire(ctx, q.turn, 1); err != nil {
+		return nil, err
+	}
+	var pause time.Duration
+	defer func() {
+		time.AfterFunc(pause, func() { q.turn.Release(1) })
+	}()
+
+	start := time.Now()
+	body, err := work()
+	pause = time.Since(start)
+	if err != nil {
+		return nil, err
+	}
+	// It keeps the turn while it waits for room, so that no further answers pile up.
+	return body, acquire(ctx, q.unsentBytes, weight(body))
+}
+
+func weight(body []byte) int64 { return int64(min(len(body), maxUnsentBytes)) }
+
+func acquire(ctx context.Context, s *semaphore.Weighted, n int64) error {
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
-	select {
-	case q.turn <- struct{}{}:
-	case <-ctx.Done():
-		return nil, errBusy
+	if s.Acquire(ctx, n) != nil {
+		return errBusy
 	}
-	start := time.Now()
-	defer func() { time.AfterFunc(time.Since(start), func() { <-q.turn }) }()
-	return work()
+	return nil
 }

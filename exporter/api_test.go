@@ -1,13 +1,14 @@
 package exporter
 
 import (
+	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 var judgedAt = time.Date(2026, 1, 31, 8, 0, 0, 0, time.UTC)
@@ -29,7 +31,7 @@ func viewOf(c sample.Cluster, options state.Options) state.View {
 
 func statusOf(view state.View) http.Handler {
 	mux := http.NewServeMux()
-	routeStatus(mux, func() state.View { return view })
+	routeStatus(mux, func() state.View { return view }, allowAll)
 	return mux
 }
 
@@ -180,7 +182,7 @@ func flood(n int, cost time.Duration) (h http.Handler, codes map[int]int, began 
 		mu.Unlock()
 		time.Sleep(cost)
 		return view
-	})
+	}, allowAll)
 	codes = map[int]int{}
 	var all sync.WaitGroup
 	for range n {
@@ -224,9 +226,70 @@ func TestTheQueueOutlivesAPanic(t *testing.T) {
 	q := newQueue()
 	func() {
 		defer func() { _ = recover() }() // as the HTTP server does
-		_, _ = q.run(t.Context(), func() ([]byte, error) { panic("a bug") })
+		_ = q.serve(t.Context(), func() ([]byte, error) { panic("a bug") }, nil)
 	}()
-	if _, err := q.run(t.Context(), func() ([]byte, error) { return nil, nil }); errors.Is(err, errBusy) {
-		t.Error("the turn was never given back")
+	if err := q.serve(t.Context(), func() ([]byte, error) { return nil, nil }, func([]byte) {}); err != nil {
+		t.Errorf("the turn was never given back: %v", err)
+	}
+}
+
+func TestSlowReadersHoldABoundedNumberOfBytes(t *testing.T) {
+	// Beside those being sent, one answer may wait for room.
+	for size, mostHeld := range map[int]int{1 << 10: 8, maxUnsentBytes / 4: 5, maxUnsentBytes + 1: 2} {
+		synctest.Test(t, func(t *testing.T) {
+			q, body := newQueue(), make([]byte, size)
+			var made, sent atomic.Int32
+			work := func() ([]byte, error) {
+				made.Add(1)
+				return body, nil
+			}
+			send := func([]byte) {
+				time.Sleep(time.Second)
+				sent.Add(1)
+			}
+			var all sync.WaitGroup
+			for range 8 {
+				all.Go(func() { _ = q.serve(t.Context(), work, send) })
+			}
+			time.Sleep(time.Second / 2)
+			if int(made.Load()) != mostHeld {
+				t.Errorf("%d answers of %d bytes are in memory, want %d", made.Load(), size, mostHeld)
+			}
+			all.Wait()
+			if sent.Load() != 8 {
+				t.Errorf("%d of 8 answers of %d bytes were sent", sent.Load(), size)
+			}
+		})
+	}
+}
+
+func TestAQuestionStopsWhenItsClientGoes(t *testing.T) {
+	view := viewOf(sample.Incidents(judgedAt), state.Options{})
+	ctx, hangUp := context.WithCancel(t.Context())
+	mux, begun := http.NewServeMux(), 0
+	routeAPI(mux, func() state.View {
+		begun++
+		hangUp() // its turn has come by now
+		return view
+	}, allowAll)
+	ask := func() string {
+		w := httptest.NewRecorder()
+		mux.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodGet, "/api/v1/what-if?action=drain&selector=pool", nil))
+		return w.Body.String()
+	}
+	if got := ask(); !strings.Contains(got, context.Canceled.Error()) {
+		t.Errorf("the question was answered to the end: %.200s", got)
+	}
+	ask()
+	if begun != 1 {
+		t.Error("a question was begun for a client that had gone")
+	}
+}
+
+func TestTermsNeedNoCluster(t *testing.T) {
+	h := statusOf(state.View{})
+	tables := getJSON[map[string]terms.Table[string]](t, h, "GET", termsPath, http.StatusOK)
+	if got := tables["verdicts"].Of("blocked"); got.Label != "Blocked" || got.Tone != terms.Bad || got.Runbook == "" {
+		t.Errorf("the verdict blocked is %+v", got)
 	}
 }

@@ -29,7 +29,9 @@ type Options struct {
 	Web       *web.FlagConfig
 	// DisableStatus turns off the status page and the API.
 	DisableStatus bool
-	Logger        *slog.Logger
+	// ExposeStatus serves them to other machines too.
+	ExposeStatus bool
+	Logger       *slog.Logger
 }
 
 // Serve listens until the context ends, and then lets open requests finish.
@@ -49,7 +51,7 @@ func Serve(ctx context.Context, o Options) error {
 	go func() { failed <- web.ListenAndServe(server, o.Web, o.Logger) }()
 	select {
 	case err := <-failed:
-		if op := (*net.OpError)(nil); errors.As(err, &op) && op.Op == "listen" {
+		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "listen" {
 			return fmt.Errorf("%w; choose another address with --web.listen-address", err)
 		}
 		return fmt.Errorf("cannot serve: %w", err)
@@ -69,9 +71,11 @@ func Serve(ctx context.Context, o Options) error {
 type serverLog struct{ logger *slog.Logger }
 
 func (l serverLog) Write(line []byte) (int, error) {
-	text, level := strings.TrimSpace(string(line)), slog.LevelWarn
+	text := strings.TrimSpace(string(line))
+	level := slog.LevelWarn
 	// A TCP probe hangs up before the handshake, every few seconds.
-	if strings.Contains(text, "TLS handshake error") && (strings.HasSuffix(text, ": EOF") || strings.HasSuffix(text, "connection reset by peer")) {
+	hungUp := strings.HasSuffix(text, ": EOF") || strings.HasSuffix(text, "connection reset by peer")
+	if hungUp && strings.Contains(text, "TLS handshake error") {
 		level = slog.LevelDebug
 	}
 	l.logger.Log(context.Background(), level, "The HTTP server met an error", "err", text)
@@ -94,7 +98,11 @@ func newHandler(o Options) http.Handler {
 		}
 	})
 	if !o.DisableStatus {
-		routeStatus(mux, o.View)
+		allow := allowLocal
+		if o.ExposeStatus {
+			allow = allowAll
+		}
+		routeStatus(mux, o.View, allow)
 	}
 	return mux
 }

@@ -3,6 +3,7 @@ package exporter
 import (
 	"bufio"
 	"compress/gzip"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -14,29 +15,31 @@ import (
 	"github.com/prometheus/common/expfmt"
 )
 
-// textWriter is a gatherer with a quicker way to the text format.
+// textWriter is a gatherer that can write the text format without building metric families first.
 type textWriter interface{ WriteText(io.Writer) error }
 
-// newExposition answers the usual scrape, text that is plain or gzipped, by the
-// quick way. Any other request is for promhttp to negotiate.
+// newExposition writes the usual scrape itself: text, plain or gzipped. Any other request is left to promhttp.
 func newExposition(gatherers []prometheus.Gatherer, logger *slog.Logger) http.HandlerFunc {
 	// prometheus.Gatherers would check every series for duplicates again.
 	all := prometheus.GathererFunc(func() (families []*dto.MetricFamily, err error) {
 		for _, g := range gatherers {
 			some, failure := g.Gather()
-			if families = append(families, some...); failure != nil {
-				err = failure
-			}
+			families = append(families, some...)
+			err = errors.Join(err, failure)
 		}
 		return families, err
 	})
 	general := promhttp.HandlerFor(all, promhttp.HandlerOpts{
-		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelError), ErrorHandling: promhttp.ContinueOnError,
+		ErrorLog:      slog.NewLogLogger(logger.Handler(), slog.LevelError),
+		ErrorHandling: promhttp.ContinueOnError,
 	})
 	return func(w http.ResponseWriter, r *http.Request) {
-		format, encoding := expfmt.NegotiateAccept(r.Header, expfmt.DefaultAcceptedFormats()...), r.Header.Get("Accept-Encoding")
-		usual := format.FormatType() == expfmt.TypeTextPlain && slices.Contains([]string{"", "identity", "gzip"}, encoding)
-		if !usual || r.URL.RawQuery != "" { // promhttp filters by ?name[]=
+		format := expfmt.NegotiateAccept(r.Header, expfmt.DefaultAcceptedFormats()...)
+		encoding := r.Header.Get("Accept-Encoding")
+		isText := format.FormatType() == expfmt.TypeTextPlain
+		plainOrGzip := slices.Contains([]string{"", "identity", "gzip"}, encoding)
+		filtered := r.URL.RawQuery != "" // promhttp filters by ?name[]=
+		if !isText || !plainOrGzip || filtered {
 			general.ServeHTTP(w, r)
 			return
 		}

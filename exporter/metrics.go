@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -30,14 +29,19 @@ type metricsHandler struct {
 	render  http.Handler
 	readers chan struct{}
 
-	rendering sync.Mutex
+	// renderMu is held while a scrape is rendered.
+	renderMu sync.Mutex
 
 	mu      sync.Mutex
 	waiting map[variant]*rendering // those that have not yet begun
 }
 
 func newMetricsHandler(gatherers []prometheus.Gatherer, logger *slog.Logger) *metricsHandler {
-	return &metricsHandler{readers: make(chan struct{}, maxReaders), render: newExposition(gatherers, logger), waiting: map[variant]*rendering{}}
+	return &metricsHandler{
+		render:  newExposition(gatherers, logger),
+		readers: make(chan struct{}, maxReaders),
+		waiting: map[variant]*rendering{},
+	}
 }
 
 // variant is all of a request that its answer depends on.
@@ -54,8 +58,8 @@ func (h *metricsHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out := h.join(key)
 	defer out.leave()
 	out.once.Do(func() {
-		h.rendering.Lock()
-		defer h.rendering.Unlock()
+		h.renderMu.Lock()
+		defer h.renderMu.Unlock()
 		h.mu.Lock()
 		delete(h.waiting, key) // whoever comes later must not get data older than the request
 		h.mu.Unlock()
@@ -74,7 +78,7 @@ func (h *metricsHandler) join(key variant) *rendering {
 	return h.waiting[key]
 }
 
-// spareChunks come from earlier scrapes. As garbage they would be a third of a scrape's.
+// spareChunks are reused from earlier scrapes, which saves a third of what a scrape allocates.
 var spareChunks = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, chunkSize)) }}
 
 // rendering is a response in memory, in chunks so that it is never copied as it grows.
@@ -111,10 +115,12 @@ func (r *rendering) send(w http.ResponseWriter) {
 	maps.Copy(w.Header(), r.header.Clone())
 	w.Header().Set("Content-Length", strconv.Itoa(r.length))
 	w.WriteHeader(r.code)
-	control, end := http.NewResponseController(w), time.Now().Add(sendTimeout)
+	control := http.NewResponseController(w)
+	end := time.Now().Add(sendTimeout)
 	for _, chunk := range r.chunks {
+		timeout := min(chunkTimeout, time.Until(end))
 		// Where deadlines are not supported, the server's own WriteTimeout holds.
-		_ = control.SetWriteDeadline(slices.MinFunc([]time.Time{end, time.Now().Add(chunkTimeout)}, time.Time.Compare))
+		_ = control.SetWriteDeadline(time.Now().Add(timeout))
 		if _, err := w.Write(chunk.Bytes()); err != nil {
 			return
 		}

@@ -35,15 +35,18 @@ func routeRunbooks(mux *http.ServeMux) {
 	render := func(page runbookPage) string {
 		page.Names = names
 		var out strings.Builder
-		return must(&out, layout.Execute(&out, page)).String()
+		mustSucceed(layout.Execute(&out, page))
+		return out.String()
 	}
 
 	// goldmark leaves out raw HTML and dangerous links.
 	markdown := goldmark.New(goldmark.WithExtensions(extension.Table))
 	for _, name := range names {
-		var out strings.Builder
-		body := must(&out, markdown.Convert(must(fs.ReadFile(alerts.Runbooks(), name+".md")), &out)).String()
-		mux.Handle("GET /runbooks/"+name, staticFile(htmlType, render(runbookPage{Name: name, Body: template.HTML(body)})))
+		source := must(fs.ReadFile(alerts.Runbooks(), name+".md"))
+		var body strings.Builder
+		mustSucceed(markdown.Convert(source, &body))
+		page := render(runbookPage{Name: name, Body: template.HTML(body.String())})
+		mux.Handle("GET /runbooks/"+name, staticFile(htmlType, page))
 		mux.Handle("GET /runbooks/"+name+"/{$}", redirect("../"+name))
 		mux.Handle("GET /runbooks/"+name+".md", redirect(name)) // as one runbook links to another
 	}

@@ -31,12 +31,22 @@ const htmlType = "text/html; charset=utf-8"
 
 // routeStatus adds the status page, the runbooks and the API. No link or
 // redirect in them is absolute, so that they work behind any path prefix.
-func routeStatus(mux *http.ServeMux, view func() state.View) {
-	routeAPI(mux, view)
+func routeStatus(mux *http.ServeMux, view func() state.View, allow accessRule) {
+	routeAPI(mux, view, allow)
+	index := staticFile(htmlType, indexHTML)
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		if err := allow(r); err != nil {
+			writeText(w, http.StatusForbidden, "forbidden: "+err.Error()+"\nThese are open to all: /metrics /healthz /readyz /runbooks/")
+			return
+		}
+		index(w, r)
+	})
+
+	// The runbooks and the assets, some of which they use, say nothing about the cluster. They are open to all.
 	routeRunbooks(mux)
-	mux.Handle("GET /{$}", staticFile(htmlType, indexHTML))
 	for _, file := range must(fs.Glob(assets, "page/assets/*")) {
-		mux.Handle("GET /assets/"+path.Base(file), staticFile(assetTypes[path.Ext(file)], string(must(assets.ReadFile(file)))))
+		content := must(assets.ReadFile(file))
+		mux.Handle("GET /assets/"+path.Base(file), staticFile(assetTypes[path.Ext(file)], string(content)))
 	}
 }
 
@@ -75,10 +85,14 @@ func digest(content string) string {
 	return base64.StdEncoding.EncodeToString(sum[:])
 }
 
-// must is for work on embedded files, which can fail only if the build is broken.
-func must[T any](value T, err error) T {
+// mustSucceed is for work on embedded files, which can fail only if the build is broken.
+func mustSucceed(err error) {
 	if err != nil {
 		panic(err)
 	}
+}
+
+func must[T any](value T, err error) T {
+	mustSucceed(err)
 	return value
 }

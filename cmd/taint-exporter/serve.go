@@ -23,6 +23,7 @@ type serveFlags struct {
 	sidecar        *sidecarFlags
 	web            *web.FlagConfig
 	disableStatus  bool
+	exposeStatus   bool
 	disableJournal bool
 	maxPodSeries   int
 	retention      time.Duration
@@ -40,6 +41,7 @@ func serveCommand(env *environment) *cobra.Command {
 	f.sidecar = addSidecarFlags(cmd)
 	f.web = addWebFlags(cmd)
 	flags := cmd.Flags()
+	flags.BoolVar(&f.exposeStatus, "web.expose-status", false, "Serve the status page and /api/v1 to other machines, and not only at localhost.")
 	flags.BoolVar(&f.disableStatus, "web.disable-status", false, "Turn off the status page and /api/v1.")
 	flags.BoolVar(&f.disableJournal, "log.disable-changes", false, "Do not log each taint change and eviction.")
 	flags.IntVar(&f.maxPodSeries, "max-pod-series", 10000, "Keep each per-pod metric to `N` series. With 0 there are none.")
@@ -109,6 +111,6 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 	go runSidecar(ctx, metrics)
 	return exporter.Serve(ctx, exporter.Options{
 		View: view, Gatherers: []prometheus.Gatherer{metrics, registry},
-		Web: f.web, DisableStatus: f.disableStatus, Logger: env.logger,
+		Web: f.web, DisableStatus: f.disableStatus, ExposeStatus: f.exposeStatus, Logger: env.logger,
 	})
 }

@@ -58,6 +58,8 @@ config: {}
 #    TaintPodsBlocked: {labels: {runbook_team: platform}}
 #  labels:
 #    namespace: {team: [team]}
+#    workload: {tier: [example.com/tier]}
+#  kube_context: "{cluster}"
 #  runbook_base: https://wiki.example.com/runbooks/
 #  alertmanager:
 #    targets:
@@ -74,6 +76,9 @@ extraVolumes: []
 extraVolumeMounts: []
 
 web:
+  # Serve the status page and the API to other pods, as for an Ingress. Otherwise they answer only
+  # through kubectl port-forward. Unset follows basicAuth.users.
+  exposeStatus:
   tls:
     # A Secret with tls.crt and tls.key. A renewed certificate needs no restart.
     secretName: ""

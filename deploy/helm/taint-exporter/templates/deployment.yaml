@@ -45,6 +45,9 @@ spec:
             {{- if $webConfig }}
             - --web.config.file=/etc/taint-exporter/web.yaml
             {{- end }}
+            {{- if ternary .Values.web.exposeStatus .Values.web.basicAuth.users (kindIs "bool" .Values.web.exposeStatus) }}
+            - --web.expose-status
+            {{- end }}
             {{- range .Values.namespaces }}
             - --namespace={{ . }}
             {{- end }}
