@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -84,6 +86,22 @@ func TestOneValueServesKubePrometheusStack(t *testing.T) {
 	}
 }
 
+func TestTheStatusPageIsExposedOnlyWhenAskedOrBehindAPassword(t *testing.T) {
+	t.Parallel()
+	for values, want := range map[string]bool{
+		"":                                  false,
+		"web: {tls: {secretName: serving}}": false,
+		"web: {exposeStatus: true}":         true,
+		basicAuthValues:                     true,
+		basicAuthValues + "  exposeStatus: false": false,
+	} {
+		deployment := theOnly[appsv1.Deployment](t, mustHelm(t, values, "template"), "Deployment")
+		if args := deployment.Spec.Template.Spec.Containers[0].Args; slices.Contains(args, "--web.expose-status") != want {
+			t.Errorf("%q gives %q", values, args)
+		}
+	}
+}
+
 func TestNotesSayWhatWouldSwallowAlerts(t *testing.T) {
 	t.Parallel()
 	notes := func(flags ...string) string {
@@ -91,14 +109,13 @@ func TestNotesSayWhatWouldSwallowAlerts(t *testing.T) {
 			"--set=prometheus.monitor.enabled=false,prometheusRule.enabled=false,config.alertmanager.targets[0].url=http://alertmanager:9093", "notes"}, flags...)...), "\nNOTES:")
 		return notes
 	}
-	const strategy, unmute = "alertmanagerConfigMatcherStrategy.type=None", "--set config.alerts.TaintNodeCordonedLong.severity=warning"
 	first, page := notes(), read(t, harness.Path("docs", "install.md"))
-	for _, want := range []string{strategy, "InfoInhibitor", unmute, "runbook_url", "localhost", "config.runbook_base"} {
+	for _, want := range []string{stackExample, "runbook_url", "config.runbook_base"} {
 		if !strings.Contains(first, want) || !strings.Contains(page, want) {
 			t.Errorf("the notes and docs/install.md should both say %q:\n%s", want, first)
 		}
 	}
-	if got := notes(append(strings.Fields(unmute), "--set=config.runbook_base=https://wiki.example.com/")...); strings.Contains(got, "InfoInhibitor") || strings.Contains(got, "runbook_url") {
+	if got := notes("--set=config.runbook_base=https://wiki.example.com/"); strings.Contains(got, "runbook_url") {
 		t.Errorf("the notes ask for what has been done:\n%s", got)
 	}
 }

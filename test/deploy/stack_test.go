@@ -1,0 +1,3 @@
+package deploy
+
+const stackExample = "deploy/examples/kube-prometheus-stack.yaml"
