@@ -56,119 +56,148 @@ linters:
             - { pkg: k8s.io/client-go/informers, desc: every API group doubles the build time }
         client-go:
           list-mode: lax
-          files: ["!$test", "!${config-path}/internal/cluster/**", "!${config-path}/test/**"]
+          files: ["!$test", "!${config-path}/internal/source/**", "!${config-path}/test/**"]
           deny:
-            - { pkg: k8s.io/client-go, desc: only internal/cluster talks to the API server }
+            - { pkg: k8s.io/client-go, desc: only a source talks to the API server }
         grafana:
           list-mode: lax
           files: ["!${config-path}/dashboards/**"]
           deny:
             - { pkg: github.com/grafana, desc: the SDK is for the dashboard generator alone }
-        # The analysis: each package imports only those before it.
-        before-taint:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/taint, desc: it comes later in the analysis }]
-        before-record:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/record, desc: it comes later in the analysis }]
-        before-device:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint,record}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/device, desc: it comes later in the analysis }]
-        before-eviction:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint,record,device}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/eviction, desc: it comes later in the analysis }]
-        before-schedule:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint,record,device,eviction}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/schedule, desc: it comes later in the analysis }]
-        before-state:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint,record,device,eviction,schedule}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/state, desc: it comes later in the analysis }]
-        before-report:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint,record,device,eviction,schedule,state}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/report, desc: it comes later in the analysis }]
-        before-api:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint,record,device,eviction,schedule,state,report}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/api, desc: it comes later in the analysis }]
-        before-answer:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint,record,device,eviction,schedule,state,report,api}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/answer, desc: it comes later in the analysis }]
-        before-whatif:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,intern,taint,record,device,eviction,schedule,state,report,api,answer}/**", "!$test"]
-          deny: [{ pkg: github.com/taint-exporter/taint-exporter/internal/whatif, desc: it comes later in the analysis }]
-        analysis:
-          list-mode: lax
-          files: ["${config-path}/internal/{bitset,order,slice,golden,suggest,manifest,intern,taint,record,device,eviction,schedule,state,report,api,answer,whatif}/**", "!$test"]
-          allow: [github.com/taint-exporter/taint-exporter/internal]
-          deny:
-            - { pkg: github.com/taint-exporter/taint-exporter, desc: everything else builds on the analysis }
-            - { pkg: github.com/taint-exporter/taint-exporter/internal/cluster, desc: everything else builds on the analysis }
-            - { pkg: github.com/taint-exporter/taint-exporter/internal/config, desc: everything else builds on the analysis }
-            - { pkg: github.com/taint-exporter/taint-exporter/internal/demo, desc: everything else builds on the analysis }
-            - { pkg: github.com/taint-exporter/taint-exporter/internal/render, desc: everything else builds on the analysis }
-            - { pkg: github.com/taint-exporter/taint-exporter/internal/sample, desc: everything else builds on the analysis }
-            - { pkg: github.com/taint-exporter/taint-exporter/internal/story, desc: everything else builds on the analysis }
         no-io:
           list-mode: lax
-          files: ["${config-path}/internal/{intern,taint,record,device,eviction,schedule,state,report,api,answer,whatif}/**", "!$test"]
+          files: ["${config-path}/internal/{base,model,engine,state,facts,words}/**", "!$test"]
           deny:
             - { pkg: os, desc: the analysis does no I/O }
             - { pkg: net, desc: the analysis does no I/O }
-        cluster:
+        # The layers: each imports itself and those above it.
+        base:
           list-mode: lax
-          files: ["${config-path}/internal/cluster/**", "!$test"]
+          files: ["${config-path}/internal/base/**", "!$test"]
           allow:
-            - github.com/taint-exporter/taint-exporter/internal/manifest
-            - github.com/taint-exporter/taint-exporter/internal/order
-            - github.com/taint-exporter/taint-exporter/internal/record
-            - github.com/taint-exporter/taint-exporter/internal/slice
-            - github.com/taint-exporter/taint-exporter/internal/state
-            - github.com/taint-exporter/taint-exporter/internal/taint
-            - github.com/taint-exporter/taint-exporter/internal/cluster
-            - github.com/taint-exporter/taint-exporter/internal/suggest
+            - github.com/taint-exporter/taint-exporter/internal/base
           deny:
-            - { pkg: github.com/taint-exporter/taint-exporter, desc: a source only feeds the analysis }
-        on-analysis:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
+        model:
           list-mode: lax
-          files: ["${config-path}/collector/**", "${config-path}/internal/{render,sample}/**", "!$test"]
-          allow: [github.com/taint-exporter/taint-exporter/internal]
+          files: ["${config-path}/internal/model/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
           deny:
-            - { pkg: github.com/taint-exporter/taint-exporter, desc: this package knows the analysis and nothing else }
-            - { pkg: github.com/taint-exporter/taint-exporter/internal/cluster, desc: this package knows the analysis and nothing else }
-            - { pkg: github.com/taint-exporter/taint-exporter/internal/config, desc: this package knows the analysis and nothing else }
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
+        engine:
+          list-mode: lax
+          files: ["${config-path}/internal/engine/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
+        state:
+          list-mode: lax
+          files: ["${config-path}/internal/state/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
+            - github.com/taint-exporter/taint-exporter/internal/state
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
+        facts:
+          list-mode: lax
+          files: ["${config-path}/internal/facts/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
+            - github.com/taint-exporter/taint-exporter/internal/state
+            - github.com/taint-exporter/taint-exporter/internal/facts
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
+        words:
+          list-mode: lax
+          files: ["${config-path}/internal/words/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
+            - github.com/taint-exporter/taint-exporter/internal/state
+            - github.com/taint-exporter/taint-exporter/internal/facts
+            - github.com/taint-exporter/taint-exporter/internal/words
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
+        outputs:
+          list-mode: lax
+          files: ["${config-path}/internal/output/**", "${config-path}/collector/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
+            - github.com/taint-exporter/taint-exporter/internal/state
+            - github.com/taint-exporter/taint-exporter/internal/facts
+            - github.com/taint-exporter/taint-exporter/internal/words
+            - github.com/taint-exporter/taint-exporter/internal/output
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
         on-metrics:
           list-mode: lax
-          files: ["${config-path}/{alerts,dashboards}/**", "!$test"]
+          files: ["${config-path}/alerts/**", "${config-path}/dashboards/**", "!$test"]
           allow:
-            - github.com/taint-exporter/taint-exporter/collector
-            - github.com/taint-exporter/taint-exporter/internal/report
-            - github.com/taint-exporter/taint-exporter/internal/slice
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
             - github.com/taint-exporter/taint-exporter/internal/state
-            - github.com/taint-exporter/taint-exporter/internal/taint
-            - github.com/taint-exporter/taint-exporter/internal/suggest
+            - github.com/taint-exporter/taint-exporter/internal/facts
+            - github.com/taint-exporter/taint-exporter/internal/words
+            - github.com/taint-exporter/taint-exporter/internal/output
+            - github.com/taint-exporter/taint-exporter/collector
+            - github.com/taint-exporter/taint-exporter/alerts
           deny:
-            - { pkg: github.com/taint-exporter/taint-exporter, desc: alerts and dashboards know the metrics and nothing else }
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
+        exporter:
+          list-mode: lax
+          files: ["${config-path}/exporter/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
+            - github.com/taint-exporter/taint-exporter/internal/state
+            - github.com/taint-exporter/taint-exporter/internal/facts
+            - github.com/taint-exporter/taint-exporter/internal/words
+            - github.com/taint-exporter/taint-exporter/internal/output
+            - github.com/taint-exporter/taint-exporter/collector
+            - github.com/taint-exporter/taint-exporter/alerts
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: a source or the configuration is handed in by cmd }
+        sources:
+          list-mode: lax
+          files: ["${config-path}/internal/source/**", "!$test"]
+          allow:
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
+            - github.com/taint-exporter/taint-exporter/internal/state
+            - github.com/taint-exporter/taint-exporter/internal/source/kinds
+            - github.com/taint-exporter/taint-exporter/internal/source/sample
+            - github.com/taint-exporter/taint-exporter/internal/source/wire
+          deny:
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: a source only feeds the state }
         config:
           list-mode: lax
           files: ["${config-path}/internal/config/**", "!$test"]
           allow:
-            - github.com/taint-exporter/taint-exporter/alerts
-            - github.com/taint-exporter/taint-exporter/internal/report
-            - github.com/taint-exporter/taint-exporter/internal/slice
+            - github.com/taint-exporter/taint-exporter/internal/base
+            - github.com/taint-exporter/taint-exporter/internal/model
+            - github.com/taint-exporter/taint-exporter/internal/engine
             - github.com/taint-exporter/taint-exporter/internal/state
-            - github.com/taint-exporter/taint-exporter/internal/taint
-            - github.com/taint-exporter/taint-exporter/internal/suggest
+            - github.com/taint-exporter/taint-exporter/internal/facts
+            - github.com/taint-exporter/taint-exporter/internal/words
+            - github.com/taint-exporter/taint-exporter/internal/output
+            - github.com/taint-exporter/taint-exporter/alerts
           deny:
-            - { pkg: github.com/taint-exporter/taint-exporter, desc: the configuration describes taint classes and alerts }
+            - { pkg: github.com/taint-exporter/taint-exporter, desc: the configuration only describes the layers above it }
   exclusions:
     presets: [std-error-handling]
 
