@@ -25,8 +25,10 @@ func (s Set) Remove(i int) { s[i/64] &^= 1 << (uint(i) % 64) }
 
 // Put adds i if in is true, and else removes it.
 func (s Set) Put(i int, in bool) {
-	if s.Remove(i); in {
+	if in {
 		s.Add(i)
+	} else {
+		s.Remove(i)
 	}
 }
 
@@ -58,7 +60,9 @@ func (s Set) Or(t Set) Set {
 }
 
 // Any reports whether the set has a member.
-func (s Set) Any() bool { return slices.ContainsFunc(s, func(word uint64) bool { return word != 0 }) }
+func (s Set) Any() bool {
+	return slices.ContainsFunc(s, func(word uint64) bool { return word != 0 })
+}
 
 // Intersects reports whether the sets share a member.
 func (s Set) Intersects(t Set) bool {
@@ -82,10 +86,11 @@ func (s Set) Len() (n int) {
 func (s Set) All() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
+			for word != 0 {
 				if !yield(i*64 + bits.TrailingZeros64(word)) {
 					return
 				}
+				word &= word - 1 // clears the lowest bit
 			}
 		}
 	}

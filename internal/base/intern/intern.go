@@ -4,6 +4,7 @@
 package intern
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"runtime"
 	"sync"
@@ -18,17 +19,19 @@ type Digest [2]uint64
 var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 
 // Bytes digests an encoded description.
-func Bytes(b []byte) Digest { return Digest{maphash.Bytes(seeds[0], b), maphash.Bytes(seeds[1], b)} }
+func Bytes(b []byte) Digest {
+	return Digest{maphash.Bytes(seeds[0], b), maphash.Bytes(seeds[1], b)}
+}
 
 // Of digests a comparable description. Pointers count by identity, so the value must keep them alive.
 func Of[T comparable](v T) Digest {
 	return Digest{maphash.Comparable(seeds[0], v), maphash.Comparable(seeds[1], v)}
 }
 
-// Append adds one self-delimiting part to an encoded description.
+// Append adds one part to an encoded description. Its length comes first, so that "ab", "c" differs from "a", "bc".
 func Append[S ~string](b []byte, s S) []byte {
-	n := len(s)
-	return append(append(b, byte(n), byte(n>>8), byte(n>>16)), s...)
+	b = binary.AppendUvarint(b, uint64(len(s)))
+	return append(b, s...)
 }
 
 // Table holds the shared values of one type. Its zero value is ready, and safe for concurrent use.

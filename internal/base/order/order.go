@@ -24,7 +24,12 @@ func Later(a, b time.Time) time.Time {
 
 // Earlier returns the earlier of two times, where the zero time is none.
 func Earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	switch {
+	case a.IsZero():
+		return b
+	case b.IsZero():
+		return a
+	case b.Before(a):
 		return b
 	}
 	return a

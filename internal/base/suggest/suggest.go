@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"math"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -18,16 +19,18 @@ func Nearest(word string, candidates []string) (string, bool) {
 	}
 	word = strings.ToLower(word)
 	var best string
-	least := -1
+	least := math.MaxInt
 	for _, candidate := range candidates {
 		// The difference in length is a cheap lower bound on the distance.
-		if least >= 0 && max(len(word)-len(candidate), len(candidate)-len(word)) > least {
+		if max(len(word), len(candidate))-min(len(word), len(candidate)) > least {
 			continue
 		}
 		distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate))
-		if least < 0 || distance < least || distance == least && candidate < best {
-			best, least = candidate, distance
+		winsTie := distance == least && candidate < best
+		if distance < least || winsTie {
+			best = candidate
+			least = distance
 		}
 	}
-	return best, least >= 0 && least <= max(len(word), len(best))/2
+	return best, least <= max(len(word), len(best))/2
 }

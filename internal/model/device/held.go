@@ -29,7 +29,10 @@ func HeldBy(p *record.Pod, objects record.Objects) (all []Held) {
 	for _, use := range p.ResourceClaims() {
 		claims, _ := record.ResourceClaims.In(objects)
 		c := claims[record.Key{Namespace: p.Namespace(), Name: use.Name}]
-		if c == nil || !c.Serves(p) || use.Template != "" && c.MadeForAnother(p) {
+		if c == nil || !c.Serves(p) {
+			continue
+		}
+		if use.Template != "" && c.MadeForAnother(p) {
 			continue
 		}
 		for _, d := range c.Allocation.Devices {

@@ -120,8 +120,9 @@ func byPoolAndGeneration(a, b *record.ResourceSlice) int {
 // addPool mirrors the scheduler's GatherPools: only the latest generation counts.
 func (v *Inventory) addPool(pool []*record.ResourceSlice, describer Describer, matcher *Matcher) {
 	latest := pool[0]
-	if outdated := slices.IndexFunc(pool, func(s *record.ResourceSlice) bool { return s.Generation != latest.Generation }); outdated >= 0 {
-		pool = pool[:outdated]
+	isOutdated := func(s *record.ResourceSlice) bool { return s.Generation != latest.Generation }
+	if i := slices.IndexFunc(pool, isOutdated); i >= 0 {
+		pool = pool[:i]
 	}
 	incomplete := int64(len(pool)) < latest.Slices
 	rules := v.rulesFor(latest.DevicePool)
@@ -172,7 +173,7 @@ func (v *Inventory) Find(id record.DeviceID) int {
 	return -1
 }
 
-// TaintsOf returns a device's taints. The rules apply even to one that is no longer published.
+// TaintsOf returns a device's taints. The rules apply even to one that its driver has withdrawn.
 func (v *Inventory) TaintsOf(id record.DeviceID) []*Taint {
 	if i := v.Find(id); i >= 0 {
 		return v.Devices[i].Taints

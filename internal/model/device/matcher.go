@@ -68,7 +68,7 @@ func (m *Matcher) matchInClass(name string, expressions []string, d *record.Devi
 	return m.match(expressions, d)
 }
 
-// Selects reports whether a rule selects a device. A nil device is one that is no longer published.
+// Selects reports whether a rule selects a device. A nil device is one that its driver has withdrawn.
 func (m *Matcher) Selects(r *record.DeviceTaintRule, id record.DeviceID, d *record.Device) Truth {
 	s := r.Selector
 	differs := func(wanted *string, actual string) bool { return wanted != nil && *wanted != actual }

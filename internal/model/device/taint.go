@@ -26,7 +26,11 @@ func (t *Taint) ToleratedBy(toleration corev1.Toleration) bool {
 		Value:    toleration.Value,
 		Effect:   resourcev1.DeviceTaintEffect(toleration.Effect),
 	}
-	asDeviceTaint := resourcev1.DeviceTaint{Key: t.Actual.Key, Value: t.Actual.Value, Effect: resourcev1.DeviceTaintEffect(t.Actual.Effect)}
+	asDeviceTaint := resourcev1.DeviceTaint{
+		Key:    t.Actual.Key,
+		Value:  t.Actual.Value,
+		Effect: resourcev1.DeviceTaintEffect(t.Actual.Effect),
+	}
 	return resourceclaim.ToleratesTaint(asDeviceToleration, asDeviceTaint)
 }
 
@@ -52,13 +56,7 @@ type Describer struct {
 
 // Taint describes a driver's taint, or that of the named rule.
 func (d Describer) Taint(t corev1.Taint, rule string) *Taint {
-	described := &Taint{Applied: d.Describe(t), Rule: rule}
-	described.Class = taint.Device
-	if rule == "" {
-		described.RemovedBy = "the device's driver"
-	} else {
-		described.RemovedBy = "deleting the DeviceTaintRule " + rule
-	}
+	described := &Taint{Applied: d.Describe(t).OnDevice(rule), Rule: rule}
 	if t.TimeAdded != nil {
 		described.Since = t.TimeAdded.Time
 		described.Source = taint.FromTimeAdded

@@ -66,8 +66,10 @@ func (s Selector) Anchor() (key string, values []string) {
 	requirements, _ := s.Requirements()
 	for i := range requirements {
 		r := &requirements[i]
-		if (r.Operator() == selection.Equals || r.Operator() == selection.In) && !isOwnLabel(r.Key()) {
-			return r.Key(), slices.Compact(slices.Sorted(slices.Values(r.ValuesUnsorted())))
+		listsValues := r.Operator() == selection.Equals || r.Operator() == selection.In
+		if listsValues && !isOwnLabel(r.Key()) {
+			values = slices.Sorted(slices.Values(r.ValuesUnsorted()))
+			return r.Key(), slices.Compact(values)
 		}
 	}
 	return "", nil
@@ -86,63 +88,85 @@ var (
 
 func newConstraints(pod *corev1.Pod) *Constraints {
 	ports := hostPorts(&pod.Spec)
-	var spread []corev1.TopologySpreadConstraint
-	for _, c := range pod.Spec.TopologySpreadConstraints {
-		if c.WhenUnsatisfiable == corev1.DoNotSchedule {
-			c.LabelSelector = withOwnValues(c.LabelSelector, pod, metav1.LabelSelectorOpIn, c.MatchLabelKeys)
-			spread = append(spread, c)
-		}
-	}
-	var affinity, antiAffinity []corev1.PodAffinityTerm
-	if a := pod.Spec.Affinity; a != nil && a.PodAffinity != nil {
-		affinity = mergedTerms(a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, pod)
-	}
-	if a := pod.Spec.Affinity; a != nil && a.PodAntiAffinity != nil {
-		antiAffinity = mergedTerms(a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, pod)
-	}
+	spread := requiredSpread(pod)
+	affinity, antiAffinity := requiredPodTerms(pod)
 	if len(ports)+len(spread)+len(affinity)+len(antiAffinity) == 0 {
 		return unconstrained
 	}
 
-	key, _ := (&corev1.PodSpec{ // strings and numbers always encode
-		Containers: []corev1.Container{{Ports: ports}}, TopologySpreadConstraints: spread,
+	description := corev1.PodSpec{
+		Containers:                []corev1.Container{{Ports: ports}},
+		TopologySpreadConstraints: spread,
 		Affinity: &corev1.Affinity{
 			PodAffinity:     &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: affinity},
 			PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: antiAffinity},
 		},
-	}).Marshal()
+	}
+	key, _ := description.Marshal() // strings and numbers always encode
 	return constraintSets.Get(intern.Bytes(key), func() *Constraints {
 		return &Constraints{
-			slice.Map(spread, newSpread), slice.Map(affinity, newPodTerm), slice.Map(antiAffinity, newPodTerm),
-			slice.Map(ports, func(p corev1.ContainerPort) HostPort { return HostPort{p.HostIP, p.Protocol, p.HostPort} }),
+			Spread:       slice.Map(spread, newSpread),
+			Affinity:     slice.Map(affinity, newPodTerm),
+			AntiAffinity: slice.Map(antiAffinity, newPodTerm),
+			Ports:        slice.Map(ports, newHostPort),
 		}
 	})
 }
 
 // hostPorts mirrors the scheduler's GetHostPorts: of the init containers only sidecars count.
 func hostPorts(spec *corev1.PodSpec) (ports []corev1.ContainerPort) {
-	add := func(c *corev1.Container) {
-		for _, p := range c.Ports {
-			if spec.HostNetwork { // as the API server defaults it
-				p.HostPort = cmp.Or(p.HostPort, p.ContainerPort)
-			}
-			if p.HostIP == "0.0.0.0" {
-				p.HostIP = ""
-			}
-			if p.HostPort > 0 {
-				ports = append(ports, corev1.ContainerPort{HostIP: p.HostIP, Protocol: cmp.Or(p.Protocol, corev1.ProtocolTCP), HostPort: p.HostPort})
-			}
-		}
-	}
 	for i := range spec.InitContainers {
-		if c := &spec.InitContainers[i]; c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways {
-			add(c)
+		if c := &spec.InitContainers[i]; isSidecar(c) {
+			ports = appendHostPorts(ports, c, spec.HostNetwork)
 		}
 	}
 	for i := range spec.Containers {
-		add(&spec.Containers[i])
+		ports = appendHostPorts(ports, &spec.Containers[i], spec.HostNetwork)
 	}
 	return ports
+}
+
+// appendHostPorts fills in what the API server would.
+func appendHostPorts(ports []corev1.ContainerPort, c *corev1.Container, hostNetwork bool) []corev1.ContainerPort {
+	for _, p := range c.Ports {
+		if hostNetwork {
+			p.HostPort = cmp.Or(p.HostPort, p.ContainerPort)
+		}
+		if p.HostPort <= 0 {
+			continue
+		}
+		if p.HostIP == "0.0.0.0" {
+			p.HostIP = ""
+		}
+		protocol := cmp.Or(p.Protocol, corev1.ProtocolTCP)
+		ports = append(ports, corev1.ContainerPort{HostIP: p.HostIP, Protocol: protocol, HostPort: p.HostPort})
+	}
+	return ports
+}
+
+func newHostPort(p corev1.ContainerPort) HostPort {
+	return HostPort{IP: p.HostIP, Protocol: p.Protocol, Port: p.HostPort}
+}
+
+func requiredSpread(pod *corev1.Pod) (required []corev1.TopologySpreadConstraint) {
+	for _, c := range pod.Spec.TopologySpreadConstraints {
+		if c.WhenUnsatisfiable == corev1.DoNotSchedule {
+			c.LabelSelector = withOwnValues(c.LabelSelector, pod, metav1.LabelSelectorOpIn, c.MatchLabelKeys)
+			required = append(required, c)
+		}
+	}
+	return required
+}
+
+func requiredPodTerms(pod *corev1.Pod) (affinity, antiAffinity []corev1.PodAffinityTerm) {
+	a := valueOf(pod.Spec.Affinity)
+	if a.PodAffinity != nil {
+		affinity = mergedTerms(a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, pod)
+	}
+	if a.PodAntiAffinity != nil {
+		antiAffinity = mergedTerms(a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, pod)
+	}
+	return affinity, antiAffinity
 }
 
 func mergedTerms(terms []corev1.PodAffinityTerm, pod *corev1.Pod) []corev1.PodAffinityTerm {
@@ -155,23 +179,32 @@ func mergedTerms(terms []corev1.PodAffinityTerm, pod *corev1.Pod) []corev1.PodAf
 
 // withOwnValues merges matchLabelKeys into a selector, unless the API server has.
 func withOwnValues(s *metav1.LabelSelector, pod *corev1.Pod, operator metav1.LabelSelectorOperator, keys []string) *metav1.LabelSelector {
+	if s == nil {
+		return nil
+	}
 	for _, key := range keys {
-		value, ok := pod.Labels[key]
-		if ok && s != nil && !slices.ContainsFunc(s.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
+		value, labelled := pod.Labels[key]
+		merged := slices.ContainsFunc(s.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
 			return r.Key == key && r.Operator == operator && len(r.Values) == 1
-		}) {
-			s = s.DeepCopy()
-			s.MatchExpressions = append(s.MatchExpressions, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+		})
+		if !labelled || merged {
+			continue
 		}
+		own := metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}}
+		s = s.DeepCopy()
+		s.MatchExpressions = append(s.MatchExpressions, own)
 	}
 	return s
 }
 
 func newSpread(c corev1.TopologySpreadConstraint) Spread {
 	s := Spread{
-		TopologyKey: intern.String(c.TopologyKey), Selector: NewSelector(c.LabelSelector), MaxSkew: int(c.MaxSkew), MinDomains: 1,
+		TopologyKey:        intern.String(c.TopologyKey),
+		Selector:           NewSelector(c.LabelSelector),
+		MaxSkew:            int(c.MaxSkew),
+		MinDomains:         1,
 		HonorsNodeAffinity: c.NodeAffinityPolicy == nil || *c.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor,
-		HonorsTaints:       c.NodeTaintsPolicy != nil && *c.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor,
+		HonorsTaints:       valueOf(c.NodeTaintsPolicy) == corev1.NodeInclusionPolicyHonor,
 	}
 	if c.MinDomains != nil {
 		s.MinDomains = int(*c.MinDomains)
@@ -180,7 +213,11 @@ func newSpread(c corev1.TopologySpreadConstraint) Spread {
 }
 
 func newPodTerm(t corev1.PodAffinityTerm) PodTerm {
-	term := PodTerm{TopologyKey: intern.String(t.TopologyKey), Selector: NewSelector(t.LabelSelector), Namespaces: slices.Clone(t.Namespaces)}
+	term := PodTerm{
+		TopologyKey: intern.String(t.TopologyKey),
+		Selector:    NewSelector(t.LabelSelector),
+		Namespaces:  slices.Clone(t.Namespaces),
+	}
 	if t.NamespaceSelector != nil {
 		term.NamespaceSelector = NewSelector(t.NamespaceSelector).Selector
 	}

@@ -24,24 +24,43 @@ type DaemonSet struct {
 
 // NewDaemonSet trims a DaemonSet, and adds the tolerations that its controller would.
 func NewDaemonSet(ds *appsv1.DaemonSet) *DaemonSet {
-	pod := corev1.Pod{Spec: ds.Spec.Template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: ds.Namespace, Name: ds.Name, Labels: ds.Spec.Template.Labels,
-		OwnerReferences: []metav1.OwnerReference{{Kind: "DaemonSet", Name: ds.Name, Controller: new(true)}},
-	}}
-	spec := &pod.Spec
-	spec.NodeName, spec.Tolerations = "", slices.Clone(spec.Tolerations)
-	add := func(effect corev1.TaintEffect, keys ...string) {
-		for _, key := range keys {
-			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect})
-		}
+	template := &ds.Spec.Template
+	pod := corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:       ds.Namespace,
+			Name:            ds.Name,
+			Labels:          template.Labels,
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "DaemonSet", Name: ds.Name, Controller: new(true)}},
+		},
+		Spec: template.Spec,
 	}
-	add(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
-	add(corev1.TaintEffectNoSchedule,
-		corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
-	if spec.HostNetwork {
-		add(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
+	pod.Spec.NodeName = ""
+	pod.Spec.Tolerations = slices.Concat(template.Spec.Tolerations, daemonTolerations(template.Spec.HostNetwork))
+	return &DaemonSet{
+		Key:      Key{Namespace: ds.Namespace, Name: ds.Name},
+		Pod:      NewPod(&pod).With(Proposed),
+		NodeName: template.Spec.NodeName,
+		written:  len(template.Spec.Tolerations),
 	}
-	return &DaemonSet{Key{ds.Namespace, ds.Name}, NewPod(&pod).With(Proposed), ds.Spec.Template.Spec.NodeName, len(ds.Spec.Template.Spec.Tolerations)}
+}
+
+// daemonTolerations mirrors the controller's AddOrUpdateDaemonPodTolerations.
+func daemonTolerations(hostNetwork bool) []corev1.Toleration {
+	exists := func(key string, effect corev1.TaintEffect) corev1.Toleration {
+		return corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
+	}
+	all := []corev1.Toleration{
+		exists(corev1.TaintNodeNotReady, corev1.TaintEffectNoExecute),
+		exists(corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute),
+		exists(corev1.TaintNodeDiskPressure, corev1.TaintEffectNoSchedule),
+		exists(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule),
+		exists(corev1.TaintNodePIDPressure, corev1.TaintEffectNoSchedule),
+		exists(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule),
+	}
+	if hostNetwork {
+		all = append(all, exists(corev1.TaintNodeNetworkUnavailable, corev1.TaintEffectNoSchedule))
+	}
+	return all
 }
 
 // Written returns the template's own tolerations.

@@ -128,7 +128,12 @@ func newDeviceTaint(t resourcev1.DeviceTaint) corev1.Taint {
 	if t.Effect == resourcev1.DeviceTaintEffectNoSchedule || t.Effect == resourcev1.DeviceTaintEffectNoExecute {
 		effect = intern.String(corev1.TaintEffect(t.Effect))
 	}
-	return corev1.Taint{Key: intern.String(t.Key), Value: intern.String(t.Value), Effect: effect, TimeAdded: t.TimeAdded.DeepCopy()}
+	return corev1.Taint{
+		Key:       intern.String(t.Key),
+		Value:     intern.String(t.Value),
+		Effect:    effect,
+		TimeAdded: t.TimeAdded.DeepCopy(),
+	}
 }
 
 // DeviceClass is a kind of device that claims ask for.
@@ -184,5 +189,10 @@ func NewDeviceTaintRule(rule *resourcev1.DeviceTaintRule, class *string, selecto
 // SelectsEveryDevice reports whether the selector is there, and empty.
 func (r *DeviceTaintRule) SelectsEveryDevice() bool {
 	s := r.Selector
-	return s != nil && s.Driver == nil && s.Pool == nil && s.Device == nil && s.Class == nil && len(s.Selectors) == 0
+	if s == nil {
+		return false
+	}
+	byName := s.Driver != nil || s.Pool != nil || s.Device != nil
+	byAttributes := s.Class != nil || len(s.Selectors) > 0
+	return !byName && !byAttributes
 }

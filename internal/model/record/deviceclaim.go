@@ -148,7 +148,8 @@ func (a *Allocation) Consumers() int { return len(a.reservedFor) }
 var deviceClaims intern.Table[DeviceClaim]
 
 func newDeviceClaim(spec *resourcev1.DeviceClaim) *DeviceClaim {
-	key, _ := (&resourcev1.DeviceClaim{Requests: spec.Requests, Constraints: spec.Constraints}).Marshal() // strings and numbers always encode
+	description := resourcev1.DeviceClaim{Requests: spec.Requests, Constraints: spec.Constraints}
+	key, _ := description.Marshal() // strings and numbers always encode
 	return deviceClaims.Get(intern.Bytes(key), func() *DeviceClaim {
 		return &DeviceClaim{
 			Requests:    slice.Map(spec.Requests, alternatives),

@@ -45,3 +45,11 @@ func (k Key) Compare(l Key) int {
 	}
 	return strings.Compare(k.Name, l.Name)
 }
+
+// valueOf reads an optional field of an API object.
+func valueOf[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}

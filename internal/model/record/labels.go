@@ -13,24 +13,31 @@ import (
 // Labels is a set of labels in one string, a third of the size of a map. It implements labels.Labels.
 type Labels string
 
-// separator ends each key and each value. No valid UTF-8 holds it.
-const separator = 0xff
+// No valid UTF-8 holds either of these bytes.
+const (
+	// separator ends each key and each value.
+	separator = "\xff"
+	// abbreviated begins a key that is written as its index in usualKeys.
+	abbreviated = 0xfe
+)
 
-// usualKeys are each written as two bytes: abbreviated, which no valid UTF-8 holds either, and an index. They are most of what labels weigh.
+// usualKeys take two bytes each. Written out, they would be most of what labels weigh.
 var usualKeys = []string{
 	"app.kubernetes.io/name", "app.kubernetes.io/instance", "app.kubernetes.io/version", "app.kubernetes.io/component",
 	"app.kubernetes.io/part-of", "app.kubernetes.io/managed-by", "helm.sh/chart",
-	appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel,
+	appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey,
+	appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel,
 	batchv1.JobNameLabel, batchv1.ControllerUidLabel, batchv1.JobCompletionIndexAnnotation, "job-name", "controller-uid",
-	corev1.LabelHostname, corev1.LabelOSStable, corev1.LabelArchStable, corev1.LabelInstanceTypeStable, corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
+	corev1.LabelHostname, corev1.LabelOSStable, corev1.LabelArchStable, corev1.LabelInstanceTypeStable,
+	corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
 }
-
-const abbreviated = 0xfe
 
 // NewLabels encodes a set of labels.
 func NewLabels(set map[string]string) Labels {
-	return Labels(appendLabels(make([]byte, 0, 512), set, func(string) bool { return true }))
+	return Labels(appendLabels(make([]byte, 0, 512), set, anyKey))
 }
+
+func anyKey(string) bool { return true }
 
 func appendLabels(b []byte, set map[string]string, keep func(key string) bool) []byte {
 	keys := make([]string, 0, 32)
@@ -46,7 +53,9 @@ func appendLabels(b []byte, set map[string]string, keep func(key string) bool) [
 		} else {
 			b = append(b, key...)
 		}
-		b = append(append(append(b, separator), set[key]...), separator)
+		b = append(b, separator...)
+		b = append(b, set[key]...)
+		b = append(b, separator...)
 	}
 	return b
 }
@@ -56,16 +65,20 @@ func (l Labels) All() iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) {
 		for rest := string(l); rest != ""; {
 			var key, value string
-			key, rest, _ = strings.Cut(rest, "\xff")
-			value, rest, _ = strings.Cut(rest, "\xff")
-			if len(key) == 2 && key[0] == abbreviated && int(key[1]) < len(usualKeys) {
-				key = usualKeys[key[1]]
-			}
-			if !yield(key, value) {
+			key, rest, _ = strings.Cut(rest, separator)
+			value, rest, _ = strings.Cut(rest, separator)
+			if !yield(expandKey(key), value) {
 				return
 			}
 		}
 	}
+}
+
+func expandKey(key string) string {
+	if len(key) == 2 && key[0] == abbreviated && int(key[1]) < len(usualKeys) {
+		return usualKeys[key[1]]
+	}
+	return key
 }
 
 // Lookup returns a label's value, and whether it is there.
@@ -94,7 +107,8 @@ func (l Labels) Has(key string) bool {
 func (l Labels) First(keys []string) (found string) {
 	for key, value := range l.All() {
 		if i := slices.Index(keys, key); i >= 0 && value != "" {
-			found, keys = value, keys[:i]
+			found = value
+			keys = keys[:i] // only an earlier key can still win
 		}
 	}
 	return found

@@ -13,5 +13,5 @@ type Namespace struct {
 
 // NewNamespace trims a namespace.
 func NewNamespace(ns *corev1.Namespace) *Namespace {
-	return &Namespace{Key{Name: ns.Name}, NewLabels(ns.Labels)}
+	return &Namespace{Key: Key{Name: ns.Name}, Labels: NewLabels(ns.Labels)}
 }

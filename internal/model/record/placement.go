@@ -32,7 +32,8 @@ type Requirement struct {
 }
 
 func requirement(key string, operator corev1.NodeSelectorOperator, values ...string) Requirement {
-	return Requirement{NodeSelectorRequirement: corev1.NodeSelectorRequirement{Key: key, Operator: operator, Values: values}}
+	r := corev1.NodeSelectorRequirement{Key: key, Operator: operator, Values: values}
+	return Requirement{NodeSelectorRequirement: r}
 }
 
 // Karpenter's pools have two operators more than a pod.
@@ -82,10 +83,12 @@ var placements intern.Table[Placement]
 
 // NewPlacement returns the shared form of a selector and an affinity. Either may be nil.
 func NewPlacement(selector map[string]string, required *corev1.NodeSelector) *Placement {
-	key := appendLabels(make([]byte, 0, 256), selector, func(string) bool { return true })
+	key := appendLabels(make([]byte, 0, 256), selector, anyKey)
 	if required != nil {
 		encoded, _ := required.Marshal() // strings always encode
-		key = append(append(key, separator, separator, separator), encoded...)
+		// No set of labels holds three separators in a row.
+		key = append(key, separator+separator+separator...)
+		key = append(key, encoded...)
 	}
 	return placements.Get(intern.Bytes(key), func() *Placement {
 		p := &Placement{Selector: equalities(selector)}
@@ -109,14 +112,18 @@ func equalities(set map[string]string) (all []Requirement) {
 
 func newTerm(term corev1.NodeSelectorTerm) (t Term) {
 	for _, r := range term.MatchExpressions {
-		t.Requirements = append(t.Requirements, Requirement{r, false})
+		t.Requirements = append(t.Requirements, Requirement{NodeSelectorRequirement: r})
 	}
 	for _, r := range term.MatchFields {
-		t.Requirements = append(t.Requirements, Requirement{r, true})
-		t.Invalid = t.Invalid || r.Key != metav1.ObjectNameField
+		t.Requirements = append(t.Requirements, Requirement{NodeSelectorRequirement: r, OnName: true})
+		if r.Key != metav1.ObjectNameField {
+			t.Invalid = true
+		}
 	}
 	_, err := nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}})
-	t.Invalid = t.Invalid || err != nil || len(t.Requirements) == 0
+	if err != nil || len(t.Requirements) == 0 {
+		t.Invalid = true
+	}
 	return t
 }
 

@@ -169,9 +169,11 @@ func isSidecar(c *corev1.Container) bool {
 }
 
 func appendPart(key []byte, role string, list corev1.ResourceList) []byte {
-	key = binary.AppendUvarint(intern.Append(key, role), uint64(len(list)))
+	key = intern.Append(key, role)
+	key = binary.AppendUvarint(key, uint64(len(list)))
 	for _, a := range requestedAmounts(list) {
-		key = binary.AppendVarint(intern.Append(key, a.Name), a.Value)
+		key = intern.Append(key, a.Name)
+		key = binary.AppendVarint(key, a.Value)
 	}
 	return key
 }

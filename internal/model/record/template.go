@@ -34,14 +34,15 @@ var templates intern.Table[Template]
 func newTemplate(pod *corev1.Pod) *Template {
 	spec := &pod.Spec
 	t := Template{
-		Workload: workloadOf(&pod.ObjectMeta), Tolerations: taint.NewTolerations(spec.Tolerations),
-		Requests: newRequests(pod), Constraints: newConstraints(pod),
-		NeverPreempts: spec.PreemptionPolicy != nil && *spec.PreemptionPolicy == corev1.PreemptNever,
+		Workload:      workloadOf(&pod.ObjectMeta),
+		Tolerations:   taint.NewTolerations(spec.Tolerations),
+		Requests:      newRequests(pod),
+		Constraints:   newConstraints(pod),
+		Priority:      valueOf(spec.Priority),
+		NeverPreempts: valueOf(spec.PreemptionPolicy) == corev1.PreemptNever,
+		MountsClaims:  slices.ContainsFunc(spec.Volumes, isClaim),
 		DeviceClaims:  len(spec.ResourceClaims) > 0,
-		MountsClaims:  slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil }),
-		InlineDisks: slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool {
-			return v.GCEPersistentDisk != nil || v.AWSElasticBlockStore != nil || v.ISCSI != nil || v.RBD != nil
-		}),
+		InlineDisks:   slices.ContainsFunc(spec.Volumes, isInlineDisk),
 	}
 	required := requiredNodeAffinity(spec.Affinity)
 	if t.Workload.Type == "daemonset" && spec.NodeName != "" {
@@ -50,9 +51,6 @@ func newTemplate(pod *corev1.Pod) *Template {
 	t.Placement = NewPlacement(spec.NodeSelector, required)
 	if spec.SchedulerName != corev1.DefaultSchedulerName {
 		t.Scheduler = spec.SchedulerName
-	}
-	if spec.Priority != nil {
-		t.Priority = *spec.Priority
 	}
 
 	type description struct {
@@ -63,9 +61,17 @@ func newTemplate(pod *corev1.Pod) *Template {
 	return templates.Get(intern.Of(description{t, intern.Bytes(common)}), func() *Template {
 		shared := t
 		shared.Labels = Labels(common)
-		shared.Workload.Namespace, shared.Workload.Type = intern.String(t.Workload.Namespace), intern.String(t.Workload.Type)
+		shared.Workload.Namespace = intern.String(t.Workload.Namespace)
+		shared.Workload.Type = intern.String(t.Workload.Type)
 		return &shared
 	})
+}
+
+func isClaim(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil }
+
+// isInlineDisk knows the volumes that the scheduler's VolumeRestrictions compares.
+func isInlineDisk(v corev1.Volume) bool {
+	return v.GCEPersistentDisk != nil || v.AWSElasticBlockStore != nil || v.ISCSI != nil || v.RBD != nil
 }
 
 // isOwnLabel knows the labels that controllers give each replica for itself.

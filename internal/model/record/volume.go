@@ -115,13 +115,6 @@ func (c *Claim) Created() time.Time { return time.Unix(c.created, 0).UTC() }
 // BelongsTo reports whether the claim was made for this pod's ephemeral volume.
 func (c *Claim) BelongsTo(p *Pod) bool { return c.owner == p.uid }
 
-func valueOf[T any](p *T) (value T) {
-	if p != nil {
-		value = *p
-	}
-	return value
-}
-
 // Volume is a PersistentVolume.
 type Volume struct {
 	Name string

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
@@ -64,8 +65,9 @@ type Rule struct {
 
 // Validate says what is wrong with the rule.
 func (r Rule) Validate() error {
+	matchers := slice.Filter([]string{r.Key, r.Prefix, r.Suffix}, func(s string) bool { return s != "" })
 	switch {
-	case len(slices.DeleteFunc([]string{r.Key, r.Prefix, r.Suffix}, func(s string) bool { return s == "" })) != 1:
+	case len(matchers) != 1:
 		return errors.New("set exactly one of key, prefix and suffix")
 	case !slices.Contains(Classes, r.Class):
 		return fmt.Errorf("class %q is not one of %v", r.Class, Classes)
@@ -74,6 +76,8 @@ func (r Rule) Validate() error {
 	}
 	return nil
 }
+
+func (r Rule) isPattern() bool { return r.Key == "" }
 
 func (r Rule) matches(key string) bool {
 	if r.Key != "" {
@@ -84,6 +88,13 @@ func (r Rule) matches(key string) bool {
 
 //go:embed catalogue.yaml
 var catalogueFile []byte
+
+// The removed_by of the taints that are known by where they stand, rather than by their key.
+const (
+	removedByPoolAgent = "the agent that its pool's nodes wait for"
+	removedByDriver    = "the device's driver"
+	removedByRule      = "deleting the DeviceTaintRule "
+)
 
 // entry is a well-known key.
 type entry struct {
@@ -103,16 +114,21 @@ func wellKnown() []Rule { return slice.Map(entries(), func(e entry) Rule { retur
 
 // Agent returns part of the name of the workload that a well-known startup taint waits for, or "".
 func (t Taint) Agent() string {
-	i := slices.IndexFunc(entries(), func(e entry) bool { return e.Awaits != "" && e.matches(t.Key) })
-	if i < 0 || t.Class != Startup {
+	if t.Class != Startup {
 		return ""
 	}
-	return entries()[i].Awaits
+	for _, e := range entries() {
+		if e.Awaits != "" && e.matches(t.Key) {
+			return e.Awaits
+		}
+	}
+	return ""
 }
 
 // Awaits reports whether a well-known startup taint stays until the named workload runs.
 func (t Taint) Awaits(workload string) bool {
-	return t.Agent() != "" && strings.Contains(workload, t.Agent())
+	agent := t.Agent()
+	return agent != "" && strings.Contains(workload, agent)
 }
 
 // Catalogue classifies taint keys.
@@ -125,10 +141,10 @@ func NewCatalogue(extra []Rule) *Catalogue {
 	rules := slices.Concat(extra, wellKnown())
 	for i, rule := range extra {
 		// Moving a key to another class must not turn its timestamps into labels.
-		rules[i].Value = cmp.Or(rule.Value, builtIn.Lookup(cmp.Or(rule.Key, rule.Prefix, rule.Suffix)).Value)
+		overridden := builtIn.Lookup(cmp.Or(rule.Key, rule.Prefix, rule.Suffix))
+		rules[i].Value = cmp.Or(rule.Value, overridden.Value)
 	}
-	isPattern := func(r Rule) int { return min(len(r.Prefix)+len(r.Suffix), 1) }
-	slices.SortStableFunc(rules, func(a, b Rule) int { return isPattern(a) - isPattern(b) })
+	slices.SortStableFunc(rules, func(a, b Rule) int { return order.Bools(a.isPattern(), b.isPattern()) })
 	return &Catalogue{rules}
 }
 
@@ -147,9 +163,10 @@ func (c *Catalogue) Lookup(key string) Rule {
 
 // WithStartup returns the catalogue with the class Startup for those of the keys that it does not know.
 func (c *Catalogue) WithStartup(keys []string) *Catalogue {
-	return &Catalogue{slices.Concat(c.rules, slice.Map(keys, func(key string) Rule {
-		return Rule{Key: key, Class: Startup, RemovedBy: "the agent that its pool's nodes wait for"}
-	}))}
+	startup := slice.Map(keys, func(key string) Rule {
+		return Rule{Key: key, Class: Startup, RemovedBy: removedByPoolAgent}
+	})
+	return &Catalogue{slices.Concat(c.rules, startup)}
 }
 
 // Describe classifies a taint, and leaves its age to the caller.
@@ -164,4 +181,14 @@ func (c *Catalogue) Describe(t corev1.Taint, redact bool) Applied {
 		described.Value = t.Value
 	}
 	return described
+}
+
+// OnDevice returns the taint as a device has it: from the named DeviceTaintRule, or with "" from its driver.
+func (t Applied) OnDevice(rule string) Applied {
+	t.Class = Device
+	t.RemovedBy = removedByDriver
+	if rule != "" {
+		t.RemovedBy = removedByRule + rule
+	}
+	return t
 }

@@ -45,45 +45,61 @@ type Match struct {
 // NewIndex indexes the taints of some nodes.
 func NewIndex(byNode [][]Applied) *Index {
 	x := &Index{
-		ids: map[corev1.Taint]int{}, byKey: map[string][]int{},
-		byToleration: map[corev1.Toleration]bitset.Set{}, byList: map[*Tolerations]*Match{}, matches: map[intern.Digest]*Match{},
+		ids:          map[corev1.Taint]int{},
+		byKey:        map[string][]int{},
+		byToleration: map[corev1.Toleration]bitset.Set{},
+		byList:       map[*Tolerations]*Match{},
+		matches:      map[intern.Digest]*Match{},
 	}
 	for _, taints := range byNode {
 		for i := range taints {
-			t := &taints[i]
-			if _, known := x.ids[t.Actual]; !known {
-				x.ids[t.Actual], x.byKey[t.Key] = len(x.taints), append(x.byKey[t.Key], len(x.taints))
-				x.taints = append(x.taints, t)
-			}
+			x.add(&taints[i])
 		}
 	}
+	x.scratch = Match{Any: bitset.New(len(x.taints)), Explicit: bitset.New(len(x.taints))}
+
 	x.Shown, x.ShownOf = distinct(slice.Map(x.taints, func(t *Applied) Taint { return t.Taint }))
 	x.Fold = Folding(x.Shown, maxValues)
-	folded, foldedOf := distinct(slice.Map(x.Shown, x.Fold))
-	x.Folded, x.FoldedOf = folded, slice.Map(x.ShownOf, func(shown int) int { return foldedOf[shown] })
-	x.scratch = Match{bitset.New(len(x.taints)), bitset.New(len(x.taints))}
+	folded, placeInFolded := distinct(slice.Map(x.Shown, x.Fold))
+	x.Folded = folded
+	x.FoldedOf = slice.Map(x.ShownOf, func(shown int) int { return placeInFolded[shown] })
 	return x
 }
 
+func (x *Index) add(t *Applied) {
+	if _, known := x.ids[t.Actual]; known {
+		return
+	}
+	id := len(x.taints)
+	x.taints = append(x.taints, t)
+	x.ids[t.Actual] = id
+	x.byKey[t.Key] = append(x.byKey[t.Key], id)
+}
+
+// distinct sorts the taints without repeats, and gives the place there of each original.
 func distinct(taints []Taint) (sorted []Taint, placeOf []int) {
-	sorted = slices.Compact(slices.SortedFunc(slices.Values(taints), Taint.Compare))
-	return sorted, slice.Map(taints, func(t Taint) int {
+	sorted = slices.SortedFunc(slices.Values(taints), Taint.Compare)
+	sorted = slices.Compact(sorted)
+	placeOf = slice.Map(taints, func(t Taint) int {
 		i, _ := slices.BinarySearchFunc(sorted, t, Taint.Compare)
 		return i
 	})
+	return sorted, placeOf
 }
 
-// Folding returns a function that drops a taint's value if its key has more than most among the taints.
+// Folding returns a function that drops a taint's value if its key has more than most values among the taints.
 func Folding(taints []Taint, most int) func(Taint) Taint {
-	seen, values := map[[2]string]bool{}, map[string]int{}
+	type keyValue struct{ key, value string }
+	seen := map[keyValue]bool{}
+	valuesOfKey := map[string]int{}
 	for _, t := range taints {
-		if pair := [2]string{t.Key, t.Value}; !seen[pair] {
+		if pair := (keyValue{t.Key, t.Value}); !seen[pair] {
 			seen[pair] = true
-			values[t.Key]++
+			valuesOfKey[t.Key]++
 		}
 	}
 	return func(t Taint) Taint {
-		if values[t.Key] > most {
+		if valuesOfKey[t.Key] > most {
 			t.Value = ""
 		}
 		return t
@@ -107,42 +123,59 @@ func (x *Index) Match(ts *Tolerations) *Match {
 			x.addTolerated(x.scratch.Explicit, t)
 		}
 	}
-	x.encoded = x.scratch.Any.Or(x.scratch.Explicit).AppendTo(x.scratch.Explicit.AppendTo(x.encoded[:0]))
+	x.scratch.Any.Or(x.scratch.Explicit)
+	m := x.shared(x.scratch)
+	x.byList[ts] = m
+	return m
+}
+
+// shared returns the one copy of a match.
+func (x *Index) shared(m Match) *Match {
+	x.encoded = m.Explicit.AppendTo(x.encoded[:0])
+	x.encoded = m.Any.AppendTo(x.encoded)
 	digest := intern.Bytes(x.encoded)
 	if x.matches[digest] == nil {
-		x.matches[digest] = &Match{slices.Clone(x.scratch.Any), slices.Clone(x.scratch.Explicit)}
+		x.matches[digest] = &Match{Any: slices.Clone(m.Any), Explicit: slices.Clone(m.Explicit)}
 	}
-	x.byList[ts] = x.matches[digest]
-	return x.byList[ts]
+	return x.matches[digest]
 }
 
 func (x *Index) addTolerated(to bitset.Set, t corev1.Toleration) {
+	namesValue := t.Operator == "" || t.Operator == corev1.TolerationOpEqual
 	switch {
 	case t.Key != "" && x.byKey[t.Key] == nil:
-	case t.Key != "" && (t.Operator == "" || t.Operator == corev1.TolerationOpEqual):
-		for _, effect := range Effects {
-			if id, ok := x.ids[corev1.Taint{Key: t.Key, Value: t.Value, Effect: effect}]; ok && Tolerates(&t, &x.taints[id].Actual) {
-				to.Add(id)
-			}
-		}
+		// No node has the key.
+	case t.Key != "" && namesValue:
+		x.addEqual(to, &t)
 	default:
-		t.TolerationSeconds = nil
+		t.TolerationSeconds = nil // a pointer would set equal tolerations apart in the map
 		if x.byToleration[t] == nil {
-			x.byToleration[t] = x.tolerated(&t)
+			x.byToleration[t] = x.toleratedBy(&t)
 		}
 		to.Or(x.byToleration[t])
 	}
 }
 
-func (x *Index) tolerated(t *corev1.Toleration) bitset.Set {
-	set := bitset.New(len(x.taints))
-	for _, id := range x.byKey[t.Key] {
-		set.Put(id, Tolerates(t, &x.taints[id].Actual))
+// addEqual looks the few possible taints up, since a key may have a value for each node.
+func (x *Index) addEqual(to bitset.Set, t *corev1.Toleration) {
+	for _, effect := range Effects {
+		candidate := corev1.Taint{Key: t.Key, Value: t.Value, Effect: effect}
+		if id, exists := x.ids[candidate]; exists && Tolerates(t, &candidate) {
+			to.Add(id)
+		}
 	}
+}
+
+func (x *Index) toleratedBy(t *corev1.Toleration) bitset.Set {
+	set := bitset.New(len(x.taints))
 	if t.Key == "" {
 		for id, applied := range x.taints {
 			set.Put(id, Tolerates(t, &applied.Actual))
 		}
+		return set
+	}
+	for _, id := range x.byKey[t.Key] {
+		set.Put(id, Tolerates(t, &x.taints[id].Actual))
 	}
 	return set
 }

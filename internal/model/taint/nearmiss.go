@@ -1,8 +1,6 @@
 package taint
 
 import (
-	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -28,86 +26,96 @@ const (
 	OnPod MissKind = "on_pod"
 )
 
+// Mismatch is one part of a toleration that keeps it from matching a taint.
+type Mismatch uint8
+
+// The mismatches.
+const (
+	KeyCaseDiffers Mismatch = iota + 1
+	// KeyMistyped is a key that is a letter or two off, or lacks its prefix.
+	KeyMistyped
+	ValueCaseDiffers
+	// ValueMissing is a toleration with neither a value nor the operator Exists, for a taint that has a value.
+	ValueMissing
+	// ValueOutOfRange is a taint's value that is not a number that passes the toleration's Lt or Gt.
+	ValueOutOfRange
+	ValueDiffers
+	EffectDiffers
+)
+
+// Kind returns the kind of a near miss whose first mismatch this is.
+func (m Mismatch) Kind() MissKind {
+	switch m {
+	case KeyCaseDiffers, ValueCaseDiffers:
+		return WrongCase
+	case KeyMistyped:
+		return WrongKey
+	case EffectDiffers:
+		return WrongEffect
+	}
+	return WrongValue
+}
+
 // NearlyTolerate reports whether a toleration looks meant for a taint that none matches.
 func (ts *Tolerations) NearlyTolerate(t *Applied) bool {
 	return slices.ContainsFunc(ts.List, func(toleration corev1.Toleration) bool {
-		kind, _ := Shortfall(&toleration, t)
-		return kind != ""
+		return len(Mismatches(&toleration, t)) > 0
 	})
 }
 
-// Shortfall finds what keeps a toleration from matching, by putting right one part at a time.
-func Shortfall(toleration *corev1.Toleration, t *Applied) (kind MissKind, problem string) {
-	var problems []string
-	note := func(k MissKind, format string, args ...any) {
-		kind, problems = cmp.Or(kind, k), append(problems, fmt.Sprintf(format, args...))
+// Mismatches lists what keeps a toleration from matching a taint: its key, then its value, then its effect.
+// It is empty for a toleration that matches, and for one that is not meant for the taint.
+func Mismatches(toleration *corev1.Toleration, t *Applied) (found []Mismatch) {
+	if t.Class == Condition && toleration.TolerationSeconds != nil {
+		return nil // the API server's own defaults, which are meant to miss NoSchedule
 	}
 	switch key := toleration.Key; {
-	case t.Class == Condition && toleration.TolerationSeconds != nil:
-		return "", "" // the API server's own defaults, which are meant to miss NoSchedule
 	case key == "" || key == t.Key:
 	case strings.EqualFold(key, t.Key):
-		note(WrongCase, "the keys differ in case")
+		found = append(found, KeyCaseDiffers)
 	case similarKeys(key, t.Key):
-		note(WrongKey, "the key is not quite the same")
+		found = append(found, KeyMistyped)
 	default:
-		return "", ""
+		return nil
 	}
 
 	onlyValue := corev1.Toleration{Key: t.Key, Operator: toleration.Operator, Value: toleration.Value}
 	switch {
 	case Tolerates(&onlyValue, &t.Actual):
 	case toleration.Operator == corev1.TolerationOpLt || toleration.Operator == corev1.TolerationOpGt:
-		note(WrongValue, "the taint's value is not a number that passes %s", toleration.Operator)
+		found = append(found, ValueOutOfRange)
 	case strings.EqualFold(toleration.Value, t.Actual.Value):
-		note(WrongCase, "the values differ in case")
+		found = append(found, ValueCaseDiffers)
 	case toleration.Value == "":
-		note(WrongValue, "the taint has a value, and the toleration has neither one nor the operator Exists")
+		found = append(found, ValueMissing)
 	default:
-		note(WrongValue, "the values differ")
+		found = append(found, ValueDiffers)
 	}
+
 	if toleration.Effect != "" && toleration.Effect != t.Effect {
-		note(WrongEffect, "the effects differ")
+		found = append(found, EffectDiffers)
 	}
-	return kind, strings.Join(problems, ", and ")
+	return found
 }
 
-// similarKeys reports a slip of the hand, or a prefix left out. Keys that
-// differ only in a last character, as pool-a and pool-b do, are told apart on purpose.
+// similarKeys reports a typo, or a prefix left out.
 func similarKeys(a, b string) bool {
-	const longestKey = 317
-	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
-	switch {
-	case path.Base(a) == b || path.Base(b) == a:
+	const (
+		maxTypos = 2
+		// Below this length, two typos turn any key into another.
+		shortestKey = 5
+		// The API's limit, which bounds the quadratic comparison.
+		longestKey = 317
+	)
+	if path.Base(a) == b || path.Base(b) == a {
 		return true
-	case shorter < 5 || longer > min(shorter+2, longestKey) || a[:len(a)-1] == b[:len(b)-1]:
+	}
+	shorter := min(len(a), len(b))
+	longer := max(len(a), len(b))
+	if shorter < shortestKey || longer > longestKey || longer-shorter > maxTypos {
 		return false
 	}
-	return levenshtein.ComputeDistance(a, b) <= 2
-}
-
-// DescribeToleration writes a toleration in the manner of a taint, with * for anything.
-func DescribeToleration(t *corev1.Toleration) string {
-	text := t.Key
-	switch {
-	case t.Key == "":
-		text = "*"
-	case t.Operator == corev1.TolerationOpExists:
-		text += "=*"
-	case t.Operator == corev1.TolerationOpLt:
-		text += "<" + t.Value
-	case t.Operator == corev1.TolerationOpGt:
-		text += ">" + t.Value
-	case t.Value != "":
-		text += "=" + t.Value
-	}
-	return text + ":" + cmp.Or(string(t.Effect), "*") + DescribePeriod(t)
-}
-
-// DescribePeriod writes a toleration's seconds as the end of its description, if it has any.
-func DescribePeriod(t *corev1.Toleration) string {
-	if t.TolerationSeconds == nil {
-		return ""
-	}
-	return fmt.Sprintf(" for %ds", *t.TolerationSeconds)
+	// Keys such as pool-a and pool-b are told apart on purpose.
+	differOnlyAtEnd := a[:len(a)-1] == b[:len(b)-1]
+	return !differOnlyAtEnd && levenshtein.ComputeDistance(a, b) <= maxTypos
 }

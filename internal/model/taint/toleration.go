@@ -1,6 +1,8 @@
 package taint
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -19,7 +21,10 @@ var tolerationLists intern.Table[Tolerations]
 func NewTolerations(list []corev1.Toleration) *Tolerations {
 	key := make([]byte, 0, 512)
 	for _, t := range list {
-		key = intern.Append(intern.Append(intern.Append(intern.Append(key, t.Key), t.Operator), t.Value), t.Effect)
+		key = intern.Append(key, t.Key)
+		key = intern.Append(key, t.Operator)
+		key = intern.Append(key, t.Value)
+		key = intern.Append(key, t.Effect)
 		if t.TolerationSeconds != nil {
 			key = strconv.AppendInt(key, *t.TolerationSeconds, 10)
 		}
@@ -66,4 +71,30 @@ func (t Taint) Toleration() corev1.Toleration {
 		return corev1.Toleration{Key: t.Key, Operator: corev1.TolerationOpExists, Effect: t.Effect}
 	}
 	return corev1.Toleration{Key: t.Key, Operator: corev1.TolerationOpEqual, Value: t.Value, Effect: t.Effect}
+}
+
+// DescribeToleration writes a toleration in the manner of a taint, with * for anything.
+func DescribeToleration(t *corev1.Toleration) string {
+	text := t.Key
+	switch {
+	case t.Key == "":
+		text = "*"
+	case t.Operator == corev1.TolerationOpExists:
+		text += "=*"
+	case t.Operator == corev1.TolerationOpLt:
+		text += "<" + t.Value
+	case t.Operator == corev1.TolerationOpGt:
+		text += ">" + t.Value
+	case t.Value != "":
+		text += "=" + t.Value
+	}
+	return text + ":" + cmp.Or(string(t.Effect), "*") + DescribePeriod(t)
+}
+
+// DescribePeriod writes a toleration's seconds as the end of its description, if it has any.
+func DescribePeriod(t *corev1.Toleration) string {
+	if t.TolerationSeconds == nil {
+		return ""
+	}
+	return fmt.Sprintf(" for %ds", *t.TolerationSeconds)
 }

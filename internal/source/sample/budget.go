@@ -11,8 +11,9 @@ type BudgetBuilder struct{ *policyv1.PodDisruptionBudget }
 // Budget starts a disruption budget for the selected pods, from "name" or "namespace/name".
 func Budget(name, selector string) BudgetBuilder {
 	b := BudgetBuilder{&policyv1.PodDisruptionBudget{
-		TypeMeta: kind("policy/v1", "PodDisruptionBudget"), ObjectMeta: namespaced(name),
-		Spec: policyv1.PodDisruptionBudgetSpec{Selector: Selector(selector)},
+		TypeMeta:   kind("policy/v1", "PodDisruptionBudget"),
+		ObjectMeta: namespaced(name),
+		Spec:       policyv1.PodDisruptionBudgetSpec{Selector: Selector(selector)},
 	}}
 	b.Generation = 1
 	return b
@@ -39,7 +40,10 @@ func (b BudgetBuilder) AlwaysAllow() BudgetBuilder {
 // Counted writes the status as the disruption controller does.
 func (b BudgetBuilder) Counted(expected, healthy, desired int32) BudgetBuilder {
 	b.Status = policyv1.PodDisruptionBudgetStatus{
-		ObservedGeneration: b.Generation, ExpectedPods: expected, CurrentHealthy: healthy, DesiredHealthy: desired,
+		ObservedGeneration: b.Generation,
+		ExpectedPods:       expected,
+		CurrentHealthy:     healthy,
+		DesiredHealthy:     desired,
 		DisruptionsAllowed: max(0, healthy-desired),
 	}
 	return b

@@ -65,10 +65,12 @@ func asObjects[T Object](list []T) []Object {
 
 // Dump returns the cluster as kubectl get -o json would write it.
 func (c Cluster) Dump() []byte {
-	dump, err := json.Marshal(struct {
+	type list struct {
 		metav1.TypeMeta
 		Items []Object `json:"items"`
-	}{kind("v1", "List"), append([]Object{}, c.All()...)})
+	}
+	items := append([]Object{}, c.All()...) // [] rather than null
+	dump, err := json.Marshal(list{TypeMeta: kind("v1", "List"), Items: items})
 	if err != nil {
 		panic(err) // API objects always encode.
 	}

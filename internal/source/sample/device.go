@@ -20,14 +20,23 @@ type SliceBuilder struct{ *resourcev1.ResourceSlice }
 
 // GPUs publishes the devices gpu-0 and so on, in a pool that is named after their node.
 func GPUs(node string, count int) SliceBuilder {
-	s := &resourcev1.ResourceSlice{TypeMeta: kind(resourceAPI, "ResourceSlice"), ObjectMeta: named("resourceslice", node+"-gpus")}
-	s.Spec = resourcev1.ResourceSliceSpec{Driver: GPUDriver, NodeName: &node, Pool: resourcev1.ResourcePool{Name: node, Generation: 1, ResourceSliceCount: 1}}
+	s := &resourcev1.ResourceSlice{
+		TypeMeta:   kind(resourceAPI, "ResourceSlice"),
+		ObjectMeta: named("resourceslice", node+"-gpus"),
+		Spec: resourcev1.ResourceSliceSpec{
+			Driver:   GPUDriver,
+			NodeName: &node,
+			Pool:     resourcev1.ResourcePool{Name: node, Generation: 1, ResourceSliceCount: 1},
+		},
+	}
 	for i := range count {
 		s.Spec.Devices = append(s.Spec.Devices, resourcev1.Device{
 			Name: fmt.Sprint("gpu-", i),
 			Attributes: map[resourcev1.QualifiedName]resourcev1.DeviceAttribute{
-				"index": {IntValue: new(int64(i))}, "model": {StringValue: new("a100")},
-				"driverVersion": {VersionValue: new("570.86.15")}, "uuid": {StringValue: new(fmt.Sprintf("GPU-%s-%d", node, i))},
+				"index":         {IntValue: new(int64(i))},
+				"model":         {StringValue: new("a100")},
+				"driverVersion": {VersionValue: new("570.86.15")},
+				"uuid":          {StringValue: new(fmt.Sprintf("GPU-%s-%d", node, i))},
 			},
 			Capacity: map[resourcev1.QualifiedName]resourcev1.DeviceCapacity{"memory": {Value: resource.MustParse("80Gi")}},
 		})
@@ -72,14 +81,16 @@ type RuleBuilder struct{ *resourcev1.DeviceTaintRule }
 // DeviceRule starts a rule that taints every device.
 func DeviceRule(name, spec string, since time.Time) RuleBuilder {
 	return RuleBuilder{&resourcev1.DeviceTaintRule{
-		TypeMeta: kind(resourceAPI, "DeviceTaintRule"), ObjectMeta: named("devicetaintrule", name),
-		Spec: resourcev1.DeviceTaintRuleSpec{DeviceSelector: &resourcev1.DeviceTaintSelector{}, Taint: deviceTaint(spec, since)},
+		TypeMeta:   kind(resourceAPI, "DeviceTaintRule"),
+		ObjectMeta: named("devicetaintrule", name),
+		Spec:       resourcev1.DeviceTaintRuleSpec{DeviceSelector: &resourcev1.DeviceTaintSelector{}, Taint: deviceTaint(spec, since)},
 	}}
 }
 
 // On narrows the rule to a node's devices.
 func (r RuleBuilder) On(node string) RuleBuilder {
-	r.Spec.DeviceSelector.Driver, r.Spec.DeviceSelector.Pool = new(GPUDriver), &node
+	r.Spec.DeviceSelector.Driver = new(GPUDriver)
+	r.Spec.DeviceSelector.Pool = &node
 	return r
 }
 
@@ -102,7 +113,8 @@ func (c DeviceClaimBuilder) Request() *resourcev1.ExactDeviceRequest {
 
 // Count asks for that many devices, or with 0 for all.
 func (c DeviceClaimBuilder) Count(n int64) DeviceClaimBuilder {
-	if c.Request().Count = n; n == 0 {
+	c.Request().Count = n
+	if n == 0 {
 		c.Request().AllocationMode = resourcev1.DeviceAllocationModeAll
 	}
 	return c
@@ -128,8 +140,11 @@ func (c DeviceClaimBuilder) TolerateFor(spec string, seconds int64) DeviceClaimB
 func (c DeviceClaimBuilder) With(tolerations ...corev1.Toleration) DeviceClaimBuilder {
 	for _, t := range tolerations {
 		c.Request().Tolerations = append(c.Request().Tolerations, resourcev1.DeviceToleration{
-			Key: t.Key, Operator: resourcev1.DeviceTolerationOperator(t.Operator), Value: t.Value,
-			Effect: resourcev1.DeviceTaintEffect(t.Effect), TolerationSeconds: t.TolerationSeconds,
+			Key:               t.Key,
+			Operator:          resourcev1.DeviceTolerationOperator(t.Operator),
+			Value:             t.Value,
+			Effect:            resourcev1.DeviceTaintEffect(t.Effect),
+			TolerationSeconds: t.TolerationSeconds,
 		})
 	}
 	return c
@@ -137,22 +152,31 @@ func (c DeviceClaimBuilder) With(tolerations ...corev1.Toleration) DeviceClaimBu
 
 // HeldBy allocates devices of a bound pod's node, with a copy of the tolerations so far, and reserves them for the pod.
 func (c DeviceClaimBuilder) HeldBy(p PodBuilder, devices ...int) DeviceClaimBuilder {
-	c.Status.Allocation = &resourcev1.AllocationResult{NodeSelector: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-		MatchFields: []corev1.NodeSelectorRequirement{{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{p.Spec.NodeName}}},
-	}}}}
+	node := p.Spec.NodeName
+	allocation := &resourcev1.AllocationResult{
+		NodeSelector: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{nodeNamed(node)}},
+	}
 	for _, i := range devices {
-		c.Status.Allocation.Devices.Results = append(c.Status.Allocation.Devices.Results, resourcev1.DeviceRequestAllocationResult{
-			Request: "gpu", Driver: GPUDriver, Pool: p.Spec.NodeName, Device: fmt.Sprint("gpu-", i), Tolerations: c.Request().Tolerations,
+		allocation.Devices.Results = append(allocation.Devices.Results, resourcev1.DeviceRequestAllocationResult{
+			Request:     "gpu",
+			Driver:      GPUDriver,
+			Pool:        node,
+			Device:      fmt.Sprint("gpu-", i),
+			Tolerations: c.Request().Tolerations,
 		})
 	}
-	c.Status.ReservedFor = append(c.Status.ReservedFor, resourcev1.ResourceClaimConsumerReference{Resource: "pods", Name: p.Name, UID: p.UID})
+	c.Status.Allocation = allocation
+	consumer := resourcev1.ResourceClaimConsumerReference{Resource: "pods", Name: p.Name, UID: p.UID}
+	c.Status.ReservedFor = append(c.Status.ReservedFor, consumer)
 	return c
 }
 
 // Template returns the claim as a template of the same name.
 func (c DeviceClaimBuilder) Template() Cluster {
 	return Objects(&resourcev1.ResourceClaimTemplate{
-		TypeMeta: kind(resourceAPI, "ResourceClaimTemplate"), ObjectMeta: c.ObjectMeta, Spec: resourcev1.ResourceClaimTemplateSpec{Spec: c.Spec},
+		TypeMeta:   kind(resourceAPI, "ResourceClaimTemplate"),
+		ObjectMeta: c.ObjectMeta,
+		Spec:       resourcev1.ResourceClaimTemplateSpec{Spec: c.Spec},
 	})
 }
 
@@ -173,9 +197,7 @@ func (p PodBuilder) ClaimingFrom(template string) PodBuilder {
 
 // EvictedFromDevice begins the pod's deletion as the device taint controller does.
 func (p PodBuilder) EvictedFromDevice(at time.Time) PodBuilder {
-	return p.condition(corev1.PodCondition{
-		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByDeviceTaintManager", LastTransitionTime: metav1.NewTime(at),
-	}).Deleted(at)
+	return p.disrupted("DeletionByDeviceTaintManager", at)
 }
 
 func (s SliceBuilder) addTo(c *Cluster)        { c.Others = append(c.Others, s.ResourceSlice) }

@@ -83,12 +83,18 @@ func Incidents(now time.Time) Cluster {
 		}),
 
 		// Of a node's three GPUs two are sick, and somebody is rehearsing an update of their firmware.
-		node("accelerated-1", "accelerated").Has("cpu", "1500m"), GPUClass(""),
-		GPUs("accelerated-1", 3).Taint(0, ago(25*time.Minute), GPUDriver+"/xid=79:NoSchedule").Taint(1, ago(5*time.Minute), GPUDriver+"/overheated:NoExecute"),
+		node("accelerated-1", "accelerated").Has("cpu", "1500m"),
+		GPUClass(""),
+		GPUs("accelerated-1", 3).
+			Taint(0, ago(25*time.Minute), GPUDriver+"/xid=79:NoSchedule").
+			Taint(1, ago(5*time.Minute), GPUDriver+"/overheated:NoExecute"),
 		DeviceRule("firmware-update", "example.com/firmware:None", ago(time.Hour)).On("accelerated-1"),
-		GPUClaim("ml/inference").Template(), inference, GPUClaim("ml/inference-1").HeldBy(inference, 2),
+		GPUClaim("ml/inference").Template(),
+		inference,
+		GPUClaim("ml/inference-1").HeldBy(inference, 2),
 		waiting("ml/inference-2", "Deployment", "inference", 21*time.Minute).ClaimingFrom("inference"),
-		embedder, GPUClaim("ml/embedder-0").TolerateFor(GPUDriver+"/overheated", 1800).HeldBy(embedder, 1),
+		embedder,
+		GPUClaim("ml/embedder-0").TolerateFor(GPUDriver+"/overheated", 1800).HeldBy(embedder, 1),
 
 		// Pods stranded on dead nodes.
 		node("dead-1", "general").Unreachable(ago(50*time.Minute)),

@@ -37,14 +37,18 @@ func named(resource, name string) metav1.ObjectMeta {
 func namespaced(name string) metav1.ObjectMeta {
 	namespace, short, found := strings.Cut(name, "/")
 	if !found {
-		namespace, short = metav1.NamespaceDefault, name
+		namespace = metav1.NamespaceDefault
+		short = name
 	}
 	return metav1.ObjectMeta{Namespace: namespace, Name: short, UID: types.UID(namespace + "/" + short)}
 }
 
 func managedFields(manager, fields string) metav1.ManagedFieldsEntry {
 	return metav1.ManagedFieldsEntry{
-		Manager: manager, Operation: metav1.ManagedFieldsOperationUpdate, APIVersion: "v1",
-		FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(fields),
+		Manager:    manager,
+		Operation:  metav1.ManagedFieldsOperationUpdate,
+		APIVersion: "v1",
+		FieldsType: "FieldsV1",
+		FieldsV1:   metav1.NewFieldsV1(fields),
 	}
 }

@@ -14,10 +14,13 @@ type PoolBuilder struct{ *unstructured.Unstructured }
 
 // NodePool starts a pool that is ready, with no taints and no requirements.
 func NodePool(name string) PoolBuilder {
-	return PoolBuilder{&unstructured.Unstructured{Object: map[string]any{"apiVersion": "karpenter.sh/v1", "kind": "NodePool"}}}.
-		Set(named("nodepool", name), "metadata").
-		Set(map[string]string{"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "default"}, "spec", "template", "spec", "nodeClassRef").
-		Ready(corev1.ConditionTrue)
+	p := PoolBuilder{&unstructured.Unstructured{}}
+	p.SetAPIVersion("karpenter.sh/v1")
+	p.SetKind("NodePool")
+	p.Set(named("nodepool", name), "metadata")
+	class := map[string]string{"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "default"}
+	p.Set(class, "spec", "template", "spec", "nodeClassRef")
+	return p.Ready(corev1.ConditionTrue)
 }
 
 // Ready sets the condition of that name.

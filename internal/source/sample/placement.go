@@ -31,14 +31,19 @@ func NodesWith(key string, operator corev1.NodeSelectorOperator, values ...strin
 
 // Pin ties the pod to one node by name, as the DaemonSet controller does.
 func (p PodBuilder) Pin(node string) PodBuilder {
-	return p.Require(corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{
-		{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}},
-	}})
+	return p.Require(nodeNamed(node))
+}
+
+func nodeNamed(name string) corev1.NodeSelectorTerm {
+	return corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{
+		{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{name}},
+	}}
 }
 
 // Priority sets the priority, and names a class after it.
 func (p PodBuilder) Priority(value int32) PodBuilder {
-	p.Spec.Priority, p.Spec.PriorityClassName = &value, fmt.Sprint("priority", value)
+	p.Spec.Priority = &value
+	p.Spec.PriorityClassName = fmt.Sprint("priority", value)
 	return p
 }
 
@@ -116,15 +121,15 @@ func (c Constraint) Anyway() Constraint {
 
 // Near adds a term of required pod affinity.
 func (p PodBuilder) Near(term Term) PodBuilder {
-	a := ensure(&p.affinity().PodAffinity)
-	a.RequiredDuringSchedulingIgnoredDuringExecution = append(a.RequiredDuringSchedulingIgnoredDuringExecution, corev1.PodAffinityTerm(term))
+	terms := &ensure(&p.affinity().PodAffinity).RequiredDuringSchedulingIgnoredDuringExecution
+	*terms = append(*terms, corev1.PodAffinityTerm(term))
 	return p
 }
 
 // Avoid adds a term of required pod anti-affinity.
 func (p PodBuilder) Avoid(term Term) PodBuilder {
-	a := ensure(&p.affinity().PodAntiAffinity)
-	a.RequiredDuringSchedulingIgnoredDuringExecution = append(a.RequiredDuringSchedulingIgnoredDuringExecution, corev1.PodAffinityTerm(term))
+	terms := &ensure(&p.affinity().PodAntiAffinity).RequiredDuringSchedulingIgnoredDuringExecution
+	*terms = append(*terms, corev1.PodAffinityTerm(term))
 	return p
 }
 

@@ -51,8 +51,11 @@ func (p PodBuilder) Scheduler(name string) PodBuilder {
 // Unschedulable records that the scheduler found no node, at the pod's creation time, and what it said.
 func (p PodBuilder) Unschedulable(message string) PodBuilder {
 	return p.condition(corev1.PodCondition{
-		Type: corev1.PodScheduled, Status: corev1.ConditionFalse,
-		Reason: corev1.PodReasonUnschedulable, Message: message, LastTransitionTime: p.CreationTimestamp,
+		Type:               corev1.PodScheduled,
+		Status:             corev1.ConditionFalse,
+		Reason:             corev1.PodReasonUnschedulable,
+		Message:            message,
+		LastTransitionTime: p.CreationTimestamp,
 	})
 }
 
@@ -64,7 +67,8 @@ func (p PodBuilder) Nominated(node string) PodBuilder {
 
 // RejectedBy binds the pod to a node whose kubelet refuses it over a taint.
 func (p PodBuilder) RejectedBy(node string) PodBuilder {
-	p.Status.Reason, p.Status.Message = "TaintToleration", "Pod was rejected: Predicate TaintToleration failed"
+	p.Status.Reason = "TaintToleration"
+	p.Status.Message = "Pod was rejected: Predicate TaintToleration failed"
 	return p.On(node).Phase(corev1.PodFailed)
 }
 
@@ -108,7 +112,8 @@ func (p PodBuilder) Tolerate(specs ...string) PodBuilder {
 // TolerateFor tolerates the NoExecute taint key[=value] for a period.
 func (p PodBuilder) TolerateFor(spec string, seconds int64) PodBuilder {
 	toleration := Toleration(spec)
-	toleration.Effect, toleration.TolerationSeconds = corev1.TaintEffectNoExecute, &seconds
+	toleration.Effect = corev1.TaintEffectNoExecute
+	toleration.TolerationSeconds = &seconds
 	p.Spec.Tolerations = append(p.Spec.Tolerations, toleration)
 	return p
 }
@@ -122,9 +127,11 @@ func (p PodBuilder) Admitted() PodBuilder {
 func (p PodBuilder) Request(name corev1.ResourceName, quantity string) PodBuilder {
 	r := &p.Spec.Containers[0].Resources
 	if r.Requests == nil {
-		r.Requests, r.Limits = corev1.ResourceList{}, corev1.ResourceList{}
+		r.Requests = corev1.ResourceList{}
+		r.Limits = corev1.ResourceList{}
 	}
-	r.Requests[name], r.Limits[name] = resource.MustParse(quantity), resource.MustParse(quantity)
+	r.Requests[name] = resource.MustParse(quantity)
+	r.Limits[name] = resource.MustParse(quantity)
 	return p
 }
 
@@ -133,7 +140,8 @@ func (p PodBuilder) OwnedBy(kind, name string) PodBuilder {
 	if kind == "Deployment" {
 		const hash = "6d4cf56db6"
 		p.Label("pod-template-hash", hash)
-		kind, name = "ReplicaSet", name+"-"+hash
+		kind = "ReplicaSet"
+		name += "-" + hash
 	}
 	version := "apps/v1"
 	if kind == "Job" {
@@ -147,16 +155,25 @@ func (p PodBuilder) OwnedBy(kind, name string) PodBuilder {
 
 // Deleted begins the pod's deletion, with 30 s of grace.
 func (p PodBuilder) Deleted(at time.Time) PodBuilder {
-	p.DeletionTimestamp, p.DeletionGracePeriodSeconds = new(metav1.NewTime(at.Add(30*time.Second))), new(int64(30))
+	const grace = 30 * time.Second
+	p.DeletionTimestamp = new(metav1.NewTime(at.Add(grace)))
+	p.DeletionGracePeriodSeconds = new(int64(grace.Seconds()))
 	return p
 }
 
 // Evicted begins the pod's deletion as the taint controller does.
 func (p PodBuilder) Evicted(at time.Time) PodBuilder {
-	return p.condition(corev1.PodCondition{
-		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue,
-		Reason: "DeletionByTaintManager", LastTransitionTime: metav1.NewTime(at),
-	}).Deleted(at)
+	return p.disrupted("DeletionByTaintManager", at)
+}
+
+func (p PodBuilder) disrupted(reason string, at time.Time) PodBuilder {
+	p.condition(corev1.PodCondition{
+		Type:               corev1.DisruptionTarget,
+		Status:             corev1.ConditionTrue,
+		Reason:             reason,
+		LastTransitionTime: metav1.NewTime(at),
+	})
+	return p.Deleted(at)
 }
 
 // Toleration reads key[=value][:Effect].

@@ -60,8 +60,10 @@ func (c ClaimBuilder) SelectedNode(node string) ClaimBuilder {
 // BoundTo binds the claim and the volume as the volume controller does, and returns both.
 func (c ClaimBuilder) BoundTo(v VolumeBuilder) Cluster {
 	metav1.SetMetaDataAnnotation(&c.ObjectMeta, "pv.kubernetes.io/bind-completed", "yes")
-	c.Spec.VolumeName, c.Status.Phase = v.Name, corev1.ClaimBound
-	v.Spec.AccessModes, v.Status.Phase = c.Spec.AccessModes, corev1.VolumeBound
+	c.Spec.VolumeName = v.Name
+	c.Status.Phase = corev1.ClaimBound
+	v.Spec.AccessModes = c.Spec.AccessModes
+	v.Status.Phase = corev1.VolumeBound
 	if c.Spec.StorageClassName != nil {
 		v.Class(*c.Spec.StorageClassName)
 	}

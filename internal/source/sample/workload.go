@@ -41,6 +41,7 @@ func StatefulSet(replicas int32, template PodBuilder, claims ...ClaimBuilder) Cl
 
 func (p PodBuilder) asWorkload() (metav1.ObjectMeta, *metav1.LabelSelector, corev1.PodTemplateSpec) {
 	own := map[string]string{"app": p.Name}
-	return namespaced(p.Namespace + "/" + p.Name), &metav1.LabelSelector{MatchLabels: own},
-		corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels.Merge(p.Labels, own)}, Spec: p.Spec}
+	template := corev1.PodTemplateSpec{Spec: p.Spec}
+	template.Labels = labels.Merge(p.Labels, own)
+	return namespaced(p.Namespace + "/" + p.Name), &metav1.LabelSelector{MatchLabels: own}, template
 }

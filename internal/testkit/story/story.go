@@ -41,7 +41,8 @@ func Begin(parts ...sample.Part) *Story { return BeginWith(state.Options{}, part
 
 // BeginWith is Begin with options.
 func BeginWith(options state.Options, parts ...sample.Part) *Story {
-	return (&Story{State: state.New(options)}).Relist(0, parts...)
+	s := &Story{State: state.New(options)}
+	return s.Relist(0, parts...)
 }
 
 // At moves to a second, and has the watch bring the parts' nodes and pods.

@@ -17,7 +17,7 @@ func (q *Question) nearMisses(ts *taint.Tolerations, t *taint.Applied) (misses [
 		var problem string
 		switch {
 		case first == nil:
-			kind, problem = taint.Shortfall(toleration, t)
+			kind, problem = shortfall(toleration, t)
 		case t.Evicts() && taint.Tolerates(toleration, &t.Actual) && taint.DescribePeriod(toleration) != taint.DescribePeriod(first):
 			kind = taint.Shadowed
 			problem = fmt.Sprintf("only the first match counts, and that is %s", q.describeToleration(*first))

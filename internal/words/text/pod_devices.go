@@ -88,7 +88,7 @@ func (q *Question) addDeviceNearMisses(e *api.PodExplanation, p *record.Pod, ts 
 		if t.Evicts() && toleration.Effect == "" && t.ToleratedBy(toleration) {
 			add(taint.EmptyEffect, toleration, "unlike on a node, a toleration stops an eviction from a device only if it has the effect NoExecute")
 		} else {
-			kind, problem := taint.Shortfall(&toleration, &t.Applied)
+			kind, problem := shortfall(&toleration, &t.Applied)
 			add(kind, toleration, problem)
 		}
 	}
