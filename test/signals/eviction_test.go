@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
-	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
 const (
@@ -63,96 +62,68 @@ func TestEvictionTable(t *testing.T) {
 		{"a mirror pod", mirror, []step{justA}, 6},
 		{"the node is deleted", a(10), []step{justA, {4, deleteNode()}}, 10},
 	}
-	var histories []*history
-	for i, row := range rows {
-		h := &history{node: fmt.Sprint("table-", i), pods: []sample.PodBuilder{row.pod}, steps: row.steps}
-		row.pod.Name = h.node
-		if row.pod.Spec.NodeName != "" {
-			row.pod.Spec.NodeName = h.node
-		}
-		histories = append(histories, h)
-	}
+	const latestDeletion = 18 * time.Second
 
-	plane := sharedPlane(t)
-	exporter, deletions := plane.StartExporter(t, "--namespace=table"), plane.WatchDeletions(t)
-	w := newWitness(t, exporter)
-	play(t, plane, w, histories)
-	w.watchUntil(time.Now().Add(14 * time.Second))
+	s := newStage(t, "table")
+	for _, row := range rows {
+		s.start(t, row.name, func(t *testing.T, node string) error {
+			pod := sample.PodBuilder{Pod: row.pod.DeepCopy()}
+			pod.Name = node
+			if pod.Spec.NodeName != "" {
+				pod.Spec.NodeName = node
+			}
+			h := &history{node: node, pods: []sample.PodBuilder{pod}, steps: row.steps}
+			if err := s.play(t, h); err != nil {
+				return err
+			}
+			s.watchUntil(h.start.Add(latestDeletion))
 
-	var evictions float64
-	for i, row := range rows {
-		h, pod := histories[i], id(row.pod)
-		deletedAt, deleted := deletions.At(pod)
-		finished := row.pod.Status.Phase == corev1.PodSucceeded
-		if deleted && !finished {
-			evictions++
-		}
-		t.Run(row.name, func(t *testing.T) {
+			deletedAt, deleted := s.deletions.At(id(pod))
 			after := deletedAt.Sub(h.start).Seconds()
+			onTime := row.deletedAt != never && math.Abs(after-row.deletedAt) <= s.tolerance().Seconds()
 			switch {
-			case h.late > 2*time.Second:
-				t.Logf("a step was %v late, so the row's time does not apply; the deadline shown must still be right", h.late)
 			case !deleted && row.deletedAt != never:
-				w.failf(t, "the controller did not delete the pod, want that at %v s", row.deletedAt)
-			case deleted && (row.deletedAt == never || math.Abs(after-row.deletedAt) > (w.tolerance()+h.late).Seconds()):
-				w.failf(t, "the controller deleted the pod at %.1f s, want %v", after, row.deletedAt)
-			}
-			if finished {
+				return fmt.Errorf("the controller did not delete the pod, want that at %v s", row.deletedAt)
+			case deleted && !onTime:
+				return fmt.Errorf("the controller deleted the pod at %.1f s, want %v", after, row.deletedAt)
+			case pod.Status.Phase == corev1.PodSucceeded:
 				// Its deletion harms nobody, so it is to show nothing, like a pod that stays.
-				w.judge(t, pod, h.start, &harness.Deletions{})
-				return
+				return s.showsNoDeadline(id(pod), h.start)
 			}
-			w.judge(t, pod, h.lastChange(pod, w, deletions), deletions)
+			return s.judge(id(pod), h.lastChange(id(pod), s.deletions))
 		})
 	}
-	w.conclude(t, 5)
-	exporter.Await(t, map[string]float64{
-		`taint_evictions_total{namespace="table"}`:        evictions,
-		`taint_evictions_total{namespace="table",key=""}`: 0,
-	})
+	s.finish(t)
 }
 
 func TestRandomTaintHistories(t *testing.T) {
 	t.Parallel()
-	var histories []*history
+	s := newStage(t, "random")
 	for seed := range uint64(14) {
-		histories = append(histories, randomHistory(seed))
-	}
-
-	plane := sharedPlane(t)
-	exporter, deletions := plane.StartExporter(t, "--namespace=random"), plane.WatchDeletions(t)
-	w := newWitness(t, exporter)
-	play(t, plane, w, histories)
-	w.watchUntil(time.Now().Add(longestPeriod * time.Second))
-
-	var evictions, survivors float64
-	for _, h := range histories {
-		t.Run(h.node, func(t *testing.T) {
+		s.start(t, fmt.Sprint("seed ", seed), func(t *testing.T, node string) error {
+			h := randomHistory(seed, node)
+			if err := s.play(t, h); err != nil {
+				return err
+			}
+			s.watchUntil(time.Now().Add(longestPeriod * time.Second))
 			for _, pod := range h.pods {
-				w.judge(t, id(pod), h.lastChange(id(pod), w, deletions), deletions)
-				if _, deleted := deletions.At(id(pod)); deleted {
-					evictions++
-				} else {
-					survivors++
+				if err := s.judge(id(pod), h.lastChange(id(pod), s.deletions)); err != nil {
+					return fmt.Errorf("%w\n%v", err, h)
 				}
 			}
-			if t.Failed() {
-				t.Log(h)
-			}
+			return nil
 		})
 	}
-	t.Logf("%v pods were evicted and %v stayed", evictions, survivors)
-	w.conclude(t, 5)
-	exporter.Await(t, map[string]float64{`taint_evictions_total{namespace="random"}`: evictions})
+	s.finish(t)
 }
 
 const longestPeriod = 20
 
 // randomHistory changes a node's taints and its pods every three seconds. Most taints are tolerated for
 // a while, since a pod that goes at once has no countdown to compare.
-func randomHistory(seed uint64) *history {
+func randomHistory(seed uint64, node string) *history {
 	r := rand.New(rand.NewPCG(seed, 0))
-	h := &history{node: fmt.Sprint("seed-", seed)}
+	h := &history{node: node}
 	seconds := func() *int64 {
 		if r.IntN(5) == 0 {
 			return nil

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -19,10 +20,9 @@ type history struct {
 	pods  []sample.PodBuilder
 	steps []step
 
-	// performed holds when each step really ended, and late the most by which one missed its time.
-	performed []time.Time
+	// The steps count from start. performed holds when each really ended.
 	start     time.Time
-	late      time.Duration
+	performed []time.Time
 }
 
 type step struct {
@@ -77,47 +77,83 @@ func period(seconds *int64) string {
 	return fmt.Sprint(*seconds, " s")
 }
 
-// play creates the histories' objects and performs all their steps side by side, each history a little
-// after the one before so that the requests do not come in bursts. It returns when the last step is done.
-func play(t *testing.T, plane *harness.ControlPlane, w *witness, histories []*history) {
-	t.Helper()
-	for _, h := range histories {
-		plane.Apply(t, sample.Node(h.node))
-		for _, pod := range h.pods {
-			plane.Apply(t, pod)
-		}
-	}
-	var playing sync.WaitGroup
-	for i, h := range histories {
-		h.start = time.Now().Add(time.Second + 2*time.Second*time.Duration(i)/time.Duration(len(histories)))
-		// A subtest may fail from its own goroutine, and unlike a parallel one does not wait for a turn.
-		playing.Go(func() { t.Run("play "+h.node, func(t *testing.T) { h.perform(t, plane, w) }) })
-	}
-	playing.Wait()
+// stage plays histories side by side in one namespace of the shared control plane, before one exporter.
+type stage struct {
+	*witness
+	plane     *harness.ControlPlane
+	exporter  *harness.Exporter
+	namespace string
+
+	playing sync.WaitGroup
+	cases   int
 }
 
-func (h *history) perform(t *testing.T, plane *harness.ControlPlane, w *witness) {
-	for i, s := range h.steps {
-		// A history that is running late keeps a pause, or the controller would see two steps as one.
-		if i > 0 {
-			time.Sleep(1500 * time.Millisecond)
-		}
-		due := h.start.Add(time.Duration(s.second) * time.Second)
+func newStage(t *testing.T, namespace string) *stage {
+	s := &stage{plane: sharedPlane(t), namespace: namespace}
+	s.exporter = s.plane.StartExporter(t, "--namespace="+namespace)
+	s.witness = newWitness(t, s.exporter, s.plane.WatchDeletions(t), reaction)
+	return s
+}
+
+// start runs a case beside the others. Each run of it gets the name of a new node.
+func (s *stage) start(t *testing.T, name string, try func(t *testing.T, node string) error) {
+	s.cases++
+	number := s.cases
+	// A subtest may fail from its own goroutine, and unlike a parallel one does not wait for a turn.
+	s.playing.Go(func() {
+		t.Run(name, func(t *testing.T) {
+			s.plane.RerunAfterStall(t, reaction, func(run int) error {
+				return try(t, fmt.Sprintf("%s-%d-%d", s.namespace, number, run))
+			})
+		})
+	})
+	time.Sleep(150 * time.Millisecond) // So that the requests do not come in bursts.
+}
+
+// play creates the history's objects, and performs its steps.
+func (s *stage) play(t *testing.T, h *history) error {
+	s.plane.Apply(t, sample.Node(h.node))
+	for _, pod := range h.pods {
+		s.plane.Apply(t, pod)
+	}
+	h.start = time.Now().Add(time.Second)
+	for _, step := range h.steps {
+		due := h.start.Add(time.Duration(step.second) * time.Second)
 		time.Sleep(time.Until(due))
-		began := time.Now()
-		s.do(t, plane, h)
-		w.took(time.Since(began))
-		h.performed, h.late = append(h.performed, time.Now()), max(h.late, time.Since(due))
+		step.do(t, s.plane, h)
+		if late := time.Since(due); late > reaction {
+			return fmt.Errorf("the step %q was %v late", step.what, late)
+		}
+		h.performed = append(h.performed, time.Now())
 	}
+	return nil
 }
 
-// lastChange returns when the last step was performed that could have borne on the pod's fate.
-func (h *history) lastChange(pod string, w *witness, deletions *harness.Deletions) time.Time {
+// finish waits for the cases, and wants every eviction counted under its key.
+func (s *stage) finish(t *testing.T) {
+	s.playing.Wait()
+	if err := s.conclude(t, 5); err != nil {
+		t.Error(err)
+	}
+	harness.Eventually(t, func() error {
+		// With no kubelet an evicted pod stays Terminating. One that has finished goes at once, and is not counted.
+		var pods corev1.PodList
+		s.plane.List(t, &pods, s.namespace)
+		evicted := slice.Filter(pods.Items, func(p corev1.Pod) bool { return p.DeletionTimestamp != nil })
+		return s.exporter.Scrape(t).Check(map[string]float64{
+			`taint_evictions_total`:         float64(len(evicted)),
+			`taint_evictions_total{key=""}`: 0,
+		})
+	})
+}
+
+// lastChange returns when the last step was performed that could have borne on the pod's deletion.
+func (h *history) lastChange(pod string, deletions *harness.Deletions) time.Time {
 	deletedAt, deleted := deletions.At(pod)
 	last := h.start
 	for _, at := range h.performed {
 		// The watch can bring a deletion before the request that caused it has returned.
-		if !deleted || at.Sub(deletedAt) < w.reaction() {
+		if !deleted || at.Sub(deletedAt) < reaction {
 			last = at
 		}
 	}

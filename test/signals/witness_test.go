@@ -2,10 +2,6 @@ package signals_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -13,27 +9,19 @@ import (
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
-const (
-	// maxReaction keeps a busy machine from widening the tolerance until any deadline would pass.
-	maxReaction = 2 * time.Second
-	// A test that fails on a machine slower than that is run again, at most so often.
-	maxReruns      = 2
-	rerunsVariable = "WITNESS_RERUNS"
-)
+// reaction is how long a change may take to reach the controller and the exporter.
+const reaction = 1500 * time.Millisecond
 
 // witness records the deadlines that an exporter shows, to compare them later with the real deletions.
 type witness struct {
-	stop func()
+	deletions *harness.Deletions
+	reaction  time.Duration
 
 	mu      sync.Mutex
 	scrapes []scrape
-	// lag is the longest that any request has taken, and so the measure of how busy the machine is.
-	lag time.Duration
-
-	worst  time.Duration
-	judged int
-	// inDoubt is set by a failure that a stall may have caused.
-	inDoubt bool
+	// compared counts the deadlines that met a deletion, and worst is the largest error among them.
+	compared int
+	worst    time.Duration
 }
 
 type scrape struct {
@@ -41,25 +29,20 @@ type scrape struct {
 	deadlines    map[string]time.Time // By namespace/name.
 }
 
-func newWitness(t *testing.T, exporter *harness.Exporter) *witness {
-	w := &witness{}
-	done := make(chan struct{})
+// newWitness scrapes until the test ends.
+func newWitness(t *testing.T, exporter *harness.Exporter, deletions *harness.Deletions, reaction time.Duration) *witness {
+	w := &witness{deletions: deletions, reaction: reaction}
 	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
 	running.Go(func() {
-		for {
+		for t.Context().Err() == nil {
 			if err := w.record(exporter); err != nil {
 				t.Error(err)
 				return
 			}
-			select {
-			case <-done:
-				return
-			case <-time.After(400 * time.Millisecond):
-			}
+			time.Sleep(400 * time.Millisecond)
 		}
 	})
-	w.stop = sync.OnceFunc(func() { close(done); running.Wait() })
-	t.Cleanup(w.stop)
 	return w
 }
 
@@ -70,7 +53,6 @@ func (w *witness) record(exporter *harness.Exporter) error {
 		return err
 	}
 	s.ended = time.Now()
-	w.took(s.ended.Sub(s.began))
 	metrics, err := harness.ParseMetrics(body)
 	if err != nil {
 		return err
@@ -88,108 +70,71 @@ func (w *witness) record(exporter *harness.Exporter) error {
 	return metrics.Check(map[string]float64{"taint_exporter_synced": 1})
 }
 
-func (w *witness) took(d time.Duration) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.lag = max(w.lag, d)
-}
+// tolerance is how far a deletion may be from its deadline. One second of it is the resolution of the API's timestamps.
+func (w *witness) tolerance() time.Duration { return time.Second + w.reaction }
 
-// slowestReaction is how long a change may have taken to reach everyone. An eviction is four requests in a row.
-func (w *witness) slowestReaction() time.Duration {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return max(500*time.Millisecond, 4*w.lag)
-}
-
-// reaction is as much of that as is forgiven.
-func (w *witness) reaction() time.Duration { return min(w.slowestReaction(), maxReaction) }
-
-// tolerance is 1.5 s on a quiet machine, and 3 s at most. One second of it is the resolution of the API's timestamps.
-func (w *witness) tolerance() time.Duration { return time.Second + w.reaction() }
-
-// watchUntil goes on recording until a deletion due at the given time must have happened.
-func (w *witness) watchUntil(due time.Time) {
-	for time.Since(due) < time.Second+w.slowestReaction() {
-		time.Sleep(100 * time.Millisecond)
-	}
-	w.stop()
-}
+// watchUntil waits until a deletion due at the given time must have happened.
+func (w *witness) watchUntil(due time.Time) { time.Sleep(time.Until(due.Add(w.tolerance()))) }
 
 // judge checks every scrape between the last change that bore on the pod and its deletion: each must
 // show the time of that deletion, or no deadline if the pod was not deleted. Call it after watchUntil.
-func (w *witness) judge(t *testing.T, pod string, changed time.Time, deletions *harness.Deletions) {
-	t.Helper()
-	deletedAt, deleted := deletions.At(pod)
-	seen := false
-	margin := w.reaction()
+func (w *witness) judge(pod string, changed time.Time) error {
+	deletedAt, deleted := w.deletions.At(pod)
+	if !deleted {
+		return w.showsNoDeadline(pod, changed)
+	}
+	if err := w.showsDeletion(pod, changed, deletedAt); err != nil {
+		return err
+	}
+	return w.showsNoDeadline(pod, deletedAt)
+}
+
+// showsNoDeadline checks the scrapes that must have known of a change.
+func (w *witness) showsNoDeadline(pod string, changed time.Time) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for _, s := range w.scrapes {
-		deadline, shown := s.deadlines[pod]
-		switch {
-		case s.began.Sub(changed) < margin:
-		case !deleted:
-			if shown {
-				w.failf(t, "%s was never deleted, yet showed a deadline %v after the last change", pod, deadline.Sub(changed))
-				return
-			}
-		case s.began.Sub(deletedAt) > margin:
-			if shown {
-				w.failf(t, "%s still had a countdown %v after its deletion began", pod, s.began.Sub(deletedAt))
-				return
-			}
-		case deletedAt.Sub(s.ended) > margin:
-			if !shown {
-				w.failf(t, "%s had no deadline %v before it was deleted", pod, deletedAt.Sub(s.ended))
-				return
-			}
-			miss := deletedAt.Sub(deadline)
-			if miss.Abs() > w.tolerance() {
-				w.failf(t, "%s was deleted %v after the deadline shown; the tolerance is %v", pod, miss, w.tolerance())
-				return
-			}
-			seen, w.worst = true, max(w.worst, miss.Abs())
+		if deadline, shown := s.deadlines[pod]; shown && s.began.Sub(changed) > w.reaction {
+			return fmt.Errorf("%s should have had no countdown from %v, yet %v later it showed the deadline %v",
+				pod, changed.Format(time.StampMilli), s.began.Sub(changed), deadline.Format(time.StampMilli))
 		}
 	}
-	if seen {
-		w.judged++
+	return nil
+}
+
+func (w *witness) showsDeletion(pod string, changed, deletedAt time.Time) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	compared := false
+	for _, s := range w.scrapes {
+		if s.began.Sub(changed) < w.reaction || deletedAt.Sub(s.ended) < w.reaction {
+			continue
+		}
+		deadline, shown := s.deadlines[pod]
+		if !shown {
+			return fmt.Errorf("%s had no deadline %v before it was deleted", pod, deletedAt.Sub(s.ended))
+		}
+		miss := deletedAt.Sub(deadline)
+		if miss.Abs() > w.tolerance() {
+			return fmt.Errorf("%s was deleted %v after the deadline shown; the tolerance is %v", pod, miss, w.tolerance())
+		}
+		compared = true
+		w.worst = max(w.worst, miss.Abs())
 	}
+	if compared {
+		w.compared++
+	}
+	return nil
 }
 
 // conclude logs the worst error, and guards against a run that compared too little to mean anything.
-func (w *witness) conclude(t *testing.T, atLeast int) {
+func (w *witness) conclude(t *testing.T, atLeast int) error {
 	t.Helper()
-	t.Logf("%d deadlines met a deletion; the worst error was %v (tolerance %v, slowest request %v)", w.judged,
-		w.worst.Round(time.Millisecond), w.tolerance().Round(time.Millisecond), w.lag.Round(time.Millisecond))
-	if w.judged < atLeast {
-		w.failf(t, "only %d deadlines could be compared with a deletion, want %d", w.judged, atLeast)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	t.Logf("%d deadlines met a deletion; the worst error was %v", w.compared, w.worst.Round(time.Millisecond))
+	if w.compared < atLeast {
+		return fmt.Errorf("only %d deadlines could be compared with a deletion, want %d", w.compared, atLeast)
 	}
-	if w.inDoubt {
-		rerun(t)
-	}
-}
-
-// failf fails the test or, after a stall, leaves the decision to another run, which conclude starts.
-func (w *witness) failf(t *testing.T, format string, args ...any) {
-	t.Helper()
-	if w.slowestReaction() <= maxReaction || rerunsSoFar() == maxReruns {
-		t.Errorf(format, args...)
-		return
-	}
-	w.inDoubt = true
-	t.Logf("after a stall: "+format, args...)
-}
-
-func rerunsSoFar() int {
-	n, _ := strconv.Atoi(os.Getenv(rerunsVariable)) // unset in the first run
-	return n
-}
-
-// rerun runs the whole test in a new process, since this one's control plane already holds its objects.
-func rerun(t *testing.T) {
-	t.Helper()
-	name, _, _ := strings.Cut(t.Name(), "/")
-	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+name+"$")
-	again.Env = append(os.Environ(), fmt.Sprint(rerunsVariable, "=", rerunsSoFar()+1))
-	if output, err := again.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: "+name+" ") {
-		t.Errorf("the next run did not pass either: %v\n%s", err, output)
-	}
+	return nil
 }
