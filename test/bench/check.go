@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,7 +43,16 @@ func manifests(size int) (all sample.Cluster, workloads, blocked int) {
 }
 
 func (c *checking) run(t *testing.T) {
-	cluster := "--from-file=" + newDump(t, filepath.Join(t.TempDir(), "plain.json"), generate(c.size).writePlain).path
+	out := &report{w: os.Stdout}
+	out.heading("Checking manifests")
+	out.table("", "CPU", "Target")
+	c.manyWorkloads(t, out)
+	c.manyReplicas(t, out)
+	out.conclude(t)
+}
+
+func (c *checking) manyWorkloads(t *testing.T, out *report) {
+	cluster := "--from-file=" + plainShape.save(t, t.TempDir(), c.size).path
 	objects, workloads, blocked := manifests(c.size)
 	file := harness.WriteFile(t, "manifests.json", string(objects.Dump()))
 
@@ -55,7 +63,7 @@ func (c *checking) run(t *testing.T) {
 		output, cpu := timeCommand(t, exitFindings, "check", "-f", file, "--output=json", cluster)
 		whole = append(whole, cpu)
 
-		var answer struct{ Workloads []struct{ Placed int } }
+		var answer checkAnswer
 		must(t, json.Unmarshal(output, &answer))
 		unplaced := 0
 		for _, w := range answer.Workloads {
@@ -68,15 +76,39 @@ func (c *checking) run(t *testing.T) {
 		}
 	}
 
-	out := &report{w: os.Stdout}
-	out.heading("Checking manifests")
-	out.table("", "CPU, of `report`", "Target")
-	name := fmt.Sprintf("`check` of %s workloads against %s", count(workloads), sizeTitle(c.size))
+	name := fmt.Sprintf("`check` of %s workloads against %s, of `report`", count(workloads), sizeTitle(c.size))
 	const limit = 2 // It reads the cluster too.
-	check, read := median(whole), median(reading)
-	out.row(name, out.mark(fmt.Sprintf("%s (%s / %s)", times(check/read), seconds(check), seconds(read)), name, check < limit*read), times(limit))
-	out.conclude(t)
+	out.ratio(name, median(whole), median(reading), limit)
 }
+
+// manyReplicas sees that the work grows in step with the replicas, where all fit on one node.
+func (c *checking) manyReplicas(t *testing.T, out *report) {
+	const factor = 10
+	many := c.size * 4
+	few := many / factor
+	roomy := sample.Node("roomy").Has("cpu", fmt.Sprint(many)).Has("pods", fmt.Sprint(many))
+	cluster := "--from-file=" + harness.WriteFile(t, "cluster.json", string(sample.Of(roomy).Dump()))
+
+	cpu := map[int][]float64{}
+	for range timedStarts {
+		for _, replicas := range []int{few, many} {
+			web := sample.Deployment(int32(replicas), sample.Pod("web").Request("cpu", "100m"))
+			file := harness.WriteFile(t, "web.json", string(web.Dump()))
+			output, spent := timeCommand(t, 0, "check", "-f", file, "--output=json", cluster)
+			cpu[replicas] = append(cpu[replicas], spent)
+
+			var answer checkAnswer
+			must(t, json.Unmarshal(output, &answer))
+			if len(answer.Workloads) != 1 || answer.Workloads[0].Placed != replicas {
+				t.Fatalf("check places %v of %d replicas", answer.Workloads, replicas)
+			}
+		}
+	}
+	name := fmt.Sprintf("`check` of %s replicas on one node, of %s", count(many), count(few))
+	out.ratio(name, median(cpu[many]), median(cpu[few]), factor*linearCPU)
+}
+
+type checkAnswer struct{ Workloads []struct{ Placed int } }
 
 // timeCommand runs the exporter to its end, and returns its output and its seconds of CPU time.
 func timeCommand(t *testing.T, wantCode int, args ...string) (output []byte, cpu float64) {

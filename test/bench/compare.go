@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
@@ -53,19 +54,15 @@ func (c *comparison) run(t *testing.T) {
 	setting := c.setting(t)
 	slices.Sort(c.sizes)
 	c.sizes = slices.Compact(c.sizes)
+	var all []result
 	var bySize [][]result
 	for _, nodes := range c.sizes {
+		// What was measured is printed, even if a failure cut the stage short.
 		var results []result
-		for _, path := range c.paths {
-			r := result{nodes: nodes, path: path}
-			t.Run(fmt.Sprint(path, "/", nodes), func(t *testing.T) { c.measure(t, &r) })
-			// What was measured is printed, even if a failure cut the stage short.
-			if r.exporter.peak > 0 {
-				results = append(results, r)
-			}
-		}
-		if len(results) > 0 {
-			bySize = append(bySize, results)
+		t.Run(fmt.Sprint(nodes), func(t *testing.T) { c.measureSize(t, nodes, &results) })
+		all = append(all, results...)
+		if compared := slice.Filter(results, func(r result) bool { return r.path != paged }); len(compared) > 0 {
+			bySize = append(bySize, compared)
 		}
 	}
 	for _, results := range slices.Backward(bySize) {
@@ -74,7 +71,8 @@ func (c *comparison) run(t *testing.T) {
 	if len(bySize) > 1 {
 		out.growth(bySize[0], bySize[len(bySize)-1])
 	}
-	for _, r := range slices.Concat(bySize...) {
+	out.listPaths(all)
+	for _, r := range all {
 		if len(r.days) > 0 {
 			out.badDays(r)
 		}
@@ -91,7 +89,7 @@ func (c *comparison) setting(t *testing.T) string {
 	}
 	lines := []string{
 		"Hardware: " + hardware(t) + ".",
-		fmt.Sprintf("%s, on %s for the LIST fallback and %s for streaming lists.", version("kube-apiserver"), version("etcd"), version("etcd-streaming")),
+		fmt.Sprintf("%s, on %s.", version("kube-apiserver"), version("etcd-streaming")),
 		fmt.Sprintf("The exporter was built with %s. Starts of each program: %d.", buildInfo(t, harness.Binary(t)).GoVersion, c.starts),
 	}
 	if c.peer {
@@ -101,47 +99,83 @@ func (c *comparison) setting(t *testing.T) string {
 	return "- " + strings.Join(lines, "\n- ")
 }
 
-func (c *comparison) measure(t *testing.T, r *result) {
-	s := newStage(t, r.nodes, r.path)
-	s.warmUp(t)
-
-	exporter := s.typicalStart(t, c.starts, func() *program { return s.startExporter(t) })
-	must(t, s.quiet.counts().check(exporter.metrics(t)))
-	r.exporter = s.measureQuiet(t, exporter)
-	exporter.awaitCounts(t, s.quiet.counts())
-	exporter.Kill()
-
-	if c.peer {
-		peer := s.typicalStart(t, c.starts, func() *program { return s.startPeer(t) })
-		r.peer = new(s.measureQuiet(t, peer))
-		peer.Kill()
+func (c *comparison) measureSize(t *testing.T, nodes int, results *[]result) {
+	s := newStage(t, nodes)
+	for _, path := range listPaths {
+		if !slices.Contains(c.paths, path) {
+			continue
+		}
+		s.serve(t, path)
+		t.Run(path.String(), func(t *testing.T) {
+			r := result{nodes: nodes, path: path}
+			if path == paged {
+				r.exporter = s.measureStart(t)
+			} else {
+				r.exporter, r.peer = c.measureQuiet(t, s)
+			}
+			*results = append(*results, r)
+		})
 	}
 	// The paths differ only in how the first list arrives, which a quiet day has measured.
-	if r.nodes == slices.Max(c.sizes) && r.path == c.paths[len(c.paths)-1] {
-		for _, day := range c.days {
-			t.Run(day.name, func(t *testing.T) { r.days = append(r.days, s.measureBadDay(t, day)) })
-		}
+	if nodes != slices.Max(c.sizes) || s.path == paged || t.Failed() {
+		return
+	}
+	last := &(*results)[len(*results)-1]
+	for _, day := range c.days {
+		t.Run(day.name, func(t *testing.T) { last.days = append(last.days, s.measureBadDay(t, day)) })
 	}
 }
 
-func (s *stage) measureScrapes(t *testing.T, p *program) figures {
+// measureStart is for the paged path, whose times say more of etcd than of either program.
+func (s *stage) measureStart(t *testing.T) figures {
+	exporter := s.startExporter(t)
+	must(t, s.quiet.counts().check(exporter.metrics(t)))
+	return figures{ready: exporter.ready.Seconds(), peak: peakMemory(t, exporter.Process)}
+}
+
+// measureQuiet runs the exporter and its peer side by side.
+func (c *comparison) measureQuiet(t *testing.T, s *stage) (own figures, peer *figures) {
+	starters := []func() *program{func() *program { return s.startExporter(t) }}
+	if c.peer {
+		starters = append(starters, func() *program { return s.startPeer(t) })
+	}
+	programs := s.startInTurns(t, c.starts, starters...)
+	exporter := programs[0]
+	must(t, s.quiet.counts().check(exporter.metrics(t)))
+
+	all := s.measureScrapes(t, programs...)
+	gzipScrapes, _ := s.scrapeInTurns(t, compressed, exporter)
+	delays, updateRate := s.freshness(t, programs...)
+	for i, p := range programs {
+		f := &all[i]
+		f.gzipScrapes = f.scrapes // The peer answers both alike.
+		f.delays = delays[i]
+		f.updateRate = updateRate
+		f.peak = peakMemory(t, p.Process)
+		log.Printf("%s peaked at %s, and a scrape took %s", p.name, memory(f.peak), seconds(median(f.scrapes)))
+	}
+	all[0].gzipScrapes = gzipScrapes[0]
+	exporter.awaitCounts(t, s.quiet.counts())
+	if c.peer {
+		peer = &all[1]
+	}
+	return all[0], peer
+}
+
+func (s *stage) measureScrapes(t *testing.T, programs ...*program) (all []figures) {
 	settle(t, s.APIServer, longPause)
-	f := figures{ready: p.ready.Seconds(), readyCPU: p.readyCPU.Seconds()}
-	f.scrapes, f.scrapeCPU = s.timeScrapes(t, p, plain)
-	f.series, f.restingPeak = float64(p.series()), peakMemory(t, p.Process)
-	return f
-}
-
-func (s *stage) measureQuiet(t *testing.T, p *program) figures {
-	f := s.measureScrapes(t, p)
-	f.gzipScrapes = f.scrapes // The peer answers both alike.
-	if p.name == exporterName {
-		f.gzipScrapes, _ = s.timeScrapes(t, p, compressed)
+	times, cpu := s.scrapeInTurns(t, plain, programs...)
+	for i, p := range programs {
+		all = append(all, figures{
+			ready:       p.ready.Seconds(),
+			readyCPU:    p.readyCPU.Seconds(),
+			scrapes:     times[i],
+			scrapeCPU:   cpu[i],
+			series:      float64(p.series()),
+			restingPeak: peakMemory(t, p.Process),
+		})
 	}
-	f.delays, f.updateRate = s.freshness(t, p)
-	f.peak = peakMemory(t, p.Process)
-	log.Printf("%s peaked at %s, and a scrape took %s", p.name, memory(f.peak), seconds(median(f.scrapes)))
-	return f
+	return all
 }
 
 func (s *stage) measureBadDay(t *testing.T, day badDay) dayResult {
@@ -160,6 +194,6 @@ func (s *stage) measureBadDay(t *testing.T, day badDay) dayResult {
 		exporter = s.startExporter(t)
 		must(t, troubled.counts().check(exporter.metrics(t)))
 	}
-	f := s.measureScrapes(t, exporter)
+	f := s.measureScrapes(t, exporter)[0]
 	return dayResult{f, title, exporter.metrics(t).Sum("taint_exporter_series_dropped")}
 }

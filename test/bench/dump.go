@@ -6,6 +6,8 @@ import (
 	"os"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -13,9 +15,9 @@ import (
 
 // dump is a file of JSON lines for --from-file, and a count of what is in it.
 type dump struct {
-	path                 string
-	encoder              *json.Encoder
-	nodes, pods, pending int
+	path                        string
+	encoder                     *json.Encoder
+	nodes, cores, pods, pending int
 }
 
 func newDump(t *testing.T, path string, write func(*dump)) *dump {
@@ -29,14 +31,25 @@ func newDump(t *testing.T, path string, write func(*dump)) *dump {
 	return d
 }
 
-func (d *dump) addNode(n sample.NodeBuilder) {
-	d.nodes++
-	utilruntime.Must(d.encoder.Encode(n.Node))
+func (d *dump) add(parts ...sample.Part) {
+	c := sample.Of(parts...)
+	for _, n := range c.Nodes {
+		d.nodes++
+		d.cores += int(n.Status.Allocatable.Cpu().Value())
+	}
+	for _, p := range c.Pods {
+		d.pods++
+		if p.Spec.NodeName == "" {
+			d.pending++
+		}
+	}
+	for _, object := range c.All() {
+		utilruntime.Must(d.encoder.Encode(object))
+	}
 }
 
-func (d *dump) addPod(p sample.PodBuilder) {
-	if d.pods++; p.Spec.NodeName == "" {
-		d.pending++
-	}
-	utilruntime.Must(d.encoder.Encode(p.Pod))
+// addNone says that the cluster has no object of a kind, which is not the same as leaving the kind out.
+func (d *dump) addNone(apiVersion, kind string) {
+	empty := metav1.List{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: kind + "List"}, Items: []runtime.RawExtension{}}
+	utilruntime.Must(d.encoder.Encode(empty))
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-var errUsage = errors.New("the first argument must be compare, shapes, check, soak or hold; follow it with -h for its flags")
+var errUsage = errors.New("the first argument must be compare, shapes, check, questions, soak or hold; follow it with -h for its flags")
 
 // parse returns the job that the arguments ask for.
 func parse(args []string) (func(*testing.T), error) {
@@ -46,10 +46,14 @@ func parse(args []string) (func(*testing.T), error) {
 		flags.Func("nodes", "the cluster's `size`, with a workload to check for every ten nodes (default 5000)", one(&c.size, parseSize))
 		startsFlag(flags, &c.starts)
 		job = c.run
+	case "questions":
+		q := &questions{size: fullSize}
+		flags.Func("nodes", "the cluster's `size`, with 30 pods a node (default 5000)", one(&q.size, parseSize))
+		job = q.run
 	case "soak":
 		s := &soak{nodes: 200, path: streaming}
 		flags.Func("nodes", "the `size` of the steady part of the cluster (default 200)", one(&s.nodes, parseSize))
-		flags.Func("path", "the list `path`: "+names(listPaths)+" (default streaming)", one(&s.path, among(listPaths)))
+		flags.Func("path", "the list `path`: list or streaming (default streaming)", one(&s.path, among([]listPath{fallback, streaming})))
 		flags.DurationVar(&s.duration, "duration", 4*time.Minute, "how long the churn lasts")
 		flags.DurationVar(&s.retention, "counter-retention", 5*time.Second, "the exporter's --counter-retention")
 		job = s.run

@@ -44,9 +44,9 @@ func (s *stage) updatePods(ctx context.Context) (updates int, revision uint64, e
 	return updates, revision, nil
 }
 
-// freshness changes a taint again and again while pods are updated. It returns the seconds from sending
-// each change to the end of the first scrape that shows it, and the updates a second that the API server took in.
-func (s *stage) freshness(t *testing.T, p *program) (delays []float64, rate float64) {
+// freshness changes a taint again and again while pods are updated. It returns for each program the seconds
+// from sending each change to the end of the first scrape that shows it, and the updates a second that the API server took in.
+func (s *stage) freshness(t *testing.T, programs ...*program) (delays [][]float64, rate float64) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var (
@@ -61,17 +61,20 @@ func (s *stage) freshness(t *testing.T, p *program) (delays []float64, rate floa
 	})
 
 	name := s.quiet.nodes[0].name
-	for time.Since(began) < probePeriod || len(delays) < minProbes {
-		time.Sleep(500 * time.Millisecond)
-		value := fmt.Sprintf("probe-%d", len(delays))
-		sent := s.setProbe(t, name, value)
-		for !p.shows(t, fmt.Sprintf("value=%q", value)) {
-			if time.Since(sent) > patience {
-				t.Fatalf("%s does not show the taint %s=%s", p.name, probeKey, value)
+	delays = make([][]float64, len(programs))
+	for round := 0; time.Since(began) < probePeriod || round < minProbes; round++ {
+		for i, p := range programs {
+			time.Sleep(500 * time.Millisecond)
+			value := fmt.Sprintf("probe-%d-%d", round, i)
+			sent := s.setProbe(t, name, value)
+			for !p.shows(t, fmt.Sprintf("value=%q", value)) {
+				if time.Since(sent) > patience {
+					t.Fatalf("%s does not show the taint %s=%s", p.name, probeKey, value)
+				}
+				time.Sleep(probePause)
 			}
-			time.Sleep(probePause)
+			delays[i] = append(delays[i], time.Since(sent).Seconds())
 		}
-		delays = append(delays, time.Since(sent).Seconds())
 	}
 	stop()
 	must(t, load.Wait())

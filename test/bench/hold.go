@@ -15,15 +15,15 @@ type hold struct {
 }
 
 func (h *hold) run(t *testing.T) {
-	s := newStage(t, h.nodes, h.path)
+	s := newStage(t, h.nodes)
+	s.serve(t, h.path)
 	troubled := s.quiet.clone()
 	for _, day := range h.days {
 		log.Print(day.strike(&troubled))
 	}
 	s.become(t, troubled)
-	s.warmUp(t)
 	log.Print("holding until interrupted")
-	fmt.Printf("KUBECONFIG=%s\n", s.Kubeconfig)
+	fmt.Printf("KUBECONFIG=%s KUBE_FEATURE_WatchListClient=%t\n", s.Kubeconfig, h.path != fallback)
 	if h.updates {
 		_, _, err := s.updatePods(t.Context())
 		must(t, err)

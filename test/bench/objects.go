@@ -51,6 +51,9 @@ func (c cluster) objects() map[string]object {
 		if p.kind == stateful {
 			add(p.claim(), volume{p.claim()})
 		}
+		if p.ordinal == 0 && (p.kind == deployment || p.kind == stateful) {
+			add(p.workloadObject())
+		}
 		// The API server makes its own.
 		if p.namespace != metav1.NamespaceSystem {
 			add(namespace(p.namespace))

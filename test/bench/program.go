@@ -33,10 +33,9 @@ const (
 
 const (
 	pollInterval = 100 * time.Millisecond
-	// One start, or a few milliseconds of scrapes, would measure little but the machine's noise.
+	// One start, or one scrape, would measure little but the machine's noise.
 	timedStarts  = 3
-	timedScrapes = 9
-	scrapePeriod = 3 * time.Second
+	timedScrapes = 11
 )
 
 // program is the exporter or its peer, once a scrape has held the whole cluster.
@@ -80,24 +79,33 @@ func (s *stage) startPeer(t *testing.T) *program {
 	return s.start(t, "kube-state-metrics", address, whole, peerBinary(), flags)
 }
 
-// typicalStart starts a program several times, each on an idle server. It returns the last, still running, with the median times.
-func (s *stage) typicalStart(t *testing.T, starts int, start func() *program) (p *program) {
-	var ready, readyCPU []time.Duration
-	for range starts {
-		if p != nil {
-			p.Kill()
+// startInTurns starts each program several times, on an idle server. It returns the last of each, still running, with the median times.
+func (s *stage) startInTurns(t *testing.T, rounds int, starters ...func() *program) []*program {
+	running := make([]*program, len(starters))
+	ready := make([][]time.Duration, len(starters))
+	readyCPU := make([][]time.Duration, len(starters))
+	for range rounds {
+		for i, start := range starters {
+			if running[i] != nil {
+				running[i].Kill()
+			}
+			s.collectGarbage(t)
+			settle(t, s.APIServer, longPause)
+			running[i] = start()
+			settle(t, running[i].Process, briefPause)
+			ready[i] = append(ready[i], running[i].ready)
+			readyCPU[i] = append(readyCPU[i], running[i].readyCPU)
 		}
-		s.collectGarbage(t)
-		settle(t, s.APIServer, longPause)
-		p = start()
-		ready, readyCPU = append(ready, p.ready), append(readyCPU, p.readyCPU)
 	}
-	p.ready, p.readyCPU = median(ready), median(readyCPU)
-	return p
+	for i, p := range running {
+		p.ready = median(ready[i])
+		p.readyCPU = median(readyCPU[i])
+	}
+	return running
 }
 
 func (s *stage) start(t *testing.T, name, address string, whole func([]byte) bool, binary string, args []string) *program {
-	lists := s.podLists(t)
+	requests := s.podRequests(t)
 	log.Printf("starting %s", name)
 	began := time.Now()
 	p := &program{Process: harness.StartProcess(t, binary, args...), name: name, url: "http://" + address + "/metrics"}
@@ -107,9 +115,10 @@ func (s *stage) start(t *testing.T, name, address string, whole func([]byte) boo
 		}
 		time.Sleep(pollInterval)
 	}
-	p.ready, p.readyCPU = time.Since(began), cpuTime(t, p.Process)
+	p.ready = time.Since(began)
+	p.readyCPU = cpuTime(t, p.Process)
 	log.Printf("%s was ready after %s", name, seconds(p.ready.Seconds()))
-	s.checkPath(t, name, lists)
+	s.checkPath(t, name, requests)
 	return p
 }
 
@@ -139,16 +148,24 @@ func (p *program) shows(t *testing.T, text string) bool {
 	return bytes.Contains(p.body.Bytes(), []byte(text))
 }
 
-// timeScrapes returns how many seconds each of several scrapes took to the last byte, and the program's CPU time for one.
-func (s *stage) timeScrapes(t *testing.T, p *program, encoding string) (times []float64, cpu float64) {
-	before := cpuTime(t, p.Process)
-	for first := time.Now(); len(times) < timedScrapes || time.Since(first) < scrapePeriod; {
-		s.touch(t)
-		began := time.Now()
-		must(t, p.fetch(encoding))
-		times = append(times, time.Since(began).Seconds())
+// scrapeInTurns scrapes one program after the other, round after round, so that a slow spell of the machine
+// falls on all alike. It returns for each how many seconds its scrapes took to the last byte, and its CPU time for one.
+func (s *stage) scrapeInTurns(t *testing.T, encoding string, programs ...*program) (times [][]float64, cpu []float64) {
+	times = make([][]float64, len(programs))
+	cpu = make([]float64, len(programs))
+	for range timedScrapes {
+		for i, p := range programs {
+			s.touch(t)
+			before := cpuTime(t, p.Process)
+			began := time.Now()
+			must(t, p.fetch(encoding))
+			times[i] = append(times[i], time.Since(began).Seconds())
+			// Its garbage is its own cost, and must not slow the next program.
+			settle(t, p.Process, briefPause)
+			cpu[i] += (cpuTime(t, p.Process) - before).Seconds() / timedScrapes
+		}
 	}
-	return times, (cpuTime(t, p.Process) - before).Seconds() / float64(len(times))
+	return times, cpu
 }
 
 // metrics parses the latest scrape, which must be a plain one.

@@ -39,6 +39,12 @@ func (r *report) mark(cell, target string, met bool) string {
 	return "**" + cell + ", missed**"
 }
 
+// ratio writes a row that holds one CPU time against another.
+func (r *report) ratio(name string, cpu, base, limit float64) {
+	cell := fmt.Sprintf("%s (%s / %s)", times(cpu/base), seconds(cpu), seconds(base))
+	r.row(name, r.mark(cell, name, cpu <= limit*base), times(limit))
+}
+
 func (r *report) conclude(t *testing.T) {
 	if !t.Failed() {
 		r.text("The exporter's counts equal the generator's.")

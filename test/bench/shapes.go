@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -9,34 +12,73 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
-// A shape is a cluster that is hard by its variety rather than its size. Its objects hold only what the exporter reads.
+// A shape is a cluster that is hard by something other than its size. Its objects hold only what the exporter reads.
 type shape struct {
 	name        string
 	nodes, pods int
-	// taint returns that of a node, or "".
-	taint func(node int) string
-	// full gives each node a further pod, which leaves room for no other.
-	full bool
-	pod  func(i, nodes int) sample.PodBuilder
+	write       func(d *dump, nodes, pods int)
+	// verdict, if set, is that of every pending pod. A shape must not be cheap because the exporter gave up.
+	verdict string
 }
 
 func (s shape) String() string { return s.name }
 
-var shapes = []shape{
-	{name: "batch", nodes: 5000, pods: 20_000, taint: untainted, full: true, pod: queued},
-	{name: "retries", nodes: 5000, pods: 20_000, taint: untainted, full: true, pod: retried},
-	{name: "pools", nodes: 500, pods: 20_000, taint: teamTaint, pod: queued},
-	{name: "tenants", nodes: 500, pods: 5000, taint: teamTaint, pod: func(i, _ int) sample.PodBuilder { return loner(i, i) }},
-	{name: "roaming", nodes: 500, pods: 5000, taint: teamTaint, pod: func(i, nodes int) sample.PodBuilder {
+// A family is some shapes, and the easy cluster that they are held against.
+type family struct {
+	title     string
+	yardstick shape
+	shapes    []shape
+	// maxCPU is for a first scrape, as a multiple of the yardstick's.
+	maxCPU float64
+}
+
+var families = []family{byVariety, byConstraints}
+
+var shapes = slices.Concat(byVariety.shapes, byConstraints.shapes)
+
+var plainShape = shape{name: "plain", nodes: fullSize, write: func(d *dump, nodes, _ int) { generate(nodes).writePlain(d) }}
+
+var byVariety = family{title: "Shapes", yardstick: plainShape, maxCPU: 15, shapes: []shape{
+	{name: "batch", nodes: 5000, pods: 20_000, write: onFullNodes(queued)},
+	{name: "retries", nodes: 5000, pods: 20_000, write: onFullNodes(retried)},
+	{name: "pools", nodes: 500, pods: 20_000, write: onNodes(teamTaint, queued)},
+	{name: "tenants", nodes: 500, pods: 5000, write: onNodes(teamTaint, func(i, _ int) sample.PodBuilder { return loner(i, i) })},
+	{name: "roaming", nodes: 500, pods: 5000, write: onNodes(teamTaint, func(i, nodes int) sample.PodBuilder {
 		return loner(i, i).Tolerate("team").On(nodeName(i % nodes))
-	}},
-	{name: "keys", nodes: 1000, pods: 500, taint: ownKey, pod: func(i, nodes int) sample.PodBuilder {
+	})},
+	{name: "keys", nodes: 1000, pods: 500, write: onNodes(ownKey, func(i, nodes int) sample.PodBuilder {
 		return loner(i, i).Tolerate("").On(nodeName(i % nodes))
-	}},
-	{name: "owners", nodes: 5000, pods: 5000, taint: ownValue, pod: func(i, nodes int) sample.PodBuilder {
+	})},
+	{name: "owners", nodes: 5000, pods: 5000, write: onNodes(ownValue, func(i, nodes int) sample.PodBuilder {
 		return loner(i, i%namespaces).Tolerate("owner", fmt.Sprint("job=job-", i)).On(nodeName(i % nodes))
-	}},
-	{name: "spread", nodes: 5000, pods: 150_000, taint: zoneTaint, pod: spreadReplica},
+	})},
+	{name: "spread", nodes: 5000, pods: 150_000, write: onNodes(zoneTaint, spreadReplica)},
+}}
+
+// onNodes writes nodes that each have the taint returned for them, or with "" none, and then the pods.
+func onNodes(taint func(node int) string, pod func(i, nodes int) sample.PodBuilder) func(*dump, int, int) {
+	return func(d *dump, nodes, pods int) {
+		for i := range nodes {
+			n := leanNode(i)
+			if spec := taint(i); spec != "" {
+				n.TaintSince(aDayAgo.Time, spec)
+			}
+			d.add(n)
+		}
+		for i := range pods {
+			d.add(pod(i, nodes))
+		}
+	}
+}
+
+// onFullNodes gives each node a further pod, which leaves room for no other.
+func onFullNodes(pod func(i, nodes int) sample.PodBuilder) func(*dump, int, int) {
+	return func(d *dump, nodes, pods int) {
+		onNodes(untainted, pod)(d, nodes, pods)
+		for i := range nodes {
+			d.add(leanPod("batch", fmt.Sprint("run-", i), i).Request("cpu", fmt.Sprint(nodeCores-1)).On(nodeName(i)))
+		}
+	}
 }
 
 func untainted(int) string      { return "" }
@@ -109,25 +151,10 @@ func leanNode(index int) sample.NodeBuilder {
 	return n
 }
 
-// scaled returns the shape in proportion to a plain cluster of so many nodes.
-func (s shape) scaled(size int) shape {
-	s.nodes, s.pods = s.nodes*size/fullSize, s.pods*size/fullSize
-	return s
-}
-
-func (s shape) write(d *dump) {
-	for i := range s.nodes {
-		n := leanNode(i)
-		if taint := s.taint(i); taint != "" {
-			n.TaintSince(aDayAgo.Time, taint)
-		}
-		if d.addNode(n); s.full {
-			d.addPod(leanPod("batch", fmt.Sprint("run-", i), i).Request("cpu", fmt.Sprint(nodeCores-1)).On(n.Name))
-		}
-	}
-	for i := range s.pods {
-		d.addPod(s.pod(i, s.nodes))
-	}
+// save writes the shape into a folder, in proportion to a plain cluster of so many nodes.
+func (s shape) save(t *testing.T, folder string, size int) *dump {
+	scaled := func(n int) int { return max(zones, n*size/fullSize) }
+	return newDump(t, filepath.Join(folder, s.name+".json"), func(d *dump) { s.write(d, scaled(s.nodes), scaled(s.pods)) })
 }
 
 // writePlain writes what shapes are held against: the cluster's taints, tolerations and pools, and no other constraint.
@@ -135,19 +162,20 @@ func (c cluster) writePlain(d *dump) {
 	for _, n := range c.nodes {
 		lean := leanNode(n.index).Label("pool", poolName(n.pool()))
 		lean.Spec.Taints = n.taints()
-		d.addNode(lean)
+		d.add(lean)
 	}
 	for _, p := range c.pods {
 		lean := leanPod(p.namespace, p.workload, p.serial)
 		if p.kind == daemon {
 			lean.OwnedBy("DaemonSet", p.workload)
 		}
-		if lean.Spec.Tolerations = p.tolerations(); p.pool != "" {
+		lean.Spec.Tolerations = p.tolerations()
+		if p.pool != "" {
 			lean.Select("pool", p.pool)
 		}
 		if p.node != "" {
 			lean.On(p.node)
 		}
-		d.addPod(lean)
+		d.add(lean)
 	}
 }

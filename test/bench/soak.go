@@ -83,7 +83,8 @@ func (k *soak) run(t *testing.T) {
 		t.Fatalf("-duration must be %v or more", periods*minPeriod)
 	}
 	machine := hardware(t)
-	s := newStage(t, k.nodes, k.path)
+	s := newStage(t, k.nodes)
+	s.serve(t, k.path)
 	exporter := s.startExporter(t, "--counter-retention="+k.retention.String())
 	seen := k.churn(t, s, exporter)
 	if m := exporter.metrics(t); m.Sum("taint_changes_total") == 0 || m.Sum("taint_evictions_total") == 0 {

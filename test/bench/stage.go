@@ -6,6 +6,7 @@ import (
 	"log"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -22,22 +23,32 @@ const patience = 10 * time.Minute
 type listPath string
 
 const (
+	// paged is that of a server whose watch cache is off or still filling.
+	paged     listPath = "paged"
 	fallback  listPath = "list"
 	streaming listPath = "streaming"
 )
 
-var listPaths = []listPath{fallback, streaming}
+// listPaths is in the order that needs the fewest starts of the API server.
+var listPaths = []listPath{paged, fallback, streaming}
+
+// pageSize is what client-go asks for.
+const pageSize = 500
 
 func (p listPath) String() string { return string(p) }
 
 func (p listPath) title() string {
-	if p == streaming {
+	switch p {
+	case paged:
+		return "paged LIST"
+	case streaming:
 		return "streaming lists"
 	}
 	return "LIST fallback"
 }
 
 // stage is a control plane that holds a generated cluster. No controller runs, so the cluster holds still.
+// It is filled once, and serves every list path.
 type stage struct {
 	*harness.ControlPlane
 	path   listPath
@@ -45,45 +56,68 @@ type stage struct {
 	etcd   etcd
 	client *http.Client
 	stored map[string]object
+	// command starts the API server.
+	command []string
 }
 
-func newStage(t *testing.T, nodes int, path listPath) *stage {
-	s := &stage{path: path, quiet: generate(nodes)}
-	s.ControlPlane = harness.StartControlPlane(t, harness.Options{StreamingLists: path == streaming})
+// newStage fills etcd. The API server is down until the first call of serve.
+func newStage(t *testing.T, nodes int) *stage {
+	s := &stage{quiet: generate(nodes)}
+	s.ControlPlane = harness.StartControlPlane(t, harness.Options{StreamingLists: true})
 	for _, agent := range agents {
 		s.Create(t, daemonSet(agent))
 	}
 	s.Create(t, storageClass())
 	config := rest.CopyConfig(s.Config)
-	config.DisableCompression, config.Timeout = true, patience
+	config.DisableCompression = true
+	config.Timeout = patience
 	var err error
 	s.client, err = rest.HTTPClientFor(config)
 	must(t, err)
 
 	// The API server reads a full etcd much sooner than it would follow the writes.
-	command := commandLine(t, s.APIServer)
+	s.command = commandLine(t, s.APIServer)
 	s.APIServer.Kill()
-	for _, arg := range command {
+	for _, arg := range s.command {
 		if url, found := strings.CutPrefix(arg, "--etcd-servers="); found {
 			s.etcd = newEtcd(url)
 		}
 	}
-	log.Printf("filling etcd with %s, for the %s path", sizeTitle(nodes), path)
+	log.Printf("filling etcd with %s", sizeTitle(nodes))
 	s.stored = s.quiet.objects()
 	_, err = s.etcd.write(difference(nil, s.stored, "/"), 100)
 	must(t, err)
 
-	log.Print("starting the API server")
-	help := harness.MustRun(t, command[0], "--help")
+	help := harness.MustRun(t, s.command[0], "--help")
 	// The second reads all of etcd every five minutes, and would slow whichever program met it.
 	for _, gate := range []string{"DRADeviceTaints=true", "DetectCacheInconsistency=false"} {
 		if name, _, _ := strings.Cut(gate, "="); strings.Contains(help, name) {
-			command = append(command, "--feature-gates="+gate)
+			s.command = append(s.command, "--feature-gates="+gate)
 		}
 	}
-	s.APIServer = harness.StartProcess(t, command[0], command[1:]...)
-	s.await(t, "/readyz")
 	return s
+}
+
+// serve has the programs that start from here on take a list path.
+func (s *stage) serve(t *testing.T, path listPath) {
+	// Turning streaming off in client-go spares the API server a second reading of etcd.
+	t.Setenv("KUBE_FEATURE_WatchListClient", strconv.FormatBool(path != fallback))
+	needsRestart := !s.APIServer.Running() || path == paged || s.path == paged
+	s.path = path
+	if !needsRestart {
+		return
+	}
+	s.APIServer.Kill()
+	args := s.command[1:]
+	if path == paged {
+		args = slices.Concat(args, []string{"--watch-cache=false", "--feature-gates=WatchList=false"})
+	}
+	log.Printf("starting the API server, for the %s path", path)
+	s.APIServer = harness.StartProcess(t, s.command[0], args...)
+	s.await(t, "/readyz")
+	if path != paged {
+		s.warmUp(t)
+	}
 }
 
 // difference returns the edits under a key prefix that turn one set of objects into another.
@@ -106,19 +140,24 @@ func difference(from, to map[string]object, prefix string) (edits []edit) {
 type cached struct{ prefix, list string }
 
 var (
-	cachedNamespaces = cached{"/registry/namespaces/", "/api/v1/namespaces"}
-	cachedNodes      = cached{"/registry/minions/", "/api/v1/nodes"}
-	cachedCSINodes   = cached{"/registry/csinodes/", "/apis/storage.k8s.io/v1/csinodes"}
-	cachedSlices     = cached{"/registry/resourceslices/", "/apis/resource.k8s.io/v1/resourceslices"}
-	cachedVolumes    = cached{"/registry/persistentvolumes/", "/api/v1/persistentvolumes"}
-	cachedClaims     = cached{"/registry/persistentvolumeclaims/", "/api/v1/namespaces/none/persistentvolumeclaims"}
-	cachedPods       = cached{"/registry/pods/", "/api/v1/namespaces/none/pods"}
+	cachedNamespaces   = cached{"/registry/namespaces/", "/api/v1/namespaces"}
+	cachedNodes        = cached{"/registry/minions/", "/api/v1/nodes"}
+	cachedCSINodes     = cached{"/registry/csinodes/", "/apis/storage.k8s.io/v1/csinodes"}
+	cachedSlices       = cached{"/registry/resourceslices/", "/apis/resource.k8s.io/v1/resourceslices"}
+	cachedVolumes      = cached{"/registry/persistentvolumes/", "/api/v1/persistentvolumes"}
+	cachedClaims       = cached{"/registry/persistentvolumeclaims/", "/api/v1/namespaces/none/persistentvolumeclaims"}
+	cachedDeployments  = cached{"/registry/deployments/", "/apis/apps/v1/namespaces/none/deployments"}
+	cachedStatefulSets = cached{"/registry/statefulsets/", "/apis/apps/v1/namespaces/none/statefulsets"}
+	cachedPods         = cached{"/registry/pods/", "/api/v1/namespaces/none/pods"}
 )
 
 // become changes the cluster in place, and waits until the API server has seen all of it.
 func (s *stage) become(t *testing.T, c cluster) {
 	next := c.objects()
-	for _, resource := range []cached{cachedNamespaces, cachedNodes, cachedCSINodes, cachedSlices, cachedVolumes, cachedClaims, cachedPods} {
+	for _, resource := range []cached{
+		cachedNamespaces, cachedNodes, cachedCSINodes, cachedSlices, cachedVolumes, cachedClaims,
+		cachedDeployments, cachedStatefulSets, cachedPods,
+	} {
 		// A watch can only resume between revisions, so each edit gets its own.
 		revision, err := s.etcd.write(difference(s.stored, next, resource.prefix), 1)
 		must(t, err)
@@ -178,8 +217,11 @@ func (s *stage) warmUp(t *testing.T) {
 // of CPU, which would otherwise fall on about every other start, whichever program's that is.
 func (s *stage) collectGarbage(t *testing.T) { s.await(t, "/debug/pprof/heap?gc=1") }
 
-// podLists returns how often the API server has served all pods by each path, by its own metrics.
-func (s *stage) podLists(t *testing.T) map[listPath]float64 {
+// podRequests counts the requests for the pods of all namespaces. Each page is a list.
+type podRequests struct{ lists, streams float64 }
+
+// podRequests reads the API server's own metrics.
+func (s *stage) podRequests(t *testing.T) podRequests {
 	_, text, err := harness.Fetch(s.client, s.URL+"/metrics")
 	must(t, err)
 	const requests, streams = "apiserver_request_total", "apiserver_watch_list_duration_seconds_count"
@@ -191,20 +233,27 @@ func (s *stage) podLists(t *testing.T) map[listPath]float64 {
 	}
 	metrics, err := harness.ParseMetrics(wanted.String())
 	must(t, err)
-	return map[listPath]float64{
-		fallback:  metrics.Sum(requests + `{resource="pods",scope="cluster",verb="LIST",code="200"}`),
-		streaming: metrics.Sum(streams + `{resource="pods",scope="cluster"}`),
+	return podRequests{
+		lists:   metrics.Sum(requests + `{resource="pods",scope="cluster",verb="LIST",code="200"}`),
+		streams: metrics.Sum(streams + `{resource="pods",scope="cluster"}`),
 	}
 }
 
 // checkPath fails unless pods were listed since the earlier count, and by the stage's path alone.
-func (s *stage) checkPath(t *testing.T, name string, before map[listPath]float64) {
-	for path, total := range s.podLists(t) {
-		switch lists := total - before[path]; {
-		case (lists > 0) != (path == s.path):
-			t.Fatalf("%s should have taken the %s path, but the API server counts %v lists by the %s path", name, s.path, lists, path)
-		case lists > 1:
-			log.Printf("%s listed the pods %v times", name, lists)
-		}
+func (s *stage) checkPath(t *testing.T, name string, before podRequests) {
+	after := s.podRequests(t)
+	lists := int(after.lists - before.lists)
+	streams := int(after.streams - before.streams)
+	pages := len(s.quiet.pods) / pageSize
+	taken := map[listPath]bool{
+		paged:     streams == 0 && lists >= pages,
+		fallback:  streams == 0 && lists > 0 && lists < pages,
+		streaming: streams > 0 && lists == 0,
+	}
+	if !taken[s.path] {
+		t.Fatalf("%s should have taken the %s path, but the API server counts %d lists and %d streams of pods", name, s.path, lists, streams)
+	}
+	if s.path != paged && lists+streams > 1 {
+		log.Printf("%s listed the pods %d times", name, lists+streams)
 	}
 }

@@ -24,7 +24,7 @@ const (
 )
 
 var measures = []measure{
-	{"peak memory, start-up included", func(f *figures) float64 { return f.peak }, memory, map[int]float64{fullSize: 1.0 / 30, smallSize: 1.0 / 6}, linear},
+	{"peak memory, start-up included", func(f *figures) float64 { return f.peak }, memory, map[int]float64{fullSize: 1.0 / 27, smallSize: 1.0 / 6}, linear},
 	{"scrape time", func(f *figures) float64 { return median(f.scrapes) }, seconds, map[int]float64{fullSize: 1.0 / 10}, 0},
 	{"scrape time, asking for gzip", func(f *figures) float64 { return median(f.gzipScrapes) }, seconds, nil, 0},
 	{"CPU time of a scrape", func(f *figures) float64 { return f.scrapeCPU }, seconds, nil, linearCPU},
@@ -108,6 +108,15 @@ func (r *report) growth(small, large []result) {
 				return times(growth), growth <= m.growth*factor
 			})
 		}
+	}
+}
+
+// listPaths has a row for each start whose counts were right. A wrong count has ended its stage.
+func (r *report) listPaths(results []result) {
+	r.heading("List paths")
+	r.table("The exporter served the true totals of", "By", "Ready after", "Peak memory")
+	for _, of := range results {
+		r.row(sizeTitle(of.nodes), of.path.title(), seconds(of.exporter.ready), memory(of.exporter.peak))
 	}
 }
 

@@ -6,14 +6,14 @@ import (
 	"log"
 	"net/http"
 	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
-// variety measures each shape through --from-file, against a plain cluster. It needs no control plane.
+// variety measures each shape through --from-file, against the yardstick of its family. It needs no control plane.
 type variety struct {
 	size, starts int
 	shapes       []shape
@@ -22,7 +22,6 @@ type variety struct {
 
 // The limits for every shape, at full size.
 const (
-	maxShapeCPU    = 15.0 // times the plain cluster's
 	maxShapeMemory = 200 << 20
 	maxShapeSeries = 100_000
 )
@@ -32,68 +31,103 @@ type cost struct{ reading, scrape, whatIf, peak, series float64 }
 
 func (v *variety) run(t *testing.T) {
 	out := &report{w: os.Stdout}
-	machine, folder := hardware(t), cmp.Or(v.keep, t.TempDir())
+	machine := hardware(t)
+	folder := cmp.Or(v.keep, t.TempDir())
 	must(t, os.MkdirAll(folder, 0o755))
-	save := func(name string, write func(*dump)) *dump {
-		return newDump(t, filepath.Join(folder, name+".json"), write)
-	}
-
-	dumps := []*dump{save("plain", generate(v.size).writePlain)}
-	for _, s := range v.shapes {
-		dumps = append(dumps, save(s.name, s.scaled(v.size).write))
-	}
-	// In rounds, so that a spell of noise falls on all alike.
-	costs := make([][]cost, len(dumps))
-	for range v.starts {
-		for i, d := range dumps {
-			costs[i] = append(costs[i], measureDump(t, d))
+	for _, f := range families {
+		f.shapes = slice.Filter(f.shapes, v.includes)
+		if len(f.shapes) > 0 {
+			v.measure(t, out, f, folder)
 		}
 	}
-
-	out.heading("Shapes")
-	out.table("Shape", "Nodes", "Pods", "First scrape's CPU, of plain", "Peak memory", "Series", "CPU to read", "CPU of a what-if")
-	base := typicalCost(costs[0])
-	for i, d := range dumps {
-		c, name := typicalCost(costs[i]), strings.TrimSuffix(filepath.Base(d.path), ".json")
-		mark := func(cell, what string, met bool) string {
-			return out.mark(cell, what+" of "+name, met || v.size != fullSize)
-		}
-		out.row(name, count(d.nodes), count(d.pods),
-			mark(fmt.Sprintf("%s (%s)", times(c.scrape/base.scrape), seconds(c.scrape)), "CPU", c.scrape <= maxShapeCPU*base.scrape),
-			mark(memory(c.peak), "memory", c.peak <= maxShapeMemory), mark(count(c.series), "series", c.series <= maxShapeSeries),
-			seconds(c.reading), seconds(c.whatIf))
-	}
-	out.row("target", "", "", times(maxShapeCPU), memory(maxShapeMemory), count(maxShapeSeries), "", "")
 	out.text("Hardware: " + machine + ".")
 	out.conclude(t)
 }
 
-func measureDump(t *testing.T, d *dump) (c cost) {
-	exporter := harness.StartExporter(t, "--from-file="+d.path)
-	defer exporter.Kill()
-	// Waiting until it is idle charges each step with the garbage that it leaves.
-	spent := 0.0
-	lap := func() float64 {
-		settle(t, exporter.Process, briefPause)
-		before := spent
-		spent = cpuTime(t, exporter.Process).Seconds()
-		return spent - before
+func (v *variety) includes(s shape) bool {
+	return slices.ContainsFunc(v.shapes, func(chosen shape) bool { return chosen.name == s.name })
+}
+
+func (v *variety) measure(t *testing.T, out *report, f family, folder string) {
+	all := slices.Concat([]shape{f.yardstick}, f.shapes)
+	dumps := slice.Map(all, func(s shape) *dump { return s.save(t, folder, v.size) })
+	// In rounds, so that a spell of noise falls on all alike.
+	costs := make([][]cost, len(all))
+	for range v.starts {
+		for i, s := range all {
+			costs[i] = append(costs[i], s.measure(t, dumps[i]))
+		}
 	}
-	c.reading = lap()
+
+	out.heading(f.title)
+	out.table("Shape", "Nodes", "Pods", "First scrape's CPU, of "+f.yardstick.name, "Peak memory", "Series", "CPU to read", "CPU of a what-if")
+	base := typicalCost(costs[0])
+	for i, s := range all {
+		c := typicalCost(costs[i])
+		mark := func(cell, what string, met bool) string {
+			return out.mark(cell, what+" of "+s.name, met || v.size != fullSize)
+		}
+		out.row(s.name, count(dumps[i].nodes), count(dumps[i].pods),
+			mark(fmt.Sprintf("%s (%s)", times(c.scrape/base.scrape), seconds(c.scrape)), "CPU", c.scrape <= f.maxCPU*base.scrape),
+			mark(memory(c.peak), "memory", c.peak <= maxShapeMemory),
+			mark(count(c.series), "series", c.series <= maxShapeSeries),
+			seconds(c.reading), seconds(c.whatIf))
+	}
+	out.row("target", "", "", times(f.maxCPU), memory(maxShapeMemory), count(maxShapeSeries), "", "")
+}
+
+// served is an exporter that serves a dump.
+type served struct {
+	*harness.Exporter
+	// spent is its seconds of CPU time at the latest lap.
+	spent float64
+}
+
+func serveDump(t *testing.T, d *dump) *served {
+	return &served{Exporter: harness.StartExporter(t, "--from-file="+d.path)}
+}
+
+// lap returns the seconds of CPU time since the last one. Waiting until the exporter is idle charges each step with the garbage that it leaves.
+func (s *served) lap(t *testing.T) float64 {
+	settle(t, s.Process, briefPause)
+	before := s.spent
+	s.spent = cpuTime(t, s.Process).Seconds()
+	return s.spent - before
+}
+
+// whatIf asks, and returns the answer.
+func (s *served) whatIf(t *testing.T, query string) string {
+	status, body, err := harness.FetchWithin(patience, s.Client, s.URL+"/api/v1/what-if?"+query)
+	must(t, err)
+	if status != http.StatusOK {
+		t.Fatalf("what-if?%s answered %d: %s", query, status, body)
+	}
+	return body
+}
+
+func (s shape) measure(t *testing.T, d *dump) (c cost) {
+	exporter := serveDump(t, d)
+	defer exporter.Kill()
+	c.reading = exporter.lap(t)
 
 	p := &program{Process: exporter.Process, name: exporterName, url: exporter.URL + "/metrics"}
 	must(t, p.fetch(plain))
-	c.scrape, c.series = lap(), float64(p.series())
-	if status, body := exporter.Get(t, "/api/v1/what-if?taint=example.com/probe:NoExecute&node="+nodeName(1)); status != http.StatusOK {
-		t.Fatalf("what-if answered %d: %s", status, body)
-	}
-	c.whatIf, c.peak = lap(), peakMemory(t, exporter.Process)
+	c.scrape = exporter.lap(t)
+	c.series = float64(p.series())
 
-	must(t, p.metrics(t).Check(map[string]float64{
-		`taint_allocatable{resource="cpu"}`: float64(nodeCores * d.nodes),
+	exporter.whatIf(t, "taint="+probeKey+":NoExecute&node="+nodeName(1))
+	c.whatIf = exporter.lap(t)
+	c.peak = peakMemory(t, exporter.Process)
+
+	want := map[string]float64{
+		`taint_allocatable{resource="cpu"}`: float64(d.cores),
 		`taint_pending_pods`:                float64(d.pending),
-	}))
-	log.Printf("%s: the first scrape took %s of CPU, and the peak was %s", filepath.Base(d.path), seconds(c.scrape), memory(c.peak))
+	}
+	if s.verdict != "" {
+		want[fmt.Sprintf(`taint_pending_pods{verdict=%q}`, s.verdict)] = float64(d.pending)
+	}
+	must(t, p.metrics(t).Check(want))
+	log.Printf("%s: the first scrape took %s of CPU, and the peak was %s", s.name, seconds(c.scrape), memory(c.peak))
 	return c
 }
 

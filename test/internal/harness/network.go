@@ -86,7 +86,12 @@ func NewCertificate(t testing.TB) Certificate {
 
 // Fetch makes a GET request, and returns the status code and the body.
 func Fetch(client *http.Client, url string) (int, string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	return FetchWithin(Patience, client, url)
+}
+
+// FetchWithin is Fetch with a limit of its own.
+func FetchWithin(limit time.Duration, client *http.Client, url string) (int, string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
