@@ -17,7 +17,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/config"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -88,7 +88,7 @@ func (w *world) restart() {
 	var options state.Options
 	w.config.Apply(&options)
 	w.state = state.New(options)
-	live.Load(w.state, sample.Cluster{Nodes: slices.Collect(maps.Values(w.nodes)), Pods: slices.Collect(maps.Values(w.pods)), DaemonSets: w.first.DaemonSets, Others: w.first.Others}.All(), w.now)
+	kinds.Load(w.state, sample.Cluster{Nodes: slices.Collect(maps.Values(w.nodes)), Pods: slices.Collect(maps.Values(w.pods)), DaemonSets: w.first.DaemonSets, Others: w.first.Others}.All(), w.now)
 	w.evaluate = alerts.Evaluator(w.t, w.config.Alerts)
 }
 

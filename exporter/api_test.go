@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
@@ -25,7 +25,7 @@ var judgedAt = time.Date(2026, 1, 31, 8, 0, 0, 0, time.UTC)
 
 func viewOf(c sample.Cluster, options state.Options) state.View {
 	known := state.New(options)
-	live.Load(known, c.All(), judgedAt)
+	kinds.Load(known, c.All(), judgedAt)
 	return state.View{State: known, Now: judgedAt, Source: state.SourceFile, Synced: true}
 }
 

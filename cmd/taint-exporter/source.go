@@ -137,7 +137,7 @@ func (s *source) look(ctx context.Context, progress live.Progress) (state.View, 
 		return demo.New(s.options).View(time.Now()), nil
 	}
 	files := files.Files{Paths: s.flags.files, Stdin: s.env.stdin, Logger: s.env.logger}
-	return live.ReadFiles(files, s.at, state.New(s.options), progress, s.moreSinks...)
+	return files.View(s.at, state.New(s.options), progress, s.moreSinks...)
 }
 
 // follow returns a view that keeps up with the source until the context ends.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -39,9 +39,9 @@ func TestTheDocumentedDumpHasEveryKindAndNeedsNone(t *testing.T) {
 	if got := shell(t, stillPlane(t), t.TempDir(), script); got.Code != 0 || !strings.Contains(got.Stdout, "on 2 nodes") {
 		t.Errorf("%+v", got)
 	}
-	kinds, _, _ := strings.Cut(script, "kubectl get")
-	pattern := regexp.MustCompile("^(" + shell(t, stillPlane(t), ".", kinds+`printf %s "$kinds"`).Stdout + ")$")
-	for _, r := range live.Resources() {
+	asked, _, _ := strings.Cut(script, "kubectl get")
+	pattern := regexp.MustCompile("^(" + shell(t, stillPlane(t), ".", asked+`printf %s "$kinds"`).Stdout + ")$")
+	for _, r := range kinds.Resources() {
 		if !pattern.MatchString(r.Plural) {
 			t.Errorf("%s is read, and is not in the dump", r.Plural)
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -16,7 +16,7 @@ import (
 // clusterRules are a ClusterRole's, for all that is read across the cluster. assertLeastPrivilege checks the one Role.
 func clusterRules() string {
 	byGroup := map[string][]string{}
-	for _, r := range live.Resources() {
+	for _, r := range kinds.Resources() {
 		if r.Only.Name == "" {
 			byGroup[r.Group] = append(byGroup[r.Group], r.Plural)
 		}
@@ -38,7 +38,7 @@ func TestGeneratedPermissionTable(t *testing.T) {
 	// Resources that serve one purpose share a row.
 	var losses []string
 	names := map[string][]string{}
-	for _, r := range live.Resources() {
+	for _, r := range kinds.Resources() {
 		name, loss := "`"+qualified(r)+"`", r.Without
 		if r.Only.Name != "" {
 			name += fmt.Sprintf(", only `%s`", r.Only)
@@ -57,11 +57,11 @@ func TestGeneratedPermissionTable(t *testing.T) {
 	golden.CheckTable(t, harness.Path("docs", "install.md"), table)
 }
 
-func qualified(r live.Resource) string { return strings.TrimSuffix(r.Plural+"."+r.Group, ".") }
+func qualified(r kinds.Resource) string { return strings.TrimSuffix(r.Plural+"."+r.Group, ".") }
 
 // needed lists the permissions that the exporter can use in a namespace, as kubectl auth can-i prints them.
 func needed(namespace string) (rules []string) {
-	for _, r := range live.Resources() {
+	for _, r := range kinds.Resources() {
 		if r.Only.Name == "" || r.Only.Namespace == namespace {
 			rules = append(rules, fmt.Sprintf("%s [] [%s] [list watch]", qualified(r), r.Only.Name))
 		}

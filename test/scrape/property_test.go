@@ -14,7 +14,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
@@ -137,7 +137,7 @@ func TestStateKeptFromEventsEqualsStateComputedAfresh(t *testing.T) {
 			"new leader": func(*rapid.T) { state.Leader.Set(kept, view.Now, seen()) },
 			"gap or relist": func(*rapid.T) {
 				if watching = !watching; watching {
-					live.Load(kept, sample.Cluster{Nodes: slices.Collect(maps.Values(nodes)), Pods: slices.Collect(maps.Values(pods))}.All(), seen().At)
+					kinds.Load(kept, sample.Cluster{Nodes: slices.Collect(maps.Values(nodes)), Pods: slices.Collect(maps.Values(pods))}.All(), seen().At)
 				}
 			},
 			"": func(t *rapid.T) {

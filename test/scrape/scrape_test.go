@@ -16,7 +16,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/demo"
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
@@ -59,7 +59,7 @@ func metrics(t fataler, view state.View, maxPodSeries int) harness.Metrics {
 
 func listed(options state.Options, parts ...sample.Part) state.View {
 	c, known := sample.Of(parts...), state.New(options)
-	live.Load(known, c.All(), now)
+	kinds.Load(known, c.All(), now)
 	return state.View{State: known, Now: now, Source: state.SourceCluster, Synced: true}
 }
 

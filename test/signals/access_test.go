@@ -17,7 +17,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -191,7 +191,7 @@ func TestOnlyListsAndWatches(t *testing.T) {
 	}
 	want := map[string]bool{}
 	served := strings.Fields(plane.Kubectl(t, "api-resources", "-o", "name"))
-	for _, r := range live.Resources() {
+	for _, r := range kinds.Resources() {
 		if resource := strings.TrimSpace(r.Plural + " " + r.Only.Name); !r.Discovered || slices.Contains(served, r.Plural+"."+r.Group) {
 			want["list "+resource], want["watch "+resource] = true, true
 		}

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
@@ -21,7 +21,7 @@ var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 func viewOf(c sample.Cluster) state.View {
 	known := state.New(state.Options{})
-	live.Load(known, c.All(), now)
+	kinds.Load(known, c.All(), now)
 	return state.View{State: known, Now: now, Source: state.SourceFile, Synced: true}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -42,7 +42,7 @@ func (d *Demo) View(now time.Time) state.View {
 		State: d.state, Now: now, Source: state.SourceDemo, Synced: true,
 		LastContact: map[string]time.Time{}, Resources: map[string]state.Availability{},
 	}
-	for _, r := range live.Resources() {
+	for _, r := range kinds.Resources() {
 		if view.LastContact[r.Name()] = now; r.Optional() {
 			view.Resources[r.Name()] = state.Available
 		}
@@ -54,7 +54,7 @@ func (d *Demo) View(now time.Time) state.View {
 func (d *Demo) start(now time.Time) {
 	incidents := sample.Incidents(now)
 	d.started, d.state, d.pods = now, state.New(d.options), incidents.Pods
-	live.Load(d.state, incidents.All(), now)
+	kinds.Load(d.state, incidents.All(), now)
 
 	// Two minutes ago a taint came and went within 100 ms, and took a pod with it.
 	at := now.Add(-2 * time.Minute)

@@ -82,7 +82,8 @@ func (f Form[T]) decode(text []byte, isManifest bool) (value *T, doubts []string
 	if isManifest {
 		m = mender{}
 	}
-	value, oddFields, err := unmarshal[T](text, m)
+	value = new(T)
+	oddFields, err := unmarshal(text, value, m)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -109,25 +110,23 @@ func (f Form[T]) decode(text []byte, isManifest bool) (value *T, doubts []string
 }
 
 // unmarshal also returns the fields that are unknown or repeated.
-func unmarshal[T any](text []byte, m mender) (value *T, oddFields []error, err error) {
+func unmarshal(text []byte, into any, m mender) (oddFields []error, err error) {
 	if hasTooManyJSONValues(text) {
-		return nil, nil, errDecodedValues
+		return nil, errDecodedValues
 	}
 	if !hasHugeExponent(text) {
-		value = new(T)
-		if oddFields, err = kjson.UnmarshalStrict(text, value); err == nil {
-			return value, oddFields, nil
+		if oddFields, err = kjson.UnmarshalStrict(text, into); err == nil {
+			return oddFields, nil
 		}
 	}
 	if !json.Valid(text) {
-		return nil, nil, errors.New("invalid JSON")
+		return nil, errors.New("invalid JSON")
 	}
-	if text, err = m.mend(text, reflect.TypeFor[T](), ""); err != nil {
-		return nil, nil, err
+	if text, err = m.mend(text, reflect.TypeOf(into), ""); err != nil {
+		return nil, err
 	}
-	value = new(T)
-	oddFields, err = kjson.UnmarshalStrict(text, value)
-	return value, oddFields, err
+	reflect.ValueOf(into).Elem().SetZero()
+	return kjson.UnmarshalStrict(text, into)
 }
 
 // checkVersion refuses a manifest for an API that is gone, such as extensions/v1beta1.

@@ -5,21 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 )
-
-func setAvailability(v *state.View, r Resource, a state.Availability) {
-	if v.Resources == nil {
-		v.Resources = map[string]state.Availability{}
-	}
-	if r.Optional() {
-		v.Resources[r.Name()] = a
-	}
-}
 
 // unreadableResource is an optional resource that cannot be read, and why.
 type unreadableResource struct {
-	Resource
+	kinds.Resource
 	problem *problem
 }
 
@@ -40,7 +31,7 @@ func logUnreadable(logger *slog.Logger, unreadable []unreadableResource) {
 
 // logAbsent is for the one object that a resource is read for. It is no warning, since there is nothing
 // to mend: k3s, for one, runs its controller manager without a Lease.
-func logAbsent(logger *slog.Logger, r Resource) {
+func logAbsent(logger *slog.Logger, r kinds.Resource) {
 	logger.Info("The " + r.Kind + " " + r.Only.String() + " does not exist: " + r.Without)
 }
 

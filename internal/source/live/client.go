@@ -1,5 +1,5 @@
-// Package live feeds an analysis.State: from informers, from one round of
-// lists, or from saved files. It only ever lists and watches.
+// Package live feeds a state from a cluster, by informers or by one round of lists.
+// It only ever lists and watches.
 package live
 
 import (

@@ -12,37 +12,42 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/wire"
 )
 
 var errNotServed = errors.New("the cluster does not serve it")
 
+// endpoint is a kind in the version that one server serves.
+type endpoint struct {
+	kinds.Kind
+	version string
+}
+
 // locate finds the version in which to read the kind, or returns errNotServed.
 //
 // Asking for the resource itself would not tell: a server says "forbidden" before it says "not found".
 // Discovery is open to everyone who is signed in.
-func (k kind[R]) locate(ctx context.Context, c *Client) (endpoint[R], error) {
-	served := k.schemas[0].versions
+func (c *Client) locate(ctx context.Context, k kinds.Kind) (endpoint, error) {
+	served := k.Versions
 	if k.Discovered {
 		var err error
 		if served, err = c.versionsOf(ctx, k.Resource); err != nil {
-			return endpoint[R]{}, err
+			return endpoint{}, err
 		}
 	}
-	for _, s := range k.schemas {
-		for _, version := range s.versions {
-			if slices.Contains(served, version) {
-				return endpoint[R]{k.Resource, version, s.newDecoder}, nil
-			}
+	for _, version := range k.Versions {
+		if slices.Contains(served, version) {
+			return endpoint{k, version}, nil
 		}
 	}
 	if len(served) == 0 {
-		return endpoint[R]{}, errNotServed
+		return endpoint{}, errNotServed
 	}
-	return endpoint[R]{}, &problem{lasting: true, text: fmt.Sprintf("%s are served only as %q, which this release cannot read", k.Name(), served)}
+	return endpoint{}, &problem{lasting: true, text: fmt.Sprintf("%s are served only as %q, which this release cannot read", k.Name(), served)}
 }
 
-func (c *Client) versionsOf(ctx context.Context, r Resource) (versions []string, err error) {
+func (c *Client) versionsOf(ctx context.Context, r kinds.Resource) (versions []string, err error) {
 	groups, err := c.discovery.groups.get("/apis", func(into *metav1.APIGroupList) error { return c.discover(ctx, "/apis", into) })
 	i := slices.IndexFunc(groups.Groups, func(g metav1.APIGroup) bool { return g.Name == r.Group })
 	if err != nil || i < 0 {

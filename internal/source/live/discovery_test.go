@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 )
 
 // serving answers discovery for one group, given each version's resources.
@@ -28,9 +30,9 @@ func serving(group string, versions map[string]string) http.HandlerFunc {
 
 func TestDiscoveryPicksTheBestVersionThatIsServed(t *testing.T) {
 	const group = "resource.k8s.io"
-	k := kind[string]{
-		Resource: Resource{Group: group, Plural: "slices", Discovered: true},
-		schemas:  []anySchema[string]{{versions: []string{"v1", "v1beta2"}}, {versions: []string{"v1beta1"}}},
+	k := kinds.Kind{
+		Resource: kinds.Resource{Group: group, Plural: "slices", Discovered: true},
+		Versions: []string{"v1", "v1beta2", "v1beta1"},
 	}
 	for want, handler := range map[string]http.HandlerFunc{
 		"version v1,":                 serving(group, map[string]string{"v1beta1": "slices", "v1": "slices", "v2": "slices"}),
@@ -40,7 +42,7 @@ func TestDiscoveryPicksTheBestVersionThatIsServed(t *testing.T) {
 		`served only as ["v1alpha2"]`: serving(group, map[string]string{"v1alpha2": "slices"}),
 		"permission for discovery":    func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
 	} {
-		e, err := k.locate(t.Context(), clientOf(t, handler))
+		e, err := clientOf(t, handler).locate(t.Context(), k)
 		if got := fmt.Sprintf("version %s, %v", e.version, err); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -3,26 +3,24 @@ package live
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 )
 
 // Dump writes the cluster as a stream of JSON documents: a header with the time, then a list for each kind.
 // A kind that cannot be read has no list, and so stays unknown. Nothing is written unless nodes and pods could be read.
 func (c *Client) Dump(ctx context.Context, out io.Writer, logger *slog.Logger) error {
-	all := slices.Concat(kinds, admissionKinds)
+	all := slices.Concat(kinds.All, kinds.Admission)
 	lists := make([]savedList, len(all))
 	_, err := c.readOnce(ctx, all, logger, func(ctx context.Context, i int) (err error) {
-		lists[i], err = all[i].save(ctx, c)
+		lists[i], err = c.save(ctx, all[i])
 		return err
 	})
 	if err != nil {
@@ -49,7 +47,7 @@ type savedList struct {
 }
 
 // write puts each object on a line of its own, for grep and diff.
-func (l savedList) write(w io.Writer) {
+func (l *savedList) write(w io.Writer) {
 	fmt.Fprintf(w, `{"apiVersion":%q,"kind":"%sList","items":[`, l.apiVersion, l.kind)
 	separator := "\n"
 	for _, item := range l.items {
@@ -59,65 +57,25 @@ func (l savedList) write(w io.Writer) {
 	fmt.Fprintln(w, "]}")
 }
 
-func (k kind[R]) save(ctx context.Context, c *Client) (savedList, error) {
-	e, err := k.locate(ctx, c)
+func (c *Client) save(ctx context.Context, k kinds.Kind) (savedList, error) {
+	e, err := c.locate(ctx, k)
 	if errors.Is(err, errNotServed) {
-		return savedList{apiVersion: path.Join(k.Group, k.schemas[0].versions[0]), kind: k.Kind}, err
+		return savedList{apiVersion: path.Join(k.Group, k.Versions[0]), kind: k.Kind}, err
 	}
 	if err != nil {
 		return savedList{}, err
 	}
-	var encodingErr error
-	items, err := listOnce(ctx, c, e, func(string, int) {}, func(d decoder[R]) []byte {
-		item, err := d.save()
-		encodingErr = errors.Join(encodingErr, err)
-		return item
-	})
-	if err := errors.Join(err, encodingErr); err != nil {
+	saved := savedList{apiVersion: path.Join(k.Group, e.version), kind: k.Kind}
+	if err := c.listOnce(ctx, e, &saved); err != nil {
 		return savedList{}, err
 	}
-	return savedList{apiVersion: path.Join(k.Group, e.version), kind: k.Kind, items: items}, nil
+	return saved, nil
 }
 
-// save encodes what is read of the object that was decoded last.
-func (d decoder[R]) save() ([]byte, error) {
-	o := d.object
-	o.SetResourceVersion("")
-	o.SetAnnotations(annotationsWithPrefix(o.GetAnnotations(), slices.Concat(d.annotations, d.mask.Mentions("ObjectMeta.Annotations"))))
-	o.SetManagedFields(ownersOfSpecFields(o.GetManagedFields(), d.mask.Mentions("ObjectMeta.ManagedFields")))
-	return d.mask.JSON(o)
+func (l *savedList) add(d kinds.Decoder) error {
+	item, err := d.Save()
+	l.items = append(l.items, item)
+	return err
 }
 
-// annotationsWithPrefix leaves out the rest, among them the copies of whole objects that kubectl apply and its like keep.
-func annotationsWithPrefix(all map[string]string, prefixes []string) map[string]string {
-	kept := map[string]string{}
-	for key, value := range all {
-		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
-			kept[key] = value
-		}
-	}
-	return kept
-}
-
-// ownersOfSpecFields cuts managedFields down to who wrote the given fields, and when. The rest names every variable and volume.
-func ownersOfSpecFields(entries []metav1.ManagedFieldsEntry, fields []string) (kept []metav1.ManagedFieldsEntry) {
-	for _, entry := range entries {
-		var all struct {
-			Spec map[string]json.RawMessage `json:"f:spec"`
-		}
-		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &all) != nil {
-			continue
-		}
-		var owned []string
-		for _, field := range fields {
-			if all.Spec[field] != nil {
-				owned = append(owned, fmt.Sprintf("%q:{}", field))
-			}
-		}
-		if len(owned) > 0 {
-			entry.FieldsV1 = metav1.NewFieldsV1(`{"f:spec":{` + strings.Join(owned, ",") + `}}`)
-			kept = append(kept, entry)
-		}
-	}
-	return kept
-}
+func (l *savedList) clear() { l.items = nil }

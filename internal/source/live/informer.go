@@ -12,20 +12,21 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // follow keeps the kind's records up to date until the context ends, with an informer for as long as it is served.
-func (k kind[R]) follow(ctx context.Context, w *Watcher, l *link) {
+func (w *Watcher) follow(ctx context.Context, k kinds.Kind, l *link) {
 	for sleep(ctx, l.backoff()) {
-		e, err := k.locate(ctx, w.client)
+		e, err := w.client.locate(ctx, k)
 		switch {
 		case err == nil:
 			l.answered()
-			(&feed[R]{endpoint: e, table: k.table, watcher: w, link: l}).run(ctx)
+			(&feed{endpoint: e, watcher: w, link: l}).run(ctx)
 		case errors.Is(err, errNotServed):
 			if l.missing(time.Now()) {
-				k.table.Replace(w.state, nil, state.Late(time.Now()))
+				k.NewBatch().Replace(w.state, state.Late(time.Now()))
 			}
 			// All such kinds wake together, and share one request.
 			sleep(ctx, time.Until(time.Now().Truncate(optionalPeriod).Add(optionalPeriod)))
@@ -39,9 +40,8 @@ func (k kind[R]) follow(ctx context.Context, w *Watcher, l *link) {
 //
 // It retries failed requests itself. The informer would back off for up to a
 // minute, and tell nobody of a refused connection, a 429 or a broken stream.
-type feed[R any] struct {
-	endpoint[R]
-	table   state.Table[R]
+type feed struct {
+	endpoint
 	watcher *Watcher
 	link    *link
 	trail   trail
@@ -51,13 +51,13 @@ type feed[R any] struct {
 
 // run runs an informer whose store is the state. A SharedIndexInformer would
 // index every pod a second time, and would not say when a relist is whole.
-func (f *feed[R]) run(ctx context.Context) {
+func (f *feed) run(ctx context.Context) {
 	ctx, f.stop = context.WithCancel(ctx)
 	defer f.stop()
 	cache.New(&cache.Config{
 		Queue:             cache.NewRealFIFOWithOptions(cache.RealFIFOOptions{Logger: new(logr.Discard()), AtomicEvents: true, UnlockWhileProcessing: true}),
 		ListerWatcher:     &cache.ListWatch{ListWithContextFunc: f.listItems, WatchFuncWithContext: f.watchItems},
-		ObjectType:        &item[R]{},
+		ObjectType:        &item{},
 		ObjectDescription: f.Name(),
 		// Every failure has been told, in better words.
 		WatchErrorHandlerWithContext: func(context.Context, *cache.Reflector, error) {},
@@ -71,38 +71,38 @@ func (f *feed[R]) run(ctx context.Context) {
 	}).RunWithContext(ctx)
 }
 
-func (f *feed[R]) apply(delta cache.Delta) {
+func (f *feed) apply(delta cache.Delta) {
 	into := f.watcher.state
 	switch content := delta.Object.(type) {
 	case cache.ReplacedAllInfo:
-		var records []R
+		records := f.NewBatch()
 		for _, page := range content.Objects {
-			records = append(records, page.(*item[R]).records...)
+			records.Merge(page.(*item).records)
 		}
-		f.table.Replace(into, records, state.Late(time.Now()))
-		if since := f.link.applied(len(records)); !since.IsZero() && !f.Optional() {
+		records.Replace(into, state.Late(time.Now()))
+		if since := f.link.applied(records.Len()); !since.IsZero() && !f.Optional() {
 			f.watcher.state.NoteGap(state.Gap{From: since, To: time.Now()})
 		}
-	case *item[R]:
+	case *item:
 		if delta.Type == cache.Deleted {
-			f.table.Delete(into, content.records[0], content.seen)
+			content.records.Delete(into, content.seen)
 		} else {
-			f.table.Set(into, content.records[0], content.seen)
+			content.records.Set(into, content.seen)
 		}
 	}
 }
 
-func (f *feed[R]) beginList() {
+func (f *feed) beginList() {
 	f.link.listing(f.watcher.clock.now())
 	f.trail.forget()
 }
 
-func (f *feed[R]) listItems(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+func (f *feed) listItems(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 	f.beginList()
-	all := &item[R]{}
+	all := &item{records: f.NewBatch()}
 	listed := &itemList{Items: []runtime.Object{all}}
 	err := f.retry(ctx, "list", isOutdated, func() (err error) {
-		all.records, listed.ListMeta, err = list(ctx, f.watcher.client, f.endpoint, options, func(d decoder[R]) R { return d.trim() })
+		listed.ListMeta, err = f.watcher.client.list(ctx, f.endpoint, options, recordCollector{records: all.records})
 		return err
 	})
 	if err != nil {
@@ -113,7 +113,7 @@ func (f *feed[R]) listItems(ctx context.Context, options metav1.ListOptions) (ru
 	return listed, nil
 }
 
-func (f *feed[R]) watchItems(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+func (f *feed) watchItems(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	options.Watch = true
 	if options.SendInitialEvents != nil {
 		return f.streamList(ctx, options)
@@ -132,7 +132,7 @@ func (f *feed[R]) watchItems(ctx context.Context, options metav1.ListOptions) (w
 	return s.start(ctx), nil
 }
 
-func (f *feed[R]) streamList(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+func (f *feed) streamList(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	if f.watcher.noStreaming.Load() {
 		return nil, errUseList
 	}
@@ -147,7 +147,7 @@ func (f *feed[R]) streamList(ctx context.Context, options metav1.ListOptions) (w
 }
 
 // retry repeats a request until it succeeds, or fails in a way that is for the informer to deal with.
-func (f *feed[R]) retry(ctx context.Context, verb string, forInformer func(error) bool, request func() error) error {
+func (f *feed) retry(ctx context.Context, verb string, forInformer func(error) bool, request func() error) error {
 	for sleep(ctx, f.link.backoff()) {
 		err := request()
 		if err == nil || ctx.Err() != nil || forInformer(err) {
@@ -159,7 +159,7 @@ func (f *feed[R]) retry(ctx context.Context, verb string, forInformer func(error
 	return ctx.Err()
 }
 
-func (f *feed[R]) fail(verb string, err error) {
+func (f *feed) fail(verb string, err error) {
 	if !apierrors.IsTooManyRequests(err) {
 		f.trail.broke()
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -29,7 +30,7 @@ const (
 // After any gap a watch first replays what was missed. Those events are late,
 // and the link is not current until they have stopped coming.
 type link struct {
-	Resource
+	kinds.Resource
 
 	mu         sync.Mutex
 	phase      phase

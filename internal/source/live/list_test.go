@@ -8,7 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 )
 
 func TestAListThatTheServerCannotFinishIsReadInPages(t *testing.T) {
@@ -35,9 +35,11 @@ func readsInPages(t *testing.T, fail func(http.ResponseWriter)) {
 			fmt.Fprint(w, `{"metadata":{"resourceVersion":"9"},"items":[{"metadata":{"name":"b"}}]}`)
 		}
 	})
-	e, _ := nodes.locate(t.Context(), client) // it needs no discovery
+	e, _ := client.locate(t.Context(), kinds.All[0]) // it needs no discovery
 	read := func() ([]string, metav1.ListMeta, error) {
-		return list(t.Context(), client, e, metav1.ListOptions{ResourceVersion: "0"}, func(d decoder[*record.Node]) string { return d.object.GetName() })
+		var names nameCollector
+		meta, err := client.list(t.Context(), e, metav1.ListOptions{ResourceVersion: "0"}, &names)
+		return names, meta, err
 	}
 	if _, _, err := read(); err == nil {
 		t.Error("a list that broke quickly was not left to an ordinary retry")
@@ -47,3 +49,12 @@ func readsInPages(t *testing.T, fail func(http.ResponseWriter)) {
 		t.Errorf("%v, %v, %v", names, meta, err)
 	}
 }
+
+type nameCollector []string
+
+func (n *nameCollector) add(d kinds.Decoder) error {
+	*n = append(*n, d.Object.GetName())
+	return nil
+}
+
+func (n *nameCollector) clear() { *n = nil }

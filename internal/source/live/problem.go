@@ -11,6 +11,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 )
 
 // problem is a failed request, in words for whoever must mend it.
@@ -28,7 +30,7 @@ type problem struct {
 
 func (p *problem) Error() string { return p.text }
 
-func (c *Client) diagnose(verb string, r Resource, err error) *problem {
+func (c *Client) diagnose(verb string, r kinds.Resource, err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p
 	}
@@ -58,7 +60,7 @@ func silenceBefore(err error) time.Duration {
 	return 0
 }
 
-func (c *Client) diagnoseStatus(verb string, r Resource, err *apierrors.StatusError) *problem {
+func (c *Client) diagnoseStatus(verb string, r kinds.Resource, err *apierrors.StatusError) *problem {
 	code := int(err.ErrStatus.Code)
 	p := &problem{kind: strconv.Itoa(code), lasting: code == http.StatusForbidden || code == http.StatusNotFound}
 	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {

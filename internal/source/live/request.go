@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/wire"
 )
 
@@ -59,7 +61,7 @@ func (r *response) Close() {
 }
 
 // get lists or watches.
-func (c *Client) get(ctx context.Context, r Resource, version string, options metav1.ListOptions) (*response, error) {
+func (c *Client) get(ctx context.Context, r kinds.Resource, version string, options metav1.ListOptions) (*response, error) {
 	if r.Only.Name != "" {
 		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, r.Only.Name).String()
 	}
@@ -67,7 +69,7 @@ func (c *Client) get(ctx context.Context, r Resource, version string, options me
 	if err != nil {
 		return nil, err
 	}
-	target := c.server.JoinPath(r.path(version))
+	target := c.server.JoinPath(resourcePath(r, version))
 	target.RawQuery = query.Encode()
 	accept, delay := wire.Accept, maxSilence
 	if r.Custom {
@@ -120,4 +122,19 @@ func (r *response) open(ctx context.Context, client *http.Client, target *url.UR
 		status.Details.RetryAfterSeconds = int32(seconds)
 	}
 	return &apierrors.StatusError{ErrStatus: status}
+}
+
+func resourcePath(r kinds.Resource, version string) string {
+	root := groupPath(r.Group, version)
+	if r.Only.Namespace != "" {
+		return path.Join(root, "namespaces", r.Only.Namespace, r.Plural)
+	}
+	return path.Join(root, r.Plural)
+}
+
+func groupPath(group, version string) string {
+	if group == "" {
+		return path.Join("/api", version)
+	}
+	return path.Join("/apis", group, version)
 }

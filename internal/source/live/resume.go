@@ -103,7 +103,7 @@ func (t *trail) resume(reached string, wary bool, now time.Time) resumption {
 }
 
 // verify begins the proof for a watch that the server has accepted.
-func (s *stream[R]) verify(ctx context.Context) {
+func (s *stream) verify(ctx context.Context) {
 	switch s.proof {
 	case byOverlap:
 		s.answer.patience = maxOverlapDelay
@@ -122,8 +122,8 @@ func (s *stream[R]) verify(ctx context.Context) {
 	}
 }
 
-func (s *stream[R]) serverIsBehind(ctx context.Context) bool {
-	_, meta, err := listPage(ctx, s.watcher.client, s.endpoint, metav1.ListOptions{Limit: 1}, func(decoder[R]) bool { return true }, nil)
+func (s *stream) serverIsBehind(ctx context.Context) bool {
+	_, meta, err := s.watcher.client.listPage(ctx, s.endpoint, metav1.ListOptions{Limit: 1}, recordCollector{records: s.NewBatch()})
 	if err != nil {
 		return false // the next renewal asks again
 	}
@@ -132,7 +132,7 @@ func (s *stream[R]) serverIsBehind(ctx context.Context) bool {
 }
 
 // diverged reads the kind afresh. Nodes and pods speak for the whole cluster.
-func (f *feed[R]) diverged() {
+func (f *feed) diverged() {
 	if f.Optional() {
 		f.stop()
 	} else {

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -34,20 +35,20 @@ type Progress func(resource string, objects int)
 
 // Snapshot lists the cluster once into the state. Unlike a Watcher it gives up if nodes or pods cannot be read.
 func (c *Client) Snapshot(ctx context.Context, into *state.State, logger *slog.Logger, progress Progress) (state.View, error) {
-	batches := make([]batch, len(kinds))
-	availability, err := c.readOnce(ctx, kinds, logger, func(ctx context.Context, i int) (err error) {
-		batches[i], err = kinds[i].load(ctx, c, progress)
+	batches := make([]kinds.Batch, len(kinds.All))
+	availability, err := c.readOnce(ctx, kinds.All, logger, func(ctx context.Context, i int) (err error) {
+		batches[i], err = c.load(ctx, kinds.All[i], progress)
 		return err
 	})
 	if err != nil {
 		return state.View{}, err
 	}
 	view := state.View{State: into, Source: state.SourceCluster, Synced: true}
-	for i, k := range kinds {
+	for i, k := range kinds.All {
 		if batches[i] != nil {
-			batches[i](into, state.Late(time.Now()))
+			batches[i].Replace(into, state.Late(time.Now()))
 		}
-		setAvailability(&view, k.resource(), availability[i])
+		k.SetAvailability(&view, availability[i])
 	}
 	view.Now = time.Now()
 	return view, nil
@@ -57,7 +58,7 @@ func (c *Client) Snapshot(ctx context.Context, into *state.State, logger *slog.L
 type readKind func(ctx context.Context, i int) error
 
 // readOnce reads each kind, and logs those that it must do without.
-func (c *Client) readOnce(ctx context.Context, all []anyKind, logger *slog.Logger, read readKind) ([]state.Availability, error) {
+func (c *Client) readOnce(ctx context.Context, all []kinds.Kind, logger *slog.Logger, read readKind) ([]state.Availability, error) {
 	errs := readEach(ctx, all, read)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -68,7 +69,7 @@ func (c *Client) readOnce(ctx context.Context, all []anyKind, logger *slog.Logge
 		notServed  []string
 	)
 	for i, k := range all {
-		r := k.resource()
+		r := k.Resource
 		switch err := errs[i]; {
 		case err == nil:
 			availability[i] = state.Available
@@ -91,7 +92,7 @@ func (c *Client) readOnce(ctx context.Context, all []anyKind, logger *slog.Logge
 }
 
 // readEach reads the optional kinds all at once, beside the others, which go one by one up to the first failure.
-func readEach(ctx context.Context, all []anyKind, read readKind) []error {
+func readEach(ctx context.Context, all []kinds.Kind, read readKind) []error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	errs := make([]error, len(all))
@@ -101,12 +102,12 @@ func readEach(ctx context.Context, all []anyKind, read readKind) []error {
 
 	var optional sync.WaitGroup
 	for i, k := range all {
-		if k.resource().Optional() {
+		if k.Optional() {
 			optional.Go(func() { readWithRetries(i) })
 		}
 	}
 	for i, k := range all {
-		if k.resource().Optional() {
+		if k.Optional() {
 			continue
 		}
 		readWithRetries(i)
@@ -120,32 +121,28 @@ func readEach(ctx context.Context, all []anyKind, read readKind) []error {
 	return errs
 }
 
-func (k kind[R]) load(ctx context.Context, c *Client, progress Progress) (batch, error) {
-	e, err := k.locate(ctx, c)
+func (c *Client) load(ctx context.Context, k kinds.Kind, progress Progress) (kinds.Batch, error) {
+	e, err := c.locate(ctx, k)
 	if err != nil {
 		return nil, err
 	}
-	records, err := listOnce(ctx, c, e, progress, func(d decoder[R]) R { return d.trim() })
+	records := k.NewBatch()
+	progress(k.Name(), 0)
+	err = c.listOnce(ctx, e, recordCollector{records, func(objects int) { progress(k.Name(), objects) }})
 	if err != nil {
 		return nil, err
 	}
-	if k.Only.Name != "" && len(records) == 0 {
+	if k.Only.Name != "" && records.Len() == 0 {
 		return nil, errAbsent
 	}
-	return func(into *state.State, seen state.Seen) { k.table.Replace(into, records, seen) }, nil
+	return records, nil
 }
 
-// listOnce lists a whole resource, and reports its progress.
-func listOnce[R, T any](ctx context.Context, c *Client, e endpoint[R], progress Progress, keep func(decoder[R]) T) ([]T, error) {
-	read := 0
-	progress(e.Name(), read)
+// listOnce lists a whole resource.
+func (c *Client) listOnce(ctx context.Context, e endpoint, into collector) error {
 	// Version 0 is served from the API server's cache, which spares etcd.
-	kept, _, err := list(ctx, c, e, metav1.ListOptions{ResourceVersion: "0"}, func(d decoder[R]) T {
-		read++
-		progress(e.Name(), read)
-		return keep(d)
-	})
-	return kept, err
+	_, err := c.list(ctx, e, metav1.ListOptions{ResourceVersion: "0"}, into)
+	return err
 }
 
 // withRetries repeats a request where client-go would: if the server asks for that, or hangs up before it answers.

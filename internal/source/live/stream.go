@@ -9,16 +9,18 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 )
 
 // stream is one watch. It trims each object, and tells the link what it hears.
-type stream[R any] struct {
-	*feed[R]
+type stream struct {
+	*feed
 	resumption
 	answer  *response
-	decoder decoder[R]
+	decoder kinds.Decoder
 	listing bool // the objects of a streaming list are still coming
-	listed  []R
+	listed  kinds.Batch
 }
 
 // maxListPause is the silence after which a streaming list is taken to have ended without saying so.
@@ -30,10 +32,12 @@ var (
 	errDiverged   = errors.New("the server remembers another past")
 )
 
-func (f *feed[R]) newStream() *stream[R] { return &stream[R]{feed: f, decoder: f.newDecoder()} }
+func (f *feed) newStream() *stream {
+	return &stream{feed: f, decoder: f.NewDecoder(), listed: f.NewBatch()}
+}
 
 // open asks the server for the watch.
-func (s *stream[R]) open(ctx context.Context, options metav1.ListOptions) error {
+func (s *stream) open(ctx context.Context, options metav1.ListOptions) error {
 	answer, err := s.watcher.client.get(ctx, s.Resource, s.version, options)
 	if err != nil {
 		return err
@@ -43,7 +47,7 @@ func (s *stream[R]) open(ctx context.Context, options metav1.ListOptions) error 
 	return nil
 }
 
-func (s *stream[R]) start(ctx context.Context) watch.Interface {
+func (s *stream) start(ctx context.Context) watch.Interface {
 	events := make(chan watch.Event)
 	proxy := watch.NewProxyWatcher(events)
 	send := func(e watch.Event) {
@@ -73,7 +77,7 @@ func (s *stream[R]) start(ctx context.Context) watch.Interface {
 }
 
 // next reads one event, and sends what the informer should know of it.
-func (s *stream[R]) next(send func(watch.Event)) error {
+func (s *stream) next(send func(watch.Event)) error {
 	typ, raw, err := s.answer.Event()
 	if err != nil {
 		return err
@@ -85,12 +89,12 @@ func (s *stream[R]) next(send func(watch.Event)) error {
 		}
 		return status
 	}
-	if err := s.decoder.decode(s.answer, raw); err != nil {
+	if err := s.decoder.Decode(s.answer, raw); err != nil {
 		return err
 	}
-	o, now := s.decoder.object, s.watcher.clock.now()
+	o, now := s.decoder.Object, s.watcher.clock.now()
 	if s.listing && typ == watch.Added {
-		s.listed = append(s.listed, s.decoder.trim())
+		s.listed.Add(o)
 		return nil
 	}
 	c := change{o.GetUID(), o.GetResourceVersion()}
@@ -99,7 +103,7 @@ func (s *stream[R]) next(send func(watch.Event)) error {
 	case s.listing && !endsList:
 		return errNoBookmark
 	case s.listing:
-		send(watch.Event{Type: watch.Added, Object: &item[R]{records: s.listed}})
+		send(watch.Event{Type: watch.Added, Object: &item{records: s.listed}})
 		s.listing, s.listed = false, nil
 		s.settle(c, now)
 		// The server's time limit had to be long enough for the list.
@@ -115,12 +119,14 @@ func (s *stream[R]) next(send func(watch.Event)) error {
 	default:
 		s.trail.add(c, now)
 	}
-	send(watch.Event{Type: typ, Object: &item[R]{[]R{s.decoder.trim()}, c.resourceVersion, endsList, s.link.heard(now)}})
+	changed := s.NewBatch()
+	changed.Add(o)
+	send(watch.Event{Type: typ, Object: &item{changed, c.resourceVersion, endsList, s.link.heard(now)}})
 	return nil
 }
 
 // settle makes an ordinary watch of one that has brought its list or its proof.
-func (s *stream[R]) settle(c change, now time.Time) {
+func (s *stream) settle(c change, now time.Time) {
 	s.proof, s.answer.patience = notNeeded, maxSilence
 	s.trail.confirm(c.resourceVersion)
 	s.link.opened(now)
@@ -128,7 +134,7 @@ func (s *stream[R]) settle(c change, now time.Time) {
 
 // end records why the stream ended, and returns the status if the informer must
 // list afresh. Told nothing, it resumes from where it was.
-func (s *stream[R]) end(err error) (status *apierrors.StatusError) {
+func (s *stream) end(err error) (status *apierrors.StatusError) {
 	switch {
 	case s.listing && (errors.Is(err, errNoBookmark) || errors.Is(err, errSilent)):
 		if !s.watcher.noStreaming.Swap(true) {

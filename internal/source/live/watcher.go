@@ -12,6 +12,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -20,7 +21,6 @@ type Watcher struct {
 	client *Client
 	state  *state.State
 	logger *slog.Logger
-	kinds  []anyKind
 	links  []*link // one for each kind
 
 	clock       clock
@@ -31,13 +31,9 @@ type Watcher struct {
 
 // NewWatcher prepares to fill the state.
 func NewWatcher(client *Client, state *state.State, logger *slog.Logger) *Watcher {
-	return newWatcher(client, state, logger, kinds)
-}
-
-func newWatcher(client *Client, state *state.State, logger *slog.Logger, kinds []anyKind) *Watcher {
-	w := &Watcher{client: client, state: state, logger: logger, kinds: kinds, restarts: make(chan struct{}, 1)}
-	for _, k := range kinds {
-		w.links = append(w.links, &link{Resource: k.resource()})
+	w := &Watcher{client: client, state: state, logger: logger, restarts: make(chan struct{}, 1)}
+	for _, k := range kinds.All {
+		w.links = append(w.links, &link{Resource: k.Resource})
 	}
 	w.clock.paused = w.paused
 	return w
@@ -66,8 +62,8 @@ func (w *Watcher) Run(ctx context.Context) {
 func (w *Watcher) followAll(ctx context.Context) {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	for i, k := range w.kinds {
-		running.Go(func() { k.follow(ctx, w, w.links[i]) })
+	for i, k := range kinds.All {
+		running.Go(func() { w.follow(ctx, k, w.links[i]) })
 	}
 	select {
 	case <-ctx.Done():
@@ -101,7 +97,7 @@ func (w *Watcher) View() state.View {
 		if !status.contact.IsZero() {
 			v.LastContact[l.Name()] = status.contact
 		}
-		setAvailability(&v, l.Resource, status.availability())
+		l.SetAvailability(&v, status.availability())
 		if status.current || l.Optional() && !status.awaited(outage, v.Now) {
 			continue
 		}

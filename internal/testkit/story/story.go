@@ -10,7 +10,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -60,7 +60,7 @@ func (s *Story) At(t float64, parts ...sample.Part) *Story {
 
 // Relist moves to a second after a gap in the watch, and finds just the parts.
 func (s *Story) Relist(t float64, parts ...sample.Part) *Story {
-	live.Load(s.State, sample.Of(parts...).All(), Second(t))
+	kinds.Load(s.State, sample.Of(parts...).All(), Second(t))
 	return s.At(t)
 }
 

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/source/files"
-	"github.com/taint-exporter/taint-exporter/internal/source/live"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
@@ -52,7 +51,7 @@ func BenchmarkCheck(b *testing.B) {
 	for b.Loop() {
 		start := time.Now()
 		files := files.Files{Paths: []string{"-"}, Stdin: bytes.NewReader(saved)}
-		view := story.Must(live.ReadFiles(files, time.Time{}, state.New(state.Options{}), func(string, int) {}))
+		view := story.Must(files.View(time.Time{}, state.New(state.Options{}), func(string, int) {}))
 		reading += time.Since(start)
 		start = time.Now()
 		if c := check(b, view, manifests); c.Findings != 100 {

@@ -1,4 +1,4 @@
-package live
+package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
@@ -8,8 +8,8 @@ import (
 
 const withoutAdmission = "check leaves out what they add to a pod"
 
-// admissionKinds are what only check reads. A dump has them, and the state does not.
-var admissionKinds = []anyKind{
+// Admission are the kinds that only check reads. A dump has them, and the state does not.
+var Admission = []Kind{
 	savedOnly[schedulingv1.PriorityClass](
 		Resource{Group: schedulingv1.GroupName, Plural: "priorityclasses", Kind: "PriorityClass", Without: withoutAdmission},
 		"Value", "GlobalDefault", "PreemptionPolicy"),
@@ -21,6 +21,6 @@ var admissionKinds = []anyKind{
 		"Spec"),
 }
 
-func savedOnly[T any, P pointerTo[T]](r Resource, fields ...string) anyKind {
-	return kind[struct{}]{Resource: r, schemas: schemas[T, struct{}, P](schema[T, struct{}]{versions: v1, mask: maskOf[T](fields...)})}
+func savedOnly[T any, P pointerTo[T]](r Resource, fields ...string) Kind {
+	return Kind{Resource: r, Versions: v1, newDecoder: newDecoderOf[T, struct{}, P](schema[T, struct{}]{mask: maskOf[T](fields...)})}
 }

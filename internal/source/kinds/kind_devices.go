@@ -1,10 +1,9 @@
-package live
+package kinds
 
 import (
 	resourcev1 "k8s.io/api/resource/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -18,39 +17,33 @@ func deviceResource(kind string, namespaced bool) Resource {
 	}
 }
 
-// into gives a kind a table that does more than keep its records.
-func (k kind[R]) into(table state.Table[R]) kind[R] {
-	k.table = table
-	return k
-}
+var resourceSlices = newKind(state.ResourceSlices, named(record.ResourceSlices, deviceResource("ResourceSlice", false)),
+	schema[resourcev1.ResourceSlice, *record.ResourceSlice]{
+		versions: deviceVersions, trim: record.NewResourceSlice, mask: maskOf[resourcev1.ResourceSlice]("Spec"),
+	})
 
-var resourceSlices = kept(record.ResourceSlices, deviceResource("ResourceSlice", false),
-	schemas(schema[resourcev1.ResourceSlice, *record.ResourceSlice]{
-		versions: deviceVersions, trim: record.NewResourceSlice, form: files.ResourceSliceForm, mask: maskOf[resourcev1.ResourceSlice]("Spec"),
-	})).into(state.ResourceSlices)
-
-var deviceTaintRules = kept(record.DeviceTaintRules, deviceResource("DeviceTaintRule", false),
-	schemas(schema[files.DeviceTaintRule, *record.DeviceTaintRule]{
-		versions: files.RuleVersions, form: files.DeviceTaintRuleForm,
-		trim: (*files.DeviceTaintRule).Record,
-	})).into(state.DeviceTaintRules)
+var deviceTaintRules = newKind(state.DeviceTaintRules, named(record.DeviceTaintRules, deviceResource("DeviceTaintRule", false)),
+	schema[DeviceTaintRule, *record.DeviceTaintRule]{
+		versions: ruleVersions,
+		trim:     (*DeviceTaintRule).Record,
+	})
 
 var deviceClasses = kept(record.DeviceClasses, deviceResource("DeviceClass", false),
-	schemas(schema[resourcev1.DeviceClass, *record.DeviceClass]{
+	schema[resourcev1.DeviceClass, *record.DeviceClass]{
 		versions: deviceVersions, trim: record.NewDeviceClass,
 		mask: maskOf[resourcev1.DeviceClass]("ObjectMeta.CreationTimestamp", "Spec.Selectors", "Spec.ExtendedResourceName"),
-	}))
+	})
 
 var resourceClaims = kept(record.ResourceClaims, deviceResource("ResourceClaim", true),
-	schemas(schema[resourcev1.ResourceClaim, *record.ResourceClaim]{
+	schema[resourcev1.ResourceClaim, *record.ResourceClaim]{
 		versions: deviceVersions, trim: record.NewResourceClaim,
 		mask: maskOf[resourcev1.ResourceClaim]("ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences",
 			"Spec.Devices.Requests", "Spec.Devices.Constraints",
 			"Status.Allocation.Devices.Results", "Status.Allocation.NodeSelector", "Status.ReservedFor"),
-	}))
+	})
 
 var resourceClaimTemplates = kept(record.ResourceClaimTemplates, deviceResource("ResourceClaimTemplate", true),
-	schemas(schema[resourcev1.ResourceClaimTemplate, *record.ResourceClaimTemplate]{
+	schema[resourcev1.ResourceClaimTemplate, *record.ResourceClaimTemplate]{
 		versions: deviceVersions, trim: record.NewResourceClaimTemplate,
 		mask: maskOf[resourcev1.ResourceClaimTemplate]("Spec.Spec.Devices.Requests", "Spec.Spec.Devices.Constraints"),
-	}))
+	})

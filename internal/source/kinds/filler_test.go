@@ -1,4 +1,4 @@
-package live
+package kinds
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package live
+package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
@@ -8,4 +8,4 @@ import (
 
 var namespaces = kept(record.Namespaces,
 	Resource{Kind: "Namespace", Without: "pod affinity that selects namespaces is undetermined, and alerts get no namespace labels"},
-	schemas(schema[corev1.Namespace, *record.Namespace]{versions: v1, trim: record.NewNamespace, mask: maskOf[corev1.Namespace]("ObjectMeta.Labels")}))
+	schema[corev1.Namespace, *record.Namespace]{versions: v1, trim: record.NewNamespace, mask: maskOf[corev1.Namespace]("ObjectMeta.Labels")})

@@ -1,19 +1,16 @@
-package live
+package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-var pods = kind[*record.Pod]{
-	Resource: Resource{Plural: "pods", Kind: "Pod", Namespaced: true},
-	table:    state.Pods,
-	schemas:  schemas(schema[corev1.Pod, *record.Pod]{versions: v1, trim: record.NewPod, form: files.PodForm, mask: podMask, reset: resetPod}),
-}
+var pods = newKind(state.Pods,
+	Resource{Plural: "pods", Kind: "Pod", Namespaced: true},
+	schema[corev1.Pod, *record.Pod]{versions: v1, trim: record.NewPod, mask: podMask, reset: resetPod})
 
 var podMask = maskOf[corev1.Pod](
 	"ObjectMeta.CreationTimestamp", "ObjectMeta.DeletionTimestamp", "ObjectMeta.DeletionGracePeriodSeconds",

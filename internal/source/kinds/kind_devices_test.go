@@ -1,4 +1,4 @@
-package live
+package kinds
 
 import (
 	"encoding/json"
@@ -18,12 +18,12 @@ import (
 
 // checkVersion fills objects of the type that k8s.io/api has for a version, and reads each as a server would send
 // it. Protobuf goes by the fields' numbers and JSON by their names, and both must give the record of the same object in v1.
-func checkVersion[Served, V1, R any](t *testing.T, k kind[R], version string, trim func(*V1) R) {
+func checkVersion[Served, V1, R any](t *testing.T, k Kind, version string, trim func(*V1) R) {
 	t.Helper()
-	if !slices.Contains(k.schemas[0].versions, version) {
+	if !slices.Contains(k.Versions, version) {
 		t.Fatalf("%s are not read in %s", k.Name(), version)
 	}
-	filler, d := newFiller(t, reflect.TypeFor[Served]()), k.schemas[0].newDecoder()
+	filler, d := newFiller(t, reflect.TypeFor[Served]()), k.NewDecoder()
 	for i := range 40 {
 		served, inV1 := new(Served), new(V1)
 		filler.NilChance(float64(i%4) / 8).Fill(served)
@@ -34,12 +34,12 @@ func checkVersion[Served, V1, R any](t *testing.T, k kind[R], version string, tr
 		for contentType, raw := range map[string][]byte{runtime.ContentTypeJSON: text, runtime.ContentTypeProtobuf: encoded(t, served)} {
 			reader, err := wire.NewReader(contentType, nil)
 			if err == nil {
-				err = d.decode(reader, raw)
+				err = d.Decode(reader, raw)
 			}
 			if err != nil {
 				t.Fatalf("%T as %s: %v", served, contentType, err)
 			}
-			if want, got := trim(inV1), d.trim(); !reflect.DeepEqual(want, got) {
+			if want, got := any(trim(inV1)), k.recordOf(d); !reflect.DeepEqual(want, got) {
 				t.Fatalf("%s in %s as %s (-want +got):\n%s", k.Name(), version, contentType, cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true })))
 			}
 		}

@@ -1,7 +1,9 @@
-package live
+// Package kinds is the table of what is read from a cluster: for each kind its resource, the fields that matter,
+// and how its objects become records in the state. Every source reads by it, so that all of them read alike.
+package kinds
 
-// kinds are all that is read. Each is described in a file of its own.
-var kinds = []anyKind{
+// All are the kinds that the state holds. Each is described in a file of its own.
+var All = []Kind{
 	nodes,
 	pods,
 	daemonSets,
@@ -15,9 +17,9 @@ var kinds = []anyKind{
 
 // Resources lists what is read, and so the permissions that the exporter can use.
 func Resources() []Resource {
-	all := make([]Resource, len(kinds))
-	for i, k := range kinds {
-		all[i] = k.resource()
+	all := make([]Resource, len(All))
+	for i, k := range All {
+		all[i] = k.Resource
 	}
 	return all
 }

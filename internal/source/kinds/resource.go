@@ -1,9 +1,9 @@
-package live
+package kinds
 
 import (
-	"path"
-
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // Resource is what is read of one kind. It takes permission to list and watch Plural in Group,
@@ -32,19 +32,12 @@ func (r Resource) Name() string {
 // Optional reports whether the exporter works on without the resource.
 func (r Resource) Optional() bool { return r.Without != "" }
 
-func (r Resource) resource() Resource { return r }
-
-func (r Resource) path(version string) string {
-	root := groupPath(r.Group, version)
-	if r.Only.Namespace != "" {
-		return path.Join(root, "namespaces", r.Only.Namespace, r.Plural)
+// SetAvailability notes in a view how far the resource could be read. Those that nothing works without are not noted.
+func (r Resource) SetAvailability(v *state.View, a state.Availability) {
+	if v.Resources == nil {
+		v.Resources = map[string]state.Availability{}
 	}
-	return path.Join(root, r.Plural)
-}
-
-func groupPath(group, version string) string {
-	if group == "" {
-		return path.Join("/api", version)
+	if r.Optional() {
+		v.Resources[r.Name()] = a
 	}
-	return path.Join("/apis", group, version)
 }

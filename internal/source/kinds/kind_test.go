@@ -1,4 +1,4 @@
-package live
+package kinds
 
 import (
 	"encoding/json"
@@ -16,6 +16,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/source/wire"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 type marshaler interface{ Marshal() ([]byte, error) }
@@ -35,75 +36,72 @@ func encoded(t testing.TB, m any) []byte {
 
 // compareDecoders compares the record of the pruned bytes with that of the generated decoder alone.
 // The masked decoder has held other objects before, as in a list.
-func (s anySchema[R]) compareDecoders(masked decoder[R], raw []byte) error {
+func (k Kind) compareDecoders(masked Decoder, raw []byte) error {
 	reader, err := wire.NewReader(runtime.ContentTypeProtobuf, nil)
 	if err != nil {
 		return err
 	}
-	whole := s.newDecoder()
+	whole := k.NewDecoder()
 	whole.mask = nil
-	if err := errors.Join(whole.decode(reader, raw), masked.decode(reader, raw)); err != nil {
+	if err := errors.Join(whole.Decode(reader, raw), masked.Decode(reader, raw)); err != nil {
 		return err
 	}
 	everything := cmp.Exporter(func(reflect.Type) bool { return true })
-	if want, got := whole.trim(), masked.trim(); !reflect.DeepEqual(want, got) {
+	if want, got := k.recordOf(whole), k.recordOf(masked); !reflect.DeepEqual(want, got) {
 		return fmt.Errorf("the mask changes the record (-whole +masked):\n%s", cmp.Diff(want, got, everything))
 	}
-	if whole.object.GetResourceVersion() != masked.object.GetResourceVersion() || whole.object.GetUID() != masked.object.GetUID() {
+	if whole.Object.GetResourceVersion() != masked.Object.GetResourceVersion() || whole.Object.GetUID() != masked.Object.GetUID() {
 		return errors.New("the mask drops what a watch needs")
 	}
 	return nil
 }
 
 // compareSaved compares the record of an object with that of what a dump has of it.
-func (s anySchema[R]) compareSaved(d decoder[R]) error {
-	want := d.trim()
-	saved, err := d.save()
+func (k Kind) compareSaved(d Decoder) error {
+	want := k.recordOf(d)
+	saved, err := d.Save()
 	if err != nil {
 		return err
 	}
-	read := s.newDecoder()
-	if err := json.Unmarshal(saved, read.object); err != nil {
+	read := k.NewDecoder()
+	if err := json.Unmarshal(saved, read.Object); err != nil {
 		return err
 	}
 	everything := cmp.Exporter(func(reflect.Type) bool { return true })
-	if got := read.trim(); !reflect.DeepEqual(want, got) && !cmp.Equal(want, got, everything, cmpopts.EquateEmpty()) {
+	if got := k.recordOf(read); !reflect.DeepEqual(want, got) && !cmp.Equal(want, got, everything, cmpopts.EquateEmpty()) {
 		return fmt.Errorf("a dump changes the record (-live +saved):\n%s", cmp.Diff(want, got, everything))
 	}
 	return nil
 }
 
-func (k kind[R]) checkRandomObjects(t *testing.T) error {
-	for _, s := range k.schemas {
-		source, masked := s.newDecoder(), s.newDecoder()
-		filler := newFiller(t, reflect.TypeOf(source.object))
-		objects := 30 // with no mask, only a panic can show
-		if masked.mask != nil {
-			objects = 600
+func (k Kind) checkRandomObjects(t *testing.T) error {
+	source, masked := k.NewDecoder(), k.NewDecoder()
+	filler := newFiller(t, reflect.TypeOf(source.Object))
+	objects := 30 // with no mask, only a panic can show
+	if masked.mask != nil {
+		objects = 600
+	}
+	for i := range objects {
+		source.reset()
+		filler.NilChance(float64(i%6) / 8).Fill(source.Object)
+		if k.Custom {
+			k.recordOf(source)
+			continue
 		}
-		for i := range objects {
-			source.reset()
-			filler.NilChance(float64(i%6) / 8).Fill(source.object)
-			if k.Custom {
-				source.trim()
-				continue
-			}
-			if err := s.compareDecoders(masked, encoded(t, source.object)); err != nil {
-				return err
-			}
-			if err := s.compareSaved(masked); err != nil {
-				return err
-			}
+		if err := k.compareDecoders(masked, encoded(t, source.Object)); err != nil {
+			return err
+		}
+		if err := k.compareSaved(masked); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 func TestMasksHoldWhatRecordsRead(t *testing.T) {
-	for _, k := range kinds {
-		t.Run(k.resource().Name(), func(t *testing.T) {
-			checked, _ := k.(interface{ checkRandomObjects(*testing.T) error })
-			if err := checked.checkRandomObjects(t); err != nil {
+	for _, k := range All {
+		t.Run(k.Name(), func(t *testing.T) {
+			if err := k.checkRandomObjects(t); err != nil {
 				t.Error(err)
 			}
 		})
@@ -111,8 +109,7 @@ func TestMasksHoldWhatRecordsRead(t *testing.T) {
 }
 
 func TestAMaskThatLacksAFieldIsFound(t *testing.T) {
-	lacking := nodes
-	lacking.schemas = schemas(schema[corev1.Node, *record.Node]{
+	lacking := newKind(state.Nodes, nodes.Resource, schema[corev1.Node, *record.Node]{
 		trim: record.NewNode,
 		mask: maskOf[corev1.Node]("ObjectMeta.Labels", "ObjectMeta.CreationTimestamp", "Spec", "Status").Mentioning("ObjectMeta.ManagedFields", "f:taints"),
 	})
@@ -121,19 +118,18 @@ func TestAMaskThatLacksAFieldIsFound(t *testing.T) {
 	}
 }
 
-func fuzzMask[R any](f *testing.F, k kind[R]) {
-	s := k.schemas[0]
+func fuzzMask(f *testing.F, k Kind) {
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		d := s.newDecoder()
+		d := k.NewDecoder()
 		_, _ = d.mask.Prune(nil, raw) // any bytes may be refused, but none may crash it
-		if d.object.Unmarshal(raw) != nil {
+		if d.Object.Unmarshal(raw) != nil {
 			return
 		}
 		// As a server would send it: the generated decoder also takes much that no encoder writes.
-		if raw = encoded(t, d.object); s.newDecoder().object.Unmarshal(raw) != nil {
+		if raw = encoded(t, d.Object); k.NewDecoder().Object.Unmarshal(raw) != nil {
 			return
 		}
-		if err := s.compareDecoders(d, raw); err != nil {
+		if err := k.compareDecoders(d, raw); err != nil {
 			t.Error(err)
 		}
 	})
@@ -152,3 +148,12 @@ func FuzzNodeMask(f *testing.F) {
 	}
 	fuzzMask(f, nodes)
 }
+
+// recordOf returns the record of the object that was decoded last.
+func (k Kind) recordOf(d Decoder) any {
+	b := k.NewBatch()
+	b.Add(d.Object)
+	return b.(interface{ first() any }).first()
+}
+
+func (b *batch[R]) first() any { return b.records[0] }

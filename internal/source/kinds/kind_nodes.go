@@ -1,19 +1,16 @@
-package live
+package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-var nodes = kind[*record.Node]{
-	Resource: Resource{Plural: "nodes", Kind: "Node"},
-	table:    state.Nodes,
-	schemas: schemas(schema[corev1.Node, *record.Node]{
-		versions: v1, trim: record.NewNode, form: files.NodeForm,
+var nodes = newKind(state.Nodes,
+	Resource{Plural: "nodes", Kind: "Node"},
+	schema[corev1.Node, *record.Node]{
+		versions: v1, trim: record.NewNode,
 		mask: maskOf[corev1.Node]("ObjectMeta.CreationTimestamp", "ObjectMeta.Labels", "Spec.Taints", "Spec.Unschedulable", "Status.Allocatable").
 			Mentioning("ObjectMeta.ManagedFields", "f:taints", "f:unschedulable"),
-	}),
-}
+	})
