@@ -57,6 +57,12 @@ var healthFamilies = []family{{
 	Metric:  Metric{"taint_exporter_notifications_failed_total", "Posts to an Alertmanager that failed.", []string{"alertmanager"}},
 	present: "for each Alertmanager of the sidecar",
 }, {
+	Metric:  Metric{"taint_exporter_config_last_reload_successful", "1 if the last attempt to read the configuration file succeeded, else 0.", nil},
+	present: "always",
+}, {
+	Metric:  Metric{"taint_exporter_config_last_reload_success_timestamp_seconds", "When the configuration that is in use was read.", nil},
+	present: "always",
+}, {
 	Metric: Metric{
 		"taint_exporter_build_info", "Always 1. The labels describe the build.",
 		[]string{"version", "revision", "branch", "goversion", "goos", "goarch", "tags"},

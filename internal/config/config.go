@@ -19,6 +19,8 @@ import (
 
 // Config is the defaults with the file's changes.
 type Config struct {
+	// Text is the file as it was read.
+	Text      string
 	Catalogue *taint.Catalogue
 	Alerts    *alerts.Set
 	// Sidecar has the file's Alertmanagers, labels and intervals.
@@ -71,20 +73,25 @@ type target struct {
 // one line for each mistake. Files that it names, such as certificates, are not
 // opened, so that the same file works where they are not mounted.
 func Load(path string) (*Config, error) {
-	var text []byte
-	if path != "" {
-		var err error
-		if text, err = os.ReadFile(path); err != nil {
-			return nil, fmt.Errorf("reading the configuration: %w", err)
-		}
+	if path == "" {
+		return Parse(path, nil)
 	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("reading the configuration: %w", err)
+	}
+	return Parse(path, text)
+}
+
+// Parse is Load for a file that has been read already.
+func Parse(path string, text []byte) (*Config, error) {
 	d := &document{name: path, lines: map[string]int{}}
 	var f file
 	if d.decode(text, &f); d.err() != nil {
 		return nil, d.err()
 	}
 
-	c := &Config{Catalogue: d.catalogue(f.Taints), HTTPClient: f.Alertmanager.HTTPConfig}
+	c := &Config{Text: string(text), Catalogue: d.catalogue(f.Taints), HTTPClient: f.Alertmanager.HTTPConfig}
 	c.Alerts = d.alerts(f, c.Catalogue)
 	c.labels, c.accept = d.labels(f.Labels, c.Alerts), d.accept(f.Accept)
 	c.Sidecar = d.sidecar(f.Alertmanager, filepath.Dir(path))
