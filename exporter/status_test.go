@@ -11,6 +11,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 func TestPagesNeedNoCluster(t *testing.T) {
@@ -61,17 +62,32 @@ func TestOtherAddresses(t *testing.T) {
 
 func TestThePageLinksToRunbooksThatExist(t *testing.T) {
 	h := statusOf(state.View{})
-	var scripts string
-	for _, file := range must(fs.Glob(assets, "page/assets/*.js")) {
-		scripts += string(must(assets.ReadFile(file)))
-	}
-	names := regexp.MustCompile(`\b(Taint[A-Z]\w+)`).FindAllStringSubmatch(scripts, -1)
+	names := regexp.MustCompile(`\bTaint[A-Z]\w+`).FindAllString(pageScripts(), -1)
 	if len(names) == 0 {
 		t.Fatal("the page names no runbook")
 	}
 	for _, name := range names {
-		if w := request(h, "GET", "/runbooks/"+name[1]); w.Code != http.StatusOK {
-			t.Errorf("%s: %d", name[1], w.Code)
+		if w := request(h, "GET", "/runbooks/"+name); w.Code != http.StatusOK {
+			t.Errorf("%s: %d", name, w.Code)
 		}
 	}
+}
+
+func TestThePageAsksForTablesThatExist(t *testing.T) {
+	uses := regexp.MustCompile(`\b(?:term|named|labelOf|phraseOf|namesIn)\("(\w+)"`).FindAllStringSubmatch(pageScripts(), -1)
+	if len(uses) == 0 {
+		t.Fatal("the page uses no table of terms")
+	}
+	for _, use := range uses {
+		if len(terms.All()[use[1]]) == 0 {
+			t.Errorf("there is no table %s", use[1])
+		}
+	}
+}
+
+func pageScripts() (scripts string) {
+	for _, file := range must(fs.Glob(assets, "page/assets/*.js")) {
+		scripts += string(must(assets.ReadFile(file)))
+	}
+	return scripts
 }

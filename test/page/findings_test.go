@@ -2,15 +2,13 @@ package page
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
-	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -132,19 +130,43 @@ func TestEvictionsOnARealCluster(t *testing.T) {
 	p.shows("main", "It is gone", "It was last seen at ")
 }
 
-func TestEveryVerdictAndFindingHasItsWords(t *testing.T) {
+// rewriting serves an exporter whose API says other words.
+func rewriting(t *testing.T, exporter *harness.Exporter, rewrite func(path, body string) string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.URL.Path, "/api/") {
+			forward(exporter).ServeHTTP(w, r)
+			return
+		}
+		code, body, _ := harness.Fetch(http.DefaultClient, exporter.URL+r.URL.String()) // the page would show a failure
+		w.WriteHeader(max(code, http.StatusOK))
+		_, _ = io.WriteString(w, rewrite(r.URL.Path, body)) // the browser has gone
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+const termsRoute = "/api/v1/terms"
+
+func TestLabelsTonesAndRunbooksAreTheExporters(t *testing.T) {
 	t.Parallel()
+	reword := strings.NewReplacer(`"label":"`, `"label":"New `, `"tone":"bad"`, `"tone":"info"`, `"TaintPodsBlocked"`, `"TaintElsewhere"`)
+	url := rewriting(t, incidents(t), func(path, body string) string {
+		if path == termsRoute {
+			return reword.Replace(body)
+		}
+		return body
+	})
 	p := newTab(t)
-	p.visit(incidents(t).URL)
-	p.shows("main", "Pending pods")
-	p.eval(`Promise.all([import("./assets/words.js"), import("./assets/cards.js")]).then((all) => window.page = Object.assign({}, ...all))`)
-	p.await("typeof page", "object")
-	for _, verdict := range schedule.Verdicts {
-		p.is(fmt.Sprintf("%q in page.verdicts", verdict), "true")
-	}
-	for _, k := range report.Kinds {
-		// That one is about no object in particular, and makes do with the plain card.
-		p.is(fmt.Sprintf("page.cards.some((card) => card.kinds.includes(%q))", k.Kind), strconv.FormatBool(k.Kind != report.ClusterMostlyClosed))
+	p.visit(url)
+	p.shows(`tr[data-key="ml/notebook-0"] .badge.info`, "New Blocked")
+	p.shows(card("Pending pods")+` a[href="runbooks/TaintElsewhere"]`, "Runbook")
+	p.shows("main", "New Tolerates a dead node for ever", "New Tolerates every taint")
+	p.visit(url + "/#/taints")
+	p.shows("main", "New The node is unwell")
+	p.visit(url + "/#/what-if?node=general-1&action=drain")
+	p.shows("main", "New Has room")
+	if asked := p.requested(termsRoute); len(asked) > 2 {
+		t.Errorf("the terms were asked for %d times", len(asked))
 	}
 }
 
@@ -152,18 +174,15 @@ func TestNamesFromALaterVersionStillRead(t *testing.T) {
 	t.Parallel()
 	exporter := serveDump(t, sample.Of(sample.Node("node-1").TaintSince(ago(2*time.Hour), "closed:NoSchedule"), sample.Pod("shop/web").Created(ago(time.Hour))))
 	rename := strings.NewReplacer(`"blocked"`, `"held_at_the_door"`, `"warning"`, `"grave"`)
-	later := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !strings.HasPrefix(r.URL.Path, "/api/") {
-			forward(exporter).ServeHTTP(w, r)
-			return
+	// The page was loaded before the upgrade, so it has the old terms.
+	later := rewriting(t, exporter, func(path, body string) string {
+		if path == termsRoute {
+			return body
 		}
-		code, body, _ := harness.Fetch(http.DefaultClient, exporter.URL+r.URL.String()) // the page would show a failure
-		w.WriteHeader(max(code, http.StatusOK))
-		_, _ = rename.WriteString(w, body) // the browser has gone
-	}))
-	t.Cleanup(later.Close)
+		return rename.Replace(body)
+	})
 	p := newTab(t)
-	p.visit(later.URL)
+	p.visit(later)
 	p.shows("h1.warn", "Held at the door: shop/web")
 	p.shows(card("Held at the door"), "shop/web pod closed 2026-01-31 07:00:00")
 	p.shows(card("Pending pods"), "shop/web Held at the door")

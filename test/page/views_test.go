@@ -36,7 +36,7 @@ func TestEveryViewOnEveryScreen(t *testing.T) {
 		{"nodes", "#/nodes", []string{"failing-1", "NoExecute 2 2 counting down", "general open 10", "Pools"}},
 		{"node", "#/nodes/repair-1", []string{"key1=value1:NoExecute custom", "2 of 2 pods", "shop/cache-0 Counting down in", "shop/ledger-0 Stays", "Pool repair"}},
 		{"dead-node", "#/nodes/dead-1", []string{"node.kubernetes.io/unreachable:NoExecute condition", "shop/postgres-0 Stranded"}},
-		{"pod", "#/pods/ml/notebook-0", []string{"Every node that suits it has a taint", "Near misses", "tolerations:", "Tainted To blame"}},
+		{"pod", "#/pods/ml/notebook-0", []string{"Every node that suits it has a taint", "Near misses", "tolerations:", "Taints To blame"}},
 		{"device-node", "#/nodes/accelerated-1", []string{"Taints on devices 3", "ml/embedder-0 Counting down"}},
 		{"device-pod", "#/pods/ml/embedder-0", []string{"Taints on its node and devices", "gpu.example.com/overheated:NoExecute"}},
 		{"spread", "#/pods/orders/api-2", []string{"Topology spread", "nodeTaintsPolicy: Honor"}},

@@ -87,14 +87,14 @@ func TestWhatIfDrainsAndLosesNodes(t *testing.T) {
 	p.click("input[name=force]")
 	p.fill("input[name=node]", "node-2 node-1")
 	p.press("Enter")
-	p.shows("main", "Hangs", "default/web-1 Evicted at once", "default/db-0 Stays a budget holds it")
+	p.shows("main", "Hangs", "default/web-1 Evicted at once", "default/db-0 Stays its budget refuses")
 	p.shows(card("Budgets that hold the drain"), "default/db", "never allows an eviction", "Way out")
 	p.tryEveryScreen("drain")
 
 	p.click("input[value=lose]")
 	p.activate("button.primary")
 	p.shows(card("Workloads that would be down"), "default/db statefulset Not by itself", "default/web deployment after ")
-	p.shows("main", "Stranded 2", "default/clingy Stays it tolerates a dead node for ever")
+	p.shows("main", "Stranded 2", "default/clingy Stays tolerates unreachable for ever")
 	p.shows(card("The pace of evictions, by zone"), "eu-west-1a", "2 of 3")
 	p.tryEveryScreen("lose")
 

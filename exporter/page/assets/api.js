@@ -18,6 +18,9 @@ export class Failure extends Error {
   }
 }
 
+// Every answer has totals, and the terms have severities.
+const isFromAPI = (body) => Boolean(body?.totals ?? body?.severities);
+
 /** Gets /api/v1/ and the segments of path. Parameters are whatever URLSearchParams takes. */
 export async function get(path, parameters, signal) {
   // Not relative to the document: fetch refuses an address with a user name in it.
@@ -30,7 +33,7 @@ export async function get(path, parameters, signal) {
     throw new Failure(error.name === "TimeoutError" ? "it does not answer" : "the connection failed");
   }
   const body = await response.json().catch(() => null);
-  if (response.ok && body?.totals) return body;
+  if (response.ok && isFromAPI(body)) return body;
   if (typeof body?.error === "string") throw new Failure(body.error, response.status, body);
   // A proxy's error or its login page.
   throw new Failure(`the reply was HTTP ${response.status}, and not from its API`);

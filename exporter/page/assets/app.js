@@ -15,6 +15,7 @@ import { pod } from "./pod.js";
 import { here, to } from "./route.js";
 import { copy } from "./snippet.js";
 import { taints } from "./taints.js";
+import { loadTerms } from "./terms.js";
 import { timeline } from "./timeline.js";
 import { banner, judge, pill } from "./trust.js";
 import { whatIf } from "./whatif.js";
@@ -78,6 +79,7 @@ function refused() {
 }
 
 async function ask(signal) {
+  await loadTerms(signal);
   let own = answer;
   let denied = null;
   try {

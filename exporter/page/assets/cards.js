@@ -3,7 +3,7 @@
 import { since, stamp } from "./clock.js";
 import { deviceRules, rehearsedEvictions } from "./devices.js";
 import { h } from "./dom.js";
-import { counted, evictionRunbook, listed, losing, podOf, runbookOf, titleOf, toneOf } from "./findings.js";
+import { counted, evictionRunbook, listed, losing, podOf, RISKS, runbookOf, titleOf, toneOf } from "./findings.js";
 import { isOpen, list } from "./list.js";
 import {
   age, ago, andMore, countdown, excused, excuses, muted, nodeLink, nodeLinks, nodesAndPools, podLink, pools, removedBy, runbookLink, taint, verdict,
@@ -11,12 +11,12 @@ import {
 } from "./parts.js";
 import { explanation } from "./pod.js";
 import { to } from "./route.js";
-import { count, inWords, number, podName, risks, sentence, spec, strandings, workloadKey } from "./words.js";
+import { labelOf, term } from "./terms.js";
+import { count, number, podName, sentence, spec, workloadKey } from "./words.js";
 
 export const COUNTDOWNS = ["counting_down", "eviction_overdue"];
 export const BLOCKED = ["blocked", "partly_blocked"];
-const STUCK_BY_CLASS = { startup: "startup_stuck", disruption: "disruption_stuck", cordon: "cordoned_long" };
-export const STUCK = Object.values(STUCK_BY_CLASS);
+export const STUCK = ["startup_stuck", "disruption_stuck", "cordoned_long"];
 
 const node = (row) => [nodeLink(row.node), excuses(row)];
 
@@ -31,7 +31,7 @@ export const cards = [
   { kinds: ["rejected"], render: rejected },
   { kinds: ["taints_every_device"], render: (r, tone) => tone && deviceRules(r, tone) },
   { kinds: STUCK, render: stuck },
-  { kinds: Object.keys(risks), render: risky },
+  { kinds: RISKS, render: risky },
 ];
 
 function down(r, tone) {
@@ -95,7 +95,7 @@ function stranded(r, tone) {
   return list({
     title: "Pods stranded on dead nodes", hint: "They will not leave by themselves.", runbook: runbookOf("stranded"),
     tone, rows: r.strandedPods, total: r.totals.strandedPods, key: podName,
-    columns: { Pod: podLink, Reason: (p) => strandings[p.reason] ?? inWords(p.reason), Node: node },
+    columns: { Pod: podLink, Reason: (p) => labelOf("strandReasons", p.reason), Node: node },
   });
 }
 
@@ -118,7 +118,7 @@ function rejected(r, tone) {
 function stuck(r, tone) {
   return list({
     title: "Taints that should have gone by now", tone, rows: r.stuckTaints, total: r.totals.stuckTaints, key: (t) => `${t.node} ${spec(t)}`,
-    columns: { Node: node, Taint: taint, Age: age, "Removed by": removedBy, Help: (t) => runbookLink(runbookOf(STUCK_BY_CLASS[t.class]) ?? "") },
+    columns: { Node: node, Taint: taint, Age: age, "Removed by": removedBy, Help: (t) => runbookLink(term("classes", t.class).runbook ?? "") },
   });
 }
 

@@ -4,13 +4,14 @@ import { after, exact } from "./clock.js";
 import { h } from "./dom.js";
 import { list } from "./list.js";
 import { badge, bullets, muted, named, nodeLink, podLink, prose, scope, some, tile, workload } from "./parts.js";
-import { count, drainOutcomes, inWords, number, paces, podName, replacements, sentence, stayReasons, verdicts, workloadKey } from "./words.js";
+import { phraseOf } from "./terms.js";
+import { count, number, podName, sentence, workloadKey } from "./words.js";
 
 const listed = (w, name) => ({ rows: w[name], total: w.totals[name] });
 
 export const effects = (w) => [
   w.drain && prose("drain",
-    h("p.summary", null, w.drain.byChance ? badge("May hang", "warn") : named(drainOutcomes, w.drain.outcome), " ", w.drain.summary),
+    h("p.summary", null, w.drain.byChance ? badge("May hang", "warn") : named("drainOutcomes", w.drain.outcome), " ", w.drain.summary),
     bullets("Slowed by the budgets", w.drain.slowedBy.map(podName))),
   w.loss && prose("loss", h("p.summary", null, w.loss.summary)),
   tiles(w),
@@ -55,7 +56,7 @@ const loss = (w) => [
     title: "The pace of evictions, by zone", rows: w.loss.zones, key: (z) => z.zone,
     columns: {
       Zone: (z) => z.zone || muted("none"),
-      Pace: (z) => [named(paces, z.pace), " ", z.intervalSeconds > 0 && muted(`one node every ${exact(z.intervalSeconds)}`)],
+      Pace: (z) => [named("paces", z.pace), " ", z.intervalSeconds > 0 && muted(`one node every ${exact(z.intervalSeconds)}`)],
       "Nodes down": (z) => `${number(z.down)} of ${number(z.nodes)}`,
     },
   }),
@@ -79,7 +80,7 @@ function pods(w) {
   const { hit = [], rest = [] } = Object.groupBy(w.pods, (p) => (p.changed || p.reason ? "hit" : "rest"));
   const hitTotal = Math.max(hit.length, Object.values(w.caused.outcomes).reduce((a, b) => a + b, 0));
   const columns = { Pod: podLink, Outcome: outcome, Replacement: replacement, Node: (p) => nodeLink(p.node) };
-  const now = (p) => named(verdicts, p.before);
+  const now = (p) => named("verdicts", p.before);
   return [
     list({ title: "Pods that it affects", rows: hit, total: hitTotal, first: 25, key: podName, columns }),
     list({
@@ -100,10 +101,15 @@ function pods(w) {
   ];
 }
 
+function whyItStays(p) {
+  if (p.reason) return phraseOf("stayReasons", p.reason);
+  if (p.changed) return "its countdown ends";
+  return !p.tolerates && "could not come back if deleted";
+}
+
 function outcome(p) {
   if (p.outcome === "stays") {
-    const why = p.reason ? (stayReasons[p.reason] ?? inWords(p.reason)) : p.changed ? "its countdown ends" : !p.tolerates && "could not come back if deleted";
-    return [badge("Stays", p.reason && "warn"), " ", muted(why, p.budget && `: ${p.budget}`)];
+    return [badge("Stays", p.reason && "warn"), " ", muted(whyItStays(p), p.budget && `: ${p.budget}`)];
   }
   const when = p.budget ? "in its turn" : [after(p.afterSeconds), p.latestSeconds > p.afterSeconds && ` to ${exact(p.latestSeconds)}`];
   return [
@@ -113,4 +119,4 @@ function outcome(p) {
 }
 
 const whyNoNode = ({ why, pools }) => (pools ? `${why}; the pool ${pools.join(" or ")} may add one` : why);
-const replacement = (p) => p.replacement && [named(replacements, p.replacement), " ", p.why && muted(whyNoNode(p)), some(p.victims ?? [], podLink)];
+const replacement = (p) => p.replacement && [named("replacements", p.replacement), " ", p.why && muted(whyNoNode(p)), some(p.victims ?? [], podLink)];

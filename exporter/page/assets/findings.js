@@ -2,12 +2,13 @@
 
 import { h } from "./dom.js";
 import { ago, countdown, excused } from "./parts.js";
-import { count, inWords, podName, risks, workloadKey } from "./words.js";
+import { labelOf, phraseOf, term } from "./terms.js";
+import { count, podName, workloadKey } from "./words.js";
 
-const TONES = { critical: "bad", warning: "warn", info: "info" };
+export const RISKS = ["tolerates_all", "never_leaves_dead_node", "tolerates_cordon", "on_gpu_node_without_gpu"];
 
 /** The colour of a finding, if there is one. */
-export const toneOf = (finding) => (finding ? (TONES[finding.severity] ?? "warn") : "");
+export const toneOf = (finding) => (finding ? (term("severities", finding.severity).tone ?? "warn") : "");
 
 /** How many findings of these kinds count, whatever the limit. */
 export const counted = (r, kinds) => kinds.reduce((sum, kind) => sum + (r.findingKinds[kind] ?? 0), 0);
@@ -46,35 +47,30 @@ function lastReplica(f, n, r) {
   return [`${nameOf(f)} loses its last replica${passed(f, r) ? ":" : ""} `, countdown(row), others];
 }
 
-const stuck = (what, runbook) => ({
-  runbook, says: (f, n) => `${n > 1 ? count(n, what) : `The ${what} on ${f.subject.node}`} should have gone by now`,
-});
-const risk = (text) => ({ title: text, says: (f, n) => `${nameOf(f)}${n > 1 ? ` and ${count(n - 1, "other")}` : ""}: ${text[0].toLowerCase()}${text.slice(1)}` });
+const stuck = (what) => (f, n) => `${n > 1 ? count(n, what) : `The ${what} on ${f.subject.node}`} should have gone by now`;
+const risk = (f, n) => `${nameOf(f)}${n > 1 ? ` and ${count(n - 1, "other")}` : ""}: ${phraseOf("findingKinds", f.kind)}`;
 
-// says(finding, n, report) is the headline for the most urgent of the n findings of its kind.
-const kinds = {
-  cluster_mostly_closed: { title: "The cluster is mostly closed", runbook: "TaintClusterMostlyClosed", says: () => "Most of the cluster is closed to new pods" },
-  workload_down: {
-    runbook: "TaintWorkloadDown",
-    says: (f, n) => (n > 1 ? `${are(n, "workload")} down, ${nameOf(f)} among them` : `${nameOf(f)} is down: a taint blocks its replacements`),
-  },
-  losing_all_replicas: { runbook: "TaintWorkloadLosingAllReplicas", says: lastReplica },
-  counting_down: { runbook: "TaintEvictionImminent", says: (f, _, r) => ["Next eviction: ", podName(podOf(f.subject)), " ", podDue(f, r)] },
-  eviction_overdue: { runbook: "TaintEvictionOverdue", says: (f, _, r) => ["The eviction of ", podName(podOf(f.subject)), " is ", podDue(f, r)] },
-  blocked: { runbook: "TaintPodsBlocked", says: (_, n) => `${are(n, "pod")} blocked by taints` },
-  partly_blocked: { runbook: "TaintPodsBlocked", says: (_, n) => `Taints keep ${count(n, "pod")} from the nodes that have room` },
-  stranded: { runbook: "TaintPodsStranded", says: (_, n) => `${are(n, "pod")} stranded on dead nodes` },
-  evicted: { runbook: "TaintPodsEvicted", says: (_, n) => `Taints have lately evicted ${count(n, "pod")}` },
-  rejected: { says: (_, n) => `Kubelets have rejected ${count(n, "pod")} over taints` },
-  taints_every_device: { says: (f) => `A rule puts the taint ${f.subject.key} on every device` },
-  startup_stuck: stuck("startup taint", "TaintStartupStuck"),
-  disruption_stuck: stuck("disruption taint", "TaintDisruptionStuck"),
-  cordoned_long: stuck("cordon", "TaintNodeCordonedLong"),
-  ...Object.fromEntries(Object.entries(risks).map(([kind, text]) => [kind, risk(text)])),
+// Each takes the most urgent finding of its kind, how many there are, and the report. Any other kind shows its label.
+const headlines = {
+  cluster_mostly_closed: () => "Most of the cluster is closed to new pods",
+  workload_down: (f, n) => (n > 1 ? `${are(n, "workload")} down, ${nameOf(f)} among them` : `${nameOf(f)} is down: a taint blocks its replacements`),
+  losing_all_replicas: lastReplica,
+  counting_down: (f, _, r) => ["Next eviction: ", podName(podOf(f.subject)), " ", podDue(f, r)],
+  eviction_overdue: (f, _, r) => ["The eviction of ", podName(podOf(f.subject)), " is ", podDue(f, r)],
+  blocked: (_, n) => `${are(n, "pod")} blocked by taints`,
+  partly_blocked: (_, n) => `Taints keep ${count(n, "pod")} from the nodes that have room`,
+  stranded: (_, n) => `${are(n, "pod")} stranded on dead nodes`,
+  evicted: (_, n) => `Taints have lately evicted ${count(n, "pod")}`,
+  rejected: (_, n) => `Kubelets have rejected ${count(n, "pod")} over taints`,
+  taints_every_device: (f) => `A rule puts the taint ${f.subject.key} on every device`,
+  startup_stuck: stuck("startup taint"),
+  disruption_stuck: stuck("disruption taint"),
+  cordoned_long: stuck("cordon"),
+  ...Object.fromEntries(RISKS.map((kind) => [kind, risk])),
 };
 
-export const titleOf = (kind) => kinds[kind]?.title ?? inWords(kind);
-export const runbookOf = (kind) => kinds[kind]?.runbook;
+export const titleOf = (kind) => labelOf("findingKinds", kind);
+export const runbookOf = (kind) => term("findingKinds", kind).runbook;
 
 /** The runbook for a countdown, or for the first of several. */
 export const evictionRunbook = (eviction) => runbookOf(eviction?.afterSeconds === 0 ? "eviction_overdue" : "counting_down");
@@ -83,6 +79,6 @@ export const evictionRunbook = (eviction) => runbookOf(eviction?.afterSeconds ==
 export function headline(r) {
   const [f] = r.leadingFindings;
   if (!f) return null;
-  const text = kinds[f.kind]?.says(f, r.findingKinds[f.kind], r) ?? [titleOf(f.kind), nameOf(f)].filter(Boolean).join(": ");
+  const text = headlines[f.kind]?.(f, r.findingKinds[f.kind], r) ?? [titleOf(f.kind), nameOf(f)].filter(Boolean).join(": ");
   return h(`h1.headline.${toneOf(f)}`, null, h("span", null, text));
 }

@@ -9,7 +9,8 @@ import {
   age, badge, bullets, className, countdown, heading, input, muted, nodeLink, notice, podLink, prose, removedBy, scope, searchLink, taint, verdict,
 } from "./parts.js";
 import { to } from "./route.js";
-import { count, number, podName, spec, strandings } from "./words.js";
+import { labelOf } from "./terms.js";
+import { count, number, podName, spec } from "./words.js";
 
 const place = (label, name) => name && searchLink(`${label}=${name}`, name);
 
@@ -75,7 +76,7 @@ export const node = {
       title: "Pods", hint: n.filtered && `Only those${scope(n)}.`, rows: n.pods, total: n.totals.pods, first: 100, key: podName,
       columns: {
         Pod: podLink,
-        Fate: (p) => [verdict(p), " ", p.eviction && countdown(p.eviction), p.strandedReason && muted(strandings[p.strandedReason])],
+        Fate: (p) => [verdict(p), " ", p.eviction && countdown(p.eviction), p.strandedReason && muted(labelOf("strandReasons", p.strandedReason))],
         "Does not tolerate": (p) => p.untolerated.map(taint),
       },
     }) ?? h("p.muted", null, `It has no pods${scope(n)}.`),

@@ -3,25 +3,26 @@
 import { now, since, until } from "./clock.js";
 import { h } from "./dom.js";
 import { to } from "./route.js";
-import { count, inWords, number, podName, spec, verdicts } from "./words.js";
+import { term } from "./terms.js";
+import { count, number, podName, spec } from "./words.js";
 
 const FEW = 3;
 
 export const muted = (...text) => h("span.muted", null, text);
 export const badge = (text, tone) => h(`span.badge.${tone || ""}`, null, text);
 
-/** The badge for a name from the API, by one of the tables in words.js. */
-export const named = (table, name) => badge(...(table[name] ?? [inWords(name)]));
+/** The badge for a name from the API, by its table of terms. */
+export function named(table, name, { colourless } = {}) {
+  const { label, tone = "", meaning } = term(table, name);
+  return h(`span.badge.${colourless ? "" : tone}`, { title: meaning }, label);
+}
 
 /** The badges that say why something is no finding. */
 export const excuses = (thing) => [thing.planned && [" ", badge("Planned")], thing.accepted && [" ", badge("Accepted")]];
 export const excused = (thing) => thing.planned || thing.accepted;
 
 /** A pod's verdict. It has no colour if it is excused. */
-export function verdict(pod) {
-  const [text, tone] = verdicts[pod.verdict] ?? [inWords(pod.verdict)];
-  return [badge(text, excused(pod) ? "" : tone), excuses(pod)];
-}
+export const verdict = (pod) => [named("verdicts", pod.verdict, { colourless: excused(pod) }), excuses(pod)];
 
 export const runbookLink = (alert) => h("a.nowrap", { href: `runbooks/${alert}`, "aria-label": `Runbook for ${alert}` }, "Runbook");
 export const podLink = (pod) => h("a", { href: to(["pods", pod.namespace, pod.name]) }, podName(pod));

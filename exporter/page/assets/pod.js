@@ -11,7 +11,8 @@ import {
 } from "./parts.js";
 import { to } from "./route.js";
 import { snippet } from "./snippet.js";
-import { count, demands, inWords, number, obstacles, poolStates, spec } from "./words.js";
+import { labelOf, term } from "./terms.js";
+import { count, number, spec } from "./words.js";
 
 export const pod = {
   title: "Pod",
@@ -44,7 +45,7 @@ export const pod = {
       title: "Nodes, by what rules them out", rows: e.nodeGroups, total: e.totals.nodeGroups,
       key: (g) => `${g.obstacle} ${g.reason} ${g.taints.map(spec)} ${g.lacks}`,
       columns: {
-        Obstacle: (g) => [obstacles[g.obstacle] ?? inWords(g.obstacle), g.blamed && [" ", badge("To blame", "bad")], g.parked && [" ", badge("Parked")]],
+        Obstacle: (g) => [labelOf("obstacles", g.obstacle), g.blamed && [" ", badge("To blame", "bad")], g.parked && [" ", badge("Parked")]],
         Detail: (g) => [g.taints.map(taint), g.lacks.length > 0 ? ` too little ${g.lacks.join(", ")}` : g.reason],
         Nodes: (g) => nodeLinks(g.exampleNodes, g.nodes),
       },
@@ -53,7 +54,7 @@ export const pod = {
       title: "Pools that suit it", rows: e.pools, total: e.totals.pools, key: (p) => `${p.kind} ${p.name}`,
       columns: {
         Pool: (p) => p.name,
-        State: (p) => (p.taints.length ? badge("Refuses it", "bad") : named(poolStates, p.state)),
+        State: (p) => (p.taints.length ? badge("Refuses it", "bad") : named("poolStates", p.state)),
         "Not tolerated": (p) => p.taints.map(taint),
       },
     }),
@@ -65,7 +66,7 @@ export const pod = {
 };
 
 function facts(e) {
-  const runbook = e.eviction ? evictionRunbook(e.eviction) : runbookOf(e.verdict);
+  const runbook = e.eviction ? evictionRunbook(e.eviction) : term("verdicts", e.verdict).runbook;
   return h("dl.facts", null,
     fact("Verdict", verdict(e)),
     fact("Eviction", e.eviction && countdown(e.eviction)),
@@ -100,7 +101,7 @@ export const explanation = (e) => [
   e.fixes.length > 0 && h("div", { "data-key": "fixes" },
     h("h3", null, e.fixes.length > 1 ? "Ways out, the most advisable first" : "The way out"),
     e.fixes.map((fix) => [h("p", null, fix.description), snippet(fix.text)])),
-  bullets("Not checked, and may also be in the way", e.unchecked.map((demand) => demands[demand] ?? inWords(demand))),
+  bullets("Not checked, and may also be in the way", e.unchecked.map((demand) => labelOf("demands", demand))),
   bullets("What the exporter would need to read for that", e.unreadable),
   e.schedulerMessage && h("div", { "data-key": "scheduler" }, h("h3", null, "The scheduler’s own message"), h("p.muted", null, e.schedulerMessage)),
 ];

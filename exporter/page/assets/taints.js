@@ -1,12 +1,13 @@
 // Every taint by class, and how much of the cluster each class closes.
 
 import { get } from "./api.js";
-import { classBar } from "./bar.js";
+import { classBar, classLegend } from "./bar.js";
 import { deviceRules, deviceTaints, rehearsedEvictions } from "./devices.js";
 import { h } from "./dom.js";
 import { limit, list } from "./list.js";
 import { age, badge, className, heading, muted, notice, scope, searchLink, taint } from "./parts.js";
-import { classes, count, number, spec } from "./words.js";
+import { labelOf } from "./terms.js";
+import { count, number, spec } from "./words.js";
 
 export const taints = {
   title: "Taints",
@@ -18,7 +19,7 @@ export const taints = {
     list({
       title: "Taints by class", hint: r.filtered && `Pods are counted${scope(r)}.`,
       rows: r.taints, total: r.totals.taints, first: 100, key: spec,
-      group: (t) => [t.class, [className(t.class), " ", muted(classes[t.class])]],
+      group: (t) => [t.class, [className(t.class), " ", muted(labelOf("classes", t.class))]],
       columns: {
         Taint: taint,
         Nodes: (t) => h("span.nowrap", null, searchLink(spec(t), count(t.nodes, "node"))),
@@ -37,7 +38,7 @@ function capacity(amounts) {
   const bars = Array.from(Map.groupBy(amounts.filter((a) => a.amount > 0), (a) => a.resource), ([resource, parts]) => bar(resource, parts));
   return bars.length > 0 && h("section.card", { "data-key": "capacity" },
     h("header", null, h("h2", null, "Capacity by class"), h("p", null, "Each node counts once, under the first class that closes it.")),
-    h("div.bars", null, bars, h("p.legend", null, Object.keys(classes).map(className))));
+    h("div.bars", null, bars, classLegend()));
 }
 
 function bar(resource, parts) {

@@ -4,8 +4,8 @@ import { get } from "./api.js";
 import { stamp } from "./clock.js";
 import { h } from "./dom.js";
 import { limit, list } from "./list.js";
-import { ago, excuses, heading, muted, named, nodeLink, notice, podLink, taint } from "./parts.js";
-import { changes, spec } from "./words.js";
+import { ago, badge, excuses, heading, muted, named, nodeLink, notice, podLink, taint } from "./parts.js";
+import { spec } from "./words.js";
 
 export const timeline = {
   title: "Timeline",
@@ -17,7 +17,7 @@ export const timeline = {
     key: (c) => `${c.at} ${c.kind} ${c.node} ${spec(c)} ${c.namespace}/${c.pod}`,
     columns: {
       When: (c) => [h("span.nowrap", null, c.late && "by ", stamp(c.at)), " ", h("span.nowrap", null, muted(c.late ? "noticed late" : ago(c.at)))],
-      Change: (c) => [named(changes, c.kind), excuses(c)],
+      Change: (c) => [c.kind === "gap" ? badge("Not watching", "warn") : named("changes", c.kind), excuses(c)],
       Node: (c) => c.node && nodeLink(c.node),
       Taint: (c) => c.key && [taint(c), c.class === "device" && muted(" on a device")],
       Pod: (c) => c.pod && podLink({ namespace: c.namespace, name: c.pod }),
