@@ -286,6 +286,31 @@ func TestAQuestionStopsWhenItsClientGoes(t *testing.T) {
 	}
 }
 
+func TestClosingTheConnectionEndsAQuestionAndFreesItsTurn(t *testing.T) {
+	ctx, hangUp := context.WithCancel(t.Context())
+	endless := endpoint{answer: func(ctx context.Context, _ state.View, _ question) ([]byte, error) {
+		hangUp()
+		select {
+		case <-ctx.Done():
+		case <-time.After(maxWait):
+			t.Error("the question ran on")
+		}
+		return nil, ctx.Err()
+	}}
+	queue := newQueue()
+	handle := endless.handler(func() state.View { return state.View{} }, queue)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _ = handle(w, r) }))
+	response, err := server.Client().Do(must(http.NewRequestWithContext(ctx, http.MethodGet, server.URL, nil)))
+	if err == nil {
+		response.Body.Close()
+		t.Error("a client that hung up got an answer")
+	}
+	server.Close() // waits for the handler
+	if err := queue.serve(t.Context(), func() ([]byte, error) { return nil, nil }, func([]byte) {}); err != nil {
+		t.Errorf("the next question: %v", err)
+	}
+}
+
 func TestTermsNeedNoCluster(t *testing.T) {
 	h := statusOf(state.View{})
 	tables := getJSON[map[string]terms.Table[string]](t, h, "GET", termsPath, http.StatusOK)

@@ -87,16 +87,7 @@ func newHandler(o Options) http.Handler {
 	mux.Handle("GET /metrics", newMetricsHandler(o.Gatherers, o.Logger))
 	// Liveness does not depend on the API server: a restart would not mend it, and would lose the timers.
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, http.StatusOK, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		switch view := o.View(); {
-		case !view.Synced:
-			writeText(w, http.StatusServiceUnavailable, "not ready: "+view.Problem)
-		case view.Source == state.SourceDemo:
-			writeText(w, http.StatusOK, "ok: this is the demo, not a real cluster")
-		default:
-			writeText(w, http.StatusOK, "ok")
-		}
-	})
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { writeReadiness(w, o.View()) })
 	if !o.DisableStatus {
 		allow := allowLocal
 		if o.ExposeStatus {
@@ -105,6 +96,17 @@ func newHandler(o Options) http.Handler {
 		routeStatus(mux, o.View, allow)
 	}
 	return mux
+}
+
+func writeReadiness(w http.ResponseWriter, view state.View) {
+	switch {
+	case !view.Synced:
+		writeText(w, http.StatusServiceUnavailable, "not ready: "+view.Problem)
+	case view.Source == state.SourceDemo:
+		writeText(w, http.StatusOK, "ok: this is the demo, not a real cluster")
+	default:
+		writeText(w, http.StatusOK, "ok")
+	}
 }
 
 func writeText(w http.ResponseWriter, code int, text string) {

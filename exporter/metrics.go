@@ -68,6 +68,7 @@ func (h *metricsHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out.send(w)
 }
 
+// join returns the rendering that has yet to begin for such requests. The caller must leave it.
 func (h *metricsHandler) join(key variant) *rendering {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -95,19 +96,23 @@ func (r *rendering) Header() http.Header  { return r.header }
 func (r *rendering) WriteHeader(code int) { r.code = code }
 
 func (r *rendering) Write(p []byte) (int, error) {
-	if n := len(r.chunks); n == 0 || r.chunks[n-1].Available() < len(p) {
+	hasRoom := len(r.chunks) > 0 && r.chunks[len(r.chunks)-1].Available() >= len(p)
+	if !hasRoom {
 		r.chunks = append(r.chunks, spareChunks.Get().(*bytes.Buffer))
 	}
 	r.length += len(p)
 	return r.chunks[len(r.chunks)-1].Write(p)
 }
 
+// leave gives the chunks back once the last reader is done.
 func (r *rendering) leave() {
-	if r.readers.Add(-1) == 0 {
-		for _, chunk := range r.chunks {
-			chunk.Reset()
-			spareChunks.Put(chunk)
-		}
+	stillReading := r.readers.Add(-1)
+	if stillReading > 0 {
+		return
+	}
+	for _, chunk := range r.chunks {
+		chunk.Reset()
+		spareChunks.Put(chunk)
 	}
 }
 

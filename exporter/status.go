@@ -52,14 +52,25 @@ func routeStatus(mux *http.ServeMux, view func() state.View, allow accessRule) {
 
 // contentPolicy allows the exporter's own files and the one script inside
 // index.html. Trusted types make it an error to turn a string into markup.
-var contentPolicy = func() string {
+var contentPolicy = strings.Join([]string{
+	"default-src 'none'",
+	"script-src 'self' 'sha256-" + digest(inlineScript()) + "'",
+	"style-src 'self'",
+	"img-src 'self'",
+	"connect-src 'self'",
+	"base-uri 'none'",
+	"form-action 'none'",
+	"frame-ancestors 'none'",
+	"require-trusted-types-for 'script'",
+	"trusted-types 'none'",
+}, "; ")
+
+// inlineScript returns the script inside index.html as a browser hashes it, with its line ends normalised.
+func inlineScript() string {
 	_, rest, _ := strings.Cut(indexHTML, "<script>")
 	script, _, _ := strings.Cut(rest, "</script>")
-	// A browser hashes the script with its line ends normalised.
-	return "default-src 'none'; script-src 'self' 'sha256-" + digest(strings.ReplaceAll(script, "\r\n", "\n")) + "'; " +
-		"style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
-		"require-trusted-types-for 'script'; trusted-types 'none'"
-}()
+	return strings.ReplaceAll(script, "\r\n", "\n")
+}
 
 func setHeaders(w http.ResponseWriter, contentType, caching string) {
 	h := w.Header()

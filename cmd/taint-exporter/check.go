@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -86,7 +85,7 @@ func (f *manifestFlags) reader(env *environment) files.Files {
 	return files.Files{Paths: f.paths, Recursive: f.recursive, Stdin: env.stdin, Logger: env.logger}
 }
 
-// readManifests takes -n for the default namespace, and so no longer for a filter.
+// readManifests takes -n for the default namespace, and not for a filter.
 func (s *source) readManifests(ctx context.Context, reader files.Files) (*manifest.Set, error) {
 	given := s.options.Namespaces
 	switch {
@@ -97,14 +96,5 @@ func (s *source) readManifests(ctx context.Context, reader files.Files) (*manife
 	}
 	namespace := s.defaultNamespace()
 	s.options.Namespaces = nil
-	var read *manifest.Set
-	select {
-	case <-ctx.Done():
-		return nil, errors.New("interrupted")
-	case err := <-inBackground(func() (err error) {
-		read, err = reader.Manifests(namespace)
-		return err
-	}):
-		return read, err
-	}
+	return interruptible(ctx, func() (*manifest.Set, error) { return reader.Manifests(namespace) })
 }

@@ -147,14 +147,23 @@ func (f *sourceFlags) names(ctx context.Context, env *environment, resource, nam
 		return nil
 	}
 	src.options.Namespaces = nil
-	var names []string
-	if src.client != nil {
-		names, _ = src.client.Names(ctx, resource, namespace)
-	} else if view, err := lookWithProgress(ctx, src); err == nil {
-		names = namesIn(view.Snapshot(), resource, namespace)
+	names, err := src.names(ctx, resource, namespace)
+	if err != nil {
+		return nil
 	}
 	// The shell would paste whatever a server calls a name.
 	return slices.DeleteFunc(names, func(name string) bool { return quote.Word(name) != name })
+}
+
+func (s *source) names(ctx context.Context, resource, namespace string) ([]string, error) {
+	if s.client != nil {
+		return s.client.Names(ctx, resource, namespace)
+	}
+	view, err := lookWithProgress(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return namesIn(view.Snapshot(), resource, namespace), nil
 }
 
 func namesIn(s *state.Snapshot, resource, namespace string) []string {

@@ -18,7 +18,7 @@ type logFlags struct{ level, format string }
 func (f *logFlags) addTo(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.Var(enum(&f.level, "info", "debug", "info", "warn", "error"), "log.level", "The lowest `LEVEL` that is logged: debug, info, warn or error.")
-	flags.Var(enum(&f.format, "logfmt", "logfmt", jsonFormat), "log.format", "The log's `FORMAT`: logfmt or json.")
+	flags.Var(enum(&f.format, "", "logfmt", jsonFormat), "log.format", "The log's `FORMAT`: logfmt or json. By default logfmt for serve, and else plain words.")
 }
 
 var logLevels = map[string]slog.Level{
@@ -29,18 +29,23 @@ var logLevels = map[string]slog.Level{
 }
 
 // newLogger returns the one logger, which client-go then writes to as well.
-func (f *logFlags) newLogger(w io.Writer) *slog.Logger {
-	encode := log.NewLogfmtLogger
-	if f.format == jsonFormat {
-		encode = log.NewJSONLogger
-	}
+func (f *logFlags) newLogger(w io.Writer, forServer bool) *slog.Logger {
+	w = log.NewSyncWriter(w)
 	level := logLevels[f.level]
-	logger := slog.New(sloggokit.NewGoKitHandler(encode(log.NewSyncWriter(w)), level))
+	var handler slog.Handler
+	switch {
+	case f.format == jsonFormat:
+		handler = sloggokit.NewGoKitHandler(log.NewJSONLogger(w), level)
+	case f.format == "logfmt" || forServer:
+		handler = sloggokit.NewGoKitHandler(log.NewLogfmtLogger(w), level)
+	default:
+		handler = plainHandler{out: w, level: level}
+	}
 	// The informers' remarks repeat, less clearly, what the watcher logs once.
 	verbosity := 4
 	if level == slog.LevelDebug {
 		verbosity = 0
 	}
-	klog.SetLoggerWithOptions(logr.FromSlogHandler(logger.Handler()).V(verbosity), klog.ContextualLogger(true))
-	return logger
+	klog.SetLoggerWithOptions(logr.FromSlogHandler(handler).V(verbosity), klog.ContextualLogger(true))
+	return slog.New(handler)
 }

@@ -36,5 +36,6 @@ func paceCollector() {
 }
 
 func gcPercent(liveBytes uint64) int {
-	return min(max(int(100*growthBytes/max(liveBytes, 1)), leastPercent), mostPercent)
+	percent := int(100 * growthBytes / max(liveBytes, 1))
+	return min(max(percent, leastPercent), mostPercent)
 }

@@ -11,50 +11,90 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
+// Progress is shown only for work that takes longer than quietTime.
+const (
+	quietTime        = time.Second
+	terminalInterval = 200 * time.Millisecond
+	logInterval      = 5 * time.Second
+)
+
+var errInterrupted = errors.New("interrupted")
+
 // lookWithProgress reads the source, and tells standard error how far it is if that takes long.
 func lookWithProgress(ctx context.Context, src *source) (state.View, error) {
-	var view state.View
 	read := tally{counts: map[string]int{}}
-	done := inBackground(func() (err error) {
-		view, err = src.look(ctx, read.set)
-		return err
+	stop := showProgress(src.env, func() string {
+		return fmt.Sprintf("Reading: %d nodes, %d pods", read.of("nodes"), read.of("pods"))
 	})
-
-	env := src.env
-	show, every := func() { env.logger.Info("Still reading", "nodes", read.of("nodes"), "pods", read.of("pods")) }, 5*time.Second
-	clearLine := func() {}
-	if _, onTerminal := terminal(env.stderr); onTerminal {
-		every = 200 * time.Millisecond
-		show = func() {
-			line := fmt.Sprintf("Reading: %d nodes, %d pods", read.of("nodes"), read.of("pods"))
-			fmt.Fprint(env.stderr, line+"\r")
-			clearLine = func() { fmt.Fprint(env.stderr, strings.Repeat(" ", len(line))+"\r") }
+	view, err := interruptible(ctx, func() (state.View, error) { return src.look(ctx, read.set) })
+	stop()
+	if err != nil {
+		return view, err
+	}
+	for _, resource := range []string{"nodes", "pods"} {
+		if view.Source == state.SourceFile && read.of(resource) == 0 {
+			src.env.logger.Warn("The files hold no " + resource + ", so the answer is that for a cluster without any")
 		}
 	}
-	for wait := time.Second; ; wait = every {
-		select {
-		case <-time.After(wait):
-			show()
-		case <-ctx.Done():
-			clearLine()
-			return state.View{}, errors.New("interrupted")
-		case err := <-done:
-			clearLine()
-			for _, resource := range []string{"nodes", "pods"} {
-				if err == nil && view.Source == state.SourceFile && read.of(resource) == 0 {
-					env.logger.Warn("The files hold no " + resource + ", so the answer is that for a cluster without any")
-				}
+	return view, nil
+}
+
+// showProgress keeps a status on one line of a terminal, or logs it now and then, until stop is called.
+func showProgress(env *environment, status func() string) (stop func()) {
+	_, onTerminal := terminal(env.stderr)
+	interval := logInterval
+	if onTerminal {
+		interval = terminalInterval
+	}
+	shown := "" // what stands on the terminal's line
+	show := func() {
+		if !onTerminal {
+			env.logger.Info(status())
+			return
+		}
+		shown = status()
+		fmt.Fprint(env.stderr, shown+"\r")
+	}
+
+	done := make(chan struct{})
+	var showing sync.WaitGroup
+	showing.Go(func() {
+		for wait := quietTime; ; wait = interval {
+			select {
+			case <-time.After(wait):
+				show()
+			case <-done:
+				return
 			}
-			return view, err
+		}
+	})
+	return func() {
+		close(done)
+		showing.Wait()
+		if shown != "" {
+			fmt.Fprint(env.stderr, strings.Repeat(" ", len(shown))+"\r")
 		}
 	}
 }
 
-// inBackground is for reading files, which cannot be interrupted. Waiting for it can.
-func inBackground(read func() error) <-chan error {
-	done := make(chan error, 1)
-	go func() { done <- read() }()
-	return done
+// interruptible is for reading files, which cannot be interrupted. Waiting for it can.
+func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		value, err := read()
+		done <- result{value, err}
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		var none T
+		return none, errInterrupted
+	}
 }
 
 // tally counts the objects read so far, by resource.

@@ -115,19 +115,18 @@ func styleOf(env *environment, f *sourceFlags) render.Style {
 
 // invocation has the flags without which a suggested command would be about another cluster.
 func invocation(env *environment, f *sourceFlags) render.Invocation {
-	flag := func(name string, values ...string) (words []string) {
-		for _, value := range values {
-			if value != "" {
-				words = append(words, name, value)
-			}
-		}
-		return words
-	}
-	i := render.Invocation{
-		Program: env.name(),
-		Cluster: slices.Concat(flag("--kubeconfig", f.kubeconfig), flag("--context", f.context), flag("--as", f.as), flag("--as-group", f.asGroups...)),
-		Others:  slices.Concat(flag("--from-file", f.files...), flag("--at", f.at), flag("--config.file", env.configFile)),
-	}
+	i := render.Invocation{Program: env.name()}
+	i.Cluster = slices.Concat(
+		flagWords("--kubeconfig", f.kubeconfig),
+		flagWords("--context", f.context),
+		flagWords("--as", f.as),
+		flagWords("--as-group", f.asGroups...),
+	)
+	i.Others = slices.Concat(
+		flagWords("--from-file", f.files...),
+		flagWords("--at", f.at),
+		flagWords("--config.file", env.configFile),
+	)
 	if f.demo {
 		i.Others = append(i.Others, "--demo")
 	}
@@ -135,4 +134,15 @@ func invocation(env *environment, f *sourceFlags) render.Invocation {
 		i.Others = append(i.Others, "--redact-values")
 	}
 	return i
+}
+
+// flagWords repeats a flag before each of its values that is set.
+func flagWords(flag string, values ...string) []string {
+	var words []string
+	for _, value := range values {
+		if value != "" {
+			words = append(words, flag, value)
+		}
+	}
+	return words
 }

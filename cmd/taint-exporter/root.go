@@ -16,9 +16,6 @@ func rootCommand(env *environment) *cobra.Command {
 		TraverseChildren: true,
 		SilenceErrors:    true,
 		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) {
-			env.logger = env.logFlags.newLogger(env.stderr)
-		},
 	}
 	root.PersistentFlags().StringVar(&env.configFile, "config.file", "", "YAML `FILE` of taint classes, alert settings and Alertmanagers.")
 	completeFlag(root, "config.file", fileNames)
@@ -51,6 +48,12 @@ func rootCommand(env *environment) *cobra.Command {
 		serve.Hidden = true
 		rules.Hidden = true
 		completion.Hidden = true
+	}
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if cmd == root {
+			cmd = byDefault
+		}
+		env.logger = env.logFlags.newLogger(env.stderr, cmd == serve)
 	}
 	root.PreRunE = byDefault.PreRunE
 	root.RunE = byDefault.RunE

@@ -85,7 +85,8 @@ type prometheusRule struct {
 func (f *rulesFlags) printObject(w io.Writer, rules []byte) error {
 	object := prometheusRule{APIVersion: "monitoring.coreos.com/v1", Kind: "PrometheusRule"}
 	meta := &object.Metadata
-	meta.Name, meta.Namespace = cmp.Or(f.name, program), f.namespace
+	meta.Name = cmp.Or(f.name, program)
+	meta.Namespace = f.namespace
 	if len(validation.IsDNS1123Subdomain(meta.Name)) > 0 {
 		return usagef("--object.name %q is not the name of an object", meta.Name)
 	}
@@ -108,7 +109,8 @@ func (f *rulesFlags) printObject(w io.Writer, rules []byte) error {
 }
 
 func checkObjectLabel(name, value string) error {
-	if problems := append(validation.IsQualifiedName(name), validation.IsValidLabelValue(value)...); len(problems) > 0 {
+	problems := append(validation.IsQualifiedName(name), validation.IsValidLabelValue(value)...)
+	if len(problems) > 0 {
 		return fmt.Errorf("%q: %s", name+"="+value, strings.Join(problems, "; "))
 	}
 	return nil

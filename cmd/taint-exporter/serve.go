@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -87,17 +88,12 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 	tuneMemory(env.logger)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var view func() state.View
-	select {
-	case <-ctx.Done():
+	view, err := interruptible(ctx, func() (func() state.View, error) { return source.follow(ctx) })
+	if errors.Is(err, errInterrupted) {
 		return nil
-	case err := <-inBackground(func() (err error) {
-		view, err = source.follow(ctx)
+	}
+	if err != nil {
 		return err
-	}):
-		if err != nil {
-			return err
-		}
 	}
 	if !f.disableJournal {
 		var writing sync.WaitGroup

@@ -59,7 +59,8 @@ type source struct {
 func (f *sourceFlags) open(env *environment) (*source, error) {
 	s := &source{flags: f, env: env, options: f.options}
 	saved := len(f.files) > 0
-	if (f.demo && saved) || (f.namesCluster() && (f.demo || saved)) {
+	offline := f.demo || saved
+	if (f.demo && saved) || (offline && f.namesCluster()) {
 		return nil, usagef("choose one source: --demo, --from-file, or --kubeconfig, --context and --as")
 	}
 	var err error
@@ -76,7 +77,7 @@ func (f *sourceFlags) open(env *environment) (*source, error) {
 		return nil, err
 	}
 	s.config.Apply(&s.options)
-	if f.demo || len(f.files) > 0 {
+	if offline {
 		return s, nil
 	}
 	s.client, err = f.connect()
@@ -103,7 +104,8 @@ func (f *sourceFlags) judgedAt() (time.Time, error) {
 func namespaceList(flag string, values []string) (names []string, err error) {
 	for _, value := range values {
 		for name := range strings.SplitSeq(value, ",") {
-			if name = strings.TrimSpace(name); len(validation.IsDNS1123Label(name)) > 0 {
+			name = strings.TrimSpace(name)
+			if len(validation.IsDNS1123Label(name)) > 0 {
 				return nil, usagef("%s %q is not the name of a namespace", flag, name)
 			}
 			names = append(names, name)

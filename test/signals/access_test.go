@@ -88,17 +88,14 @@ func TestWorksOnWithoutOptionalPermissions(t *testing.T) {
 	}
 }
 
-var firstRole = harness.ListWatch("nodes", "pods", "daemonsets", "leases")
-
-// An upgrade need not come with a new role.
-func TestWorksOnWithTheFirstReleasesRole(t *testing.T) {
+func TestWorksOnWithANarrowRoleUntilItIsWidened(t *testing.T) {
 	t.Parallel()
 	plane := sharedPlane(t)
-	plane.Apply(t, sample.Node("released-a").Label("role", "released").InZone("a").Taint("repair:NoSchedule"),
-		sample.Node("released-b").Label("role", "released").InZone("b"), sample.Disk("released/data", "a"),
-		sample.Pod("released/db").Select("role", "released").Mount("data"), sample.Pod("released/web").Pin("released-a"))
-	user := plane.NewUser(t, "released", firstRole...)
-	exporter := harness.StartExporter(t, "--kubeconfig="+user.Kubeconfig, "--namespace=released")
+	plane.Apply(t, sample.Node("narrow-a").Label("role", "narrow").InZone("a").Taint("repair:NoSchedule"),
+		sample.Node("narrow-b").Label("role", "narrow").InZone("b"), sample.Disk("narrow/data", "a"),
+		sample.Pod("narrow/db").Select("role", "narrow").Mount("data"), sample.Pod("narrow/web").Pin("narrow-a"))
+	user := plane.NewUser(t, "narrow", harness.ListWatch("nodes", "pods")...)
+	exporter := harness.StartExporter(t, "--kubeconfig="+user.Kubeconfig, "--namespace=narrow")
 	const available = `taint_exporter_resource_available{resource="persistentvolumeclaims"}`
 	exporter.Await(t, map[string]float64{
 		"taint_exporter_synced": 1, available: 0, `taint_pending_pods{verdict="undetermined"}`: 1, `taint_blocked_pods{key="repair"}`: 1,
@@ -114,11 +111,11 @@ func TestWorksOnWithTheFirstReleasesRole(t *testing.T) {
 	harness.Eventually(t, func() error { return saysOnce(complaints(exporter)) })
 	harness.Consistently(t, retries, func() error { return saysOnce(complaints(exporter)) })
 
-	got := harness.Run(t, harness.Binary(t), "explain", "pod", "released/db", "--kubeconfig="+user.Kubeconfig)
+	got := harness.Run(t, harness.Binary(t), "explain", "pod", "narrow/db", "--kubeconfig="+user.Kubeconfig)
 	if !strings.Contains(got.Stdout, "undetermined") || !strings.Contains(got.Stdout, "persistentvolumeclaims") {
 		t.Errorf("the answer should say what cannot be read:\n%s", got.Stdout)
 	}
-	if err := saysOnce(complaint.FindAllString(got.Stderr, -1)); err != nil {
+	if err := saysOnce(strings.Split(got.Stderr, "Warning: ")[1:]); err != nil {
 		t.Error(err)
 	}
 
