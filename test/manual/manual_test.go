@@ -121,3 +121,27 @@ func TestQuestionsToTheDemoAreAnswered(t *testing.T) {
 		})
 	})
 }
+
+// The first column of a table names only our own flags. Elsewhere there are kubectl's and Helm's too.
+func TestFlagsAndTheirTablesAgree(t *testing.T) {
+	var help string
+	for _, command := range captures(`(?m)^  ([a-z-]+)  +[A-Z]`, harness.MustRun(t, harness.Binary(t), "--help")) {
+		help += harness.MustRun(t, harness.Binary(t), command, "--help")
+	}
+	flags := captures(`(?m)^ {2,6}(?:-\w, )?(--[\w.-]+)`, help)
+	mentions(t, "(?m)^\\| (`--[^|]+)", func(page, cell string) {
+		for _, flag := range captures("`(--[\\w.-]+)", cell) {
+			if !slices.Contains(flags, flag) {
+				t.Errorf("%s: there is no flag %s", page, flag)
+			}
+		}
+	})
+
+	var named []string
+	mentions(t, `(--[\w.-]*\w)`, func(_, flag string) { named = append(named, flag) })
+	for _, flag := range slices.Compact(slices.Sorted(slices.Values(flags))) {
+		if !slices.Contains(named, flag) {
+			t.Errorf("the manual does not mention %s", flag)
+		}
+	}
+}
