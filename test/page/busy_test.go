@@ -103,6 +103,7 @@ func TestBackFindsThePageAsItWasLeft(t *testing.T) {
 		p.eval("history.back()")
 		p.await("scrollY === "+left, "true")
 		p.is(count(countdowns+" tbody tr"), "22")
+		p.await("document.activeElement === "+find(link), "true")
 	}
 
 	// A fresh visit starts afresh.

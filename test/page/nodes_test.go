@@ -25,6 +25,7 @@ func TestNodesAreFoundByLabelAndByTaint(t *testing.T) {
 	p := newTab(t)
 	p.visit(serveDump(t, labelled).URL + "/#/nodes")
 	p.shows(card("Zones"), "eu-west-1b 0 of 4", "eu-west-1a 1 of 1")
+	p.shows(".tallies .legend", "condition", "dedicated", "open")
 	for _, text := range []string{"pool=general", "general"} {
 		p.search("nothing")
 		p.shows("main", "No node matches")

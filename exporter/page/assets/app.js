@@ -7,6 +7,7 @@
 import { Failure, get } from "./api.js";
 import { setClock, stamp, tick } from "./clock.js";
 import { h, update } from "./dom.js";
+import { focusedLink, refocus } from "./focus.js";
 import { listState, setLists, showMore, toggleRow } from "./list.js";
 import { node, nodes } from "./nodes.js";
 import { overview } from "./overview.js";
@@ -33,7 +34,7 @@ let route, view;
 let answer, refusal; // to the view's own question
 let answeredAt; // the time of the view's last answer, which a refusal may have followed
 let latest, failure; // of any request
-let scrollBack; // where to scroll to, once there is an answer
+let wayBack; // where to scroll to and what to focus, once there is an answer
 let heardAt = performance.now();
 let request, timer, typing;
 
@@ -86,43 +87,66 @@ async function ask(signal) {
     if (!(view.once && answer)) own = await view.load(route, signal);
   } catch (error) {
     if (!error.refused) throw error;
-    [own, denied] = [null, error];
+    own = null;
+    denied = error;
   }
   // With no new answer of the view's own, the cheapest question tells how the exporter is.
-  return { own, denied, fresh: own && own !== answer ? own : await get(["changes"], { limit: 1 }, signal) };
+  const isNew = own && own !== answer;
+  const fresh = isNew ? own : await get(["changes"], { limit: 1 }, signal);
+  return { own, denied, fresh };
 }
 
 async function refresh() {
   clearTimeout(timer);
   request?.abort();
-  const { signal } = (request = new AbortController());
+  request = new AbortController();
+  const { signal } = request;
   try {
     const { own, denied, fresh } = await ask(signal);
     if (signal.aborted) return;
-    [answer, refusal, latest, failure, heardAt] = [own, denied, fresh, null, performance.now()];
+    answer = own;
+    refusal = denied;
+    latest = fresh;
+    failure = null;
+    heardAt = performance.now();
     answeredAt = own?.at ?? answeredAt;
     setClock(fresh);
   } catch (error) {
     if (signal.aborted) return;
     failure = error instanceof Failure ? error : new Failure(`its answer cannot be read: ${error.message}`);
-    if (failure.status === 503) [answer, latest] = []; // withdrawn, as the metrics are
+    if (failure.status === 503) {
+      // Withdrawn, as the metrics are.
+      answer = undefined;
+      latest = undefined;
+    }
   }
   timer = setTimeout(() => document.hidden || refresh(), REFRESH);
   draw();
-  if (scrollBack) scrollTo(0, scrollBack);
-  scrollBack = 0;
+  if (wayBack) {
+    scrollTo(0, wayBack.scroll);
+    refocus(wayBack.link);
+    wayBack = null;
+  }
 }
 
 // Each entry of the history keeps how its view was left. The browser would scroll back before there is anything to scroll.
-const remember = () => scrollBack || history.replaceState({ lists: listState(), scroll: scrollY }, "");
+function remember() {
+  if (!wayBack) history.replaceState({ lists: listState(), scroll: scrollY, link: focusedLink() }, "");
+}
+
+function forgetAnswer() {
+  answer = undefined;
+  refusal = undefined;
+  answeredAt = undefined;
+}
 
 function open() {
   clearTimeout(typing);
   route = here();
   view = views[`${route.path[0] ?? ""}/${route.path.length}`] ?? unknown;
-  [answer, refusal, answeredAt] = [];
+  forgetAnswer();
   setLists(history.state?.lists);
-  scrollBack = history.state?.scroll;
+  wayBack = history.state;
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("href") === to(route.path.slice(0, 1)) ? "page" : null;
   }
@@ -142,7 +166,7 @@ function submit(form) {
   history[view.once && address !== location.hash ? "pushState" : "replaceState"](null, "", address);
   route = here();
   setLists();
-  if (view.once) [answer, refusal, answeredAt] = [];
+  if (view.once) forgetAnswer();
   draw();
   refresh();
 }
@@ -186,5 +210,7 @@ addEventListener("input", ({ target }) => {
 });
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 setInterval(() => (trust().state === document.body.dataset.state ? tick() : draw()), 250);
+// A page that the browser has kept in memory comes back without the focus.
+addEventListener("pageshow", ({ persisted }) => persisted && refocus(history.state?.link));
 history.scrollRestoration = "manual";
 open();

@@ -2,7 +2,7 @@
 
 import { after, exact } from "./clock.js";
 import { h } from "./dom.js";
-import { list } from "./list.js";
+import { finalList } from "./list.js";
 import { badge, bullets, muted, named, nodeLink, podLink, prose, scope, some, tile, workload } from "./parts.js";
 import { phraseOf } from "./terms.js";
 import { count, number, podName, sentence, workloadKey } from "./words.js";
@@ -15,7 +15,7 @@ export const effects = (w) => [
     bullets("Slowed by the budgets", w.drain.slowedBy.map(podName))),
   w.loss && prose("loss", h("p.summary", null, w.loss.summary)),
   tiles(w),
-  w.drain && list({
+  w.drain && finalList({
     title: "Budgets that hold the drain", tone: "bad", rows: w.drain.heldBy, key: (b) => `${podName(b)} ${b.node}`,
     columns: { Budget: podName, Why: (b) => b.message, "Way out": (b) => b.fix, Node: (b) => b.node && nodeLink(b.node) },
   }),
@@ -43,7 +43,7 @@ function tiles(w) {
 }
 
 const loss = (w) => [
-  list({
+  finalList({
     title: "Workloads that would be down", hint: "No replica serves meanwhile.", tone: "bad", rows: w.loss.down, total: w.totals.down, key: workloadKey,
     columns: {
       Workload: workload,
@@ -52,7 +52,7 @@ const loss = (w) => [
       Replicas: (d) => number(d.replicas),
     },
   }),
-  list({
+  finalList({
     title: "The pace of evictions, by zone", rows: w.loss.zones, key: (z) => z.zone,
     columns: {
       Zone: (z) => z.zone || muted("none"),
@@ -64,12 +64,12 @@ const loss = (w) => [
 
 const workloads = (w) => [
   // A loss has named them as down.
-  !w.loss && list({
+  !w.loss && finalList({
     title: "Workloads that would lose every replica", hint: !w.drain && "Disruption budgets do not protect against taints.", tone: "bad",
     ...listed(w, "workloadsLosingAllReplicas"), key: workloadKey,
     columns: { Workload: workload, "Last one goes": (d) => after(d.afterSeconds), Replicas: (d) => number(d.replicas) },
   }),
-  list({
+  finalList({
     title: "Workloads that could not be rescheduled", hint: "They run on, until a pod has to be replaced.", tone: "warn",
     ...listed(w, "unschedulableWorkloads"), key: (d) => `${workloadKey(d)} ${d.pod}`,
     columns: { Workload: workload, Pods: (d) => number(d.pods), "A new pod": (d) => sentence(whyNoNode(d)) },
@@ -82,22 +82,22 @@ function pods(w) {
   const columns = { Pod: podLink, Outcome: outcome, Replacement: replacement, Node: (p) => nodeLink(p.node) };
   const now = (p) => named("verdicts", p.before);
   return [
-    list({ title: "Pods that it affects", rows: hit, total: hitTotal, first: 25, key: podName, columns }),
-    list({
+    finalList({ title: "Pods that it affects", rows: hit, total: hitTotal, first: 25, key: podName, columns }),
+    finalList({
       title: "Pods that would be preempted", hint: "They make room for pods of a higher priority.", tone: "warn", ...listed(w, "preemptedPods"), key: podName,
       columns: { Pod: podLink, Replacement: replacement, Node: columns.Node },
     }),
-    list({ title: "Pending pods that would be blocked", tone: "bad", ...listed(w, "blockedPods"), key: podName, columns: { Pod: podLink, Now: now } }),
-    list({
+    finalList({ title: "Pending pods that would be blocked", tone: "bad", ...listed(w, "blockedPods"), key: podName, columns: { Pod: podLink, Now: now } }),
+    finalList({
       title: "Pending pods that would be freed", ...listed(w, "freedPods"), key: podName,
       columns: { Pod: podLink, Now: now, Then: (p) => replacement({ ...p, replacement: p.then }) },
     }),
-    list({ title: "Finished pods that it deletes", hint: "Their logs go with them.", ...listed(w, "finishedPods"), key: podName, columns: { Pod: podLink } }),
-    list({
+    finalList({ title: "Finished pods that it deletes", hint: "Their logs go with them.", ...listed(w, "finishedPods"), key: podName, columns: { Pod: podLink } }),
+    finalList({
       title: "DaemonSets that gain or lose nodes", ...listed(w, "daemonSets"), key: podName,
       columns: { DaemonSet: podName, Gains: (d) => d.gainedNodes > 0 && count(d.gainedNodes, "node"), Loses: (d) => d.lostNodes > 0 && count(d.lostNodes, "node") },
     }),
-    list({ title: "Pods for which nothing changes", rows: rest, total: w.totals.pods - hitTotal, first: 0, key: podName, columns }),
+    finalList({ title: "Pods for which nothing changes", rows: rest, total: w.totals.pods - hitTotal, first: 0, key: podName, columns }),
   ];
 }
 

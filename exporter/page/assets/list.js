@@ -13,21 +13,26 @@ export const listState = () => ({ extra, opened });
 
 /** Sets the lists to what listState returned, or starts them afresh. */
 export function setLists(state) {
-  [extra, opened] = [new Map(state?.extra), new Set(state?.opened)];
+  extra = new Map(state?.extra);
+  opened = new Set(state?.opened);
 }
 
 export const showMore = (title) => extra.set(title, (extra.get(title) ?? 0) + STEP);
 export const toggleRow = (row) => opened.delete(row) || opened.add(row);
 export const isOpen = (row) => opened.has(row);
 
+/** For an answer that was asked for once, with the highest limit. */
+export const finalList = (options) => list({ ...options, final: true });
+
 /** The limit that fills every list on the page. */
 export const limit = () => Math.min(MAX_LIMIT, STEP + Math.max(0, ...extra.values()));
 
 /**
  * Leaves out an empty list, and an empty column. columns maps headings to functions of a row, and key identifies a row.
- * With first: 0 it starts folded. Optionally: group gives a row's group as [key, heading], and detail what stands below a row.
+ * With first: 0 it starts folded. With final, a higher limit would bring no more rows.
+ * Optionally: group gives a row's group as [key, heading], and detail what stands below a row.
  */
-export function list({ title, hint, runbook, tone = "", rows, total = rows.length, first = 10, key, columns, group, detail }) {
+export function list({ title, hint, runbook, tone = "", rows, total = rows.length, first = 10, final, key, columns, group, detail }) {
   if (total === 0) return null;
   const wanted = first + (extra.get(title) ?? 0);
   // A row that is open stays, even when others push it down the list.
@@ -44,15 +49,22 @@ export function list({ title, hint, runbook, tone = "", rows, total = rows.lengt
       below && across("detail", "td", key(row), below),
     ];
   });
+  const canAskForMore = !final && limit() < MAX_LIMIT;
   return h("section.card", { "data-key": title, "aria-label": title, tabindex: -1 },
     h("header", null,
       h("h2", null, title, " ", h(`span.badge.${tone}`, null, number(total))),
       hint && h("p", null, hint),
       runbook && runbookLink(runbook)),
     shown.length > 0 && h("table", null, h("thead", null, h("tr", null, headings.map((name) => h("th", { scope: "col" }, name)))), h("tbody", null, body)),
-    shown.length < total && h("p.more", null,
-      shown.length > 0 && `Showing ${number(shown.length)} of ${number(total)}. `,
-      shown.length < MAX_LIMIT && h("button", { "data-action": "more", "data-list": title }, shown.length ? "Show more" : "Show")));
+    shown.length < total && more(title, shown.length, total, shown.length < rows.length || canAskForMore));
+}
+
+function more(title, shown, total, available) {
+  return h("p.more", null,
+    shown > 0 && `Showing ${number(shown)} of ${number(total)}. `,
+    available
+      ? h("button", { "data-action": "more", "data-list": title }, shown ? "Show more" : "Show")
+      : h("span", null, `The answer is cut at ${number(MAX_LIMIT)} rows. The command has no such limit.`));
 }
 
 // On a narrow screen a cell is its label and one box, or hidden if empty.

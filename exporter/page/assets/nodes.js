@@ -1,7 +1,7 @@
 // The search for nodes, and one node. The exporter does the searching, so the page never holds every node.
 
 import { get } from "./api.js";
-import { classBar } from "./bar.js";
+import { classBar, classLegend } from "./bar.js";
 import { deviceTaints } from "./devices.js";
 import { h } from "./dom.js";
 import { limit, list } from "./list.js";
@@ -26,7 +26,7 @@ export const nodes = {
   render: (found) => [
     // One zone or pool says no more than the list does.
     Math.max(found.totals.zones, found.totals.pools) > 1 && h("div.tallies", { "data-key": "tallies" },
-      tallies("Zone", found.zones, found.totals.zones), tallies("Pool", found.pools, found.totals.pools)),
+      tallies("Zone", found.zones, found.totals.zones), tallies("Pool", found.pools, found.totals.pools), classLegend()),
     list({
       title: "Nodes found", hint: ["Tainted nodes come first.", found.filtered && ` Pods are counted${scope(found)}.`],
       rows: found.nodes, total: found.totals.nodes, first: 100, key: (n) => n.name,

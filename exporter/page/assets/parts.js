@@ -6,7 +6,7 @@ import { to } from "./route.js";
 import { term } from "./terms.js";
 import { count, number, podName, spec } from "./words.js";
 
-const FEW = 3;
+export const FEW = 3;
 
 export const muted = (...text) => h("span.muted", null, text);
 export const badge = (text, tone) => h(`span.badge.${tone || ""}`, null, text);

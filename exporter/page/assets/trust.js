@@ -13,6 +13,7 @@ export function judge(answer, failure, overdue) {
   const doubt = (state, tone, label, text) => ({ state, tone, label, text, current: false });
   if (failure?.status === 503) return doubt("unsynced", "bad", "Not synced", sentence(failure.message));
   if (failure?.status === 429) return doubt("busy", "warn", "Out of date", `The exporter is too busy to answer.${last}`);
+  if (failure?.status === 401) return doubt("signed-out", "warn", "Signed out", `Your login has expired or was refused. Reload the page to sign in.${last}`);
   if (failure) return doubt("unreachable", "bad", "Cannot reach the exporter", sentence(failure.message) + last);
   if (overdue) return doubt("overdue", "warn", "Out of date", `Waiting for the exporter.${last}`);
   if (!answer) return doubt("loading", "", "Loading", "");

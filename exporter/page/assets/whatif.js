@@ -1,12 +1,13 @@
 // The form for a change that is never made.
 
-import { get } from "./api.js";
+import { get, MAX_LIMIT } from "./api.js";
 import { stamp } from "./clock.js";
 import { h } from "./dom.js";
 import { effects } from "./effects.js";
-import { commas, heading, input, muted } from "./parts.js";
+import { finalList } from "./list.js";
+import { commas, FEW, heading, input, muted, nodeLink, nodeLinks } from "./parts.js";
 import { to } from "./route.js";
-import { count } from "./words.js";
+import { count, number } from "./words.js";
 
 const ACTIONS = { taint: "Change taints", drain: "Drain", lose: "Lose" };
 
@@ -53,14 +54,24 @@ export const whatIf = {
   load: async ({ query }, signal) => (query.has("taint") || query.has("action") ? get(["what-if"], question(query), signal) : null),
 
   render(w, _, { query }) {
-    const nodes = [w.totals.nodes > 3 ? count(w.totals.nodes, "node") : w.nodes.join(", "), w.selector && [" with ", h("code.taint", null, w.selector)]];
+    const nodes = picked(w);
     const asked = { drain: ["drain ", nodes], lose: ["lose ", nodes] }[w.action] ?? [edits(words(query, "taint")), " on ", nodes];
     return [
       h("p.summary", { role: "status" }, "If you ", asked, " ", muted(`as of ${stamp(w.at)} UTC`, !w.synced && ", from a stale state")),
+      w.truncated && h("p.refusal", { "data-key": "cut" }, `The answer is cut: no list has more than ${number(MAX_LIMIT)} rows. The counts are whole.`),
       effects(w),
+      w.totals.nodes > FEW && finalList({
+        title: "Nodes that it picked", rows: w.nodes, total: w.totals.nodes, first: 0, key: (name) => name, columns: { Node: nodeLink },
+      }),
     ];
   },
 };
+
+function picked(w) {
+  const nodes = w.totals.nodes > FEW ? count(w.totals.nodes, "node") : nodeLinks(w.nodes);
+  if (!w.selector) return nodes;
+  return [nodes, " with ", h("a", { href: to(["nodes"], { search: w.selector }) }, h("code.taint", null, w.selector))];
+}
 
 // As they were typed: an answer may leave values out.
 function edits(typed) {
