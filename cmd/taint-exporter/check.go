@@ -31,7 +31,8 @@ func checkCommand(env *environment) *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return f.check(cmd.Context(), env) },
 	}
 	f.questionFlags = addQuestionFlags(cmd, env)
-	f.gate = addGate(cmd, simulate.CheckKinds())
+	f.gate = addGate(cmd, simulate.CheckKinds(), "a workload would not run, or could not be checked. That is the default without --fail-on")
+	f.gate.alwaysOn = true
 	f.manifests = addManifestFlags(cmd, "The `PATH` of a file or a folder of manifests, or - for standard input.")
 	cmd.Flags().Lookup("namespace").Usage = "The `NAMESPACE` of the objects that name none. By default the context's."
 	return cmd
@@ -62,8 +63,9 @@ func (f *checkFlags) check(ctx context.Context, env *environment) error {
 			}
 			return text.AnswerCheck(ctx, view, set, installed, limit)
 		},
-		text:  render.Check,
-		fails: func(c *api.Check) bool { return f.gate.fails(c.Kinds, c.Findings > 0) },
+		text:     render.Check,
+		gate:     f.gate,
+		findings: func(c *api.Check) findings { return findings{&c.Answer, c.Findings, c.Kinds} },
 	}.run(ctx, env, f.questionFlags)
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,19 +10,25 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
 // A gate decides which findings end a command with exitFindings.
 type gate struct {
 	known []string
-	// chosen are the kinds of --fail-on.
-	chosen []string
+	// onFindings is --fail-on-findings, and chosen has the kinds of --fail-on. Each adds to the other.
+	onFindings bool
+	chosen     []string
+	// alwaysOn is for a command that, given neither flag, fails as with --fail-on-findings.
+	alwaysOn bool
 }
 
-func addGate(cmd *cobra.Command, kinds []report.Kind) *gate {
+// addGate takes the kinds that the command can find, and the condition for the help of --fail-on-findings.
+func addGate(cmd *cobra.Command, kinds []report.Kind, condition string) *gate {
 	g := &gate{known: slice.Map(kinds, func(kind report.Kind) string { return string(kind) })}
+	cmd.Flags().BoolVar(&g.onFindings, "fail-on-findings", false, "Exit with 3 if "+condition+".")
 	cmd.Flags().StringSliceVar(&g.chosen, "fail-on", nil,
-		"Exit with 3 only for this `KIND`. Repeatable. The kinds: "+strings.Join(g.known, ", ")+".")
+		"Exit with 3 for this `KIND`, and without --fail-on-findings for no other. Repeatable. The kinds: "+strings.Join(g.known, ", ")+".")
 	completeFlag(cmd, "fail-on", oneOf(g.known))
 	cmd.PreRunE = g.validate
 	return g
@@ -44,10 +51,34 @@ func (g *gate) validate(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-// fails looks at the chosen kinds if there are any, and else goes by the command's own rule.
-func (g *gate) fails(counts map[report.Kind]int, otherwise bool) bool {
-	if len(g.chosen) == 0 {
-		return otherwise
+// findings are what a gate reads of an answer.
+type findings struct {
+	head *api.Answer
+	// byDefault counts those that fail under --fail-on-findings, and byKind those of every kind.
+	byDefault int
+	byKind    map[report.Kind]int
+}
+
+// judge reports whether the findings fail the gate. If a flag has shaped the gate, it records why in the answer.
+func (g *gate) judge(found findings) (fails bool) {
+	if !g.onFindings && len(g.chosen) == 0 {
+		return g.alwaysOn && found.byDefault > 0
 	}
-	return slices.ContainsFunc(g.chosen, func(kind string) bool { return counts[report.Kind(kind)] > 0 })
+	verdict := &api.Gate{OnFindings: g.onFindings, Kinds: map[report.Kind]int{}, Ignored: map[report.Kind]int{}}
+	if g.onFindings {
+		verdict.Findings = found.byDefault
+	}
+	failing := verdict.Findings
+	for _, name := range g.chosen {
+		kind := report.Kind(name)
+		verdict.Kinds[kind] = found.byKind[kind]
+		failing += found.byKind[kind]
+	}
+	verdict.Fails = failing > 0
+	if !verdict.Fails {
+		maps.Copy(verdict.Ignored, found.byKind)
+		maps.DeleteFunc(verdict.Ignored, func(_ report.Kind, count int) bool { return count == 0 })
+	}
+	found.head.Gate = verdict
+	return verdict.Fails
 }

@@ -54,8 +54,9 @@ type question[T any] struct {
 	scope func(*source) error
 	ask   func(view state.View, limit int) (*T, error)
 	text  func(io.Writer, render.Style, *T) error
-	// fails, if set, says whether the answer should end the command with exitFindings.
-	fails func(*T) bool
+	// gate, if set, judges what findings returns.
+	gate     *gate
+	findings func(*T) findings
 }
 
 func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags) error {
@@ -80,15 +81,27 @@ func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags
 	if err != nil {
 		return err
 	}
-	if f.output == jsonFormat {
-		err = render.JSON(env.stdout, answer)
-	} else {
-		err = q.text(env.stdout, styleOf(env, f.sourceFlags), answer)
+	fails := q.gate != nil && q.gate.judge(q.findings(answer))
+	if err := q.print(env, f, answer); err != nil {
+		return err
 	}
-	if err == nil && q.fails != nil && q.fails(answer) {
+	if fails {
 		return errFindings
 	}
-	return err
+	return nil
+}
+
+func (q question[T]) print(env *environment, f *questionFlags, answer *T) error {
+	if f.output == jsonFormat {
+		return render.JSON(env.stdout, answer)
+	}
+	style := styleOf(env, f.sourceFlags)
+	if q.gate != nil {
+		if err := render.Gate(env.stdout, style, q.findings(answer).head); err != nil {
+			return err
+		}
+	}
+	return q.text(env.stdout, style, answer)
 }
 
 // terminal reports whether w is one, and its width if it has any.

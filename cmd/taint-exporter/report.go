@@ -17,14 +17,15 @@ func reportCommand(env *environment) *cobra.Command {
 		Args:  noArgs,
 	}
 	flags := addQuestionFlags(cmd, env)
-	failOnFindings := cmd.Flags().Bool("fail-on-findings", false, "Exit with 3 if anything needs attention.")
-	gate := addGate(cmd, slice.Map(report.Kinds, func(k report.KindInfo) report.Kind { return k.Kind }))
+	kinds := slice.Map(report.Kinds, func(k report.KindInfo) report.Kind { return k.Kind })
+	gate := addGate(cmd, kinds, "anything needs attention")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return question[api.Summary]{
-			scope: coverContextNamespace,
-			ask:   text.Summary,
-			text:  render.Summary,
-			fails: func(s *api.Summary) bool { return gate.fails(s.FindingKinds, *failOnFindings && s.Findings > 0) },
+			scope:    coverContextNamespace,
+			ask:      text.Summary,
+			text:     render.Summary,
+			gate:     gate,
+			findings: func(s *api.Summary) findings { return findings{&s.Answer, s.Findings, s.FindingKinds} },
 		}.run(cmd.Context(), env, flags)
 	}
 	return cmd

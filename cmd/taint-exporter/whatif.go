@@ -19,7 +19,6 @@ type whatIfFlags struct {
 	selector           string
 	drain, force, lose bool
 	manifests          *manifestFlags
-	failOnFindings     bool
 	gate               *gate
 }
 
@@ -33,14 +32,13 @@ func whatIfCommand(env *environment) *cobra.Command {
 		RunE:  func(cmd *cobra.Command, args []string) error { return f.whatIf(cmd.Context(), env, args) },
 	}
 	f.questionFlags = addQuestionFlags(cmd, env)
-	f.gate = addGate(cmd, simulate.WhatIfKinds())
+	f.gate = addGate(cmd, simulate.WhatIfKinds(), "the change would do harm, or a drain is not known to complete")
 	flags := cmd.Flags()
 	flags.StringVarP(&f.selector, "selector", "l", "", "Take the nodes that this label `SELECTOR` picks, instead of named ones.")
 	flags.BoolVar(&f.drain, "drain", false, "Rehearse kubectl drain --ignore-daemonsets --delete-emptydir-data.")
 	flags.BoolVar(&f.force, "force", false, "With --drain: evict the pods that have no controller too.")
 	flags.BoolVar(&f.lose, "lose", false, "Show what follows if the nodes stop answering.")
 	f.manifests = addManifestFlags(cmd, "Apply the DeviceTaintRules at this `PATH`, or with - in standard input.")
-	flags.BoolVar(&f.failOnFindings, "fail-on-findings", false, "Exit with 3 if the change would do harm, or a drain would not complete.")
 	for _, name := range []string{"overwrite", "ignore-daemonsets", "delete-emptydir-data"} {
 		flags.Bool(name, false, "Always on; accepted so that kubectl's arguments can be pasted.")
 		flags.Lookup(name).Hidden = true
@@ -59,8 +57,9 @@ func (f *whatIfFlags) whatIf(ctx context.Context, env *environment, args []strin
 		ask: func(view state.View, limit int) (*api.WhatIf, error) {
 			return text.AnswerWhatIf(ctx, view, proposal, limit)
 		},
-		text:  render.WhatIf,
-		fails: func(w *api.WhatIf) bool { return f.gate.fails(w.FindingKinds, f.failOnFindings && w.Findings > 0) },
+		text:     render.WhatIf,
+		gate:     f.gate,
+		findings: func(w *api.WhatIf) findings { return findings{&w.Answer, w.Findings, w.FindingKinds} },
 	}.run(ctx, env, f.questionFlags)
 }
 

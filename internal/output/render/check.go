@@ -39,6 +39,8 @@ func checkHeadline(c *api.Check) cell {
 	switch {
 	case c.Findings > 0:
 		return cell{fmt.Sprintf("%d of %s would not run as asked", c.Findings, workloads), alarm}
+	case failsGate(&c.Answer):
+		return cell{"Checked " + workloads, plain}
 	case slices.ContainsFunc(c.Workloads, func(w api.CheckedWorkload) bool { return w.Verdict != schedule.Fits || w.RolloutStalls }):
 		return cell{"No findings in " + workloads + ", but not every pod is sure to be bound", caution}
 	}

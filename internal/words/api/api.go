@@ -32,6 +32,8 @@ type Answer struct {
 	Totals map[string]int `json:"totals"`
 	// Truncated says that the limit has cut a list.
 	Truncated bool `json:"truncated,omitempty"`
+	// Gate is set only by a command.
+	Gate *Gate `json:"gate,omitempty"`
 }
 
 // PodRef names a pod. Workload and WorkloadType are empty for a bare pod.
