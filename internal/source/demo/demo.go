@@ -43,7 +43,8 @@ func (d *Demo) View(now time.Time) state.View {
 		LastContact: map[string]time.Time{}, Resources: map[string]state.Availability{},
 	}
 	for _, r := range kinds.Resources() {
-		if view.LastContact[r.Name()] = now; r.Optional() {
+		view.LastContact[r.Name()] = now
+		if r.Optional() {
 			view.Resources[r.Name()] = state.Available
 		}
 	}
@@ -53,7 +54,9 @@ func (d *Demo) View(now time.Time) state.View {
 
 func (d *Demo) start(now time.Time) {
 	incidents := sample.Incidents(now)
-	d.started, d.state, d.pods = now, state.New(d.options), incidents.Pods
+	d.started = now
+	d.state = state.New(d.options)
+	d.pods = incidents.Pods
 	kinds.Load(d.state, incidents.All(), now)
 
 	// Two minutes ago a taint came and went within 100 ms, and took a pod with it.

@@ -22,7 +22,9 @@ func logUnreadable(logger *slog.Logger, unreadable []unreadableResource) {
 		if l.problem.denied && len(unreadable) > 1 {
 			cause = "missing permission to list and watch"
 		}
-		names, losses, causes = append(names, l.Name()), appendNew(losses, l.Without), appendNew(causes, cause)
+		names = append(names, l.Name())
+		losses = appendNew(losses, l.Without)
+		causes = appendNew(causes, cause)
 	}
 	if len(unreadable) > 0 {
 		logger.Warn("Working on without "+strings.Join(names, ", ")+": "+strings.Join(losses, "; "), "err", strings.Join(causes, "; "))

@@ -32,8 +32,7 @@ type Client struct {
 
 // Connect finds the cluster by kubectl's rules, and else from inside a pod. It sends nothing yet.
 func Connect(kubeconfig, context string) (*Client, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = kubeconfig, nil, false
+	rules := loadingRules(kubeconfig)
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context})
 	files := strings.Join(rules.GetLoadingPrecedence(), ", ")
 	raw, err := loader.RawConfig()
@@ -63,6 +62,15 @@ func Connect(kubeconfig, context string) (*Client, error) {
 	return client, nil
 }
 
+// loadingRules are kubectl's, except that they neither move nor warn of any file.
+func loadingRules(kubeconfig string) *clientcmd.ClientConfigLoadingRules {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	rules.MigrationRules = nil
+	rules.WarnIfAllMissing = false
+	return rules
+}
+
 // pingTimeout is how long a connection may be idle before a ping, and how long the answer may take.
 const pingTimeout = 5 * time.Second
 
@@ -74,7 +82,7 @@ func newClient(config *rest.Config) (*Client, error) {
 	config.UserAgent = "taint-exporter/" + version.Version
 	config.Dial = (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 15 * time.Second}).DialContext
 	// Nearby, compressing a large list costs the API server more time than sending it.
-	if host := server.Hostname(); host == os.Getenv("KUBERNETES_SERVICE_HOST") || host == "localhost" || net.ParseIP(host).IsLoopback() {
+	if isNearby(server.Hostname()) {
 		config.DisableCompression = true
 	}
 	// HTTP/2 pings find a silent connection. client-go takes their timing from
@@ -89,6 +97,11 @@ func newClient(config *rest.Config) (*Client, error) {
 	}
 	httpClient, err := rest.HTTPClientFor(config)
 	return &Client{server: server, http: httpClient, slowList: slowList}, err
+}
+
+// isNearby reports whether the API server is on this machine, or in this pod's cluster.
+func isNearby(host string) bool {
+	return host == os.Getenv("KUBERNETES_SERVICE_HOST") || host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
 // Server returns the API server's address, without credentials.

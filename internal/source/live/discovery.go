@@ -48,14 +48,21 @@ func (c *Client) locate(ctx context.Context, k kinds.Kind) (endpoint, error) {
 }
 
 func (c *Client) versionsOf(ctx context.Context, r kinds.Resource) (versions []string, err error) {
-	groups, err := c.discovery.groups.get("/apis", func(into *metav1.APIGroupList) error { return c.discover(ctx, "/apis", into) })
-	i := slices.IndexFunc(groups.Groups, func(g metav1.APIGroup) bool { return g.Name == r.Group })
-	if err != nil || i < 0 {
+	groups, err := c.discovery.groups.get("/apis", func(into *metav1.APIGroupList) error {
+		return c.discover(ctx, "/apis", into)
+	})
+	if err != nil {
 		return nil, err
+	}
+	i := slices.IndexFunc(groups.Groups, func(g metav1.APIGroup) bool { return g.Name == r.Group })
+	if i < 0 {
+		return nil, nil
 	}
 	for _, v := range groups.Groups[i].Versions {
 		path := groupPath(r.Group, v.Version)
-		list, err := c.discovery.resources.get(path, func(into *metav1.APIResourceList) error { return c.discover(ctx, path, into) })
+		list, err := c.discovery.resources.get(path, func(into *metav1.APIResourceList) error {
+			return c.discover(ctx, path, into)
+		})
 		if err != nil && !apierrors.IsNotFound(err) { // it has gone since
 			return nil, err
 		}
@@ -116,7 +123,8 @@ func (r *recent[T]) get(path string, ask func(into *T) error) (T, error) {
 	defer a.mu.Unlock()
 	if time.Since(a.at) > time.Second/2 || errors.Is(a.err, context.Canceled) {
 		a.value = *new(T)
-		a.err, a.at = ask(&a.value), time.Now()
+		a.err = ask(&a.value)
+		a.at = time.Now()
 	}
 	return a.value, a.err
 }

@@ -23,7 +23,8 @@ func (w *Watcher) follow(ctx context.Context, k kinds.Kind, l *link) {
 		switch {
 		case err == nil:
 			l.answered()
-			(&feed{endpoint: e, watcher: w, link: l}).run(ctx)
+			f := &feed{endpoint: e, watcher: w, link: l}
+			f.run(ctx)
 		case errors.Is(err, errNotServed):
 			if l.missing(time.Now()) {
 				k.NewBatch().Replace(w.state, state.Late(time.Now()))
@@ -54,8 +55,13 @@ type feed struct {
 func (f *feed) run(ctx context.Context) {
 	ctx, f.stop = context.WithCancel(ctx)
 	defer f.stop()
+	queue := cache.NewRealFIFOWithOptions(cache.RealFIFOOptions{
+		Logger:                new(logr.Discard()),
+		AtomicEvents:          true,
+		UnlockWhileProcessing: true,
+	})
 	cache.New(&cache.Config{
-		Queue:             cache.NewRealFIFOWithOptions(cache.RealFIFOOptions{Logger: new(logr.Discard()), AtomicEvents: true, UnlockWhileProcessing: true}),
+		Queue:             queue,
 		ListerWatcher:     &cache.ListWatch{ListWithContextFunc: f.listItems, WatchFuncWithContext: f.watchItems},
 		ObjectType:        &item{},
 		ObjectDescription: f.Name(),
@@ -80,8 +86,9 @@ func (f *feed) apply(delta cache.Delta) {
 			records.Merge(page.(*item).records)
 		}
 		records.Replace(into, state.Late(time.Now()))
-		if since := f.link.applied(records.Len()); !since.IsZero() && !f.Optional() {
-			f.watcher.state.NoteGap(state.Gap{From: since, To: time.Now()})
+		missedSince := f.link.applied(records.Len())
+		if !missedSince.IsZero() && !f.Optional() {
+			f.watcher.state.NoteGap(state.Gap{From: missedSince, To: time.Now()})
 		}
 	case *item:
 		if delta.Type == cache.Deleted {
@@ -119,7 +126,8 @@ func (f *feed) watchItems(ctx context.Context, options metav1.ListOptions) (watc
 		return f.streamList(ctx, options)
 	}
 	options.TimeoutSeconds = new(int64(watchPeriod.Seconds()))
-	s, reached := f.newStream(), options.ResourceVersion
+	s := f.newStream()
+	reached := options.ResourceVersion
 	err := f.retry(ctx, "watch", isOutdated, func() error {
 		s.resumption = f.trail.resume(reached, !f.Optional(), time.Now())
 		options.ResourceVersion = s.from
@@ -142,7 +150,8 @@ func (f *feed) streamList(ctx context.Context, options metav1.ListOptions) (watc
 	if err != nil {
 		return nil, errUseList
 	}
-	s.listing, s.answer.patience = true, maxListPause
+	s.listing = true
+	s.answer.readTimeout = maxListPause
 	return s.start(ctx), nil
 }
 
@@ -163,19 +172,22 @@ func (f *feed) fail(verb string, err error) {
 	if !apierrors.IsTooManyRequests(err) {
 		f.trail.broke()
 	}
-	if p := f.watcher.fail(f.link, verb, err); p.lasting && f.Discovered {
+	p := f.watcher.fail(f.link, verb, err)
+	if p.lasting && f.Discovered {
 		f.stop() // it may be gone, or have moved to another version
 	}
 }
 
 // isOutdated recognises a resource version that the server cannot serve. The informer then lists afresh.
 func isOutdated(err error) bool {
-	return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
+	tooOld := apierrors.IsResourceExpired(err) || apierrors.IsGone(err)
+	return tooOld || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
 }
 
 // isRefusedStreaming recognises a server, an etcd or a proxy without working streaming lists.
 func isRefusedStreaming(err error) bool {
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err) || isOutdated(err) || errors.Is(err, errSilent)
+	refused := apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err)
+	return refused || isOutdated(err) || errors.Is(err, errSilent)
 }
 
 // errUseList makes the informer fall back to LIST. Told of an outdated version it

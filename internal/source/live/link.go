@@ -45,11 +45,18 @@ type link struct {
 	empty      bool          // the last list was
 	unproven   bool          // the watch that ended was silent, and may have stalled
 	replayEnds time.Time     // of a renewal that may have missed events
-	problem    *problem
-	failedAt   time.Time
-	failures   int  // since it was last current
-	refusals   int  // the failures in a row that were lasting
-	pause      bool // the last request failed
+	failures
+}
+
+// failures are the requests that have failed since the link was last current.
+type failures struct {
+	count int
+	// refusals counts the latest ones in a row whose problem was lasting.
+	refusals int
+	problem  *problem
+	failedAt time.Time
+	// mustWait is true until the server answers again.
+	mustWait bool
 }
 
 type phase int
@@ -66,14 +73,32 @@ const (
 func (l *link) advance(now time.Time) {
 	switch {
 	case l.phase == renewing && now.Sub(l.since) > renewalGrace:
-		l.phase, l.lost = down, l.since
-	case l.phase == catchingUp && !l.unloaded &&
-		(now.Sub(l.since) > maxCatchUp || now.Sub(l.since) > l.quiet && now.Sub(l.contact) > l.quiet):
+		l.phase = down
+		l.lost = l.since
+	case l.phase == catchingUp && l.hasCaughtUp(now):
 		l.outage = state.Gap{From: l.lost, To: now}
-		l.phase, l.lost, l.problem, l.failures, l.refusals = current, time.Time{}, nil, 0, 0
+		l.phase = current
+		l.lost = time.Time{}
+		l.failures = failures{}
 	}
 }
 
+// hasCaughtUp reports whether the list is in the state, and the replay of missed events is over.
+func (l *link) hasCaughtUp(now time.Time) bool {
+	if l.unloaded {
+		return false
+	}
+	watched := now.Sub(l.since)
+	fellQuiet := watched > l.quiet && now.Sub(l.contact) > l.quiet
+	return fellQuiet || watched > maxCatchUp
+}
+
+func (l *link) enter(p phase, now time.Time) {
+	l.phase = p
+	l.since = now
+}
+
+// lock also brings the phase up to date.
 func (l *link) lock(now time.Time) (unlock func()) {
 	l.mu.Lock()
 	l.advance(now)
@@ -85,7 +110,7 @@ func (l *link) goDown(now time.Time) {
 		l.lost = now
 	}
 	if l.phase != down || l.since.IsZero() {
-		l.phase, l.since = down, now
+		l.enter(down, now)
 	}
 }
 
@@ -127,8 +152,12 @@ func (l *link) paused(from time.Time) {
 // missing says that the server does not serve the resource, and reports whether that is news.
 func (l *link) missing(now time.Time) (news bool) {
 	defer l.lock(now)()
-	news, l.outage = l.phase != notServed, state.Gap{To: now}
-	l.phase, l.since, l.lost, l.contact, l.problem, l.failures, l.refusals = notServed, now, time.Time{}, time.Time{}, nil, 0, 0
+	news = l.phase != notServed
+	l.enter(notServed, now)
+	l.outage = state.Gap{To: now}
+	l.lost = time.Time{}
+	l.contact = time.Time{}
+	l.failures = failures{}
 	return news
 }
 
@@ -136,8 +165,10 @@ func (l *link) missing(now time.Time) (news bool) {
 func (l *link) applied(objects int) (missedSince time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.unloaded, l.empty = false, objects == 0
-	missedSince, l.complete = l.complete, l.contact
+	l.unloaded = false
+	l.empty = objects == 0
+	missedSince = l.complete
+	l.complete = l.contact
 	return missedSince
 }
 
@@ -152,7 +183,9 @@ func (l *link) opened(now time.Time) {
 		return
 	}
 	// A short gap leaves little to replay, and is not worth the whole wait.
-	l.phase, l.since, l.quiet = catchingUp, now, min(max(now.Sub(l.since)/10, 100*time.Millisecond), replayStart)
+	gap := now.Sub(l.since)
+	l.quiet = min(max(gap/10, 100*time.Millisecond), replayStart)
+	l.enter(catchingUp, now)
 }
 
 // closed says that the watch ended in good order.
@@ -162,7 +195,7 @@ func (l *link) closed(now time.Time) {
 		// A server sends a bookmark just before the end, if anything has changed.
 		l.unproven = now.Sub(l.contact) > renewalGrace
 		l.watchedUntil(now)
-		l.phase, l.since = renewing, now
+		l.enter(renewing, now)
 	} else {
 		l.goDown(now)
 	}
@@ -174,10 +207,13 @@ func (l *link) failed(p *problem, now time.Time) {
 	if l.phase != notServed { // an outage installs no CRD
 		l.goDown(now)
 	}
-	l.problem, l.failedAt, l.pause = p, now, true
-	l.failures++
-	// A server that is starting denies everything for a moment.
-	if l.refusals++; !p.lasting {
+	l.problem = p
+	l.failedAt = now
+	l.mustWait = true
+	l.failures.count++
+	if p.lasting {
+		l.refusals++
+	} else {
 		l.refusals = 0
 	}
 }
@@ -186,13 +222,14 @@ func (l *link) failed(p *problem, now time.Time) {
 func (l *link) answered() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.pause = false
+	l.mustWait = false
 }
 
 // heard notes an answer from the server, and says how fresh it is.
 func (l *link) heard(now time.Time) state.Seen {
 	defer l.lock(now)()
-	if l.contact = now; !l.unloaded && l.phase != down {
+	l.contact = now
+	if !l.unloaded && l.phase != down {
 		l.complete = now
 	}
 	return state.Seen{At: now, Late: l.phase != current || now.Before(l.replayEnds)}
@@ -203,12 +240,13 @@ func (l *link) backoff() time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
-	case !l.pause || l.problem == nil:
+	case !l.mustWait:
 		return 0
+	// Not at the first refusal: a server that is starting denies everything for a moment.
 	case l.Optional() && l.refusals > 5:
 		return optionalPeriod
 	}
-	pause := min(100*time.Millisecond<<min(l.failures, 8), maxBackoff)
+	pause := min(100*time.Millisecond<<min(l.failures.count, 8), maxBackoff)
 	pause = pause/2 + rand.N(pause/2)
 	return max(pause, min(l.problem.retryAfter, maxRetryAfter))
 }

@@ -25,9 +25,18 @@ type linkStatus struct {
 func (l *link) status(now time.Time) linkStatus {
 	defer l.lock(now)()
 	isCurrent := l.phase == current || l.phase == renewing
+	justLost := !l.lost.IsZero() && now.Sub(l.lost) < staleFor
 	return linkStatus{
-		current: isCurrent, usable: isCurrent || !l.lost.IsZero() && now.Sub(l.lost) < staleFor, notServed: l.phase == notServed,
-		empty: l.empty, contact: l.contact, complete: l.complete, failedAt: l.failedAt, lost: l.lost, outage: l.outage, problem: l.problem,
+		current:   isCurrent,
+		usable:    isCurrent || justLost,
+		notServed: l.phase == notServed,
+		empty:     l.empty,
+		contact:   l.contact,
+		complete:  l.complete,
+		failedAt:  l.failedAt,
+		lost:      l.lost,
+		outage:    l.outage,
+		problem:   l.problem,
 	}
 }
 

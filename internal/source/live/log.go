@@ -41,26 +41,26 @@ func (w *Watcher) logResourceChanges(logged map[*link]lastLogged, synced, now ti
 		notServed, resumed []string
 	)
 	for _, l := range w.links {
+		if !l.Optional() {
+			continue
+		}
+		status := l.status(now)
 		before := logged[l]
-		news := func(s lastLogged) bool { logged[l] = s; return s != before }
-		switch status := l.status(now); {
-		case !l.Optional():
-		case status.notServed:
-			if news(loggedNotServed) {
-				notServed = append(notServed, l.Name())
-			}
-		case status.current && status.empty && l.Only.Name != "":
-			if news(loggedAbsent) {
-				logAbsent(w.logger, l.Resource)
-			}
-		case status.current:
-			if news(nothingLogged) && before != loggedAbsent {
+		after, known := toLog(l, status, synced)
+		if !known || after == before {
+			continue
+		}
+		logged[l] = after
+		switch after {
+		case loggedNotServed:
+			notServed = append(notServed, l.Name())
+		case loggedAbsent:
+			logAbsent(w.logger, l.Resource)
+		case loggedUnreadable:
+			unreadable = append(unreadable, unreadableResource{l.Resource, status.problem})
+		case nothingLogged:
+			if before != loggedAbsent {
 				resumed = append(resumed, l.Name())
-			}
-		// A failure from before the sync may have been the outage's.
-		case status.problem != nil && (status.problem.lasting || status.failedAt.After(synced)) && !status.usable:
-			if news(loggedUnreadable) {
-				unreadable = append(unreadable, unreadableResource{l.Resource, status.problem})
 			}
 		}
 	}
@@ -69,4 +69,20 @@ func (w *Watcher) logResourceChanges(logged map[*link]lastLogged, synced, now ti
 	if len(resumed) > 0 {
 		w.logger.Info("Now also reading " + strings.Join(resumed, ", "))
 	}
+}
+
+// toLog returns what the log should say of an optional resource, unless it is too early to tell.
+func toLog(l *link, status linkStatus, synced time.Time) (_ lastLogged, known bool) {
+	switch {
+	case status.notServed:
+		return loggedNotServed, true
+	case status.current && status.empty && l.Only.Name != "":
+		return loggedAbsent, true
+	case status.current:
+		return nothingLogged, true
+	case status.problem == nil || status.usable:
+		return nothingLogged, false
+	}
+	// A failure from before the sync may have been part of an outage of the whole server.
+	return loggedUnreadable, status.problem.lasting || status.failedAt.After(synced)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/clientcmd"
 )
 
 var groupPaths = map[string]string{
@@ -27,7 +26,8 @@ func (c *Client) Names(ctx context.Context, resource, namespace string) ([]strin
 		Rows []struct{ Cells [1]string } // the name comes first
 	}
 	const asTable = "application/json;as=Table;v=v1;g=" + metav1.GroupName
-	if err := c.getJSON(ctx, path.Join(groupPaths[resource], namespace, resource), "includeObject=None&resourceVersion=0", asTable, &table); err != nil {
+	listPath := path.Join(groupPaths[resource], namespace, resource)
+	if err := c.getJSON(ctx, listPath, "includeObject=None&resourceVersion=0", asTable, &table); err != nil {
 		return nil, err
 	}
 	names := make([]string, len(table.Rows))
@@ -53,9 +53,7 @@ func (c *Client) getJSON(ctx context.Context, path, query, accept string, into a
 
 // Contexts lists the contexts of a kubeconfig, or of kubectl's if none is named.
 func Contexts(kubeconfig string) ([]string, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = kubeconfig, nil
-	config, err := rules.Load()
+	config, err := loadingRules(kubeconfig).Load()
 	if err != nil {
 		return nil, err
 	}

@@ -34,19 +34,20 @@ func (c *Client) diagnose(verb string, r kinds.Resource, err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p
 	}
-	var status *apierrors.StatusError
-	if errors.As(err, &status) {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		return c.diagnoseStatus(verb, r, status)
 	}
-	var certificate *tls.CertificateVerificationError
-	if errors.As(err, &certificate) {
+	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return &problem{kind: "certificate", text: fmt.Sprintf("cannot trust the API server at %s: %v", c.Server(), certificate.Err)}
 	}
-	var transport *url.Error
-	if errors.As(err, &transport) {
+	if transport, ok := errors.AsType[*url.Error](err); ok {
 		return &problem{kind: "connection", text: fmt.Sprintf("cannot reach the API server at %s: %v", c.Server(), transport.Err)}
 	}
-	return &problem{kind: "connection", text: fmt.Sprintf("cannot %s %s from the API server at %s: %v", verb, r.Name(), c.Server(), err), unnoticed: silenceBefore(err)}
+	return &problem{
+		kind:      "connection",
+		text:      fmt.Sprintf("cannot %s %s from the API server at %s: %v", verb, r.Name(), c.Server(), err),
+		unnoticed: silenceBefore(err),
+	}
 }
 
 // silenceBefore returns how long a watch has been silent when it fails with the error.
@@ -68,7 +69,8 @@ func (c *Client) diagnoseStatus(verb string, r kinds.Resource, err *apierrors.St
 	}
 	switch code {
 	case http.StatusForbidden:
-		p.kind, p.denied = "denied "+r.Name(), true
+		p.kind = "denied " + r.Name()
+		p.denied = true
 		p.text = fmt.Sprintf("missing permission to %s %s (list and watch are needed): %v", verb, r.Name(), err)
 	case http.StatusUnauthorized:
 		p.text = fmt.Sprintf("the API server at %s does not accept the credentials (401 Unauthorized)", c.Server())

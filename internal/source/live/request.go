@@ -35,15 +35,15 @@ var errSilent = fmt.Errorf("it has gone silent: %w", context.DeadlineExceeded)
 // response is an open answer, which gives up when the server falls silent.
 type response struct {
 	wire.Reader
-	body     io.ReadCloser
-	cause    func() error
-	cancel   context.CancelCauseFunc
-	watchdog *time.Timer
-	patience time.Duration // with a read
+	body        io.ReadCloser
+	cause       func() error
+	cancel      context.CancelCauseFunc
+	watchdog    *time.Timer
+	readTimeout time.Duration
 }
 
 func (r *response) Read(p []byte) (int, error) {
-	r.watchdog.Reset(r.patience)
+	r.watchdog.Reset(r.readTimeout)
 	n, err := r.body.Read(p)
 	if cause := r.cause(); err != nil && cause != nil {
 		err = cause
@@ -71,10 +71,11 @@ func (c *Client) get(ctx context.Context, r kinds.Resource, version string, opti
 	}
 	target := c.server.JoinPath(resourcePath(r, version))
 	target.RawQuery = query.Encode()
-	accept, delay := wire.Accept, maxSilence
+	accept := wire.Accept
 	if r.Custom {
 		accept = runtime.ContentTypeJSON
 	}
+	delay := maxSilence
 	if options.Watch {
 		delay = maxWatchDelay
 	}
@@ -85,8 +86,10 @@ func (c *Client) get(ctx context.Context, r kinds.Resource, version string, opti
 func (c *Client) request(ctx context.Context, target *url.URL, accept string, delay time.Duration) (*response, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	r := &response{
-		cause: func() error { return context.Cause(ctx) }, cancel: cancel,
-		watchdog: time.AfterFunc(delay, func() { cancel(errSilent) }), patience: maxSilence,
+		cause:       func() error { return context.Cause(ctx) },
+		cancel:      cancel,
+		watchdog:    time.AfterFunc(delay, func() { cancel(errSilent) }),
+		readTimeout: maxSilence,
 	}
 	if err := r.open(ctx, c.http, target, accept); err != nil {
 		r.Close()
@@ -110,8 +113,13 @@ func (r *response) open(ctx context.Context, client *http.Client, target *url.UR
 	if answer.StatusCode == http.StatusOK {
 		return err
 	}
+	return r.statusError(answer)
+}
+
+// statusError reads the Status that comes with a refusal.
+func (r *response) statusError(answer *http.Response) *apierrors.StatusError {
 	status := metav1.Status{Message: http.StatusText(answer.StatusCode)}
-	if err == nil {
+	if r.Reader != nil {
 		if raw, err := r.Object(); err == nil {
 			_ = r.Decode(raw, nil, &status) // the code alone will do
 		}

@@ -40,7 +40,9 @@ type trail struct {
 func (t *trail) forget() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.reached, t.last, t.broken = "", change{}, false
+	t.reached = ""
+	t.last = change{}
+	t.broken = false
 }
 
 func (t *trail) broke() {
@@ -60,13 +62,17 @@ func (t *trail) reach(version string) {
 func (t *trail) confirm(version string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.reached, t.broken = version, false
+	t.reached = version
+	t.broken = false
 }
 
 func (t *trail) add(c change, now time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.before, t.last, t.lastAt, t.reached = t.reached, c, now, c.resourceVersion
+	t.before = t.reached
+	t.reached = c.resourceVersion
+	t.last = c
+	t.lastAt = now
 }
 
 // resumption is where a watch starts, and how it shows that it continues the last one.
@@ -89,11 +95,13 @@ const (
 func (t *trail) resume(reached string, wary bool, now time.Time) resumption {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	first, hasLast := t.reached == "", t.last != change{}
+	first := t.reached == ""
+	hasLast := t.last != change{}
+	lastIsRecent := now.Sub(t.lastAt) < maxOverlapAge
 	t.reached = reached
 	switch {
-	case hasLast && (t.broken || wary && now.Sub(t.lastAt) < maxOverlapAge):
-		return resumption{t.before, byOverlap, t.last}
+	case hasLast && (t.broken || wary && lastIsRecent):
+		return resumption{from: t.before, proof: byOverlap, expect: t.last}
 	case t.broken:
 		return resumption{from: reached, proof: byRelist}
 	case wary && !first:
@@ -106,7 +114,7 @@ func (t *trail) resume(reached string, wary bool, now time.Time) resumption {
 func (s *stream) verify(ctx context.Context) {
 	switch s.proof {
 	case byOverlap:
-		s.answer.patience = maxOverlapDelay
+		s.answer.readTimeout = maxOverlapDelay
 	case byRelist:
 		// What the watch replays first, such as evictions, no list would show.
 		time.AfterFunc(maxCatchUp, s.stop)
@@ -116,7 +124,7 @@ func (s *stream) verify(ctx context.Context) {
 				s.diverged()
 			}
 		}()
-		fallthrough
+		s.link.opened(s.watcher.clock.now())
 	case notNeeded:
 		s.link.opened(s.watcher.clock.now())
 	}

@@ -149,16 +149,24 @@ func (c *Client) listOnce(ctx context.Context, e endpoint, into collector) error
 func withRetries(ctx context.Context, request func() error) error {
 	for retries := 0; ; retries++ {
 		err := request()
-		seconds, asked := apierrors.SuggestsClientDelay(err)
-		_, unanswered := errors.AsType[*url.Error](err)
-		hungUp := unanswered && (utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err))
-		if retries == maxRetries || !asked && !hungUp && !apierrors.IsTooManyRequests(err) {
+		if retries == maxRetries || !isRetriable(err) {
 			return err
 		}
-		if !sleep(ctx, min(time.Duration(max(seconds, 1))*time.Second, maxRetryAfter)) {
+		seconds, _ := apierrors.SuggestsClientDelay(err)
+		delay := time.Duration(max(seconds, 1)) * time.Second
+		if !sleep(ctx, min(delay, maxRetryAfter)) {
 			return err
 		}
 	}
+}
+
+func isRetriable(err error) bool {
+	if _, asked := apierrors.SuggestsClientDelay(err); asked || apierrors.IsTooManyRequests(err) {
+		return true
+	}
+	_, unanswered := errors.AsType[*url.Error](err)
+	hungUp := utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err)
+	return unanswered && hungUp
 }
 
 // sleep reports whether the time passed before the context ended.

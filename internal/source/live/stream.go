@@ -92,7 +92,8 @@ func (s *stream) next(send func(watch.Event)) error {
 	if err := s.decoder.Decode(s.answer, raw); err != nil {
 		return err
 	}
-	o, now := s.decoder.Object, s.watcher.clock.now()
+	o := s.decoder.Object
+	now := s.watcher.clock.now()
 	if s.listing && typ == watch.Added {
 		s.listed.Add(o)
 		return nil
@@ -104,7 +105,8 @@ func (s *stream) next(send func(watch.Event)) error {
 		return errNoBookmark
 	case s.listing:
 		send(watch.Event{Type: watch.Added, Object: &item{records: s.listed}})
-		s.listing, s.listed = false, nil
+		s.listing = false
+		s.listed = nil
 		s.settle(c, now)
 		// The server's time limit had to be long enough for the list.
 		time.AfterFunc(watchPeriod, func() { s.answer.cancel(errRenew) })
@@ -121,13 +123,19 @@ func (s *stream) next(send func(watch.Event)) error {
 	}
 	changed := s.NewBatch()
 	changed.Add(o)
-	send(watch.Event{Type: typ, Object: &item{changed, c.resourceVersion, endsList, s.link.heard(now)}})
+	send(watch.Event{Type: typ, Object: &item{
+		records:         changed,
+		resourceVersion: c.resourceVersion,
+		endsList:        endsList,
+		seen:            s.link.heard(now),
+	}})
 	return nil
 }
 
 // settle makes an ordinary watch of one that has brought its list or its proof.
 func (s *stream) settle(c change, now time.Time) {
-	s.proof, s.answer.patience = notNeeded, maxSilence
+	s.proof = notNeeded
+	s.answer.readTimeout = maxSilence
 	s.trail.confirm(c.resourceVersion)
 	s.link.opened(now)
 }
@@ -135,6 +143,7 @@ func (s *stream) settle(c change, now time.Time) {
 // end records why the stream ended, and returns the status if the informer must
 // list afresh. Told nothing, it resumes from where it was.
 func (s *stream) end(err error) (status *apierrors.StatusError) {
+	overlapNeverCame := s.proof == byOverlap && (errors.Is(err, errSilent) || errors.Is(err, io.EOF))
 	switch {
 	case s.listing && (errors.Is(err, errNoBookmark) || errors.Is(err, errSilent)):
 		if !s.watcher.noStreaming.Swap(true) {
@@ -146,7 +155,7 @@ func (s *stream) end(err error) (status *apierrors.StatusError) {
 			s.fail("watch", err)
 		}
 		return errUseList
-	case errors.Is(err, errDiverged), s.proof == byOverlap && (errors.Is(err, errSilent) || errors.Is(err, io.EOF)):
+	case errors.Is(err, errDiverged) || overlapNeverCame:
 		s.diverged()
 	case errors.Is(err, errPaused): // the link is down already
 	case isOutdated(err):

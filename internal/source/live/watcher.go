@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -98,7 +97,8 @@ func (w *Watcher) View() state.View {
 			v.LastContact[l.Name()] = status.contact
 		}
 		l.SetAvailability(&v, status.availability())
-		if status.current || l.Optional() && !status.awaited(outage, v.Now) {
+		canDoWithout := l.Optional() && !status.awaited(outage, v.Now)
+		if status.current || canDoWithout {
 			continue
 		}
 		usable = usable && status.usable
@@ -111,8 +111,13 @@ func (w *Watcher) View() state.View {
 			problems = appendNew(problems, status.problem.text)
 		}
 	}
-	if v.Synced = len(problems)+len(waiting) == 0; !v.Synced {
-		v.Problem = cmp.Or(strings.Join(problems, "; "), fmt.Sprintf("reading %s from %s", strings.Join(waiting, ", "), w.client.Server()))
+	switch {
+	case len(problems) > 0:
+		v.Problem = strings.Join(problems, "; ")
+	case len(waiting) > 0:
+		v.Problem = fmt.Sprintf("reading %s from %s", strings.Join(waiting, ", "), w.client.Server())
+	default:
+		v.Synced = true
 	}
 	if usable {
 		v.State = w.state

@@ -12,7 +12,8 @@ func Fields(message []byte, path ...protowire.Number) (found [][]byte) {
 		if err != nil {
 			break
 		}
-		if message = rest; f.number == path[0] && f.kind == protowire.BytesType {
+		message = rest
+		if f.number == path[0] && f.kind == protowire.BytesType {
 			found = append(found, Fields(f.payload, path[1:]...)...)
 		}
 	}

@@ -13,20 +13,25 @@ type jsonReader struct{ in *json.Decoder }
 var errNotList = errors.New("the answer is not a Kubernetes list")
 
 func (r *jsonReader) List(item func([]byte) error) (meta metav1.ListMeta, err error) {
-	if token, err := r.in.Token(); err != nil {
+	start, err := r.in.Token()
+	if err != nil {
 		return meta, cutOff(err)
-	} else if token != json.Delim('{') {
+	}
+	if start != json.Delim('{') {
 		return meta, errNotList
 	}
 	hasItems := false
 	for r.in.More() {
 		key, err := r.in.Token()
-		switch {
-		case err != nil:
-		case key == "metadata":
+		if err != nil {
+			return meta, cutOff(err)
+		}
+		switch key {
+		case "metadata":
 			err = r.in.Decode(&meta)
-		case key == "items":
-			hasItems, err = true, r.items(item)
+		case "items":
+			hasItems = true
+			err = r.items(item)
 		default:
 			_, err = r.Object()
 		}
@@ -34,28 +39,34 @@ func (r *jsonReader) List(item func([]byte) error) (meta metav1.ListMeta, err er
 			return meta, cutOff(err)
 		}
 	}
-	if _, err = r.in.Token(); err == nil && !hasItems {
-		err = errNotList
+	if _, err := r.in.Token(); err != nil {
+		return meta, cutOff(err)
 	}
-	return meta, cutOff(err)
+	if !hasItems {
+		return meta, errNotList
+	}
+	return meta, nil
 }
 
+// items reads an array, or the null that stands for an empty one.
 func (r *jsonReader) items(item func([]byte) error) error {
-	if token, err := r.in.Token(); err != nil || token == nil {
+	start, err := r.in.Token()
+	if err != nil || start == nil {
 		return err
-	} else if token != json.Delim('[') {
+	}
+	if start != json.Delim('[') {
 		return errNotList
 	}
 	for r.in.More() {
 		raw, err := r.Object()
-		if err == nil {
-			err = item(raw)
-		}
 		if err != nil {
 			return err
 		}
+		if err := item(raw); err != nil {
+			return err
+		}
 	}
-	_, err := r.in.Token()
+	_, err = r.in.Token()
 	return err
 }
 

@@ -72,6 +72,7 @@ func (m *Mask) Mentions(path string) (oneOf []string) {
 	return oneOf
 }
 
+// at returns the mask of the field at the path, and adds it if it is not kept yet.
 func (m *Mask) at(path string) *Mask {
 	for name := range strings.SplitSeq(path, ".") {
 		field, _ := m.of.FieldByName(name)
@@ -108,17 +109,30 @@ func (m *Mask) Prune(out, message []byte) ([]byte, error) {
 		if int(f.number) >= len(m.fields) || m.fields[f.number] == nil {
 			continue
 		}
-		switch sub := m.fields[f.number]; {
-		case sub.mentions != nil && !slices.ContainsFunc(sub.mentions, func(s []byte) bool { return bytes.Contains(f.payload, s) }):
-		case sub.fields == nil || f.kind != protowire.BytesType:
+		kept := m.fields[f.number]
+		if !kept.wantsEntry(f.payload) {
+			continue
+		}
+		if kept.fields == nil || f.kind != protowire.BytesType {
 			out = append(out, whole...)
-		default:
-			if out, err = sub.pruneNested(out, f); err != nil {
-				return nil, err
-			}
+			continue
+		}
+		out, err = kept.pruneNested(out, f)
+		if err != nil {
+			return nil, err
 		}
 	}
 	return out, nil
+}
+
+// wantsEntry is false for an entry of a list or map that holds none of the strings given to Mentioning.
+func (m *Mask) wantsEntry(entry []byte) bool {
+	for _, s := range m.mentions {
+		if bytes.Contains(entry, s) {
+			return true
+		}
+	}
+	return m.mentions == nil
 }
 
 // pruneNested writes nothing for a message of which nothing is left, unless it is optional: then its presence may matter.
@@ -147,7 +161,8 @@ type field struct {
 
 func nextField(message []byte) (f field, rest []byte, err error) {
 	var n int
-	if f.number, f.kind, n = protowire.ConsumeTag(message); n < 0 {
+	f.number, f.kind, n = protowire.ConsumeTag(message)
+	if n < 0 {
 		return f, nil, protowire.ParseError(n)
 	}
 	message = message[n:]

@@ -47,11 +47,13 @@ func (r *protobufReader) List(item func([]byte) error) (meta metav1.ListMeta, er
 			return meta, err
 		}
 		payload, err := r.take(length)
-		switch {
-		case err != nil:
-		case number == listMetadata:
+		if err != nil {
+			return meta, err
+		}
+		switch number {
+		case listMetadata:
 			err = meta.Unmarshal(payload)
-		case number == listItem:
+		case listItem:
 			err = item(payload)
 		}
 		if err != nil {
@@ -71,9 +73,11 @@ func (r *protobufReader) Object() ([]byte, error) {
 
 // enterEnvelope reads up to the object's own bytes, and returns the offset of their end.
 func (r *protobufReader) enterEnvelope() (uint64, error) {
-	if start, err := r.take(uint64(len(magic))); err != nil {
+	start, err := r.take(uint64(len(magic)))
+	if err != nil {
 		return 0, err
-	} else if !bytes.Equal(start, magic) {
+	}
+	if !bytes.Equal(start, magic) {
 		return 0, errNotMagic
 	}
 	for {
@@ -107,6 +111,7 @@ func (r *protobufReader) ReadByte() (byte, error) {
 	return r.in.ReadByte()
 }
 
+// take reads bytes into a buffer that the next call reuses.
 func (r *protobufReader) take(length uint64) ([]byte, error) {
 	if length > maxObject {
 		return nil, fmt.Errorf("an object of %d bytes is over the limit of %d MiB", length, maxObject>>20)
@@ -129,7 +134,8 @@ func (r *protobufReader) Event() (watch.EventType, []byte, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	envelope, wrapped := bytes.CutPrefix(payload(payload(event, eventObject), extensionRaw), magic)
+	object := payload(payload(event, eventObject), extensionRaw)
+	envelope, wrapped := bytes.CutPrefix(object, magic)
 	if !wrapped {
 		return "", nil, errNotMagic
 	}
