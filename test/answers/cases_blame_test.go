@@ -99,7 +99,7 @@ func TestTaintsBehindOtherConstraints(t *testing.T) {
 		{name: "an open node that is too small is no trap", cluster: trap(node("c").Has("cpu", "500m"), byHost), want: verdict("unmet_spread")},
 
 		{name: "a volume in the tainted zone", cluster: of(zones, sample.Disk("shop/data", "2"), user), want: verdict("blocked", "repair"),
-			says: []string{"open nodes: the volume of its claim data is elsewhere"}},
+			says: []string{"Its volume is in zone"}},
 		{name: "a class that allows only that zone", cluster: of(zones, sample.StorageClass("s").InZone("2"), sample.Claim("shop/data").Class("s"), user), want: verdict("blocked", "repair")},
 		{name: "a volume in a zone with no node", cluster: of(zones, sample.Disk("shop/data", "3"), user), want: verdict("unmet_volume")},
 		{name: "a dump without claims cannot tell", cluster: of(zones, user), want: verdict("undetermined")},

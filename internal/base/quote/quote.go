@@ -19,6 +19,15 @@ func Word(text string) string {
 	return "'" + strings.ReplaceAll(Text(text), "'", `'\''`) + "'"
 }
 
+// Name keeps a name from being taken for a flag. Only a file can hold one that starts with a dash,
+// such as a node called --all, so the command need not work, but it must do no harm.
+func Name(name string) string {
+	if strings.HasPrefix(name, "-") {
+		return `\` + name
+	}
+	return name
+}
+
 // Command returns a line for a shell that passes exactly these words.
 func Command(words ...string) string {
 	quoted := make([]string, len(words))

@@ -10,6 +10,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // Check writes whether manifests would run: a line for each workload, and then what there is to say of it.
@@ -59,7 +60,7 @@ func checkVerdict(w *api.CheckedWorkload) cell {
 
 func remarks(w *api.CheckedWorkload) string {
 	all := slice.Map(w.Risks, func(risk report.Kind) string {
-		return risks[risk] + when(slices.Contains(w.AcceptedRisks, risk), " (accepted)")
+		return terms.FindingKinds.Of(risk).Phrase() + when(slices.Contains(w.AcceptedRisks, risk), " (accepted)")
 	})
 	if len(w.Pools) > 0 {
 		all = append(all, "pool "+fewOf(w.Pools, len(w.Pools))+" may add nodes")

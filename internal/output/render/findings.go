@@ -3,12 +3,16 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 func (p *printer) findings(s *api.Summary) {
@@ -17,8 +21,8 @@ func (p *printer) findings(s *api.Summary) {
 	}
 	p.blank()
 	table(p, s.LeadingFindings, 0, "KIND|COUNT|SEVERITY|MOST URGENT", func(f api.Finding) []cell {
-		t := map[report.Severity]tone{report.Critical: alarm, report.Warning: caution}[f.Severity]
-		return []cell{{string(f.Kind), t}, number(s.FindingKinds[f.Kind]), {string(f.Severity), t}, subjectOf(f)}
+		severity := nameCell(terms.Severities.Of(f.Severity))
+		return []cell{{string(f.Kind), severity.tone}, number(s.FindingKinds[f.Kind]), severity, subjectOf(f)}
 	})
 }
 
@@ -42,12 +46,26 @@ func (p *printer) accepted(s *api.Summary) {
 // acceptEntry writes one as the configuration would.
 func acceptEntry(a api.Accept) string {
 	var fields []string
-	for _, field := range [][2]string{{"kind", a.Kind}, {"namespace", a.Namespace}, {"workload", a.Workload}, {"node", a.Node}, {"key", a.Key}} {
-		if field[1] != "" {
-			fields = append(fields, field[0]+": "+field[1])
+	add := func(name, value string) {
+		if value != "" {
+			fields = append(fields, name+": "+yamlScalar(value))
 		}
 	}
+	add("kind", a.Kind)
+	add("namespace", a.Namespace)
+	add("workload", a.Workload)
+	add("node", a.Node)
+	add("key", a.Key)
 	return "{" + strings.Join(fields, ", ") + "}"
+}
+
+var plainScalar = regexp.MustCompile(`^[a-zA-Z][\w./-]*$`)
+
+func yamlScalar(value string) string {
+	if plainScalar.MatchString(value) {
+		return value
+	}
+	return strconv.Quote(value)
 }
 
 // nextStep points at the most urgent finding that has a pod or a node to ask about.
@@ -57,15 +75,17 @@ func (p *printer) nextStep(s *api.Summary) {
 		return
 	}
 	f := s.LeadingFindings[at]
-	subject, step := f.Subject, "For the cause of the most urgent finding, and a fix:"
-	command := p.command("explain", "pod", subject.Namespace+"/"+subject.Pod)
-	switch {
-	case slices.Contains(report.Risks(), f.Kind):
-		step = "If the first risk is meant, say so in the file of --config.file:"
-		command = fmt.Sprintf("accept: [%s]", acceptEntry(api.Accept{Kind: string(f.Kind), Namespace: subject.Namespace, Workload: cmp.Or(subject.Workload, subject.Pod)}))
-	case subject.Pod == "" || f.Kind == report.PodsEvicted:
-		command = p.command("explain", "node", subject.Node)
+	subject := f.Subject
+	if slices.Contains(report.Risks(), f.Kind) {
+		entry := api.Accept{Kind: string(f.Kind), Namespace: subject.Namespace, Workload: cmp.Or(subject.Workload, subject.Pod)}
+		p.heading(faint, "If the first risk is meant, say so in the file of --config.file:")
+		p.line(indent, plain, fmt.Sprintf("accept: [%s]", acceptEntry(entry)))
+		return
 	}
-	p.heading(faint, "%s", step)
-	p.line(indent, plain, command)
+	p.heading(faint, "For the cause of the most urgent finding, and a fix:")
+	if subject.Pod == "" || f.Kind == report.PodsEvicted {
+		p.line(indent, plain, p.command("explain", "node", quote.Name(subject.Node)))
+	} else {
+		p.line(indent, plain, p.command("explain", "pod", quote.Name(subject.Namespace+"/"+subject.Pod)))
+	}
 }

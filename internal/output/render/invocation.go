@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 )
@@ -15,21 +14,15 @@ type Invocation struct {
 	Cluster, Others []string
 }
 
+// command returns a line that asks the same source. Each name from the cluster must have passed through quote.Name.
 func (i Invocation) command(words ...string) string {
-	return cmp.Or(i.Program, "taint-exporter") + quoted(slices.Concat(words, i.Cluster, i.Others))
+	return cmp.Or(i.Program, "taint-exporter") + " " + quote.Command(slices.Concat(words, i.Cluster, i.Others)...)
 }
 
 // aimed points a kubectl command at the cluster that was asked about, which need not be the current one.
-func (i Invocation) aimed(line string) string {
-	if strings.HasPrefix(line, "kubectl ") {
-		return line + quoted(i.Cluster)
+func (i Invocation) aimed(command string) string {
+	if len(i.Cluster) == 0 {
+		return command
 	}
-	return line
-}
-
-func quoted(words []string) (line string) {
-	for _, word := range words {
-		line += " " + quote.Word(word)
-	}
-	return line
+	return command + " " + quote.Command(i.Cluster...)
 }

@@ -24,6 +24,8 @@ type Style struct {
 	// Width is in columns; zero is no limit.
 	Width int
 	Color bool
+	// Rows, unless it is zero, is the most that a table may have. Like pods of a workload then share one.
+	Rows int
 	Invocation
 }
 
@@ -103,7 +105,8 @@ func wrap(text string, limit int) []string {
 	}
 	var lines []string
 	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && widthOf(lines[last])+1+widthOf(word) <= limit {
+		last := len(lines) - 1
+		if last >= 0 && widthOf(lines[last])+1+widthOf(word) <= limit {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, word)
@@ -115,13 +118,20 @@ func wrap(text string, limit int) []string {
 // widthOf counts the columns that harmless text takes.
 func widthOf(text string) (columns int) {
 	for _, r := range text {
-		if r < utf8.RuneSelf {
-			columns++
-		} else if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			columns += 2
-		} else if !unicode.Is(unicode.Mn, r) {
-			columns++
-		}
+		columns += runeWidth(r)
 	}
 	return columns
+}
+
+func runeWidth(r rune) int {
+	if r < utf8.RuneSelf {
+		return 1
+	}
+	switch kind := width.LookupRune(r).Kind(); {
+	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+		return 2
+	case unicode.Is(unicode.Mn, r): // an accent on the letter before it
+		return 0
+	}
+	return 1
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 type cell struct {
@@ -17,49 +18,33 @@ func textCell(s string) cell { return cell{text: s} }
 
 func number(n int) cell { return cell{text: fmt.Sprint(n)} }
 
+// numberIfAny is for a column that is mostly zero, and is left out if it is so throughout.
+func numberIfAny(n int) cell { return textCell(when(n > 0, fmt.Sprint(n))) }
+
+// gap is the space between columns.
 const gap = 2
 
-// table prints a row for each item, and says how many of total a limit left
-// out. A column that is empty throughout is not shown.
-func table[T any](p *printer, items []T, total int, header string, row func(T) []cell) {
-	dividedTable(p, items, total, header, row, func(T) string { return "" })
+// section prints a table under a heading, if the list is not empty.
+func section[T any](p *printer, heading string, items []T, total int, header string, row func(T) []cell) {
+	if total > 0 {
+		p.heading(strong, "%s (%d)", heading, total)
+		table(p, items, total, header, row)
+	}
 }
 
-// dividedTable also prints a title above each run of items that share it.
-func dividedTable[T any](p *printer, items []T, total int, header string, row func(T) []cell, title func(T) string) {
-	rows := [][]cell{nil}
-	for name := range strings.SplitSeq(header, "|") {
-		rows[0] = append(rows[0], cell{name, faint})
-	}
+// table prints a row for each item, and says how many of total a limit left out. A column that is empty throughout is not shown.
+func table[T any](p *printer, items []T, total int, header string, row func(T) []cell) {
+	total = max(total, len(items))
+	items = limited(p, items)
+	rows := [][]cell{slice.Map(strings.Split(header, "|"), func(name string) cell { return cell{name, faint} })}
 	for _, item := range items {
-		cells := row(item)
-		for i := range cells {
-			cells[i].text = quote.Text(cells[i].text)
-		}
-		rows = append(rows, cells)
+		rows = append(rows, slice.Map(row(item), func(c cell) cell { return cell{quote.Text(c.text), c.tone} }))
 	}
-	for column := len(rows[0]) - 1; column > 0; column-- {
-		if !slices.ContainsFunc(rows[1:], func(r []cell) bool { return r[column].text != "" }) {
-			for i := range rows {
-				rows[i] = slices.Delete(rows[i], column, column+1)
-			}
-		}
-	}
+	dropEmptyColumns(rows)
 
-	widths, spare := p.fit(rows)
-	// Where only the last column is too wide, its short cells still go beside the others.
-	if last := len(rows[0]) - 1; len(widths) == last && slices.ContainsFunc(rows[1:], func(r []cell) bool {
-		return r[last].text != "" && max(widthOf(r[last].text), len(rows[0][last].text)) <= spare
-	}) {
-		widths = append(widths, spare)
-	}
+	widths := p.columnWidths(rows)
 	p.aligned(rows[0], widths)
-	previous := ""
-	for i, cells := range rows[1:] {
-		if next := title(items[i]); next != previous {
-			p.line(indent, strong, next)
-			previous = next
-		}
+	for _, cells := range rows[1:] {
 		beside := len(widths)
 		if beside > 1 && !wraps(cells[beside-1].text, widths[beside-1]) {
 			beside--
@@ -72,13 +57,41 @@ func dividedTable[T any](p *printer, items []T, total int, header string, row fu
 	}
 }
 
+func dropEmptyColumns(rows [][]cell) {
+	for column := len(rows[0]) - 1; column > 0; column-- {
+		if slices.ContainsFunc(rows[1:], func(r []cell) bool { return r[column].text != "" }) {
+			continue
+		}
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], column, column+1)
+		}
+	}
+}
+
+// columnWidths returns those of the columns that go side by side. Where only the last is too wide, its short cells still do.
+func (p *printer) columnWidths(rows [][]cell) []int {
+	widths, spare := p.fit(rows)
+	last := len(rows[0]) - 1
+	if len(widths) != last || len(rows[0][last].text) > spare {
+		return widths
+	}
+	isShort := func(r []cell) bool { return r[last].text != "" && widthOf(r[last].text) <= spare }
+	if slices.ContainsFunc(rows[1:], isShort) {
+		return append(widths, spare)
+	}
+	return widths
+}
+
 // leastWrapped is the narrowest column in which wrapped text reads well.
 const leastWrapped = 32
 
 // wraps reports whether the text fits a column, on one line or several.
 func wraps(text string, width int) bool {
-	return widthOf(text) <= width ||
-		width >= leastWrapped && !slices.ContainsFunc(strings.Fields(text), func(word string) bool { return widthOf(word) > width })
+	if widthOf(text) <= width {
+		return true
+	}
+	tooLong := func(word string) bool { return widthOf(word) > width }
+	return width >= leastWrapped && !slices.ContainsFunc(strings.Fields(text), tooLong)
 }
 
 // fit returns the widths of the columns that fit side by side, which is at
@@ -91,65 +104,86 @@ func (p *printer) fit(rows [][]cell) (widths []int, spare int) {
 			widest = max(widest, widthOf(cells[column].text))
 		}
 		if p.Width > 0 && widest > spare {
-			if column == 0 || column == len(rows[0])-1 && spare >= leastWrapped {
+			canWrap := column == len(rows[0])-1 && spare >= leastWrapped
+			if column == 0 || canWrap {
 				return append(widths, max(1, spare)), 0
 			}
 			break
 		}
-		widths, spare = append(widths, widest), spare-widest-gap
+		widths = append(widths, widest)
+		spare -= widest + gap
 	}
 	return widths, spare
 }
 
 func (p *printer) aligned(cells []cell, widths []int) {
-	var line strings.Builder
-	line.WriteString(indent)
-	start, last := len(indent), len(widths)-1
-	for i, c := range cells[:last] {
-		if c.text == "" {
-			c = cell{"-", faint}
-		}
-		line.WriteString(p.paint(c.tone, c.text) + strings.Repeat(" ", widths[i]-widthOf(c.text)+gap))
+	prefix := indent
+	start := len(indent)
+	last := len(widths) - 1
+	for i := range last {
+		c := orDash(cells[i])
+		prefix += p.paint(c.tone, c.text) + strings.Repeat(" ", widths[i]-widthOf(c.text)+gap)
 		start += widths[i] + gap
 	}
-	prefix, c := line.String(), cells[last]
-	if c.text == "" {
-		c = cell{"-", faint}
-	}
+	c := orDash(cells[last])
 	for _, part := range wrap(c.text, widths[last]) {
 		p.line(prefix, c.tone, part)
 		prefix = strings.Repeat(" ", start)
 	}
 }
 
+func orDash(c cell) cell {
+	if c.text == "" {
+		return cell{"-", faint}
+	}
+	return c
+}
+
 // folded prints the cells that found no room, as "name: text", as many to a line as fit.
 func (p *printer) folded(names, cells []cell) {
-	const margin = indent + indent + indent
-	line, used := "", 0
-	flush := func() {
-		if used > 0 {
-			fmt.Fprintln(p.out, margin+line)
-		}
-		line, used = "", 0
-	}
-	room := max(1, p.Width-len(margin))
+	line := foldedLine{printer: p}
+	room := max(1, p.Width-len(foldMargin))
 	for i, c := range cells {
 		if c.text == "" {
 			continue
 		}
 		name := strings.ToLower(names[i].text) + ":"
-		if used+gap+len(name)+1+widthOf(c.text) > room {
-			flush()
-		} else if used > 0 {
-			line, used = line+strings.Repeat(" ", gap), used+gap
+		if line.used+gap+len(name)+1+widthOf(c.text) > room {
+			line.flush()
 		}
-		line, used = line+p.paint(faint, name), used+len(name)
+		if line.used > 0 {
+			line.add(plain, strings.Repeat(" ", gap))
+		}
+		line.add(faint, name)
 		for word := range strings.FieldsSeq(c.text) {
-			if used+1+widthOf(word) > room {
-				flush()
+			if line.used+1+widthOf(word) > room {
+				line.flush()
 			}
-			line, used = line+" "+p.paint(c.tone, word), used+1+widthOf(word)
+			line.add(plain, " ")
+			line.add(c.tone, word)
 		}
 	}
-	flush()
+	line.flush()
+}
+
+const foldMargin = indent + indent + indent
+
+// foldedLine keeps count of the columns used, which colours do not add to.
+type foldedLine struct {
+	*printer
+	text string
+	used int
+}
+
+func (l *foldedLine) add(t tone, text string) {
+	l.text += l.paint(t, text)
+	l.used += widthOf(text)
+}
+
+func (l *foldedLine) flush() {
+	if l.used > 0 {
+		fmt.Fprintln(l.out, foldMargin+l.text)
+	}
+	l.text = ""
+	l.used = 0
 }

@@ -7,27 +7,29 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // origin says what an answer was made from, so that nobody takes a demo or last week's dump for the cluster.
 func (p *printer) origin(a *api.Answer) {
 	at := a.At.Format(time.RFC3339)
-	line, t := "From the live cluster at "+at+".", faint
+	line := cell{"From the live cluster at " + at + ".", faint}
 	switch a.Source {
 	case state.SourceDemo:
-		line, t = "From the built-in demo, not a real cluster, at "+at+".", caution
+		line = cell{"From the built-in demo, not a real cluster, at " + at + ".", caution}
 	case state.SourceFile:
-		line = "From saved files, judged at " + at + "."
+		line.text = "From saved files, judged at " + at + "."
 	}
 	if a.Redacted {
-		line += " Values are redacted."
+		line.text += " Values are redacted."
 	}
-	p.prose("", t, line)
+	p.prose("", line.tone, line.text)
 	switch {
 	case len(a.Namespaces) > 0:
 		p.prose("", caution, "Only pods in "+strings.Join(a.Namespaces, ", ")+" are covered; -A covers all namespaces.")
@@ -37,6 +39,17 @@ func (p *printer) origin(a *api.Answer) {
 	if !a.Synced {
 		p.prose("", alarm, "Not synced, so this may be out of date: "+a.Problem)
 	}
+}
+
+// scope ends a count or an all-clear, so that neither speaks for the namespaces that are left out.
+func scope(a *api.Answer) string {
+	switch {
+	case len(a.Namespaces) == 1:
+		return " in namespace " + a.Namespaces[0]
+	case a.Filtered:
+		return " in the namespaces covered"
+	}
+	return ""
 }
 
 func count(n int, noun string) string {
@@ -53,11 +66,7 @@ func workloadName(w api.WorkloadRef) cell {
 }
 
 func taintList(taints []taint.Taint, more int) string {
-	names := make([]string, len(taints))
-	for i, t := range taints {
-		names[i] = t.String()
-	}
-	return listOf(names, len(names)+more)
+	return listOf(slice.Map(taints, taint.Taint.String), len(taints)+more)
 }
 
 // listOf joins the names that stand for total things.
@@ -69,6 +78,10 @@ func listOf(names []string, total int) string {
 	return list
 }
 
+func twoOf(names []string, total int) string { return listOf(names[:min(len(names), 2)], total) }
+
+func fewOf(names []string, total int) string { return listOf(names[:min(len(names), 3)], total) }
+
 func span(d time.Duration) string { return duration.HumanDuration(max(0, d)) }
 
 func ago(since, now time.Time) string {
@@ -78,17 +91,17 @@ func ago(since, now time.Time) string {
 	return span(now.Sub(since))
 }
 
-// age marks a lower bound with a plus, and does not pass off "just looked" as an age.
+// age says so if it is only a lower bound, and does not pass off "just looked" as an age.
 func age(t api.AgedTaint, now time.Time) cell {
 	switch {
 	case t.AgeSource == "":
 		return textCell("")
 	case t.AgeSource.Exact():
 		return textCell(ago(t.Since, now))
-	case t.AgeSource == taint.FromFirstSight && now.Sub(t.Since) < time.Minute:
+	case t.AgeSource == taint.Undated, t.AgeSource == taint.FromFirstSight && now.Sub(t.Since) < time.Minute:
 		return cell{"unknown", faint}
 	}
-	return textCell(ago(t.Since, now) + "+")
+	return textCell("over " + ago(t.Since, now))
 }
 
 // countdown keeps the seconds, which matter here as they do not in an age.
@@ -100,14 +113,17 @@ func countdown(seconds int64) string {
 	if d >= 3*time.Hour {
 		return "in " + span(d)
 	}
-	s := d.String()
-	if seconds%60 == 0 {
-		s = strings.TrimSuffix(s, "0s")
+	text := "in "
+	if d >= time.Hour {
+		text += fmt.Sprintf("%dh", seconds/3600)
 	}
-	if seconds%3600 == 0 {
-		s = strings.TrimSuffix(s, "0m")
+	if d >= time.Minute && seconds%3600 != 0 {
+		text += fmt.Sprintf("%dm", seconds%3600/60)
 	}
-	return "in " + s
+	if seconds%60 != 0 {
+		text += fmt.Sprintf("%ds", seconds%60)
+	}
+	return text
 }
 
 func evicted(e *api.Eviction, now time.Time) cell {
@@ -118,16 +134,7 @@ func evicted(e *api.Eviction, now time.Time) cell {
 	return cell{at + when(e.Basis == eviction.Estimated, " (est.)"), alarm}
 }
 
-func verdict(v schedule.Verdict) cell {
-	t := caution
-	switch v {
-	case schedule.Blocked, api.CountingDown, api.Stranded, api.Rejected:
-		t = alarm
-	case api.Stays, api.Finished, schedule.Fits:
-		t = good
-	}
-	return cell{string(v), t}
-}
+func verdict(v blame.Verdict) cell { return nameCell(terms.Verdicts.Of(v)) }
 
 func when[S ~string](condition bool, s S) S {
 	if condition {
@@ -135,9 +142,6 @@ func when[S ~string](condition bool, s S) S {
 	}
 	return ""
 }
-
-// spaced turns a name from the JSON into words.
-func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
 func (p *printer) evictedWorkloads(heading string, workloads []api.EvictedWorkload, total int) {
 	if total == 0 {

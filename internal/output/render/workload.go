@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
@@ -21,11 +20,8 @@ func Workload(w io.Writer, style Style, e *api.WorkloadExplanation) error {
 			}
 			return []cell{verdict(c.Verdict), number(c.Pods), first, textCell(fewOf(c.ExamplePods, c.Pods))}
 		})
-		for _, c := range e.Causes {
-			if v := verdict(c.Verdict); v.tone != good && c.Verdict != api.Terminating {
-				p.heading(v.tone, "%s %s, such as %s", count(c.Pods, "pod"), v.text, c.ExamplePods[0])
-				p.why(&e.Answer, &c.Why)
-			}
+		for i := range e.Causes {
+			p.cause(&e.Answer, &e.Causes[i])
 		}
 		if c := e.Coverage; c != nil {
 			p.heading(plain, "It selects %s, and tolerates the taints of %d.", count(c.Selected, "node"), c.Covered)
@@ -37,23 +33,15 @@ func Workload(w io.Writer, style Style, e *api.WorkloadExplanation) error {
 	})
 }
 
-func (p *printer) why(head *api.Answer, why *api.Why) {
-	if why.Summary != "" {
-		p.prose("", plain, why.Summary)
+// cause passes over the pods that need nobody.
+func (p *printer) cause(head *api.Answer, c *api.Cause) {
+	v := verdict(c.Verdict)
+	untroubled := v.tone == good || c.Verdict == api.Terminating
+	if untroubled && len(c.Fixes) == 0 {
+		return
 	}
-	if len(why.NodeGroups) > 0 {
-		p.pendingPod(&api.PodExplanation{
-			Answer: api.Answer{At: head.At, Totals: map[string]int{"taints": len(why.Taints)}},
-			Taints: why.Taints, NodeGroups: why.NodeGroups, Requirements: why.Requirements, Requests: why.Requests,
-		})
-	}
-	p.nearMisses(why.NearMisses)
-	p.fixes(why.Fixes)
-	p.bullets("Notes", why.Notes)
-}
-
-func (p *printer) nearMisses(misses []api.NearMiss) {
-	p.bullets("Near misses", slice.Map(misses, func(m api.NearMiss) string { return m.Message }))
+	p.heading(v.tone, "%s %s, such as %s", count(c.Pods, "pod"), v.text, c.ExamplePods[0])
+	p.why(head, &c.Why)
 }
 
 func (p *printer) missed(c *api.Coverage) {
@@ -62,8 +50,11 @@ func (p *printer) missed(c *api.Coverage) {
 	}
 	p.heading(strong, "Kept off")
 	table(p, c.Missed, 0, "BY|NODES|NAMES|NEW NODES OF POOL", func(m api.Missed) []cell {
-		return []cell{{taintList(m.Taints, 0), caution}, number(len(m.Nodes)), textCell(fewOf(m.Nodes, len(m.Nodes))), textCell(strings.Join(m.Pools, ", "))}
+		return []cell{
+			{taintList(m.Taints, 0), caution},
+			number(len(m.Nodes)),
+			textCell(fewOf(m.Nodes, len(m.Nodes))),
+			textCell(strings.Join(m.Pools, ", ")),
+		}
 	})
 }
-
-func fewOf(names []string, total int) string { return listOf(names[:min(len(names), 3)], total) }

@@ -5,31 +5,28 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // The verdicts on a pod that is not pending.
 const (
-	// Stays: it is on a node, and no taint will evict it.
-	Stays schedule.Verdict = "stays"
-	// CountingDown: the taint controller will delete it.
-	CountingDown schedule.Verdict = "counting_down"
-	// Stranded: it will not leave a node that is unreachable or not ready.
-	Stranded    schedule.Verdict = "stranded"
-	Terminating schedule.Verdict = "terminating"
-	Finished    schedule.Verdict = "finished"
-	// Rejected: the kubelet refused it over a taint.
-	Rejected schedule.Verdict = "rejected"
-	// Gated: a scheduling gate keeps it from the scheduler.
-	Gated schedule.Verdict = "gated"
+	Stays        = explain.Stays
+	CountingDown = explain.CountingDown
+	Stranded     = explain.Stranded
+	Terminating  = explain.Terminating
+	Finished     = explain.Finished
+	Rejected     = explain.Rejected
+	Gated        = explain.Gated
 )
 
 // Fate is what will become of a pod.
 type Fate struct {
 	PodRef
-	Verdict        schedule.Verdict    `json:"verdict"`
+	Verdict        blame.Verdict       `json:"verdict"`
 	Eviction       *Eviction           `json:"eviction,omitempty"`
 	StrandedReason report.StrandReason `json:"strandedReason,omitempty"`
 	// Planned marks a countdown or a stranding that somebody meant.
@@ -104,7 +101,7 @@ type PodTaint struct {
 // NodeGroup is the nodes that are ruled out for a pod in the same way.
 type NodeGroup struct {
 	Obstacle schedule.Obstacle `json:"obstacle"`
-	// Reason puts the obstacle in words, for nodes that are not tainted.
+	// Reason puts the obstacle in words.
 	Reason string `json:"reason"`
 	// Parked nodes are shut down on purpose, and are never blamed.
 	Parked bool `json:"parked,omitempty"`

@@ -1,30 +1,37 @@
-package api
+package api_test
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
-// TestGeneratedReference writes the manual's JSON page from this package's types and comments.
+// TestGeneratedReference writes the manual's JSON page from this package's types and comments, and from the tables of terms.
 func TestGeneratedReference(t *testing.T) {
-	const path, marker = "../../../docs/json.md", "<!-- The rest of this page is written by `make generate`. -->\n"
+	const path = "../../../docs/json.md"
+	const marker = "<!-- The rest of this page is written by `make generate`. -->\n"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	intro, _, _ := strings.Cut(string(page), marker)
-	out := intro + marker + "\n| Type | Fields |\n|---|---|\n"
+
+	r := reference{objects: map[string]object{}, values: maps.Clone(namesFromTerms)}
 	files, _ := filepath.Glob("*.go")
 	for _, name := range files {
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
@@ -33,72 +40,124 @@ func TestGeneratedReference(t *testing.T) {
 		}
 		for _, declaration := range file.Decls {
 			if d, ok := declaration.(*ast.GenDecl); ok && !strings.HasSuffix(name, "_test.go") {
-				out += rows(d)
+				r.read(d)
 			}
 		}
 	}
-	golden.Check(t, path, []byte(out))
+	golden.Check(t, path, []byte(intro+marker+r.String()))
 }
 
-func rows(d *ast.GenDecl) (out string) {
-	var typeName string
-	var values []string
+// namesFromTerms has the rows of the enumerations that other packages declare.
+var namesFromTerms = map[string][]string{
+	"Verdict":      termRows(terms.Verdicts),
+	"Obstacle":     termRows(terms.Obstacles),
+	"Class":        termRows(terms.Classes),
+	"Kind":         termRows(terms.FindingKinds),
+	"Severity":     termRows(terms.Severities),
+	"StrandReason": termRows(terms.StrandReasons),
+	"ChangeKind":   termRows(terms.Changes),
+	"MissKind":     termRows(terms.MissKinds),
+	"AgeSource":    termRows(terms.AgeSources),
+}
+
+func termRows[K ~string](table terms.Table[K]) []string {
+	return slice.Map(table, func(t terms.Term[K]) string { return valueRow(string(t.Name), cmp.Or(t.Meaning, t.Label+".")) })
+}
+
+func valueRow(value, meaning string) string { return fmt.Sprintf("| `%s` | %s |\n", value, meaning) }
+
+type object struct {
+	doc    string
+	fields []*ast.Field
+}
+
+// reference has the objects and the enumerations, each by the name of its type.
+type reference struct {
+	objects map[string]object
+	values  map[string][]string
+}
+
+func (r reference) read(d *ast.GenDecl) {
 	for _, spec := range d.Specs {
 		switch spec := spec.(type) {
 		case *ast.ValueSpec:
-			if literal, ok := spec.Values[0].(*ast.BasicLit); ok && spec.Type != nil {
-				typeName = jsonType(spec.Type)
-				values = append(values, "`"+strings.Trim(literal.Value, `"`)+"`"+prose(" ", strings.Replace(spec.Doc.Text(), spec.Names[0].Name+": ", "", 1)))
+			literal, isLiteral := spec.Values[0].(*ast.BasicLit)
+			if !isLiteral || spec.Type == nil || namesFromTerms[typeName(spec.Type)] != nil {
+				continue
 			}
+			meaning := oneLine(strings.TrimPrefix(spec.Doc.Text(), spec.Names[0].Name+": "))
+			name := typeName(spec.Type)
+			r.values[name] = append(r.values[name], valueRow(strings.Trim(literal.Value, `"`), meaning))
 		case *ast.TypeSpec:
-			if s, ok := spec.Type.(*ast.StructType); ok {
-				out += fmt.Sprintf("| **%s**%s | %s |\n", spec.Name, prose(" ", strings.TrimPrefix(d.Doc.Text(), spec.Name.Name)), fields(s))
+			if s, isStruct := spec.Type.(*ast.StructType); isStruct {
+				r.objects[spec.Name.Name] = object{d.Doc.Text(), s.Fields.List}
 			}
 		}
 	}
-	if typeName != "" {
-		out += fmt.Sprintf("| **%s** may be | %s |\n", typeName, strings.Join(values, "<br>"))
-	}
-	return out
 }
 
-func fields(s *ast.StructType) (out string) {
-	for _, f := range s.Fields.List {
-		entry := "all of " + jsonType(f.Type)
-		if f.Tag != nil {
-			name, options, _ := strings.Cut(reflect.StructTag(strings.Trim(f.Tag.Value, "`")).Get("json"), ",")
-			entry = fmt.Sprintf("`%s`%s %s", name, map[bool]string{true: "?"}[options != ""], jsonType(f.Type))
-		}
-		// A comment starts a line of its own.
-		comment := f.Doc.Text() + f.Comment.Text()
-		if len(f.Names) > 0 {
-			comment = strings.TrimLeft(strings.TrimPrefix(comment, f.Names[0].Name), ":,")
-		}
-		if comment = prose(" — ", comment); comment != "" {
-			out = strings.TrimSuffix(out, ", ") + "<br>" + entry + comment + "<br>"
-		} else {
-			out += entry + ", "
+func (r reference) String() string {
+	var out strings.Builder
+	out.WriteString("\n## Objects\n")
+	for _, name := range slices.Sorted(maps.Keys(r.objects)) {
+		o := r.objects[name]
+		fmt.Fprintf(&out, "\n### %s\n\n%s\n\n| Field | Type | Meaning |\n|---|---|---|\n", name, oneLine(o.doc))
+		for _, f := range o.fields {
+			out.WriteString(r.fieldRow(o, f))
 		}
 	}
-	return strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(strings.ReplaceAll(out, "<br><br>", "<br>"), ", "), "<br>"), "<br>")
+	out.WriteString("\n## Names\n")
+	for _, name := range slices.Sorted(maps.Keys(r.values)) {
+		fmt.Fprintf(&out, "\n### %s\n\n| Value | Meaning |\n|---|---|\n%s", name, strings.Join(r.values[name], ""))
+	}
+	return out.String()
+}
+
+func (r reference) fieldRow(o object, f *ast.Field) string {
+	meaning := o.inJSONNames(oneLine(f.Doc.Text() + f.Comment.Text()))
+	if f.Tag == nil {
+		return fmt.Sprintf("| all of | %s | %s |\n", r.jsonType(typeName(f.Type)), meaning)
+	}
+	name, options := jsonName(f)
+	if options != "" {
+		name += "?"
+	}
+	return fmt.Sprintf("| `%s` | %s | %s |\n", name, r.jsonType(typeName(f.Type)), meaning)
+}
+
+func jsonName(f *ast.Field) (name, options string) {
+	name, options, _ = strings.Cut(reflect.StructTag(strings.Trim(f.Tag.Value, "`")).Get("json"), ",")
+	return name, options
+}
+
+// inJSONNames rewrites a comment, which calls the fields by their names in Go.
+func (o object) inJSONNames(comment string) string {
+	return regexp.MustCompile(`\b[A-Z]\w+`).ReplaceAllStringFunc(comment, func(word string) string {
+		for _, f := range o.fields {
+			if f.Tag != nil && len(f.Names) > 0 && f.Names[0].Name == word {
+				name, _ := jsonName(f)
+				return "`" + name + "`"
+			}
+		}
+		return word
+	})
 }
 
 var qualifier = regexp.MustCompile(`\*|\w+\.`)
 
-func jsonType(e ast.Expr) string {
-	name := strings.NewReplacer("int64", "int", "float64", "number").Replace(qualifier.ReplaceAllString(types.ExprString(e), ""))
+func typeName(e ast.Expr) string { return qualifier.ReplaceAllString(types.ExprString(e), "") }
+
+func (r reference) jsonType(name string) string {
 	if item, isList := strings.CutPrefix(name, "[]"); isList {
-		return "[" + item + "]"
+		return "list of " + r.jsonType(item)
 	}
 	if key, value, isMap := strings.Cut(strings.TrimPrefix(name, "map["), "]"); isMap {
-		return "{" + key + ": " + value + "}"
+		return r.jsonType(value) + " by " + r.jsonType(key)
 	}
-	return name
+	if _, isObject := r.objects[name]; isObject || r.values[name] != nil {
+		return fmt.Sprintf("[%s](#%s)", name, strings.ToLower(name))
+	}
+	return strings.NewReplacer("int64", "int", "float64", "number", "Time", "time").Replace(name)
 }
 
-func prose(before, comment string) string {
-	if comment == "" {
-		return ""
-	}
-	return before + strings.Join(strings.Fields(comment), " ")
-}
+func oneLine(comment string) string { return strings.Join(strings.Fields(comment), " ") }

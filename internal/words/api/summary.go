@@ -3,7 +3,7 @@ package api
 import (
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -28,7 +28,7 @@ type Summary struct {
 	// UnusedAccepts are the entries of the configuration's accept that match nothing.
 	UnusedAccepts []Accept `json:"unusedAccepts"`
 	// Verdicts counts all of Pending, whatever the limit.
-	Verdicts map[schedule.Verdict]int `json:"verdicts"`
+	Verdicts map[blame.Verdict]int `json:"verdicts"`
 	// EvictedWithinSeconds is how far back Evicted goes.
 	EvictedWithinSeconds int64 `json:"evictedWithinSeconds"`
 
@@ -49,6 +49,9 @@ type Summary struct {
 	DeviceTaints       []DeviceTaint       `json:"deviceTaints"`
 	DeviceTaintRules   []DeviceTaintRule   `json:"deviceTaintRules"`
 	RehearsedEvictions []RehearsedEviction `json:"rehearsedEvictions"`
+
+	// Notes say what could not be told.
+	Notes []string `json:"notes"`
 }
 
 // Finding is something that needs attention, unless it is planned or accepted.
@@ -102,8 +105,8 @@ type SummaryWorkload struct {
 // SummaryPending is a pod that waits for a node, and the taints to blame.
 type SummaryPending struct {
 	PodRef
-	Verdict schedule.Verdict `json:"verdict"`
-	Since   time.Time        `json:"since,omitzero"`
+	Verdict blame.Verdict `json:"verdict"`
+	Since   time.Time     `json:"since,omitzero"`
 	// Taints holds the first few; the pod's explanation has all.
 	Taints     []taint.Taint `json:"taints"`
 	MoreTaints int           `json:"moreTaints"`

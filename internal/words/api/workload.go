@@ -1,7 +1,7 @@
 package api
 
 import (
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
@@ -10,8 +10,8 @@ type WorkloadExplanation struct {
 	Answer
 	WorkloadRef
 	// Pods counts them all, and Verdicts counts them by verdict, whatever the limit.
-	Pods     int                      `json:"pods"`
-	Verdicts map[schedule.Verdict]int `json:"verdicts"`
+	Pods     int                   `json:"pods"`
+	Verdicts map[blame.Verdict]int `json:"verdicts"`
 	// Causes has each pod once, the most urgent cause first.
 	Causes []Cause `json:"causes"`
 	// Coverage is a DaemonSet's, if its object can be read.
@@ -21,8 +21,8 @@ type WorkloadExplanation struct {
 
 // Cause is the pods of a workload that have one verdict for one reason.
 type Cause struct {
-	Verdict schedule.Verdict `json:"verdict"`
-	Pods    int              `json:"pods"`
+	Verdict blame.Verdict `json:"verdict"`
+	Pods    int           `json:"pods"`
 	// ExamplePods are the first few. The rest of the cause is about the first.
 	ExamplePods []string  `json:"examplePods"`
 	Eviction    *Eviction `json:"eviction,omitempty"`

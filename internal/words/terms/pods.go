@@ -3,6 +3,7 @@ package terms
 import (
 	"slices"
 
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
@@ -10,35 +11,35 @@ import (
 )
 
 // PendingVerdicts say why a pod is Pending.
-var PendingVerdicts = Table[schedule.Verdict]{
-	{Name: schedule.Blocked, Label: "Blocked", Tone: Bad, Hue: "red", Runbook: "TaintPodsBlocked",
+var PendingVerdicts = Table[blame.Verdict]{
+	{Name: blame.Blocked, Label: "Blocked", Tone: Bad, Hue: "red", Runbook: "TaintPodsBlocked",
 		Meaning: "Nodes suit the pod, and each has a taint that it does not tolerate."},
-	{Name: schedule.PartlyBlocked, Label: "Partly blocked", Tone: Warn, Hue: "orange", Runbook: "TaintPodsBlocked",
+	{Name: blame.PartlyBlocked, Label: "Partly blocked", Tone: Warn, Hue: "orange", Runbook: "TaintPodsBlocked",
 		Meaning: "The nodes open to the pod are full, and a tainted one has room."},
-	{Name: schedule.NoMatchingNode, Label: "No matching node", Tone: Warn, Hue: "purple",
+	{Name: blame.NoMatchingNode, Label: "No matching node", Tone: Warn, Hue: "purple",
 		Meaning: "No node matches the pod's node selector and affinity."},
-	{Name: schedule.NoRoom, Label: "No room", Tone: Warn, Hue: "blue",
+	{Name: blame.NoRoom, Label: "No room", Tone: Warn, Hue: "blue",
 		Meaning: "The matching nodes are too small or full."},
-	{Name: schedule.UnmetVolume, Label: "No node for its volumes", Tone: Warn, Hue: "yellow",
+	{Name: blame.UnmetVolume, Label: "No node for its volumes", Tone: Warn, Hue: "yellow",
 		Meaning: "The pod's volumes rule out the last nodes."},
-	{Name: schedule.UnmetSpread, Label: "Spread cannot be met", Tone: Warn, Hue: "dark-purple",
+	{Name: blame.UnmetSpread, Label: "Spread cannot be met", Tone: Warn, Hue: "dark-purple",
 		Meaning: "The pod's topology spread rules out the last nodes."},
-	{Name: schedule.UnmetPodAffinity, Label: "Pod affinity cannot be met", Tone: Warn, Hue: "super-light-purple",
+	{Name: blame.UnmetPodAffinity, Label: "Pod affinity cannot be met", Tone: Warn, Hue: "super-light-purple",
 		Meaning: "A pod affinity or anti-affinity rules out the last nodes."},
-	{Name: schedule.UnmetHostPort, Label: "Host port in use", Tone: Warn, Hue: "dark-blue",
+	{Name: blame.UnmetHostPort, Label: "Host port in use", Tone: Warn, Hue: "dark-blue",
 		Meaning: "A host port of the pod is taken on the last nodes."},
-	{Name: schedule.UnmetDevice, Label: "No free device", Tone: Warn, Hue: "super-light-blue",
+	{Name: blame.UnmetDevice, Label: "No free device", Tone: Warn, Hue: "super-light-blue",
 		Meaning: "The last nodes have no free device for the pod's claims."},
-	{Name: schedule.Undetermined, Label: "Undetermined", Tone: Warn, Hue: grey,
+	{Name: blame.Undetermined, Label: "Undetermined", Tone: Warn, Hue: grey,
 		Meaning: "Something could not be read or checked, or the scheduler has refused the pod and no check says why."},
-	{Name: schedule.Preempting, Label: "Preempting", Hue: "super-light-green",
+	{Name: blame.Preempting, Label: "Preempting", Hue: "super-light-green",
 		Meaning: "The pod has a nominated node, and waits for the pods that it has preempted to go."},
-	{Name: schedule.Fits, Label: "Fits", Tone: Good, Hue: "green",
+	{Name: blame.Fits, Label: "Fits", Tone: Good, Hue: "green",
 		Meaning: "An open node passes every check, and the scheduler has not refused the pod."},
 }
 
 // OtherVerdicts are those on a pod that the scheduler is not looking at.
-var OtherVerdicts = Table[schedule.Verdict]{
+var OtherVerdicts = Table[blame.Verdict]{
 	{Name: api.CountingDown, Label: "Counting down", Tone: Bad, Runbook: "TaintEvictionImminent",
 		Meaning: "A taint controller will delete the pod."},
 	{Name: api.Stranded, Label: "Stranded", Tone: Bad, Runbook: "TaintPodsStranded",
@@ -74,13 +75,17 @@ var Obstacles = Table[schedule.Obstacle]{
 	{Name: schedule.Full, Label: "Full", Tone: Warn},
 }
 
+// OtherScheduler is the demand of a pod that is not for the default scheduler.
+const OtherScheduler = "other_scheduler"
+
 // Demands are what a pod can ask for that cannot always be checked.
 var Demands = Table[string]{
 	{Name: "volume_claims", Label: "Its persistent volume claims"},
 	{Name: "device_claims", Label: "Its claims for devices"},
 	{Name: "pod_affinity", Label: "Its affinity to the pods of other namespaces"},
 	{Name: "inline_disks", Label: "The disks that its spec names directly"},
-	{Name: "other_scheduler", Label: "The rules of its own scheduler"},
+	{Name: "pools", Label: "Whether a pool could add a node for it"},
+	{Name: OtherScheduler, Label: "The rules of its own scheduler"},
 }
 
 // PoolStates say whether a pool can add a node.

@@ -65,6 +65,8 @@ func (t Table[K]) untyped() Table[string] {
 func All() map[string]Table[string] {
 	return map[string]Table[string]{
 		"classes":       Classes.untyped(),
+		"ageSources":    AgeSources.untyped(),
+		"missKinds":     MissKinds.untyped(),
 		"verdicts":      Verdicts.untyped(),
 		"obstacles":     Obstacles.untyped(),
 		"demands":       Demands.untyped(),

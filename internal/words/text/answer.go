@@ -1,4 +1,6 @@
-// Package text turns a view into the summary, explanations and searches that people ask for.
+// Package text words the facts: it turns what report, explain and simulate find into the answers that people ask for.
+//
+// Every sentence of an answer is made here, from typed facts, and nothing reads a sentence back.
 package text
 
 import (
@@ -8,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -32,20 +34,36 @@ func Begin(v state.View, limit int) (*Question, error) {
 	if s == nil {
 		return nil, fmt.Errorf("%w: %s", ErrNoState, cmp.Or(v.Problem, "waiting for the first list"))
 	}
-	var contact time.Time
-	if !v.Synced {
-		contact = order.Earlier(v.LastContact["nodes"], v.LastContact["pods"])
+	head := api.Answer{
+		Source:     v.Source,
+		At:         Stamp(v.Now),
+		Synced:     v.Synced,
+		Problem:    v.Problem,
+		Redacted:   s.RedactValues,
+		Filtered:   s.Filtered(),
+		Namespaces: OrEmpty(slices.Clone(s.Namespaces)),
+		RecentGap:  recentGap(s, v.Now),
+		Totals:     map[string]int{},
 	}
-	return &Question{s, v.Now, api.Answer{
-		Source: v.Source, At: Stamp(v.Now), Synced: v.Synced, Problem: v.Problem, LastContact: Stamp(contact), Redacted: s.RedactValues,
-		Filtered: s.Filtered(), Namespaces: OrEmpty(slices.Clone(s.Namespaces)), Totals: map[string]int{}, RecentGap: recentGap(s, v.Now),
-	}, limit}, nil
+	if !v.Synced {
+		head.LastContact = Stamp(v.StaleSince)
+	}
+	return &Question{Snapshot: s, Now: v.Now, Head: head, limit: limit}, nil
+}
+
+// explainer returns a new one for the question's snapshot.
+func (q *Question) explainer() *explain.Explainer {
+	x := explain.New(q.Snapshot, nil, q.Now)
+	x.Stale = !q.Head.Synced
+	return x
 }
 
 // Cut records a list's length under its JSON name, and applies the limit. The result is never nil.
 func Cut[T any](q *Question, name string, list []T) []T {
-	if q.Head.Totals[name] = len(list); q.limit > 0 && len(list) > q.limit {
-		list, q.Head.Truncated = list[:q.limit], true
+	q.Head.Totals[name] = len(list)
+	if q.limit > 0 && len(list) > q.limit {
+		q.Head.Truncated = true
+		return list[:q.limit]
 	}
 	return OrEmpty(list)
 }
@@ -87,7 +105,7 @@ func PodRef(p *record.Pod) api.PodRef {
 
 // PodRefs names those of the pods that are reported.
 func (q *Question) PodRefs(pods []*record.Pod) []api.PodRef {
-	return slice.Map(slice.Filter(pods, func(p *record.Pod) bool { return q.Reports(p.Namespace()) }), PodRef)
+	return slice.Map(state.Reported(q.Snapshot, pods), PodRef)
 }
 
 // WorkloadRef names a workload in an answer.
@@ -101,17 +119,4 @@ func aged(t *taint.Applied) api.AgedTaint {
 
 func shown(taints []*taint.Applied) []taint.Taint {
 	return slice.Map(taints, func(t *taint.Applied) taint.Taint { return t.Taint })
-}
-
-// examples is how many names stand for a set.
-const examples = 5
-
-func firstFew[T any](list []T) []T { return list[:min(len(list), examples)] }
-
-// Plural counts something whose plural ends in s.
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -108,6 +109,17 @@ func TestUnknownNamesSuggestTheNearest(t *testing.T) {
 		}
 		return "another error"
 	}, "gpu-1", "shop/cache-0", "shop/cache-0", "shop/cache-0", "shop/web-6d4cf56db6-x7k2p", "", "special", "special:NoSchedule", "")
+}
+
+func TestAStaleAnswerSaysSinceWhen(t *testing.T) {
+	v := story.Begin(sample.Node("n")).At(100).View()
+	v.Synced = false
+	v.StaleSince = story.Second(90)
+	// A quiet watch is in contact for long after the server's last word.
+	v.LastContact = map[string]time.Time{"nodes": story.Second(50), "pods": story.Second(89)}
+	if got := story.Must(text.Timeline(v, 0)).LastContact; !got.Equal(story.Second(90)) {
+		t.Errorf("stale since %v", got)
+	}
 }
 
 func TestNoStateIsNoAnswer(t *testing.T) {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -52,7 +54,7 @@ func (c *checker) describe() *api.Check {
 
 func newChecked(w record.Workload) api.CheckedWorkload {
 	return api.CheckedWorkload{
-		WorkloadRef: WorkloadRef(w), Verdict: schedule.Fits, Why: Why(&api.PodExplanation{}),
+		WorkloadRef: WorkloadRef(w), Verdict: schedule.Fits, Why: emptyWhy(),
 		Pools: []string{}, Victims: []api.PodRef{}, Risks: []report.Kind{},
 	}
 }
@@ -81,8 +83,8 @@ func (c *checker) describeWorkload(w *applicant) api.CheckedWorkload {
 		out.Verdict, out.Summary = schedule.Undetermined, "Its pods pass every check that can be made, but not all can."
 		out.Notes = append(out.Notes, c.uncheckedNotes(w)...)
 	case w.replicas == 0 && w.daemonSet == nil:
-		if e := c.ExplainPending(c.scheduler, w.first); e.Verdict != schedule.Fits && e.Verdict != schedule.Undetermined {
-			out.Notes = append(out.Notes, fmt.Sprintf("It has no replicas. A first one would be %s: %s", e.Verdict, e.Summary))
+		if e := explain.New(c.fork, c.scheduler, c.Now).Pending(w.first); e.Verdict != schedule.Fits && e.Verdict != schedule.Undetermined {
+			out.Notes = append(out.Notes, fmt.Sprintf("It has no replicas. A first one would be %s: %s", e.Verdict, c.causeText(e)))
 		}
 	}
 	if w.daemonSet != nil {
@@ -113,20 +115,9 @@ func (c *checker) explainStuck(out *api.CheckedWorkload, w *applicant) {
 }
 
 func (c *checker) explain(out *api.CheckedWorkload, w *applicant, p *record.Pod) {
-	e := c.ExplainPending(c.scheduler, p)
-	out.Verdict, out.Why = e.Verdict, Why(e)
-	// The tolerations that a pod gets on top of its template's are nobody's mistake, and not to be pasted.
-	written := w.Template.Spec.Tolerations
-	out.Fixes = slice.Map(out.Fixes, func(fix api.Fix) api.Fix { return c.ForTemplate(fix, written) })
-	out.NearMisses = slices.DeleteFunc(out.NearMisses, func(m api.NearMiss) bool {
-		return !slices.ContainsFunc(written, func(t corev1.Toleration) bool { return t.Key == m.Toleration.Key && t.Effect == m.Toleration.Effect })
-	})
-	// A pod that does not exist has no events to look at.
-	for i, note := range out.Notes {
-		out.Notes[i], _, _ = strings.Cut(note, " Look at the pool's settings")
-	}
-	willing := slice.Filter(e.Pools, func(p api.PodPool) bool { return p.State == string(record.MayGrow) && len(p.Taints) == 0 })
-	out.Pools = slice.Map(willing, func(p api.PodPool) string { return p.Name })
+	e := explain.New(c.fork, c.scheduler, c.Now).Proposed(p, w.Template.Spec.Tolerations)
+	out.Verdict, out.Why = e.Verdict, c.whyOf(e)
+	out.Pools = slice.Map(slice.Filter(e.Pending.Pools, blame.PoolFit.MayTake), func(p blame.PoolFit) string { return p.String() })
 	out.Finding = len(out.Pools) == 0
 }
 
@@ -152,7 +143,8 @@ func (c *checker) uncheckedNotes(w *applicant) (notes []string) {
 
 // cover makes a finding of a DaemonSet that taints keep off all that it selects, or off a node or a pool in the files.
 func (c *checker) cover(out *api.CheckedWorkload, ds *record.DaemonSet) {
-	coverage, taints := c.Coverage(c.scheduler, ds)
+	facts := explain.New(c.fork, c.scheduler, c.Now).Coverage(ds)
+	coverage, taints := c.coverageOf(facts), podTaints(facts.Taints)
 	out.Coverage = coverage
 	missedAdded := c.missedAdded(ds)
 	switch {

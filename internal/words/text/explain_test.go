@@ -55,18 +55,18 @@ func TestExplainNamesTheConstraintThatRulesANodeOut(t *testing.T) {
 	// The control plane fails some checks in a way of its own, which the summary must leave aside.
 	nodes := sample.Of(sample.Node("a").InZone("1"), sample.Node("cp").Taint("node-role.kubernetes.io/control-plane:NoSchedule"))
 	for want, cluster := range map[string]sample.Cluster{
-		"host port 443/TCP is taken":                        sample.Of(web("old").HostPort(443).On("a"), web("p").HostPort(80).HostPort(443)),
-		"the volume of its claim logs is elsewhere":         sample.Of(sample.Disk("data", "1"), sample.Disk("logs", "2"), web("p").Mount("data", "logs")),
-		"its claim data does not exist":                     sample.Of(sample.Disk("other", "1"), web("p").Mount("data")),
-		"its topology spread needs the label rack":          sample.Of(web("p").Spread(sample.Over("rack", "app=web"))),
-		"its pod affinity needs the label rack":             sample.Of(web("p").Near(sample.Pods("rack", "app=web"))),
-		"its anti-affinity to a pod in the same " + host:    sample.Of(web("old").On("a"), web("p").Avoid(webs)),
-		"its pod affinity finds no pod in the same " + zone: sample.Of(web("p").Near(sample.Pods(zone, "app=db"))),
-		"the anti-affinity of the deployment db":            sample.Of(sample.Pod("db-1").OwnedBy("Deployment", "db").Avoid(webs).On("a"), web("p")),
-		"the anti-affinity of a pod in another namespace":   sample.Of(sample.Pod("other/db").Avoid(webs.In("default")).On("a"), web("p")),
+		"host port 443/TCP is taken":                                    sample.Of(web("old").HostPort(443).On("a"), web("p").HostPort(80).HostPort(443)),
+		"the volume of its claim logs is in zone 2":                     sample.Of(sample.Disk("data", "1"), sample.Disk("logs", "2"), web("p").Mount("data", "logs")),
+		"its claim data does not exist":                                 sample.Of(sample.Disk("other", "1"), web("p").Mount("data")),
+		"its topology spread needs the label rack":                      sample.Of(web("p").Spread(sample.Over("rack", "app=web"))),
+		"its pod affinity needs the label rack":                         sample.Of(web("p").Near(sample.Pods("rack", "app=web"))),
+		"its anti-affinity avoids a pod in the same " + host:            sample.Of(web("old").On("a"), web("p").Avoid(webs)),
+		"its pod affinity finds no pod in the same " + zone:             sample.Of(web("p").Near(sample.Pods(zone, "app=db"))),
+		"the anti-affinity of the deployment db keeps it away":          sample.Of(sample.Pod("db-1").OwnedBy("Deployment", "db").Avoid(webs).On("a"), web("p")),
+		"the anti-affinity of a pod in another namespace keeps it away": sample.Of(sample.Pod("other/db").Avoid(webs.In("default")).On("a"), web("p")),
 		"its claim data can only get a volume elsewhere": sample.Of(sample.Node("b").InZone("2"), sample.StorageClass("s").InZone("2"), sample.Claim("data").Class("s"),
 			web("p").Select(zone, "1").Mount("data")),
-		"its topology spread over " + zone + " (maxSkew 1, minDomains 2)": sample.Of(web("old").On("a"), web("p").Spread(sample.Over(zone, "app=web").Domains(2))),
+		"its topology spread over " + zone + " would be too uneven (maxSkew 1, minDomains 2)": sample.Of(web("old").On("a"), web("p").Spread(sample.Over(zone, "app=web").Domains(2))),
 	} {
 		if e := explained(nodes, cluster); !strings.Contains(e.Summary, ": "+want+".") {
 			t.Errorf("want %q in: %s", want, e.Summary)

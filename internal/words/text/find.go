@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
@@ -56,46 +56,80 @@ func (q *Question) FindNode(name string) (*state.Node, error) {
 	if n := q.Node(name); n != nil && n.Record != nil {
 		return n, nil
 	}
-	names := slice.Map(q.Nodes, func(n *state.Node) string { return n.Name })
-	return nil, NotFound(name, preferPrefix(names, name), "there is no node %q", name)
+	known := slice.Map(q.Nodes, func(n *state.Node) string { return n.Name })
+	return nil, NotFound(name, preferPrefix(known, name), "there is no node %q", name)
 }
 
-// findPod treats a namespace that is not reported as one that does not exist.
+// findPod says no more about a namespace that is not reported than about one that does not exist.
 func (q *Question) findPod(namespace, name string) (*record.Pod, error) {
-	for p := range q.Pods() {
-		if p.Name == name && p.Namespace() == namespace && q.Reports(namespace) {
+	for p := range q.ReportedPods() {
+		if p.Name == name && p.Namespace() == namespace {
 			return p, nil
 		}
 	}
 	if e := q.lastEviction(namespace, name); e != nil {
 		cause := strings.TrimSpace("taint " + e.Key)
-		return nil, &NotFoundError{Eviction: e, Message: fmt.Sprintf(
-			"pod %s/%s is gone: a NoExecute %s evicted it from node %s at %s", namespace, name, cause, e.Node, e.At.Format(time.RFC3339))}
+		message := fmt.Sprintf("pod %s/%s is gone: a NoExecute %s evicted it from node %s at %s", namespace, name, cause, e.Node, clock(e.At))
+		return nil, &NotFoundError{Message: quote.Text(message), Eviction: e}
 	}
-	names := map[string][]string{}
-	for p := range q.Pods() {
-		if q.Reports(p.Namespace()) {
-			names[p.Namespace()] = append(names[p.Namespace()], p.Name)
+	message := fmt.Sprintf("there is no pod %q in namespace %q", name, namespace)
+	if q.LeavesOut(namespace) {
+		message = leftOutText(namespace)
+	}
+	return nil, &NotFoundError{Message: message, Nearest: q.nearestPod(namespace, name)}
+}
+
+func leftOutText(namespace string) string {
+	return fmt.Sprintf("namespace %q is left out by the namespace filters", namespace)
+}
+
+// nearestPod returns the NAMESPACE/NAME that was probably meant, or "".
+func (q *Question) nearestPod(namespace, name string) string {
+	podsIn := map[string][]string{}
+	for p := range q.ReportedPods() {
+		podsIn[p.Namespace()] = append(podsIn[p.Namespace()], p.Name)
+	}
+	namespaces := slices.Sorted(maps.Keys(podsIn))
+	hasPod := func(namespace string) bool { return slices.Contains(podsIn[namespace], name) }
+
+	meant, isNear := suggest.Nearest(namespace, namespaces)
+	if isNear && hasPod(meant) {
+		return meant + "/" + name
+	}
+	if i := slices.IndexFunc(namespaces, hasPod); i >= 0 {
+		return namespaces[i] + "/" + name
+	}
+	if !isNear {
+		return ""
+	}
+	// A pod's name is its workload's with a suffix, which is too long for a likeness to show.
+	nearest, isLike := suggest.Nearest(name, preferPrefix(podsIn[meant], name))
+	if isLike || name != "" && strings.HasPrefix(nearest, name) {
+		return meant + "/" + nearest
+	}
+	return ""
+}
+
+// noSuchWorkload suggests a namesake in another namespace, or else a like name.
+func (q *Question) noSuchWorkload(w record.Workload) error {
+	if q.LeavesOut(w.Namespace) {
+		return &NotFoundError{Message: leftOutText(w.Namespace)}
+	}
+	var candidates []string
+	err := &NotFoundError{Message: fmt.Sprintf(
+		"no pod in namespace %q belongs to the %s %q: it does not exist, has no replicas, or cannot create them", w.Namespace, w.Type, w.Name)}
+	for _, other := range q.explainer().Workloads(w.Type) {
+		path := other.Namespace + "/" + other.Name
+		if other.Name == w.Name {
+			err.Nearest = path
+			return err
 		}
+		candidates = append(candidates, path)
 	}
-	err := &NotFoundError{Message: fmt.Sprintf("there is no pod %q in namespace %q", name, namespace)}
-	if !q.Reports(namespace) {
-		err.Message = fmt.Sprintf("namespace %q is left out by the namespace filters", namespace)
+	if nearest, ok := suggest.Nearest(w.Namespace+"/"+w.Name, candidates); ok {
+		err.Nearest = nearest
 	}
-	namespaces := slices.Sorted(maps.Keys(names))
-	hasPod := func(namespace string) bool { return slices.Contains(names[namespace], name) }
-	meant, hasNamespace := suggest.Nearest(namespace, namespaces)
-	if hasNamespace && hasPod(meant) {
-		err.Nearest = meant + "/" + name
-	} else if i := slices.IndexFunc(namespaces, hasPod); i >= 0 {
-		err.Nearest = namespaces[i] + "/" + name
-	} else if hasNamespace {
-		// A pod's name is its workload's with a suffix, which is too long for a likeness to show.
-		if nearest, ok := suggest.Nearest(name, preferPrefix(names[meant], name)); ok || name != "" && strings.HasPrefix(nearest, name) {
-			err.Nearest = meant + "/" + nearest
-		}
-	}
-	return nil, err
+	return err
 }
 
 // lastEviction returns the latest that is remembered of a pod with that name, or nil.

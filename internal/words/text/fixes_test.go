@@ -2,6 +2,7 @@ package text_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,7 +53,7 @@ func TestTheFirstFixIsTheCarefulOne(t *testing.T) {
 		"a victim that is stuck":      preempting(time.Hour).Wants("preempting: investigate"),
 		"a plugin that is kept off": story.Begin(sample.Node("n").Taint("gpu:NoSchedule"), sample.DaemonSet(sample.Pod("device-plugin")),
 			sample.Pod("p").Tolerate("gpu").Request("nvidia.com/gpu", "1")).Wants("no_room: daemonset_toleration"),
-		"a pod that a kubelet denied": story.Begin(story.Evicting("team"), sample.Pod("p").RejectedBy("n")).Wants("rejected: toleration"),
+		"a pod that a kubelet denied": story.Begin(story.Evicting("team"), sample.Pod("p").RejectedBy("n")).Wants("rejected: toleration command"),
 	} {
 		e := story.Must(text.ExplainPod(c.View(), "default", "p", 0))
 		got := string(e.Verdict) + ":"
@@ -61,6 +62,39 @@ func TestTheFirstFixIsTheCarefulOne(t *testing.T) {
 		}
 		if got != c.Want {
 			t.Errorf("%s: got %q, want %q", name, got, c.Want)
+		}
+	}
+}
+
+func TestNothingOffersToTolerateADeadNode(t *testing.T) {
+	for _, key := range []string{corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady, corev1.TaintNodeOutOfService} {
+		dead := sample.Node("n").Taint(key+":NoSchedule", key+":NoExecute", "team:NoSchedule")
+		for name, pod := range map[string]sample.PodBuilder{
+			"pending":       sample.Pod("p"),
+			"a near miss":   sample.Pod("p").Tolerate(key + "=x"),
+			"a daemon":      sample.Pod("p").OwnedBy("DaemonSet", "logs"),
+			"counting down": sample.Pod("p").TolerateFor(key, 60).On("n"),
+			"rejected":      sample.Pod("p").RejectedBy("n"),
+		} {
+			e := explained(dead, pod)
+			if slices.ContainsFunc(e.Fixes, func(f api.Fix) bool { return len(f.Tolerations) > 0 }) || len(e.NearMisses) > 0 {
+				t.Errorf("%s, %s: %v %v", key, name, e.Fixes, e.NearMisses)
+			}
+			if len(e.Fixes) == 0 {
+				t.Errorf("%s, %s: nothing to do", key, name)
+			}
+		}
+	}
+}
+
+func TestANameCannotBecomeAFlagOrASecondCommand(t *testing.T) {
+	for node, want := range map[string]string{
+		"--all":         `kubectl uncordon '\--all'`,
+		"a\nreboot":     `kubectl uncordon 'a\nreboot'`,
+		"a'; reboot; '": `kubectl uncordon 'a'\''; reboot; '\'''`,
+	} {
+		if got := explained(sample.Node(node).Cordon(), sample.Pod("p")).Fixes[0].Text; got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }
@@ -104,22 +138,22 @@ func TestNotesNameWhatAnOperatorWouldLookAtNext(t *testing.T) {
 		cluster   sample.Cluster
 		says, not string
 	}{
-		"a missing resource":  {sample.Of(gpuNode, daemonSet("device-plugin"), web().Tolerate(gpu).Request(gpu, "1")), "default/device-plugin is kept off node n", "not the cause"},
-		"a missing label":     {sample.Of(gpuNode, daemonSet("agent"), web().Tolerate(gpu).Select("gpu.present", "true")), "default/agent is kept off node n", "not the cause"},
-		"nothing is kept off": {sample.Of(gpuNode, daemonSet("device-plugin", gpu), web().Tolerate(gpu).Request(gpu, "1")), "Taints are not the cause", "kept off"},
-		"no pool to read":     {sample.Of(sample.Node("n"), web().Select("pool", "gone")), "pool may be at zero", "not the cause"},
+		"a missing resource":  {sample.Of(gpuNode, daemonSet("device-plugin"), web().Tolerate(gpu).Request(gpu, "1")), "default/device-plugin is kept off node n", "No taint is to blame"},
+		"a missing label":     {sample.Of(gpuNode, daemonSet("agent"), web().Tolerate(gpu).Select("gpu.present", "true")), "default/agent is kept off node n", "No taint is to blame"},
+		"nothing is kept off": {sample.Of(gpuNode, daemonSet("device-plugin", gpu), web().Tolerate(gpu).Request(gpu, "1")), "No taint is to blame", "kept off"},
+		"no pool to read":     {sample.Of(sample.Node("n"), web().Select("pool", "gone")), "pool may be at zero", "No taint is to blame"},
 		"not all are too small": {sample.Of(gpuNode, sample.Node("small").Has("cpu", "1"), sample.Node("a"), sample.Pod("old").HostPort(80).Request("cpu", "8").On("a"),
 			web().HostPort(80).Request("cpu", "2")), "both suits it and has room", "too small"},
 		"either of two taints": {sample.Of(sample.Node("a").Taint("x:NoSchedule"), sample.Node("b").Taint("y:NoSchedule"), web()), "any one would do", "full"},
 		"a pool instead":       {sample.Of(sample.Node("n").Taint("prod:NoSchedule"), sample.NodePool("general"), web()), "behind prod:NoSchedule. That is not blamed", "reserved"},
-		"reserved nodes":       {sample.Of(gpuNode, sample.Node("small").Has("cpu", "1"), web().Request("cpu", "2")), "behind " + gpu, "not the cause"},
+		"reserved nodes":       {sample.Of(gpuNode, sample.Node("small").Has("cpu", "1"), web().Request("cpu", "2")), "behind " + gpu, "No taint is to blame"},
 
-		"its agent is not ready":  {sample.Of(booting, daemonSet("cilium", ""), agent().NotReady(), web()), "not ready: default/cilium-x", "missing"},
-		"its agent is missing":    {sample.Of(booting, daemonSet("cilium", ""), web()), "missing: default/cilium.", "keeps them off"},
-		"its agent is kept off":   {sample.Of(booting, daemonSet("cilium"), web()), "a taint keeps them off: default/cilium", "not ready:"},
-		"others are kept off too": {sample.Of(booting, daemonSet("cilium", ""), daemonSet("logs"), agent().NotReady(), web()), "not ready: default/cilium-x", "logs"},
-		"it has no agent at all":  {sample.Of(booting, daemonSet("logs"), web()), "No DaemonSet with cilium in its name", "not ready:"},
-		"its agent is well":       {sample.Of(booting, daemonSet("cilium", ""), agent().Ready(), web()), "none is missing or unready", "not ready:"},
+		"its agent is not ready":  {sample.Of(booting, daemonSet("cilium", ""), agent().NotReady(), web()), "Not ready on n: default/cilium-x", "no pod"},
+		"its agent is missing":    {sample.Of(booting, daemonSet("cilium", ""), web()), "With no pod on n: default/cilium.", "Kept off"},
+		"its agent is kept off":   {sample.Of(booting, daemonSet("cilium"), web()), "Kept off n by a taint: default/cilium", "Not ready"},
+		"others are kept off too": {sample.Of(booting, daemonSet("cilium", ""), daemonSet("logs"), agent().NotReady(), web()), "Not ready on n: default/cilium-x", "logs"},
+		"it has no agent at all":  {sample.Of(booting, daemonSet("logs"), web()), "No DaemonSet with cilium in its name", "Not ready"},
+		"its agent is well":       {sample.Of(booting, daemonSet("cilium", ""), agent().Ready(), web()), "none is missing or unready", "Not ready"},
 
 		"a replacement returns":      {sample.Of(story.Evicting("a"), web().TolerateFor("a", 60).On("n")), "evicted again", "nodeName"},
 		"past that key's NoSchedule": {sample.Of(story.Evicting("a"), web().TolerateFor("a", 60).Tolerate("a:NoSchedule").On("n")), "A cordon would stop", "a:NoSchedule"},

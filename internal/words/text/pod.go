@@ -1,18 +1,21 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/facts/report"
-	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // ExplainPod explains one pod.
@@ -25,173 +28,149 @@ func ExplainPod(v state.View, namespace, name string, limit int) (*api.PodExplan
 	if err != nil {
 		return nil, err
 	}
-	var e *api.PodExplanation
-	if p.Pending() {
-		e = q.ExplainPending(q.Scheduler(), p)
-	} else {
-		e = q.explainSettled(p)
+	facts := q.explainer().Pod(p)
+	why := q.whyOf(facts)
+	e := &api.PodExplanation{
+		Fate:          q.fateOfPod(facts.Status),
+		Summary:       why.Summary,
+		Node:          p.Node(),
+		Since:         Stamp(p.Since()),
+		Taints:        Cut(q, "taints", why.Taints),
+		NearMisses:    Cut(q, "nearMisses", why.NearMisses),
+		Fixes:         why.Fixes,
+		Notes:         why.Notes,
+		LastEviction:  q.lastEviction(namespace, name),
+		NodeGroups:    Cut(q, "nodeGroups", why.NodeGroups),
+		Requirements:  why.Requirements,
+		Requests:      why.Requests,
+		NominatedNode: p.NominatedNode(),
 	}
-	e.LastEviction = q.lastEviction(namespace, name)
-	e.Taints = Cut(q, "taints", e.Taints)
-	e.NearMisses = Cut(q, "nearMisses", e.NearMisses)
-	e.NodeGroups = Cut(q, "nodeGroups", e.NodeGroups)
-	e.Cures = Cut(q, "cures", e.Cures)
-	e.Pools = Cut(q, "pools", e.Pools)
+	q.addWait(e, p, cmp.Or(facts.Pending, &explain.Pending{}))
 	e.Answer = q.Head
 	return e, nil
 }
 
-func newExplanation(p *record.Pod) *api.PodExplanation {
-	return &api.PodExplanation{
-		Fate: api.Fate{PodRef: PodRef(p)}, Node: p.Node(), Since: Stamp(p.Since()),
-		Fixes: []api.Fix{}, Notes: []string{}, Requirements: []api.Requirement{}, Requests: map[string]string{},
-		Unchecked: []string{}, Unreadable: []string{}, WaitingFor: []api.PodRef{},
+// addWait fills in the lists that are empty unless the pod is pending.
+func (q *Question) addWait(e *api.PodExplanation, p *record.Pod, wait *explain.Pending) {
+	e.SchedulerMessage = wait.SchedulerMessage
+	e.WaitingFor = slice.Map(wait.ReportedVictims, PodRef)
+	e.Cures = slice.Map(Cut(q, "cures", wait.Cures), func(c blame.Cure) api.Cure {
+		return api.Cure{Taints: blamedTaints(c.Taints), Nodes: len(c.Nodes), Pools: explain.PoolsOf(c.Taints)}
+	})
+	e.Pools = slice.Map(Cut(q, "pools", wait.Pools), func(pool blame.PoolFit) api.PodPool {
+		return api.PodPool{Name: pool.String(), Kind: pool.Kind, State: string(pool.Growth), Taints: shown(pool.Untolerated)}
+	})
+
+	e.Unchecked = []string{}
+	e.Unreadable = []string{}
+	for _, u := range wait.Unknowns {
+		e.Unchecked = appendNew(e.Unchecked, u.Demand)
+		if u.Resource != "" {
+			e.Unreadable = appendNew(e.Unreadable, u.Resource)
+		}
+	}
+	if p.Pending() && p.Scheduler != "" {
+		e.Unchecked = append(e.Unchecked, terms.OtherScheduler)
 	}
 }
 
-// fate is the verdict on a pod that is not pending.
-func (q *Question) fate(p *record.Pod, n *state.Node) api.Fate {
-	fate, timer := api.Fate{PodRef: PodRef(p)}, n.Timers[p]
-	switch fate.StrandedReason, _ = report.Stranded(p, n); {
-	case fate.StrandedReason != "":
-		fate.Verdict, fate.Planned = api.Stranded, q.Now.Before(n.PlannedUntil(""))
-	case p.Is(record.Rejected):
-		fate.Verdict = api.Rejected
-	case p.Is(record.Finished):
-		fate.Verdict = api.Finished
-	case p.Is(record.Terminating):
-		fate.Verdict = api.Terminating
-	case timer != nil:
-		fate.Verdict, fate.Eviction, fate.Planned = api.CountingDown, new(q.eviction(timer)), q.Now.Before(n.PlannedUntil(timer.Key))
-	case p.Bound():
-		fate.Verdict = api.Stays
-	default:
-		fate.Verdict = api.Gated
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+func blamedTaints(blamed []blame.Blamed) []taint.Taint {
+	return slice.Map(blamed, func(b blame.Blamed) taint.Taint { return b.Taint })
+}
+
+func (q *Question) fateOfPod(s explain.Status) api.Fate {
+	fate := api.Fate{PodRef: PodRef(s.Pod), Verdict: s.Verdict, StrandedReason: s.StrandReason, Planned: s.Planned}
+	if s.Timer != nil {
+		fate.Eviction = new(q.eviction(s.Timer))
 	}
 	return fate
 }
 
-// explainSettled explains a pod that the scheduler is not looking at.
-func (q *Question) explainSettled(p *record.Pod) *api.PodExplanation {
-	e, n := newExplanation(p), &state.Node{}
-	if p.Bound() {
-		n = q.Node(p.Node())
+// emptyWhy has nothing to say, and no null.
+func emptyWhy() api.Why {
+	return api.Why{
+		Taints:       []api.PodTaint{},
+		NearMisses:   []api.NearMiss{},
+		Fixes:        []api.Fix{},
+		Notes:        []string{},
+		NodeGroups:   []api.NodeGroup{},
+		Requirements: []api.Requirement{},
+		Requests:     map[string]string{},
 	}
-	e.Fate = q.fate(p, n)
-	var evicting []*taint.Applied
-	for i := range n.Taints {
-		t := &n.Taints[i]
-		first := p.Tolerations.First(&t.Actual)
-		e.Taints = append(e.Taints, api.PodTaint{AgedTaint: aged(t), Nodes: 1, Tolerated: first != nil, Toleration: q.showToleration(first)})
-		if t.Blocks() && (p.Live() || p.Is(record.Rejected)) {
-			e.NearMisses = append(e.NearMisses, q.nearMisses(p.Tolerations, t)...)
-		}
-		if eviction.GraceOf(p.Tolerations, n.Taints[i:i+1]).Taint != nil {
-			evicting = append(evicting, t)
-		}
-	}
-	q.addHeldDevices(e, p)
-	e.Summary = settledSummary(e, p, n)
-	if p.Bound() && n.Record == nil {
-		e.Notes = append(e.Notes, fmt.Sprintf("Node %s is not known: it was deleted, or is missing from the source.", n.Name))
-	}
-	switch e.Verdict {
-	case api.CountingDown:
-		if n.Timers[p].Device != nil {
-			q.explainDeviceCountdown(e, p, n)
-		} else {
-			e.Notes = slices.Concat(e.Notes, q.timerNotes(p, n), LoopWarning(p, n))
-			e.Fixes = q.countdownFixes(p, n, evicting)
-		}
-		e.Notes = append(e.Notes, laterDeadline(p, n)...)
-	case api.Stranded:
-		e.Fixes = strandedFixes(p, n)
-	case api.Rejected:
-		e.Notes = append(e.Notes, LoopWarning(p, n)...)
-		e.Fixes = q.rejectionFixes(p, report.Refusing(p, n))
-	}
-	return e
 }
 
-func settledSummary(e *api.PodExplanation, p *record.Pod, n *state.Node) string {
-	switch t := n.Timers[p]; e.Verdict {
-	case api.CountingDown:
-		if t.Device != nil {
-			return deviceCountdownSummary(t)
-		}
-		if t.Untolerated {
-			return fmt.Sprintf("It does not tolerate the NoExecute taint %s, so it is evicted at once.", t.Key)
-		}
-		return fmt.Sprintf("It tolerates the NoExecute taint %s for %ds, and is then evicted. Disruption budgets do not apply.", t.Key, int64(t.Period.Seconds()))
-	case api.Stranded:
-		return map[report.StrandReason]string{
-			report.ToleratesForever: "Its node is down, and it tolerates that for ever, so it is neither evicted nor replaced.",
-			report.NoEvictionTaint:  "Its node is down but has no NoExecute taint, so nothing evicts it. Kubernetes holds that taint back when many nodes fail at once.",
-			report.StuckTerminating: "It is being deleted, but its node is down and no kubelet is there to confirm that.",
-		}[e.StrandedReason]
-	case api.Rejected:
-		if refusing := report.Refusing(p, n); len(refusing) > 0 {
-			return fmt.Sprintf("The kubelet refused it over a taint. It does not tolerate %s, which is still there.", names(slice.Map(refusing, (*taint.Applied).String)))
-		}
-		return "The kubelet refused it over a NoExecute taint, which has gone since."
-	case api.Finished:
-		return "It has finished, so taints no longer matter to it."
-	case api.Gated:
-		return "A scheduling gate keeps it from the scheduler, whatever the taints."
-	case api.Terminating:
-		if p.Is(record.TaintEvicted) {
-			return "The taint controller has evicted it, and it is shutting down."
-		}
-		return "It is being deleted, and not because of a taint."
+// whyOf words the part of a pod's explanation that holds for its fellow replicas too.
+func (q *Question) whyOf(e *explain.Pod) api.Why {
+	why := emptyWhy()
+	why.Summary = q.causeText(e)
+	why.Taints = podTaints(e.Taints)
+	why.NearMisses = slice.Map(e.NearMisses, nearMiss)
+	why.Fixes = q.fixesOf(e.Fixes)
+	why.Notes = slice.Map(e.Notes, q.noteText)
+	if e.Pending == nil {
+		return why
 	}
-	if len(p.Tolerations.Untolerated(n.Taints)) > 0 {
-		return "No taint evicts it. It could not be scheduled on this node now, but NoSchedule leaves alone the pods that are there."
+	why.NodeGroups = slice.Map(e.Pending.Groups, nodeGroup)
+	why.Requirements = requirements(e.Pending)
+	for _, request := range e.Pod.Requests.Amounts {
+		if request.Name != corev1.ResourcePods {
+			why.Requests[string(request.Name)] = request.String()
+		}
 	}
-	return "No taint evicts it."
+	return why
 }
 
-// timerNotes say how sure a deadline is.
-func (q *Question) timerNotes(p *record.Pod, n *state.Node) (notes []string) {
-	t := n.Timers[p]
-	ageKnown := !slices.ContainsFunc(n.Taints, func(u taint.Applied) bool { return u.Key == t.Key && u.Evicts() && !u.Source.Exact() })
-	switch {
-	case t.Basis == eviction.Observed && q.Head.Synced && q.SecondsUntil(t.Deadline()) == 0:
-		notes = append(notes, "The deadline has passed, and the pod is still there. The controller manager may be behind, down, or running without its taint eviction controller.")
-	case t.Untolerated:
-	case t.Basis == eviction.Observed:
-		notes = append(notes, "The timer was seen to start, so the deadline is good to about a second. A new leader of the controller manager would start it over.")
-	case ageKnown:
-		notes = append(notes, "The deadline is an estimate from the taint's age, the pod's binding and the controller manager's start: "+
-			"the controller keeps its timers in memory. Earlier changes of taints or tolerations can move it either way.")
-	default:
-		notes = append(notes, "The deadline is an estimate, and the taint does not record when it was added. If it is older than is known here, the eviction comes sooner.")
-	}
-	if grace := eviction.GraceOf(p.Tolerations, n.Taints); grace.Taint != nil && (grace.Period != t.Period || grace.Taint.Key != t.Key) {
-		notes = append(notes, "The taints or tolerations have changed since the timer started. The controller leaves a running timer alone.")
-	}
-	return notes
+func podTaints(taints []explain.PodTaint) []api.PodTaint {
+	return slice.Map(taints, func(t explain.PodTaint) api.PodTaint {
+		return api.PodTaint{
+			AgedTaint:  aged(&t.Applied),
+			Nodes:      t.Nodes,
+			Pools:      t.Pools,
+			Device:     t.Device,
+			Tolerated:  t.Toleration != nil,
+			Toleration: t.Toleration,
+		}
+	})
 }
 
-// LoopWarning says if an evicted pod's replacement can come back to its node, to be evicted again.
-func LoopWarning(p *record.Pod, n *state.Node) []string {
-	grace := eviction.GraceOf(p.Tolerations, n.Taints)
-	switch {
-	case grace.Taint == nil || p.Workload.Name == "" || p.Is(record.Mirror):
-		return nil
-	case p.Is(record.Pinned):
-		return []string{"A template that sets nodeName bypasses the scheduler, so each replacement returns to this node and is evicted or refused again. Use a node selector instead."}
-	case len(p.Tolerations.Untolerated(n.Taints)) > 0:
-		return nil
+func nodeGroup(g explain.NodeGroup) api.NodeGroup {
+	return api.NodeGroup{
+		Obstacle:     g.Obstacle,
+		Reason:       groupText(g),
+		Parked:       g.Parked,
+		Taints:       OrEmpty(g.Taints),
+		Lacks:        slice.Map(g.Lacks, func(a record.Amount) string { return string(a.Name) }),
+		Blamed:       g.Blamed,
+		Nodes:        len(g.Nodes),
+		ExampleNodes: g.ExampleNodes,
 	}
-	const warning = "The scheduler ignores tolerationSeconds, so a replacement may return to this node and be evicted again."
-	tolerates := func(key string) bool {
-		return p.Tolerations.First(&corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule}) != nil
+}
+
+// requirements has each entry of a node selector, and then the node affinity.
+func requirements(wait *explain.Pending) []api.Requirement {
+	all := slice.Map(wait.Selector, func(entry explain.SelectorEntry) api.Requirement {
+		return api.Requirement{Text: entry.Key + "=" + entry.Value, Nodes: entry.Nodes}
+	})
+	if affinity := wait.Affinity; affinity != nil {
+		alternatives := strings.Join(slice.Map(affinity.Terms, termText), "; or ")
+		all = append(all, api.Requirement{Text: alternatives, Nodes: affinity.Nodes})
 	}
-	switch {
-	case !tolerates(grace.Taint.Key):
-		return []string{fmt.Sprintf("%s A NoSchedule taint that the pod does not tolerate would stop that, such as %s:NoSchedule.", warning, grace.Taint.Key)}
-	case !tolerates(corev1.TaintNodeUnschedulable):
-		return []string{warning + " A cordon would stop that."}
-	}
-	return []string{warning}
+	return all
+}
+
+func termText(term []corev1.NodeSelectorRequirement) string {
+	parts := slice.Map(term, func(r corev1.NodeSelectorRequirement) string {
+		if len(r.Values) == 0 {
+			return fmt.Sprintf("%s %s", r.Key, r.Operator)
+		}
+		return fmt.Sprintf("%s %s (%s)", r.Key, r.Operator, strings.Join(r.Values, ", "))
+	})
+	return cmp.Or(strings.Join(parts, " and "), "an empty term")
 }

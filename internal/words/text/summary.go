@@ -2,11 +2,15 @@ package text
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
@@ -39,6 +43,7 @@ func Summary(v state.View, limit int) (*api.Summary, error) {
 	m.Capacity = slice.Map(r.Capacity, func(c report.Capacity) api.SummaryCapacity {
 		return api.SummaryCapacity{Resource: string(c.Resource), Class: c.Class, Amount: c.Amount}
 	})
+	m.Notes = q.summaryNotes(r)
 	m.Answer = q.Head
 	return m, nil
 }
@@ -105,18 +110,18 @@ func (q *Question) addEvictions(m *api.Summary, r *report.Report) {
 }
 
 func (q *Question) addPending(m *api.Summary, r *report.Report) {
-	m.Verdicts = map[schedule.Verdict]int{}
-	for _, v := range schedule.Verdicts {
+	m.Verdicts = map[blame.Verdict]int{}
+	for _, v := range blame.Verdicts {
 		m.Verdicts[v] = 0
 	}
 	for _, p := range r.Pending {
 		m.Verdicts[p.Verdict]++
 	}
 	m.Pending = slice.Map(Cut(q, "pendingPods", r.Pending), func(p report.PendingPod) api.SummaryPending {
-		taints := slice.Map(firstFew(p.Taints), func(b schedule.Blamed) taint.Taint { return b.Taint })
+		taints := slice.Map(explain.FirstFew(p.Taints), func(b blame.Blamed) taint.Taint { return b.Taint })
 		return api.SummaryPending{
 			PodRef: PodRef(p.Pod), Verdict: p.Verdict, Since: Stamp(p.Since()),
-			Taints: taints, MoreTaints: len(p.Taints) - len(taints), Pools: firstFew(poolsOf(p.Taints)),
+			Taints: taints, MoreTaints: len(p.Taints) - len(taints), Pools: explain.FirstFew(explain.PoolsOf(p.Taints)),
 		}
 	})
 	m.Rejected = slice.Map(Cut(q, "rejectedPods", r.Rejected), func(p *record.Pod) api.SummaryRejected {
@@ -124,12 +129,40 @@ func (q *Question) addPending(m *api.Summary, r *report.Report) {
 	})
 }
 
-func poolsOf(taints []schedule.Blamed) (pools []string) {
-	for i := range taints {
-		pools = append(pools, taints[i].Pools...)
+// summaryNotes say what the report cannot tell.
+func (q *Question) summaryNotes(r *report.Report) []string {
+	notes := []string{}
+	undetermined := map[string]int{}
+	for _, p := range r.Pending {
+		for _, resource := range p.Unreadable {
+			undetermined[resource]++
+		}
 	}
-	slices.Sort(pools)
-	return slices.Compact(pools)
+	for _, resource := range slices.Sorted(maps.Keys(undetermined)) {
+		pods := undetermined[resource]
+		notes = append(notes, fmt.Sprintf("Whether a taint blocks %s cannot be told, because %s.",
+			Plural(pods, "pending pod"), q.unreadableKindText(resource)))
+	}
+	var ageMatters []*taint.Applied
+	for _, t := range r.Taints {
+		if t.Class.Transient() || t.Blocked > 0 {
+			ageMatters = append(ageMatters, t.Applied)
+		}
+	}
+	return append(notes, slice.Map(explain.UndatedAmong(ageMatters), q.noteText)...)
+}
+
+// unreadableKindText names the bad pool, if one object is all that cannot be read of a kind.
+func (q *Question) unreadableKindText(resource string) string {
+	unknown := schedule.Unknown{Resource: resource}
+	table, _ := record.Kind[*record.Pool](resource).In(q.Objects)
+	for _, pool := range q.Pools {
+		if len(table) > 0 && pool.Unreadable != nil {
+			unknown.Pool = pool.Pool
+			break
+		}
+	}
+	return q.unreadableText(unknown)
 }
 
 func (q *Question) addTaints(m *api.Summary, r *report.Report) {
@@ -138,7 +171,7 @@ func (q *Question) addTaints(m *api.Summary, r *report.Report) {
 	}
 	taints := slice.Map(r.Taints, func(t report.TaintReport) api.SummaryTaint {
 		return api.SummaryTaint{
-			AgedTaint: aged(t.Applied), Nodes: len(t.Nodes), ExampleNodes: firstFew(t.Nodes),
+			AgedTaint: aged(t.Applied), Nodes: len(t.Nodes), ExampleNodes: explain.FirstFew(t.Nodes),
 			ToleratingPods: t.Explicit, WildcardPods: t.Wildcard, BlockedPods: t.Blocked,
 		}
 	})

@@ -22,8 +22,20 @@ func Timeline(v state.View, limit int) (*api.Timeline, error) {
 	slices.Reverse(changes)
 	entries := slice.Map(Cut(q, "changes", changes), func(c state.Change) api.TimelineEntry {
 		return api.TimelineEntry{
-			At: Stamp(c.Happened), Late: c.Late, Kind: c.Kind, Node: c.Node, Key: c.Taint.Key, Value: c.Taint.Value, Effect: c.Taint.Effect, Class: c.Taint.Class,
-			Namespace: c.Workload.Namespace, Pod: c.Pod, Workload: c.Workload.Name, WorkloadType: c.Workload.Type, Manager: c.Manager, Planned: c.Planned,
+			At:           Stamp(c.Happened),
+			Late:         c.Late,
+			Kind:         c.Kind,
+			Node:         c.Node,
+			Key:          c.Taint.Key,
+			Value:        c.Taint.Value,
+			Effect:       c.Taint.Effect,
+			Class:        c.Taint.Class,
+			Namespace:    c.Workload.Namespace,
+			Pod:          c.Pod,
+			Workload:     c.Workload.Name,
+			WorkloadType: c.Workload.Type,
+			Manager:      c.Manager,
+			Planned:      c.Planned,
 		}
 	})
 	gaps := slice.Map(q.Gaps, gap)

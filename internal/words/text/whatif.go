@@ -22,6 +22,9 @@ func WhatIf(v state.View, proposal Proposal, limit int) (*api.WhatIf, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := q.refuseValues(selector, proposal.Taints); err != nil {
+		return nil, err
+	}
 	targets, err := findTargets(q, proposal.Nodes, selector)
 	if err != nil {
 		return nil, err

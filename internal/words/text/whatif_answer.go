@@ -9,6 +9,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -158,8 +159,8 @@ func (r *rehearsal) commonNotes(unschedulable []api.UnschedulableWorkload) (note
 		case unreachable(n):
 			lingering = lingering || f.then == api.NotReplaced || f.then == api.VolumeHeld || f.then == api.Nowhere
 		case f.timer != nil:
-			if loop := LoopWarning(f.Pod, n); len(loop) > 0 && !slices.Contains(notes, loop[0]) {
-				notes = append(notes, loop[0])
+			if loop := explain.EvictionLoop(f.Pod, n); loop != nil && !slices.Contains(notes, r.noteText(loop)) {
+				notes = append(notes, r.noteText(loop))
 			}
 		}
 	}

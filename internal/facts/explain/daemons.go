@@ -1,0 +1,122 @@
+package explain
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+)
+
+// Daemon is a DaemonSet that selects a node.
+type Daemon struct {
+	*record.DaemonSet
+	KeptOffBy []*taint.Applied
+	hasPod    bool
+}
+
+func (d Daemon) excluded() bool { return len(d.KeptOffBy) > 0 && !d.hasPod }
+
+func (x *Explainer) daemonsOf(n *schedule.Node) (all []Daemon) {
+	node, _ := x.analyzer().Index(n.Name)
+	for _, ds := range x.snapshot.DaemonSets() {
+		covered, keptOff := x.analyzer().Coverage(ds)
+		if covered.Has(node) || keptOff.Has(node) {
+			all = append(all, Daemon{ds, ds.Pod.Tolerations.Untolerated(n.Taints), runsOn(ds, n)})
+		}
+	}
+	return all
+}
+
+func runsOn(ds *record.DaemonSet, n *schedule.Node) bool {
+	return slices.ContainsFunc(n.Pods, func(p *record.Pod) bool { return p.Workload == ds.Pod.Workload && p.Live() })
+}
+
+// allDaemonSetsSeen reports whether a DaemonSet that is not in the snapshot does not exist.
+func (x *Explainer) allDaemonSetsSeen() bool {
+	_, readable := record.DaemonSets.In(x.snapshot.Objects)
+	return readable && !x.snapshot.Filtered()
+}
+
+// startupAgents says how the agents that could remove a node's startup taint are doing.
+func (x *Explainer) startupAgents(n *schedule.Node, daemons []Daemon) StartupAgents {
+	note := StartupAgents{Node: n.Name, AllSeen: x.allDaemonSetsSeen()}
+
+	agentsKnown := true
+	for _, t := range n.Taints {
+		if t.Class != taint.Startup || slices.ContainsFunc(daemons, func(d Daemon) bool { return t.Awaits(d.Name) }) {
+			continue
+		}
+		agentsKnown = false
+		// The agents of the other keys are controllers, which may run outside the cluster.
+		if note.AllSeen && t.Agent() != "" && strings.HasSuffix(t.Key, "not-ready") {
+			note.NotInstalled = append(note.NotInstalled, t.Agent())
+		}
+	}
+
+	for _, d := range daemons {
+		awaited := slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.Awaits(d.Name) })
+		switch {
+		case d.hasPod:
+		case !d.excluded():
+			note.Missing = append(note.Missing, d.Key)
+		case awaited || !agentsKnown: // to keep the other DaemonSets off is what the taint is for
+			note.KeptOff = append(note.KeptOff, d.Key)
+		}
+	}
+	for _, p := range x.reported(n.Pods) {
+		if p.Workload.Type == "daemonset" && p.Live() && !p.Is(record.Ready) {
+			note.NotReady = append(note.NotReady, record.Key{Namespace: p.Namespace(), Name: p.Name})
+		}
+	}
+	slices.SortFunc(note.NotReady, record.Key.Compare)
+	return note
+}
+
+// advertisers knows the names of the agents that give nodes extended resources and labels.
+var advertisers = regexp.MustCompile(`device-plugin|gpu|nvidia|feature-discovery|nfd|label`)
+
+// suspectAgents notes the DaemonSets that may be why nodes lack a resource, or with "" a label, and adds a fix for the likeliest.
+// cleared says that no DaemonSet is kept off any of those nodes.
+func (w *waiting) suspectAgents(nodes []int, resource string) (suspected, cleared bool) {
+	type suspect struct {
+		ds   *record.DaemonSet
+		node *schedule.Node
+	}
+	var byName, byNode []suspect
+	cleared = w.allDaemonSetsSeen()
+	for _, ds := range w.snapshot.DaemonSets() {
+		_, keptOff := w.analyzer().Coverage(ds)
+		missed := slice.Filter(nodes, func(node int) bool { return keptOff.Has(node) && !runsOn(ds, w.node(node)) })
+		if len(missed) == 0 {
+			continue
+		}
+		cleared = false
+		// A tainted node that the pod tolerates is probably one that it is meant for.
+		meant := slices.IndexFunc(missed, func(node int) bool { return len(w.pod.Tolerations.Untolerated(w.node(node).Taints)) == 0 })
+		s := suspect{ds, w.node(missed[max(meant, 0)])}
+		if advertisers.MatchString(ds.Name) {
+			byName = append(byName, s)
+		} else if meant >= 0 {
+			byNode = append(byNode, s)
+		}
+	}
+
+	suspects := FirstFew(slices.Concat(byName, byNode))
+	for i, s := range suspects {
+		taints := s.ds.Pod.Tolerations.Untolerated(s.node.Taints)
+		if slices.ContainsFunc(taints, marksDead) {
+			continue // no toleration brings a dead node's agent back
+		}
+		agent := SuspectAgent{DaemonSet: s.ds.Key, Node: s.node.Name, Taints: shownTaints(taints), Resource: resource}
+		w.out.note(agent)
+		suspected = true
+		if list, sound := w.tolerations(taints, s.ds.Written()); sound && i == 0 && every(taints, isLasting) {
+			w.out.Fixes = append(w.out.Fixes, TolerateOnAgent{list, agent})
+		}
+	}
+	return suspected, cleared
+}

@@ -1,0 +1,154 @@
+package explain
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// Node is a node's taints, and what they do to each pod on it.
+type Node struct {
+	Name string
+	Place
+	// Labels have empty values under redaction.
+	Labels map[string]string
+	// Planned says that somebody means whatever evictions there are.
+	Planned      bool
+	Taints       []NodeTaint
+	DeviceTaints []report.NodeDeviceTaint
+	// Pods has the most urgent first.
+	Pods []NodePod
+	// Excluded are the DaemonSets that select the node, and that its taints keep off.
+	Excluded []Daemon
+	Notes    []Note
+}
+
+// Place is where a node belongs, by the configured node labels. Under redaction those name no pool.
+type Place struct{ Zone, Pool string }
+
+// NodeTaint is a taint, and how the unfinished pods on its node stand to it.
+type NodeTaint struct {
+	*taint.Applied
+	Tolerating, NotTolerating int
+}
+
+// NodePod is a pod on a node.
+type NodePod struct {
+	Status
+	// Untolerated are the node's blocking taints that it does not tolerate.
+	Untolerated []taint.Taint
+}
+
+// Node explains a node that exists.
+func (x *Explainer) Node(n *state.Node) *Node {
+	pods := x.reported(n.Pods)
+	e := &Node{Name: n.Name, Place: x.placeOf(n.Record), Labels: maps.Collect(x.shownLabels(n.Record))}
+	for i := range n.Taints {
+		e.Taints = append(e.Taints, tolerance(&n.Taints[i], pods))
+	}
+	if x.snapshot.Devices.Tainted {
+		onNode := func(t report.NodeDeviceTaint) bool { return t.Node == n.Name }
+		e.DeviceTaints = slice.Filter(x.report().Devices.ByNode, onNode)
+	}
+
+	for _, p := range pods {
+		e.Pods = append(e.Pods, NodePod{x.status(p, n), shownTaints(p.Tolerations.Untolerated(n.Taints))})
+	}
+	slices.SortFunc(e.Pods, func(a, b NodePod) int { return byUrgency(a.Status, b.Status) })
+	unplanned := func(p NodePod) bool { return p.Timer != nil && !p.Planned }
+	e.Planned = x.now.Before(n.PlannedUntil("")) && !slices.ContainsFunc(e.Pods, unplanned)
+
+	daemons := x.daemonsOf(&n.Node)
+	e.Excluded = slice.Filter(daemons, Daemon.excluded)
+	e.Notes = x.nodeNotes(n, daemons)
+	return e
+}
+
+func (x *Explainer) report() *report.Report { return report.Of(x.snapshot, x.now) }
+
+func (x *Explainer) nodeNotes(n *state.Node, daemons []Daemon) []Note {
+	blocking := (&taint.Tolerations{}).Untolerated(n.Taints)
+	notes := UndatedAmong(slice.Filter(blocking, isTransient))
+	if slices.ContainsFunc(blocking, isStartup) {
+		notes = append(notes, x.startupAgents(&n.Node, daemons))
+	}
+	if n.Parked() {
+		notes = append(notes, Parked{})
+	}
+	return notes
+}
+
+// UndatedAmong takes taints whose age matters, and returns a note on those that the files do not date, if there are any.
+func UndatedAmong(taints []*taint.Applied) []Note {
+	undated := slice.Filter(taints, func(t *taint.Applied) bool {
+		return t.Source == taint.Undated && t.Blocks()
+	})
+	if len(undated) == 0 {
+		return nil
+	}
+	return []Note{AgeUnknown{shownTaints(undated)}}
+}
+
+func (x *Explainer) placeOf(n *record.Node) Place {
+	keys := x.snapshot.NodeLabels
+	place := Place{Zone: n.Labels.First(keys["zone"])}
+	if !x.snapshot.RedactValues {
+		place.Pool = n.Labels.First(keys["pool"])
+	}
+	return place
+}
+
+// shownLabels yields a node's labels. Under redaction they have no values, since any of them may repeat a taint's.
+func (x *Explainer) shownLabels(n *record.Node) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		for key, value := range n.Labels.All() {
+			if x.snapshot.RedactValues {
+				value = ""
+			}
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+func tolerance(t *taint.Applied, pods []*record.Pod) NodeTaint {
+	sum := NodeTaint{Applied: t}
+	for _, p := range pods {
+		switch {
+		case p.Is(record.Finished):
+		case p.Tolerations.First(&t.Actual) != nil:
+			sum.Tolerating++
+		default:
+			sum.NotTolerating++
+		}
+	}
+	return sum
+}
+
+// urgency has every verdict on a pod, the most urgent first.
+var urgency = slices.Concat(
+	[]blame.Verdict{CountingDown, Stranded, Rejected},
+	blame.Verdicts,
+	[]blame.Verdict{Gated, Terminating, Stays, Finished},
+)
+
+func urgencyOf(v blame.Verdict) int { return slices.Index(urgency, v) }
+
+// byUrgency orders pods by verdict, then by deadline, and then by name.
+func byUrgency(a, b Status) int {
+	if a.Verdict != b.Verdict {
+		return urgencyOf(a.Verdict) - urgencyOf(b.Verdict)
+	}
+	if a.Timer != nil && !a.Timer.Deadline().Equal(b.Timer.Deadline()) {
+		return a.Timer.Deadline().Compare(b.Timer.Deadline())
+	}
+	return a.Pod.Compare(b.Pod)
+}

@@ -1,0 +1,300 @@
+package explain
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
+	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+)
+
+// Pending is what only a pod that waits for the scheduler has.
+type Pending struct {
+	// Taints are those of all the Cures, which are alternatives, the likeliest first.
+	Taints []blame.Blamed
+	Cures  []blame.Cure
+	Groups []NodeGroup
+	Pools  []blame.PoolFit
+	// Unknowns are the demands that could not be checked. HasNode says that an open node passes all the other checks.
+	Unknowns []schedule.Unknown
+	HasNode  bool
+	// Victims counts the pods that a preempting pod waits for. ReportedVictims are those that the namespace filters show.
+	Victims         int
+	ReportedVictims []*record.Pod
+	// Selector has each entry of its node selector, and Affinity is its required node affinity, or nil.
+	Selector []SelectorEntry
+	Affinity *Affinity
+	// SchedulerMessage is empty under redaction, since it quotes taints.
+	SchedulerMessage string
+}
+
+// NodeGroup is the nodes that are ruled out for a pod in the same way.
+type NodeGroup struct {
+	blame.Group
+	ExampleNodes []string
+	// Absent has those of Lacks that none of the nodes has at all.
+	Absent []corev1.ResourceName
+}
+
+// SelectorEntry is one label of a node selector, and how many nodes have it.
+type SelectorEntry struct {
+	Key, Value string
+	Nodes      int
+}
+
+// Affinity is a required node affinity, and how many nodes meet one of its terms.
+type Affinity struct {
+	Terms [][]corev1.NodeSelectorRequirement
+	Nodes int
+}
+
+// waiting is the explanation of a pending pod, in the making.
+type waiting struct {
+	*Explainer
+	*blame.Explanation
+	pod *record.Pod
+	// written are the tolerations that somebody can edit.
+	written []corev1.Toleration
+	// proposed says that the pod does not exist yet.
+	proposed bool
+	out      *Pod
+}
+
+// Pending explains a pod that waits for the scheduler.
+func (x *Explainer) Pending(p *record.Pod) *Pod {
+	w := &waiting{Explainer: x, pod: p, written: p.Tolerations.List}
+	return w.explain()
+}
+
+// Proposed explains a pod that a template would make. Fixes and near misses go by the tolerations written in the
+// template: those that a pod gets on top are nobody's mistake, and are not to be pasted.
+func (x *Explainer) Proposed(p *record.Pod, written []corev1.Toleration) *Pod {
+	w := &waiting{Explainer: x, pod: p, written: written, proposed: true}
+	return w.explain()
+}
+
+func (w *waiting) explain() *Pod {
+	w.Explanation = w.analyzer().Explain(w.pod)
+	w.out = &Pod{Status: Status{Pod: w.pod, Verdict: w.Verdict}, Pending: w.details()}
+	w.addBlamedTaints()
+	w.out.Cause = w.cause()
+	w.addNotes()
+	w.addFixes()
+	return w.out
+}
+
+func (w *waiting) details() *Pending {
+	d := &Pending{
+		Taints:   blame.TaintsOf(w.Cures),
+		Cures:    w.Cures,
+		Pools:    w.Pools,
+		Unknowns: w.Unknowns,
+		HasNode:  w.HasNode,
+		Victims:  len(w.Awaited),
+		Selector: slice.Map(w.pod.Placement.Selector, w.selectorEntry),
+		Affinity: w.affinity(),
+	}
+	for _, g := range w.Groups {
+		d.Groups = append(d.Groups, w.nodeGroup(g))
+	}
+	d.ReportedVictims = w.reported(w.Awaited)
+	if w.pod.Waiting != nil && !w.snapshot.RedactValues {
+		d.SchedulerMessage = w.pod.Waiting.Message
+	}
+	return d
+}
+
+func (w *waiting) nodeGroup(g blame.Group) NodeGroup {
+	group := NodeGroup{Group: g, ExampleNodes: w.nodeNames(FirstFew(g.Nodes))}
+	for _, lack := range g.Lacks {
+		hasNone := func(node int) bool { return w.node(node).Record.Allocatable.Of(lack.Name) == 0 }
+		if g.Obstacle == schedule.TooSmall && every(g.Nodes, hasNone) {
+			group.Absent = append(group.Absent, lack.Name)
+		}
+	}
+	return group
+}
+
+func (w *waiting) selectorEntry(r record.Requirement) SelectorEntry {
+	nodes := w.analyzer().Selected(&record.Placement{Selector: []record.Requirement{r}})
+	return SelectorEntry{Key: r.Key, Value: w.shownValue(r.Values[0]), Nodes: nodes}
+}
+
+func (w *waiting) affinity() *Affinity {
+	terms := w.pod.Placement.Terms
+	if terms == nil {
+		return nil
+	}
+	shown := func(r record.Requirement) corev1.NodeSelectorRequirement {
+		return corev1.NodeSelectorRequirement{Key: r.Key, Operator: r.Operator, Values: slices.Compact(slice.Map(r.Values, w.shownValue))}
+	}
+	a := &Affinity{Nodes: w.analyzer().Selected(&record.Placement{Terms: terms})}
+	for _, term := range terms {
+		a.Terms = append(a.Terms, slice.Map(term.Requirements, shown))
+	}
+	return a
+}
+
+func (w *waiting) addBlamedTaints() {
+	for _, b := range w.out.Pending.Taints {
+		w.out.Taints = append(w.out.Taints, PodTaint{Applied: b.Applied, Nodes: b.Nodes, Pools: b.Pools})
+		if b.Class != taint.Device {
+			w.out.addNearMisses(w.nearMisses(w.written, &b.Applied))
+			continue
+		}
+		node, _ := w.analyzer().Index(b.ExampleNode)
+		for _, d := range w.barredDevices(node) {
+			if d.taint.Taint == b.Taint {
+				w.out.addNearMisses(w.deviceNearMisses(w.written, d.tolerations, d.taint))
+			}
+		}
+	}
+}
+
+func (w *waiting) addNotes() {
+	if name := w.pod.Scheduler; name != "" && name != schedule.FargateScheduler {
+		w.out.note(OtherScheduler{name})
+	}
+	for _, victim := range w.out.Pending.ReportedVictims {
+		w.out.note(AwaitsVictim{victim, w.stuck(victim)})
+	}
+	if w.MayPreempt {
+		w.out.note(MayPreempt{})
+	}
+	openPools := slice.Filter(w.Pools, func(p blame.PoolFit) bool { return len(p.Untolerated) == 0 })
+	for _, pool := range FirstFew(openPools) {
+		w.out.note(PoolSuits{pool.String(), pool.Growth})
+	}
+	if len(w.Cures) == 0 {
+		w.noteUnblamedRoom(len(openPools) > 0)
+	} else {
+		w.noteLikeliestCure()
+	}
+	for _, unknown := range w.Unknowns {
+		w.noteUnchecked(unknown)
+	}
+}
+
+func (w *waiting) noteUnchecked(unknown schedule.Unknown) {
+	if w.out.Cause.Kind == NotChecked && unknown.Resource != "" {
+		return // the cause names it
+	}
+	note := Unchecked{Unknown: unknown}
+	if unknown.Demand == schedule.DeviceClaims {
+		note.Doubt = w.analyzer().DeviceDoubt(w.pod)
+	}
+	w.out.note(note)
+}
+
+// noteUnblamedRoom says why tainted nodes that have room are not blamed.
+func (w *waiting) noteUnblamedRoom(anyOpenPool bool) {
+	roomy := slice.Filter(w.Groups, func(g blame.Group) bool { return g.Obstacle == schedule.Tainted && len(g.Lacks) == 0 })
+	for _, g := range FirstFew(roomy) {
+		room := UnblamedRoom{Nodes: len(g.Nodes), Taints: g.Taints}
+		switch {
+		case g.Parked:
+			room.Because = NodesParked
+		case w.has(schedule.NoObstacle) || w.pod.Scheduler == schedule.FargateScheduler:
+			continue
+		case slices.ContainsFunc(g.Taints, func(t taint.Taint) bool { return t.Class == taint.Dedicated }):
+			room.Because = NodesReserved
+		case anyOpenPool:
+			room.Because = PoolIsOpen
+		default:
+			continue
+		}
+		w.out.note(room)
+	}
+}
+
+func (w *waiting) noteLikeliestCure() {
+	cure := w.Cures[0]
+	if len(cure.Nodes) == 0 {
+		return
+	}
+	if len(w.Cures) > 1 && !w.blamesDevices() {
+		w.out.note(SeveralCures{len(w.Cures), shownTaints(taintsOf(cure))})
+	}
+	hasRoom := func(g blame.Group) bool { return g.Blamed && len(g.Lacks) == 0 }
+	if !slices.ContainsFunc(w.Groups, hasRoom) {
+		w.out.note(AlsoFull{})
+	}
+	w.out.Notes = append(w.out.Notes, UndatedAmong(slice.Filter(taintsOf(cure), isTransient))...)
+	if slices.ContainsFunc(taintsOf(cure), isStartup) {
+		n := w.node(cure.Nodes[0])
+		w.out.note(w.startupAgents(n, w.daemonsOf(n)))
+	}
+}
+
+func (w *waiting) addFixes() {
+	if w.HonorHelps {
+		w.out.Fixes = append(w.out.Fixes, HonorTaints{})
+	}
+	if stuck := slice.Filter(w.out.Pending.ReportedVictims, w.stuck); len(stuck) > 0 {
+		w.out.Fixes = append(w.out.Fixes, InspectVictim{stuck[0]})
+	}
+	if len(w.Cures) > 0 {
+		w.out.Fixes = append(w.out.Fixes, w.schedulingFixes(w.pod, w.written, w.siteOf(w.Cures[0]))...)
+	}
+}
+
+// siteOf returns where a cure's taints are. Devices are taken from its first node.
+func (w *waiting) siteOf(cure blame.Cure) site {
+	s := site{nodes: w.nodeNames(cure.Nodes), taints: taintsOf(cure)}
+	if w.blamesDevices() {
+		s.devices = w.barredDevices(cure.Nodes[0])
+		s.taints = w.pod.Tolerations.Untolerated(w.node(cure.Nodes[0]).Taints)
+		return s
+	}
+	for _, b := range cure.Taints {
+		if b.Fresh && !w.pod.Since().IsZero() {
+			s.fresh = append(s.fresh, b.Taint)
+		}
+	}
+	return s
+}
+
+// barredDevices returns the tainted devices that the pod would need on a node.
+func (w *waiting) barredDevices(node int) (all []taintedDevice) {
+	for _, b := range w.analyzer().BarredDevices(w.pod, node) {
+		all = append(all, taintedDevice{
+			id: b.Device.ID(), taint: b.Taint, claim: b.Use, request: b.Request.Name, tolerations: b.Request.Tolerations.List,
+		})
+	}
+	return all
+}
+
+func (w *waiting) blamesDevices() bool {
+	return slices.ContainsFunc(w.Cures[0].Taints, func(b blame.Blamed) bool { return b.Class == taint.Device })
+}
+
+// stuckTerminating is ten times the default grace period.
+const stuckTerminating = 5 * time.Minute
+
+func (w *waiting) stuck(victim *record.Pod) bool {
+	return w.now.Sub(victim.Deleted()) > stuckTerminating
+}
+
+func (x *Explainer) node(index int) *schedule.Node { return x.analyzer().Nodes[index] }
+
+func (x *Explainer) nodeNames(nodes []int) []string {
+	return slice.Map(nodes, func(node int) string { return x.node(node).Name })
+}
+
+func taintsOf(cure blame.Cure) []*taint.Applied {
+	return slice.Map(cure.Taints, func(b blame.Blamed) *taint.Applied { return &b.Applied })
+}
+
+// PoolsOf returns the pools that have any of the taints, in order.
+func PoolsOf(taints []blame.Blamed) (pools []string) {
+	for i := range taints {
+		pools = append(pools, taints[i].Pools...)
+	}
+	slices.Sort(pools)
+	return slices.Compact(pools)
+}

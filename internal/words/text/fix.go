@@ -1,0 +1,136 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/quote"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/words/api"
+)
+
+func (q *Question) fixesOf(fixes []explain.Fix) []api.Fix { return slice.Map(fixes, fixOf) }
+
+func fixOf(fix explain.Fix) api.Fix {
+	switch f := fix.(type) {
+	case explain.TolerateOnPod:
+		return tolerationFix(api.Tolerate, f.Tolerations, tolerateWhen[f.When])
+	case explain.TolerateOnAgent:
+		return tolerationFix(api.TolerateDaemonSet, f.Tolerations, fmt.Sprintf(
+			"If the DaemonSet %s is what gives nodes %s, give its template these tolerations.", f.Agent.DaemonSet, agentsGift(f.Agent)))
+	case explain.TolerateOnClaim:
+		return claimFix(f)
+	case explain.HonorTaints:
+		return api.Fix{
+			Kind:        api.EditSpread,
+			Description: "Add this to each of the template's topologySpreadConstraints, so that nodes with taints that it does not tolerate do not count.",
+			Text:        "nodeTaintsPolicy: Honor",
+		}
+
+	case explain.RemoveTaints:
+		return commandFix(removalText(f), removalCommands(f)...)
+	case explain.DeleteRules:
+		return commandFix("If the devices are fit for use, delete the rule that taints them.",
+			kubectl(slices.Concat([]string{"delete", "devicetaintrule"}, slice.Map(f.Rules, quote.Name))...))
+	case explain.MarkOutOfService:
+		return commandFix("Only if the machine is surely off: mark it out of service, and Kubernetes removes its pods and detaches their volumes.",
+			kubectl("taint", "node", quote.Name(f.Node), f.Taint.ToString()))
+	case explain.DeleteNode:
+		return commandFix("Only if the machine is surely off: delete the node, and Kubernetes removes its pods.",
+			kubectl("delete", "node", quote.Name(f.Node)))
+
+	case explain.AskRemover:
+		return describeNodeFix(f.Node, removerText(f))
+	case explain.AskWhoTainted:
+		return describeNodeFix(f.Node, fmt.Sprintf(
+			"Somebody added %s to a running node at about the time that the pod began to wait, or since. Find out who, and why.", theTaints(f.Taints)))
+	case explain.AskWhomReserved:
+		return describeNodeFix(f.Node, "Ending the cordon is not enough here. Find out whom the other taints reserve the node for.")
+	case explain.InspectDeadNode:
+		return describeNodeFix(f.Node, "Find out whether the node will come back.")
+	case explain.InspectDevice:
+		return lookFix(fmt.Sprintf("The driver set %s, and removes it when the device recovers. Find out what is wrong with %s.", f.Key, f.Device),
+			kubectl("get", "resourceslices", "--output", "yaml", "--field-selector", "spec.driver="+f.Device.Driver))
+	case explain.InspectVictim:
+		return describePodFix(f.Victim, fmt.Sprintf("Find out what keeps %s from going: a finalizer, a long grace period or its kubelet.", f.Victim.Name))
+	case explain.ReadEvents:
+		return lookFix("See what an autoscaler says about the pod.",
+			kubectl("get", "events", "--namespace", quote.Name(f.Pod.Namespace()), "--field-selector", "involvedObject.name="+f.Pod.Name))
+	}
+	return api.Fix{}
+}
+
+func commandFix(description string, commands ...string) api.Fix {
+	return api.Fix{Kind: api.RunCommand, Description: description, Text: strings.Join(commands, "\n")}
+}
+
+func lookFix(description, command string) api.Fix {
+	return api.Fix{Kind: api.Investigate, Description: description, Text: command}
+}
+
+func describeNodeFix(node, description string) api.Fix {
+	return lookFix(description, kubectl("describe", "node", quote.Name(node)))
+}
+
+func describePodFix(p *record.Pod, description string) api.Fix {
+	return lookFix(description, kubectl("describe", "pod", quote.Name(p.Name), "--namespace", quote.Name(p.Namespace())))
+}
+
+func removerText(f explain.AskRemover) string {
+	var all []string
+	for _, t := range f.Taints {
+		switch {
+		case t.Key == corev1.TaintNodeUnreachable:
+			all = appendNew(all, fmt.Sprintf("Node %s is unreachable. Find out whether it will come back.", f.Node))
+		case t.Key == corev1.TaintNodeNotReady:
+			all = appendNew(all, fmt.Sprintf("Node %s is not ready. Find out why.", f.Node))
+		case t.FollowsCondition():
+			all = appendNew(all, fmt.Sprintf("The taint %s goes when node %s recovers. Find out what is wrong there.", t.Key, f.Node))
+		case t.RemovedBy != "":
+			all = appendNew(all, fmt.Sprintf("The taint %s should be removed by %s. Find out what holds that up.", t.Key, t.RemovedBy))
+		default:
+			all = appendNew(all, fmt.Sprintf("The taint %s should go once node %s is ready for pods. Find out what holds that up.", t.Key, f.Node))
+		}
+	}
+	return sentences(all...)
+}
+
+func removalText(f explain.RemoveTaints) string {
+	nodes := agree(f.Total, "the node", "the nodes")
+	if f.Total > len(f.Nodes) {
+		nodes = fmt.Sprintf("%d of the %d nodes", len(f.Nodes), f.Total)
+	}
+	text := fmt.Sprintf("Open %s to all pods.", nodes)
+	switch {
+	case slices.ContainsFunc(f.Taints, func(t taint.Taint) bool { return t.Key == corev1.TaintNodeOutOfService }):
+		text = fmt.Sprintf("Remove %s once %s healthy.", corev1.TaintNodeOutOfService, agree(f.Total, "the node is", "the nodes are"))
+	case f.EndsCountdown:
+		text = "Take the taint off the node, which cancels the countdown."
+	}
+	if slices.ContainsFunc(f.Taints, func(t taint.Taint) bool { return t.Class == taint.Startup }) {
+		text += " Do so only once what the startup taint waits for works there, or pods may start without it."
+	}
+	return text
+}
+
+func removalCommands(f explain.RemoveTaints) (commands []string) {
+	nodes := slice.Map(f.Nodes, quote.Name)
+	var removals []string
+	for _, t := range f.Taints {
+		if t.IsCordon() {
+			commands = append(commands, kubectl(slices.Concat([]string{"uncordon"}, nodes)...))
+		} else {
+			removals = append(removals, fmt.Sprintf("%s:%s-", quote.Name(t.Key), t.Effect))
+		}
+	}
+	if len(removals) > 0 {
+		commands = append(commands, kubectl(slices.Concat([]string{"taint", "node"}, nodes, removals)...))
+	}
+	return commands
+}

@@ -1,0 +1,67 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/quote"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+)
+
+// Plural counts something whose plural ends in s.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// agree picks the wording that goes with a number of things.
+func agree(n int, one, several string) string {
+	if n == 1 {
+		return one
+	}
+	return several
+}
+
+// names lists the first few.
+func names(all []string) string {
+	few := explain.FirstFew(all)
+	list := strings.Join(few, ", ")
+	if more := len(all) - len(few); more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	return list
+}
+
+func taintNames(taints []taint.Taint) string { return names(slice.Map(taints, taint.Taint.String)) }
+
+// theTaints is "the taint a:NoSchedule", or "the taints a:NoSchedule, b:NoExecute".
+func theTaints(taints []taint.Taint) string {
+	return agree(len(taints), "the taint ", "the taints ") + taintNames(taints)
+}
+
+func keyNames(keys []record.Key) string { return names(slice.Map(keys, record.Key.String)) }
+
+func podPath(p *record.Pod) string { return p.Namespace() + "/" + p.Name }
+
+// clock is a time as a sentence gives it.
+func clock(t time.Time) string { return Stamp(t).Format(time.RFC3339) }
+
+// inSeconds is a period as tolerationSeconds gives it.
+func inSeconds(d time.Duration) string { return fmt.Sprintf("%ds", int64(d.Seconds())) }
+
+// sentences joins those that are not empty.
+func sentences(all ...string) string {
+	return strings.Join(slice.Filter(all, func(s string) bool { return s != "" }), " ")
+}
+
+// capital starts a sentence with a phrase of ours.
+func capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
+
+// kubectl returns a line that is safe to paste. Each name from the cluster must have passed through quote.Name.
+func kubectl(words ...string) string { return "kubectl " + quote.Command(words...) }
