@@ -110,11 +110,10 @@ func affectedReplicas(s *series, r *report.Report) {
 		}
 	}
 	for _, o := range r.Outages {
-		add(o.Pod.Workload, o.Replicas, o.Key, o.Node, o.BlockedBy)
+		add(o.Workload, o.Of, o.LostTo, o.Node, o.BlockedBy)
 	}
-	for _, l := range r.LastReplicas {
-		last := l.Replicas[len(l.Replicas)-1]
-		add(l.Workload, len(l.Replicas), last.Key, last.Node(), "")
+	for _, l := range r.LosingAll {
+		add(l.Workload, l.Replicas, l.Key, l.Node, "")
 	}
 }
 

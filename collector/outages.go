@@ -9,9 +9,9 @@ var outageFamilies = []family{{
 	},
 	present: "from the first eviction after all of two or more replicas counted down, unplanned, until one is bound or safe",
 	fromReport: func(s *series, r *report.Report) {
-		for _, o := range r.Outages {
-			if w := o.Pod.Workload; !o.Deadline.IsZero() {
-				s.timestamp(o.Deadline, w.Namespace, w.Name, w.Type)
+		for _, l := range r.LosingAll {
+			if w := l.Workload; !l.Planned {
+				s.timestamp(l.Deadline, w.Namespace, w.Name, w.Type)
 			}
 		}
 	},
@@ -23,9 +23,7 @@ var outageFamilies = []family{{
 	present: "after a taint took the last live replica of a Deployment, ReplicaSet or StatefulSet; not for a node that is starting. `key` is empty once the tainted nodes are deleted",
 	fromReport: func(s *series, r *report.Report) {
 		for _, o := range r.Outages {
-			if w := o.Pod.Workload; !o.Down.IsZero() {
-				s.timestamp(o.Down, w.Namespace, w.Name, w.Type, o.BlockedBy)
-			}
+			s.timestamp(o.Since, o.Workload.Namespace, o.Workload.Name, o.Workload.Type, o.BlockedBy)
 		}
 	},
 }}

@@ -76,5 +76,8 @@ func (s *State) arrival(t corev1.Taint, n *record.Node, seen Seen) (time.Time, t
 	if written := n.WriteOf(taint.Taint{Key: t.Key, Effect: t.Effect}).At; !written.IsZero() {
 		return written, taint.FromManagedFields
 	}
+	if seen.saved {
+		return seen.At, taint.Undated
+	}
 	return seen.At, taint.FromFirstSight
 }

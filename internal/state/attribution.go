@@ -27,9 +27,11 @@ type removal struct {
 	at    time.Time
 }
 
+// remember keeps the latest removals, the newest first.
 func (n *Node) remember(t taint.Applied, at time.Time) {
 	if t.Evicts() {
-		n.removed = slices.Concat([]removal{{t, at}}, n.removed[:min(len(n.removed), maxRemovals-1)])
+		kept := min(len(n.removed), maxRemovals-1)
+		n.removed = slices.Concat([]removal{{t, at}}, n.removed[:kept])
 	}
 }
 
@@ -47,13 +49,15 @@ type deletion struct {
 
 // noteEviction takes the pod as it was before, and as it was last seen.
 func (s *State) noteEviction(p, last *record.Pod, seen Seen) {
-	if !s.options.Reports(p.Namespace()) || !p.Bound() {
+	if !s.options.reports(p.Namespace()) || !p.Bound() {
 		return
 	}
 	n := s.nodes[p.Node()]
-	d := deletion{pod: p, node: n, timer: n.Timers[p], at: seen.At, late: seen.Late, byDevice: p.Is(record.DeviceEvicted) || last.Is(record.DeviceEvicted)}
+	d := deletion{pod: p, node: n, timer: n.Timers[p], at: seen.At, late: seen.Late}
+	d.byDevice = p.Is(record.DeviceEvicted) || last.Is(record.DeviceEvicted)
 	if seen.Late && last.Is(record.Terminating) {
-		d.began, d.late = last.Deleted(), false
+		d.began = last.Deleted()
+		d.late = false
 	}
 	if !s.attribute(d, seen.At) {
 		s.history.unattributed = append(s.history.unattributed, d)
@@ -74,41 +78,50 @@ func (s *State) attributeEvictions(now time.Time) {
 // attribute counts the eviction if its cause is plain, or the wait is over.
 func (s *State) attribute(d deletion, now time.Time) bool {
 	n := cmp.Or(s.nodes[d.node.Name], d.node)
+	cause, plain := s.causeOf(d, n)
+	if !plain && now.Sub(d.at) < attributionWait {
+		return false
+	}
+	evicted := Change{
+		At: d.at, Happened: d.began, Late: d.late, Kind: Evicted,
+		Node: n.Name, Taint: cause.Taint, Manager: cause.SetBy,
+		Workload: d.pod.Workload, Pod: d.pod.Name, PodUID: d.pod.UID(),
+		Planned: d.at.Before(n.PlannedUntilUnder(&cause)),
+	}
+	s.history.recordEviction(evicted)
+	s.blameLoss(&evicted)
+	s.changed()
+	return true
+}
+
+// causeOf returns the likeliest taint behind a deletion, which may have only its key, or nothing. plain says that no later news would change it.
+func (s *State) causeOf(d deletion, n *Node) (cause taint.Applied, plain bool) {
+	if d.byDevice {
+		return s.deviceCause(d.pod, d.at)
+	}
 	suspects := slices.Clone(n.Taints)
 	for _, r := range n.removed {
 		if d.at.Sub(r.at) < removalMemory {
 			suspects = append(suspects, r.taint)
 		}
 	}
-	var key string
-	switch t, grace := d.timer, eviction.GraceOf(d.pod.Tolerations, suspects); {
-	case d.byDevice:
-		cause, plain := s.deviceCause(d.pod, d.at)
-		if !plain && now.Sub(d.at) < attributionWait {
-			return false
-		}
-		key, suspects = cause.Key, slices.Insert(suspects, 0, cause)
-	case t != nil && t.Deadline().Sub(d.at) < timerSlack:
-		key = t.Key
-	case grace.Taint != nil && grace.Period == 0:
-		key = grace.Taint.Key
-	case now.Sub(d.at) < attributionWait:
-		return false
-	case t != nil:
-		key = t.Key
+	grace := eviction.GraceOf(d.pod.Tolerations, suspects)
+	timerRanOut := d.timer != nil && d.timer.Deadline().Sub(d.at) < timerSlack
+	evictsAtOnce := grace.Taint != nil && grace.Period == 0
+	switch {
+	case timerRanOut, d.timer != nil && !evictsAtOnce:
+		return evictingWithKey(suspects, d.timer.Key), timerRanOut
 	case grace.Taint != nil:
-		key = grace.Taint.Key
+		return *grace.Taint, evictsAtOnce
 	}
-	cause := taint.Applied{Taint: taint.Taint{Key: key}}
-	if i := slices.IndexFunc(suspects, func(t taint.Applied) bool { return t.Key == key && t.Evicts() }); i >= 0 {
-		cause = suspects[i]
+	return taint.Applied{}, false
+}
+
+func evictingWithKey(taints []taint.Applied, key string) taint.Applied {
+	for _, t := range taints {
+		if t.Key == key && t.Evicts() {
+			return t
+		}
 	}
-	s.blameLoss(d.pod, key)
-	bearing := slices.DeleteFunc(suspects, func(t taint.Applied) bool { return t.Key != key && find(n.Taints, t.Actual) == nil })
-	s.history.recordEviction(Change{
-		At: d.at, Happened: d.began, Late: d.late, Kind: Evicted, Node: n.Name, Taint: cause.Taint, Manager: cause.SetBy,
-		Workload: d.pod.Workload, Pod: d.pod.Name, Planned: d.at.Before(n.plannedUntil(bearing, key)),
-	})
-	s.changed()
-	return true
+	return taint.Applied{Taint: taint.Taint{Key: key}}
 }

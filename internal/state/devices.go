@@ -142,7 +142,7 @@ func (s *Snapshot) WithRules(rules record.Table[*record.DeviceTaintRule]) *Snaps
 	known, _ := record.DeviceTaintRules.In(s.Objects)
 	maps.Copy(all, known)
 	maps.Copy(all, rules)
-	fork.Objects[string(record.DeviceTaintRules)], fork.Missing = all, slices.Clone(s.Missing)
+	fork.Objects[string(record.DeviceTaintRules)] = all
 	fork.Devices = device.NewInventory(fork.Objects, device.Describer{Describe: s.Describe, Undated: s.ListedAt})
 	fork.addDeviceTimers(rules)
 	return fork

@@ -43,6 +43,7 @@ type Change struct {
 
 	Workload record.Workload
 	Pod      string
+	PodUID   record.UID
 	Planned  bool
 }
 

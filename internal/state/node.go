@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
@@ -18,8 +20,9 @@ type Node struct {
 	Tolerators []Tolerators
 	// Down is since when it has been unreachable or not ready, or zero.
 	Down time.Time
-	// abandoned is when it was deleted, unless that was planned.
-	abandoned time.Time
+	// beforeDown has the taints that it has had since before then. It is nil unless it was seen to go down.
+	beforeDown       map[corev1.Taint]bool
+	deletedWhileDown bool
 
 	removed    []removal // its latest NoExecute taints to have gone
 	generation int
@@ -27,47 +30,27 @@ type Node struct {
 	timers *timers
 }
 
-const (
-	// plannedFor is how long a cordon, a disruption taint or being a spot node excuses what happens on a node.
-	plannedFor = time.Hour
-	// together is how far apart the times of one action can lie.
-	together = 5 * time.Second
-)
-
-// PlannedUntil returns until when evictions by a NoExecute key, or with "" the node's being down, count
-// as somebody's intent. It is zero if they do not. On a deleted node they do: there is nothing left to save.
-func (n *Node) PlannedUntil(key string) time.Time { return n.plannedUntil(n.withDeviceTaints(), key) }
-
-func (n *Node) plannedUntil(taints []taint.Applied, key string) (until time.Time) {
-	if n.Record == nil {
-		return time.Unix(1<<40, 0)
+// DownTaint returns a taint that marks the node as unreachable or not ready, or nil.
+func (n *Node) DownTaint() *taint.Applied {
+	if i := slices.IndexFunc(n.Taints, func(t taint.Applied) bool { return t.MarksDown() }); i >= 0 {
+		return &n.Taints[i]
 	}
-	trouble := n.Down
-	if i := slices.IndexFunc(taints, func(t taint.Applied) bool { return t.Key == key && t.Evicts() }); i >= 0 {
-		trouble = order.Earlier(trouble, taints[i].Since)
-	}
-	for _, t := range taints {
-		// One that came after the trouble is someone responding to it.
-		responds := !trouble.IsZero() && t.Source.Exact() && t.Since.Sub(trouble) > together
-		if t.Blocks() && (t.Class == taint.Disruption || t.Class == taint.Cordon) && !responds {
-			until = order.Later(until, t.Since.Add(plannedFor))
-		}
-	}
-	if !n.Down.IsZero() && n.Record.Spot() {
-		until = order.Later(until, n.Down.Add(plannedFor))
-	}
-	return until
+	return nil
 }
 
-// CameAfterDown reports a taint that is not known to have been there before the node went down.
-func (n *Node) CameAfterDown(t *taint.Applied) bool {
-	return !n.Down.IsZero() && n.Down.Sub(t.Since) <= together
+// DownSince is Down, but zero in files that do not date the node's going down.
+func (n *Node) DownSince() time.Time {
+	isDated := func(t taint.Applied) bool { return t.MarksDown() && t.Source != taint.Undated }
+	if !slices.ContainsFunc(n.Taints, isDated) {
+		return time.Time{}
+	}
+	return n.Down
 }
 
 // WithTaints returns a copy of the node with other taints, as they would be at a given time, and with the timers that follow.
 func (n *Node) WithTaints(taints []taint.Applied, at time.Time) *Node {
-	copied := &Node{Node: n.Node, Down: n.Down}
-	copied.setTaints(taints)
+	copied := &Node{Node: n.Node, Down: n.Down, beforeDown: n.beforeDown}
+	copied.setTaints(taints, true)
 	for _, p := range n.Pods {
 		copied.retime(p, n.NodeTimer(p), eviction.Event{At: at})
 	}
@@ -78,14 +61,34 @@ func (n *Node) WithTaints(taints []taint.Applied, at time.Time) *Node {
 }
 
 // setTaints keeps the time of going down while not-ready and unreachable take turns.
-func (n *Node) setTaints(taints []taint.Applied) {
+// oneWrite says that nothing has happened between the present taints and these.
+func (n *Node) setTaints(taints []taint.Applied, oneWrite bool) {
 	var down time.Time
 	for _, t := range taints {
 		if t.MarksDown() {
-			down = order.Earlier(order.Earlier(down, n.Down), t.Since)
+			down = order.Earlier(down, order.Earlier(n.Down, t.Since))
 		}
 	}
-	n.Taints, n.Down = taints, down
+	switch {
+	case down.IsZero():
+		n.beforeDown = nil
+	case n.beforeDown != nil:
+		n.beforeDown = taintSet(taints, func(t *taint.Applied) bool { return n.beforeDown[t.Actual] })
+	case n.Down.IsZero() && oneWrite && n.Record != nil:
+		n.beforeDown = taintSet(taints, func(t *taint.Applied) bool { return t.Since.Sub(down) <= together })
+	}
+	n.Taints = taints
+	n.Down = down
+}
+
+func taintSet(taints []taint.Applied, keep func(*taint.Applied) bool) map[corev1.Taint]bool {
+	set := map[corev1.Taint]bool{}
+	for i := range taints {
+		if keep(&taints[i]) {
+			set[taints[i].Actual] = true
+		}
+	}
+	return set
 }
 
 // retime does for one pod what the controller does on any change to it or its node. On a deleted node timers run on.
@@ -106,8 +109,10 @@ func (n *Node) retime(p *record.Pod, timer *eviction.Timer, e eviction.Event) {
 
 // PodOf returns a DaemonSet's live pod on the node, or nil.
 func (n *Node) PodOf(ds *record.DaemonSet) *record.Pod {
-	if i := slices.IndexFunc(n.Pods, func(p *record.Pod) bool { return p.Workload == ds.Pod.Workload && p.Live() }); i >= 0 {
-		return n.Pods[i]
+	for _, p := range n.Pods {
+		if p.Workload == ds.Pod.Workload && p.Live() {
+			return p
+		}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -15,7 +16,7 @@ import (
 func (s *State) deleteNode(last *record.Node, seen Seen) {
 	if s.nodes[last.Name] != nil {
 		n := s.edit(last.Name)
-		s.noteNodeDeletion(n, seen.At)
+		n.deletedWhileDown = n.deletedWhileDown || !n.Down.IsZero()
 		s.setTaints(n, nil, update{Seen: seen})
 		n.Record = nil
 		s.release(n)
@@ -58,8 +59,13 @@ func (s *State) updateNode(u update) {
 		n.Record = nil
 	}
 	old, before := n.Record, n.Taints
+	wasUp := old != nil && n.Down.IsZero()
 	s.setTaints(n, s.dated(n, r, seen, u.listed), u)
 	n.Record = r
+	n.deletedWhileDown = false
+	if wasUp && !n.Down.IsZero() {
+		s.noteLosses(n, seen)
+	}
 
 	review := eviction.AfterGap(before, n.Taints, old != nil && !old.TaintsWrite.At.Equal(r.TaintsWrite.At))
 	for _, p := range n.Pods {
@@ -90,7 +96,7 @@ func (s *State) setTaints(n *Node, taints []taint.Applied, u update) {
 			}
 		}
 	}
-	n.setTaints(taints)
+	n.setTaints(taints, !u.listed)
 }
 
 // change dates what is noticed late by the write that it came with, or before.
@@ -145,8 +151,8 @@ func (s *State) setLeader(since time.Time, seen Seen) {
 	}
 }
 
-// learnStartupTaints gives the pools' startup taints their class, on the nodes that have them too.
-func (s *State) learnStartupTaints() {
+// updateCatalogue adds the pools' startup taints to the options' catalogue, and describes the nodes' taints by the result.
+func (s *State) updateCatalogue() {
 	var keys []string
 	for _, pool := range record.Pools(s.objects) {
 		for _, t := range pool.StartupTaints {
@@ -159,14 +165,18 @@ func (s *State) learnStartupTaints() {
 		return
 	}
 	s.catalogue = catalogue
+	s.devices.inventory = nil
 	for name, n := range s.nodes {
 		if len(n.Taints) > 0 {
-			taints := slices.Clone(n.Taints)
-			for i := range taints {
-				rule := catalogue.Lookup(taints[i].Key)
-				taints[i].Class, taints[i].RemovedBy = rule.Class, rule.RemovedBy
-			}
-			s.edit(name).Taints = taints
+			s.edit(name).Taints = slice.Map(n.Taints, s.describeAgain)
 		}
 	}
+}
+
+// describeAgain renews what the catalogue says of a taint, and keeps its age.
+func (s *State) describeAgain(t taint.Applied) taint.Applied {
+	described := s.catalogue.Describe(t.Actual, s.options.RedactValues)
+	t.Taint = described.Taint
+	t.RemovedBy = described.RemovedBy
+	return t
 }

@@ -7,11 +7,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // DefaultRetention is how long a counter outlives the key or namespace that it counts.
 const DefaultRetention = time.Hour
+
+// Redacted stands for a name or a value that RedactValues hides.
+const Redacted = "<redacted>"
 
 // Options say what is reported, and how. The zero value reports everything.
 type Options struct {
@@ -24,8 +28,8 @@ type Options struct {
 	Thresholds                    *Thresholds
 	// Accept has the findings that are known and meant.
 	Accept []Acceptance
-	// NodeLabels and NamespaceLabels give, for each label of ours, the keys that its value is read from.
-	NodeLabels, NamespaceLabels map[string][]string
+	// These give, for each routing label, the keys that its value is read from: on a node, a namespace or a workload's pods.
+	NodeLabels, NamespaceLabels, WorkloadLabels map[string][]string
 }
 
 // Thresholds are those of the alerts, which findings follow.
@@ -35,7 +39,7 @@ type Thresholds struct {
 	// Imminent and LosingAll are how near a pod's and a last replica's deadline is urgent.
 	Imminent, LosingAll                 time.Duration
 	Blocked, Overdue, Evicted, Stranded time.Duration
-	Down                                time.Duration
+	Down, Zone, Quorum                  time.Duration
 	ClosedRatio                         float64
 }
 
@@ -45,7 +49,8 @@ func DefaultThresholds() *Thresholds {
 		Stuck:    map[taint.Class]time.Duration{taint.Startup: 10 * time.Minute, taint.Disruption: time.Hour, taint.Cordon: 24 * time.Hour},
 		Imminent: 4 * time.Minute, LosingAll: 4 * time.Minute,
 		Blocked: 10 * time.Minute, Overdue: 2 * time.Minute, Evicted: 10 * time.Minute, Stranded: 10 * time.Minute,
-		Down: time.Minute, ClosedRatio: 0.5,
+		Down: time.Minute, Zone: time.Minute, Quorum: time.Minute,
+		ClosedRatio: 0.5,
 	}
 }
 
@@ -63,21 +68,40 @@ func DefaultNodeLabels() map[string][]string {
 	}
 }
 
-func (o Options) withDefaults() Options {
+func (o Options) withDefaults() *Options {
 	if o.Catalogue == nil {
 		o.Catalogue = taint.NewCatalogue(nil)
 	}
 	if o.NodeLabels == nil {
 		o.NodeLabels = DefaultNodeLabels()
 	}
-	o.Thresholds, o.Retention = cmp.Or(o.Thresholds, DefaultThresholds()), cmp.Or(o.Retention, DefaultRetention)
-	return o
+	if o.RedactValues {
+		o.NodeLabels = withoutPoolKeys(o.NodeLabels)
+	}
+	o.Thresholds = cmp.Or(o.Thresholds, DefaultThresholds())
+	o.Retention = cmp.Or(o.Retention, DefaultRetention)
+	return &o
 }
 
-// Filtered reports whether the pods of some namespaces are left out.
-func (o *Options) Filtered() bool { return len(o.Namespaces)+len(o.ExcludeNamespaces) > 0 }
+// withoutPoolKeys keeps every routing label, but reads none of them from a key that names a pool.
+func withoutPoolKeys(labels map[string][]string) map[string][]string {
+	poolKeys := slices.Concat(labels["pool"], DefaultNodeLabels()["pool"])
+	safe := make(map[string][]string, len(labels))
+	for name, keys := range labels {
+		safe[name] = slice.Filter(keys, func(key string) bool { return !slices.Contains(poolKeys, key) })
+	}
+	return safe
+}
 
-// Reports applies the namespace filters.
-func (o *Options) Reports(namespace string) bool {
-	return (len(o.Namespaces) == 0 || slices.Contains(o.Namespaces, namespace)) && !slices.Contains(o.ExcludeNamespaces, namespace)
+// Reconfigure gives a running state other options. Ages, timers, counters and outages stay.
+// So do the namespace filters and RedactValues, which have shaped what is already recorded.
+func (s *State) Reconfigure(options Options) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	options.Namespaces = s.options.Namespaces
+	options.ExcludeNamespaces = s.options.ExcludeNamespaces
+	options.RedactValues = s.options.RedactValues
+	s.options = options.withDefaults()
+	s.updateCatalogue()
+	s.changed()
 }

@@ -20,7 +20,9 @@ func TestPlanned(t *testing.T) {
 	for name, c := range map[string]story.Case{
 		"it just died":             story.Begin(dead(), pod).Wants("false"),
 		"cordoned before":          story.Begin(closed(-600, cordon), pod).Wants("true"),
-		"marked as it went":        story.Begin(closed(-178, "karpenter.sh/disrupted:NoSchedule"), pod).Wants("true"),
+		"marked as it went":        story.Begin(closed(-180, "karpenter.sh/disrupted:NoSchedule"), pod).Wants("true"),
+		"cordoned within seconds":  story.Begin(closed(-178, cordon), pod).Wants("false"),
+		"seen within a second":     story.Begin(sample.Node("n"), pod).At(0, sample.Node("n").Unreachable(story.Opening)).At(0.2, sample.Node("n").Unreachable(story.Opening).TaintSince(story.Opening, cordon)).Wants("false"),
 		"cordoned after":           story.Begin(closed(-60, cordon), pod).Wants("false"),
 		"seen to be cordoned":      story.Begin(dead(), pod).At(5, dead().Cordon()).Wants("false"),
 		"not known to be after":    story.Begin(dead().Cordon(), pod).Wants("true"),

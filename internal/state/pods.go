@@ -8,39 +8,43 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-func (s *State) deletePod(last *record.Pod, seen Seen) {
-	if old := s.pods.namesake(last); old != nil {
-		if !last.SameUID(old) {
-			last = old
-		}
-		s.forgetPod(old, last, seen)
-	}
-}
-
 func (s *State) replacePods(all []*record.Pod, seen Seen) {
-	if len(s.pods) == 0 {
-		defer s.inheritLosses(all)
-	}
 	slices.SortFunc(all, (*record.Pod).Compare) // so that each new one is appended
 	for _, p := range all {
 		s.setPod(p, seen)
 	}
-	for _, named := range s.pods {
-		for _, p := range slice.Filter(named, func(p *record.Pod) bool {
-			_, listed := slices.BinarySearchFunc(all, p, (*record.Pod).Compare)
-			return !listed
-		}) {
+	unlisted := func(p *record.Pod) bool {
+		_, listed := slices.BinarySearchFunc(all, p, (*record.Pod).Compare)
+		return !listed
+	}
+	for _, inNamespace := range s.pods {
+		for _, p := range slice.Filter(inNamespace, unlisted) {
 			s.forgetPod(p, p, seen)
 		}
 	}
 }
 
+func (s *State) deletePod(last *record.Pod, seen Seen) {
+	old := s.pods.namesake(last)
+	if old == nil {
+		return
+	}
+	if !last.SameUID(old) {
+		last = old
+	}
+	s.forgetPod(old, last, seen)
+}
+
+// forgetPod takes the record that is kept, and the pod's final state.
 func (s *State) forgetPod(p, last *record.Pod, seen Seen) {
-	evicted := last.Is(record.TaintEvicted) || p.Is(record.TaintEvicted)
-	if s.noteDeparture(p, evicted, seen.At); p.Live() && evicted {
+	if n := s.nodes[p.Node()]; Serves(p, n) {
+		s.noteLoss(p, n, seen)
+	}
+	if p.Live() && (last.Is(record.TaintEvicted) || p.Is(record.TaintEvicted)) {
 		s.noteEviction(p, last, seen)
 	}
-	if s.detach(p); p.Bound() {
+	s.detach(p)
+	if p.Bound() {
 		s.release(s.nodes[p.Node()])
 	}
 	s.pods.remove(p)
@@ -48,40 +52,31 @@ func (s *State) forgetPod(p, last *record.Pod, seen Seen) {
 
 func (s *State) setPod(p *record.Pod, seen Seen) {
 	old := s.pods.namesake(p)
-	if old != nil && (!old.SameUID(p) || old.Bound() && old.Node() != p.Node()) {
-		s.forgetPod(old, old, seen) // another pod under the same name
+	if old != nil && !isSamePod(old, p) {
+		s.forgetPod(old, old, seen)
 		old = nil
 	}
 	var timer *eviction.Timer
 	if old != nil {
-		if p = waitingSince(p, old, seen); p.Equal(old) {
+		p = waitingSince(p, old, seen)
+		if p.Equal(old) {
 			return
 		}
-		if old.Live() && !p.Live() {
-			s.noteDeparture(old, p.Is(record.TaintEvicted), seen.At)
+		if n := s.nodes[old.Node()]; Serves(old, n) && !Serves(p, n) {
+			s.noteLoss(old, n, seen)
 		}
 		if old.Live() && p.Is(record.Terminating) && p.Is(record.TaintEvicted) {
 			s.noteEviction(old, p, seen)
 		}
 		timer = s.detach(old)
 	}
-	if p.Live() && (old == nil || p.Bound() && !old.Bound()) {
-		s.noteArrival(p, seen.At)
-	}
 	s.pods.put(p)
-	if s.changed(); !p.Bound() {
-		s.unbound[p] = true
-		return
-	}
-	n := s.edit(p.Node())
-	n.Pods = append(n.Pods, p)
-	s.count(p, n, +1)
-	n.retime(p, timer, s.event(seen))
+	s.attach(p, timer, seen)
 }
 
-func (s *State) count(p *record.Pod, n *Node, sign int) {
-	s.tallies.count(p, sign)
-	n.count(p, sign, &s.options)
+// isSamePod tells a pod's later state from another pod under its name. No pod changes its node.
+func isSamePod(old, p *record.Pod) bool {
+	return old.SameUID(p) && (!old.Bound() || old.Node() == p.Node())
 }
 
 // waitingSince starts a pod's wait when its last gate is seen to go.
@@ -89,6 +84,7 @@ func (s *State) count(p *record.Pod, n *Node, sign int) {
 func waitingSince(p, old *record.Pod, seen Seen) *record.Pod {
 	switch {
 	case p.Bound():
+		return p
 	case old.Is(record.Gated) && !p.Is(record.Gated):
 		return p.WithSince(seen.At)
 	case old.Since().After(p.Since()):
@@ -97,16 +93,33 @@ func waitingSince(p, old *record.Pod, seen Seen) *record.Pod {
 	return p
 }
 
-// detach takes a pod off its node, and returns its timer.
+// attach puts a pod on its node, or among the unbound. The timer is the one that it had before, or nil.
+func (s *State) attach(p *record.Pod, timer *eviction.Timer, seen Seen) {
+	s.changed()
+	if !p.Bound() {
+		s.unbound[p] = true
+		return
+	}
+	n := s.edit(p.Node())
+	n.Pods = append(n.Pods, p)
+	s.tallies.count(p, +1)
+	n.count(p, +1, s.options)
+	n.retime(p, timer, s.event(seen))
+}
+
+// detach undoes attach, and returns the pod's timer.
 func (s *State) detach(p *record.Pod) *eviction.Timer {
-	if s.changed(); !p.Bound() {
+	s.changed()
+	if !p.Bound() {
 		delete(s.unbound, p)
 		return nil
 	}
 	n := s.edit(p.Node())
-	timer, i := n.Timers[p], slices.Index(n.Pods, p)
+	i := slices.Index(n.Pods, p)
 	n.Pods = slices.Delete(n.Pods, i, i+1)
-	s.count(p, n, -1)
+	s.tallies.count(p, -1)
+	n.count(p, -1, s.options)
+	timer := n.Timers[p]
 	delete(n.Timers, p)
 	return timer
 }

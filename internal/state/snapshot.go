@@ -33,10 +33,14 @@ type Snapshot struct {
 	// ListedAt is when the exporter first looked.
 	ListedAt time.Time
 
-	catalogue    *taint.Catalogue
-	resources    map[string]Availability
-	memos        *sync.Map
-	evictingFrom map[string]time.Time
+	catalogue *taint.Catalogue
+	resources map[string]Availability
+	fromFiles bool
+	// generation orders the snapshots of one state.
+	generation      int
+	isFork          bool
+	memos, memories *sync.Map
+	evictingFrom    map[string]time.Time
 }
 
 // Snapshot returns the view's cluster, or nil if it has none. Callers get the same one until something changes.
@@ -48,6 +52,7 @@ func (v View) Snapshot() *Snapshot {
 	defer s.lock(v.Now)()
 	if s.snapshot == nil || !maps.Equal(s.snapshot.resources, v.Resources) {
 		s.snapshot = s.newSnapshot(v.Resources)
+		s.snapshot.fromFiles = v.Source == SourceFile
 		s.generation++
 		clear(s.ownTables)
 	}
@@ -56,10 +61,11 @@ func (v View) Snapshot() *Snapshot {
 
 func (s *State) newSnapshot(resources map[string]Availability) *Snapshot {
 	snapshot := &Snapshot{
-		Options: &s.options, Nodes: make([]*Node, 0, len(s.nodes)), Unbound: slices.Collect(maps.Keys(s.unbound)),
+		Options: s.options, Nodes: make([]*Node, 0, len(s.nodes)), Unbound: slices.Collect(maps.Keys(s.unbound)),
 		Objects: maps.Clone(s.objects), Tallies: s.tallies.shared(), History: s.history.snapshot(),
 		Losses: maps.Clone(s.losses), ListedAt: s.listedAt,
-		catalogue: s.catalogue, resources: resources, memos: &sync.Map{},
+		catalogue: s.catalogue, resources: resources, generation: s.generation,
+		memos: &sync.Map{}, memories: &s.memories,
 	}
 	if s.names == nil {
 		s.names = slices.Sorted(maps.Keys(s.nodes))
@@ -79,9 +85,7 @@ func (s *State) newSnapshot(resources map[string]Availability) *Snapshot {
 			snapshot.Objects[resource] = nil
 		}
 	}
-	snapshot.Pools = slice.Map(record.Pools(snapshot.Objects), func(p *record.Pool) schedule.Pool {
-		return schedule.Pool{Pool: p, Taints: slice.Map(p.Taints, snapshot.Describe)}
-	})
+	snapshot.Pools = slice.Map(record.Pools(snapshot.Objects), snapshot.DescribePool)
 	snapshot.Devices, snapshot.evictingFrom = s.inventory(snapshot.Objects), s.devices.evictingFrom
 	if snapshot.Devices.Evicting {
 		snapshot.addDeviceTimers(nil)
@@ -94,10 +98,23 @@ func (s *Snapshot) Describe(t corev1.Taint) taint.Applied {
 	return s.catalogue.Describe(t, s.RedactValues)
 }
 
+// DescribePool classifies a pool's taints. Under redaction it also hides the pool's name, which is often a taint's value.
+func (s *Snapshot) DescribePool(p *record.Pool) schedule.Pool {
+	if s.RedactValues {
+		hidden := *p
+		hidden.Key = record.Key{Name: Redacted}
+		p = &hidden
+	}
+	return schedule.Pool{Pool: p, Taints: slice.Map(p.Taints, s.Describe)}
+}
+
 // Scheduler returns a new scheduler for the cluster. Its nodes are in the order of Nodes.
 func (s *Snapshot) Scheduler() *schedule.Scheduler {
 	nodes := slice.Map(s.Nodes, func(n *Node) *schedule.Node { return &n.Node })
-	return schedule.New(schedule.Cluster{Nodes: nodes, Unbound: s.Unbound, Replicas: s.Replicas, Pools: s.Pools, Devices: s.Devices, Objects: s.Objects})
+	return schedule.New(schedule.Cluster{
+		Nodes: nodes, Unbound: s.Unbound, Replicas: s.Replicas,
+		Pools: s.Pools, Devices: s.Devices, Objects: s.Objects, FromFiles: s.fromFiles,
+	})
 }
 
 // Node returns the node of that name, be it among the missing, or nil.
@@ -134,31 +151,34 @@ func (s *Snapshot) Pods() iter.Seq2[*record.Pod, *Node] {
 	}
 }
 
-// DaemonSets returns those that are reported, in order.
-func (s *Snapshot) DaemonSets() []*record.DaemonSet {
-	table, _ := record.DaemonSets.In(s.Objects)
-	all := slices.SortedFunc(maps.Values(table), func(a, b *record.DaemonSet) int { return a.Compare(b.Key) })
-	return slices.DeleteFunc(all, func(ds *record.DaemonSet) bool { return !s.Reports(ds.Namespace) })
-}
-
 // Fork returns a copy in which the given nodes stand in for their namesakes, or are added.
 // Its lists and its Objects are its own to change; the nodes and tables in them are not.
 func (s *Snapshot) Fork(nodes ...*Node) *Snapshot {
 	fork := *s
 	fork.own = nil
-	fork.Nodes, fork.Unbound, fork.Objects, fork.memos = slices.Clone(s.Nodes), slices.Clone(s.Unbound), maps.Clone(s.Objects), &sync.Map{}
+	fork.Nodes = slices.Clone(s.Nodes)
+	fork.Missing = slices.Clone(s.Missing)
+	fork.Unbound = slices.Clone(s.Unbound)
+	fork.Objects = maps.Clone(s.Objects)
+	fork.memos = &sync.Map{}
+	fork.isFork = true
 	for _, n := range nodes {
-		if i, found := search(fork.Nodes, n.Name); found {
-			fork.Nodes[i] = fork.recounted(n, fork.Nodes[i].Pods)
-		} else {
-			fork.Nodes = slices.Insert(fork.Nodes, i, fork.recounted(n, nil))
-		}
+		fork.put(n)
 	}
 	return &fork
 }
 
-// Memo returns the snapshot's one value of the type T, where callers share what they have worked out.
-func Memo[T any](s *Snapshot) *T {
-	memo, _ := s.memos.LoadOrStore((*T)(nil), new(T))
-	return memo.(*T)
+// put adds a node to a fork, in place of any namesake.
+func (s *Snapshot) put(n *Node) {
+	at, exists := search(s.Nodes, n.Name)
+	if exists {
+		s.Nodes[at] = s.recounted(n, s.Nodes[at].Pods)
+		return
+	}
+	var counted []*record.Pod
+	if i, missing := search(s.Missing, n.Name); missing {
+		counted = s.Missing[i].Pods
+		s.Missing = slices.Delete(s.Missing, i, i+1)
+	}
+	s.Nodes = slices.Insert(s.Nodes, at, s.recounted(n, counted))
 }

@@ -21,6 +21,8 @@ type Seen struct {
 	// Late marks a change that may have happened at any time before At: it
 	// comes from a list, or from a watch that is catching up.
 	Late bool
+	// saved marks what is read from files, where the time of reading says nothing of an age.
+	saved bool
 }
 
 // Live is a change that happened just now.
@@ -29,11 +31,13 @@ func Live(at time.Time) Seen { return Seen{At: at} }
 // Late is a change that happened while nobody watched.
 func Late(at time.Time) Seen { return Seen{At: at, Late: true} }
 
+// Saved is an object from files that are judged at the given time.
+func Saved(at time.Time) Seen { return Seen{At: at, Late: true, saved: true} }
+
 // State is a cluster and what has been seen of its past. It is safe for concurrent use.
 type State struct {
-	options Options
-
 	mu        sync.Mutex
+	options   *Options         // replaced, never changed: snapshots share it
 	catalogue *taint.Catalogue // the options', with the pools' startup taints
 	nodes     map[string]*Node
 	names     []string // of the nodes, in order; nil once that has changed
@@ -48,8 +52,10 @@ type State struct {
 	history     history
 	devices     devices
 
-	losses        map[record.Workload]Loss
-	lossesExpired time.Time
+	losses      map[record.Workload]Loss
+	lossesSwept time.Time
+
+	memories sync.Map // see Recall
 
 	// A snapshot shares the nodes of earlier generations, so those are copied before they change.
 	generation int
@@ -58,9 +64,9 @@ type State struct {
 
 // New returns an empty cluster.
 func New(options Options) *State {
-	options = options.withDefaults()
+	complete := options.withDefaults()
 	return &State{
-		options: options, catalogue: options.Catalogue,
+		options: complete, catalogue: complete.Catalogue,
 		nodes: map[string]*Node{}, pods: podsByName{}, unbound: map[*record.Pod]bool{},
 		tallies: Tallies{Replicas: map[*record.Template][]*record.Pod{}, Rejected: map[*record.Pod]bool{}},
 		objects: record.Objects{}, ownTables: map[string]bool{}, history: newHistory(), losses: map[record.Workload]Loss{},
@@ -73,7 +79,7 @@ func (s *State) lock(now time.Time) (unlock func()) {
 	s.mu.Lock()
 	s.attributeEvictions(now)
 	s.expireCounters(now)
-	s.expireLosses(now)
+	s.sweepLosses(now)
 	return s.mu.Unlock
 }
 

@@ -91,7 +91,7 @@ func TableOf[R record.Object](kind record.Kind[R]) Table[R] {
 // objectsChanged updates what the state itself derives from an optional kind.
 func (s *State) objectsChanged(resource string, _ Seen) {
 	if slices.Contains(record.PoolKinds, record.Kind[*record.Pool](resource)) {
-		s.learnStartupTaints()
+		s.updateCatalogue()
 	}
 	if slices.Contains(inventoryKinds[:], resource) {
 		s.devices.inventory = nil

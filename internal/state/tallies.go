@@ -66,7 +66,7 @@ func (n *Node) count(p *record.Pod, sign int, o *Options) {
 	if n.Used.Add(p.Requests.Amounts, int64(sign)); p.Is(record.Terminating) {
 		n.Terminating += sign
 	}
-	if !o.Reports(p.Namespace()) {
+	if !o.reports(p.Namespace()) {
 		return
 	}
 	i := slices.IndexFunc(n.Tolerators, func(t Tolerators) bool { return t.Tolerations == p.Tolerations })

@@ -48,7 +48,7 @@ export const scope = (answer) => (answer.filtered ? " in the namespaces shown" :
 
 /** A taint's age. Some sources give only a lower bound, and "just looked" is no age at all. */
 export function age(t) {
-  if (t.ageSource === "first_seen" && now() - Date.parse(t.since) < 60_000) return muted("unknown");
+  if (t.ageSource === "unknown" || t.ageSource === "first_seen" && now() - Date.parse(t.since) < 60_000) return muted("unknown");
   return [["first_seen", "managed_fields"].includes(t.ageSource) && muted("at least "), since(t.since)];
 }
 

@@ -31,7 +31,8 @@ func ExclusionsOf(s *schedule.Scheduler, ds *record.DaemonSet) (all []Exclusion)
 		for _, t := range pool.Untolerated {
 			i := slices.IndexFunc(all, func(e Exclusion) bool { return *e.Taint == t.Taint })
 			if i < 0 {
-				i, all = len(all), append(all, Exclusion{DaemonSet: ds.Pod.Workload, Taint: &t.Taint})
+				i = len(all)
+				all = append(all, Exclusion{DaemonSet: ds.Pod.Workload, Taint: &t.Taint})
 			}
 			all[i].Pools = append(all[i].Pools, pool.String())
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // Devices is what is known of the taints on devices.
@@ -77,55 +78,68 @@ func older(known, t *device.Taint) *device.Taint {
 }
 
 func (b *builder) addDeviceTaints() {
-	type place struct {
-		node, driver string
-		taint        taint.Taint
-	}
-	out, overall, places := &b.Report.Devices, map[taint.Taint]*DeviceTaint{}, map[place]int{}
+	overall := map[taint.Taint]*DeviceTaint{}
+	onNodes := map[devicePlace]*NodeDeviceTaint{}
 	for i := range b.Snapshot.Devices.Devices {
 		d := &b.Snapshot.Devices.Devices[i]
 		for _, t := range d.Taints {
-			if overall[t.Taint] == nil {
-				overall[t.Taint] = &DeviceTaint{actual: map[corev1.Taint]*device.Taint{}}
+			sum := overall[t.Taint]
+			if sum == nil {
+				sum = &DeviceTaint{actual: map[corev1.Taint]*device.Taint{}}
+				overall[t.Taint] = sum
 			}
-			sum, where := overall[t.Taint], place{d.Reach().Node, d.Driver, t.Taint}
-			sum.Taint, sum.actual[t.Actual] = older(sum.Taint, t), t
-			at, known := places[where]
-			if !known {
-				at, out.ByNode = len(out.ByNode), append(out.ByNode, NodeDeviceTaint{Node: where.node, Driver: where.driver, Overall: sum})
-				places[where] = at
+			sum.Taint = older(sum.Taint, t)
+			sum.actual[t.Actual] = t
+
+			place := devicePlace{d.Reach().Node, d.Driver, t.Taint}
+			if onNodes[place] == nil {
+				onNodes[place] = &NodeDeviceTaint{Node: place.node, Driver: place.driver, Overall: sum}
 			}
-			on := &out.ByNode[at]
-			if on.Taint = older(on.Taint, t); !known || on.Devices[len(on.Devices)-1] != d {
-				on.Devices = append(on.Devices, d)
-			}
+			onNodes[place].add(d, t)
 		}
 	}
-	out.Taints = slices.SortedFunc(maps.Values(overall), func(x, y *DeviceTaint) int { return x.Compare(y.Taint.Taint) })
-	slices.SortFunc(out.ByNode, func(x, y NodeDeviceTaint) int {
-		return cmp.Or(cmp.Compare(x.Node, y.Node), cmp.Compare(x.Driver, y.Driver), x.Compare(y.Taint.Taint))
-	})
 	for _, blockage := range b.Blockages {
 		if sum := overall[blockage.Taint]; sum != nil {
 			sum.Blocked += blockage.Pods
 		}
 	}
+	out := &b.Report.Devices
+	out.Taints = slices.SortedFunc(maps.Values(overall), func(x, y *DeviceTaint) int { return x.Compare(y.Taint.Taint) })
+	for _, onNode := range onNodes {
+		out.ByNode = append(out.ByNode, *onNode)
+	}
+	slices.SortFunc(out.ByNode, func(x, y NodeDeviceTaint) int {
+		return cmp.Or(cmp.Compare(x.Node, y.Node), cmp.Compare(x.Driver, y.Driver), x.Compare(y.Taint.Taint))
+	})
+}
+
+type devicePlace struct {
+	node, driver string
+	taint        taint.Taint
+}
+
+// add takes one device's taints in a row, several of which may be shown alike.
+func (n *NodeDeviceTaint) add(d *device.Device, t *device.Taint) {
+	n.Taint = older(n.Taint, t)
+	if len(n.Devices) == 0 || n.Devices[len(n.Devices)-1] != d {
+		n.Devices = append(n.Devices, d)
+	}
+}
+
+// likeClaims counts the claims that ask for the same.
+type likeClaims struct {
+	count int
+	first record.Key
 }
 
 // addToleratingClaims works per distinct claim.
 func (b *builder) addToleratingClaims() {
-	type alike struct {
-		claims int
-		first  record.Key
+	distinct := map[*record.DeviceClaim]likeClaims{}
+	for key, c := range state.ReportedTable(b.Snapshot, record.ResourceClaims) {
+		known := distinct[c.DeviceClaim]
+		distinct[c.DeviceClaim] = likeClaims{known.count + 1, firstKey(known.first, key)}
 	}
-	claims, _ := record.ResourceClaims.In(b.Objects)
-	distinct := map[*record.DeviceClaim]alike{}
-	for key, c := range claims {
-		if some := distinct[c.DeviceClaim]; b.Reports(key.Namespace) {
-			distinct[c.DeviceClaim] = alike{some.claims + 1, firstKey(some.first, key)}
-		}
-	}
-	for c, some := range distinct {
+	for c, claims := range distinct {
 		var tolerations []corev1.Toleration
 		for _, r := range slices.Concat(c.Requests...) {
 			tolerations = append(tolerations, r.Tolerations.List...)
@@ -134,16 +148,22 @@ func (b *builder) addToleratingClaims() {
 			continue
 		}
 		for _, sum := range b.Report.Devices.Taints {
-			var matching []corev1.Toleration
-			for _, t := range sum.actual {
-				matching = append(matching, slice.Filter(tolerations, t.ToleratedBy)...)
-			}
-			if slices.ContainsFunc(matching, func(t corev1.Toleration) bool { return t.Key != "" }) {
-				sum.Explicit, sum.ExampleClaim = sum.Explicit+some.claims, firstKey(sum.ExampleClaim, some.first)
-			} else if len(matching) > 0 {
-				sum.Wildcard += some.claims
-			}
+			sum.countTolerating(claims, tolerations)
 		}
+	}
+}
+
+func (t *DeviceTaint) countTolerating(claims likeClaims, tolerations []corev1.Toleration) {
+	var matching []corev1.Toleration
+	for _, actual := range t.actual {
+		matching = append(matching, slice.Filter(tolerations, actual.ToleratedBy)...)
+	}
+	switch {
+	case slices.ContainsFunc(matching, func(t corev1.Toleration) bool { return t.Key != "" }):
+		t.Explicit += claims.count
+		t.ExampleClaim = firstKey(t.ExampleClaim, claims.first)
+	case len(matching) > 0:
+		t.Wildcard += claims.count
 	}
 }
 
@@ -164,17 +184,11 @@ func (b *builder) rehearseRules() {
 	if len(rules) == 0 {
 		return
 	}
-	for p, held := range b.DeviceHolders() {
+	for p, held := range b.ReportedDeviceHolders() {
 		for _, h := range held {
 			for _, t := range b.Snapshot.Devices.TaintsOf(h.DeviceID) {
-				period, _, evicts := eviction.DeviceGrace(h.Tolerations, t)
-				switch r := rules[t]; {
-				case r == nil || !evicts || !b.Reports(p.Namespace()):
-				case len(r.WouldEvict) > 0 && r.WouldEvict[len(r.WouldEvict)-1].Pod == p:
-					last := &r.WouldEvict[len(r.WouldEvict)-1]
-					last.After = min(last.After, period)
-				default:
-					r.WouldEvict = append(r.WouldEvict, Rehearsed{p, period})
+				if period, _, evicts := eviction.DeviceGrace(h.Tolerations, t); evicts && rules[t] != nil {
+					rules[t].wouldEvict(p, period)
 				}
 			}
 		}
@@ -182,4 +196,13 @@ func (b *builder) rehearseRules() {
 	for _, r := range rules {
 		slices.SortFunc(r.WouldEvict, func(x, y Rehearsed) int { return cmp.Or(cmp.Compare(x.After, y.After), x.Compare(y.Pod)) })
 	}
+}
+
+// wouldEvict takes one pod's devices in a row, and keeps the shortest of their periods.
+func (r *DeviceRule) wouldEvict(p *record.Pod, period time.Duration) {
+	if last := len(r.WouldEvict) - 1; last >= 0 && r.WouldEvict[last].Pod == p {
+		r.WouldEvict[last].After = min(r.WouldEvict[last].After, period)
+		return
+	}
+	r.WouldEvict = append(r.WouldEvict, Rehearsed{p, period})
 }

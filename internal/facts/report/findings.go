@@ -1,10 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -14,75 +14,120 @@ var stuckKinds = map[taint.Class]Kind{taint.Startup: StartupStuck, taint.Disrupt
 
 // addFindings is the one place that says what needs attention.
 func (b *builder) addFindings() {
-	fs := newFindings(Kinds, b.Accept, min(len(b.Countdowns)+len(b.Risks)+len(b.Blockages)+len(b.Stuck), len(b.census)))
+	expected := len(b.Countdowns) + len(b.Risks) + len(b.Blockages) + len(b.Stuck)
+	fs := newFindings(Kinds, b.Accept, min(expected, len(b.census)))
 	b.findOutages(fs)
 	b.findEvictions(fs)
 	b.findPending(fs)
+	b.findOnNodes(fs)
+	b.findSettings(fs)
+	b.Findings = fs.ranked()
+	for i, a := range b.Accept {
+		onlyRehearsed := slices.ContainsFunc(RehearsedKinds, func(k KindInfo) bool { return k.Kind == Kind(a.Kind) })
+		if !fs.used[i] && !onlyRehearsed {
+			b.UnusedAcceptances = append(b.UnusedAcceptances, a)
+		}
+	}
+}
+
+// find adds a finding that its own time makes due.
+func (b *builder) find(fs *findings, f Finding) { fs.add(f, b.isDue(f.Kind, f.At)) }
+
+func (b *builder) findOutages(fs *findings) {
+	for _, z := range b.DownZones {
+		first := z.Dead[0]
+		key := first.DownTaint().Key
+		b.find(fs, Finding{
+			Kind:    ZoneDown,
+			Subject: Subject{Zone: z.Name, Node: first.Name, Key: key},
+			At:      z.Since,
+			Cause:   Cause{LostTo: key, Affected: len(z.Dead), Of: z.Nodes},
+		})
+	}
+	for _, o := range b.Outages {
+		b.find(fs, o.finding(WorkloadDown))
+	}
+	for _, q := range b.LostQuorums {
+		b.find(fs, q.finding(QuorumLost))
+	}
+	soonest := func(x, y LosingAll) int { return x.Deadline.Compare(y.Deadline) }
+	for _, l := range slices.SortedStableFunc(slices.Values(b.LosingAll), soonest) {
+		if o := b.OutageOf(l.Workload); o != nil && b.isDue(WorkloadDown, o.Since) {
+			continue // the outage has taken over
+		}
+		b.find(fs, Finding{
+			Kind:    LosingAllReplicas,
+			Subject: Subject{Workload: l.Workload, Pod: l.Pod.Name, Node: l.Node, Key: l.Key},
+			Planned: l.Planned,
+			At:      l.Deadline,
+			Cause:   Cause{LostTo: l.Key, Affected: l.Replicas, Of: l.Replicas, PodLabels: l.Pod.Labels},
+		})
+	}
+}
+
+func (o *Outage) finding(kind Kind) Finding {
+	subject := Subject{Workload: o.Workload, Pod: o.Pod.Name, Node: o.Node, Key: cmp.Or(o.BlockedBy, o.LostTo)}
+	return Finding{Kind: kind, Subject: subject, At: o.Since, Cause: o.Cause}
+}
+
+func (b *builder) findEvictions(fs *findings) {
+	for _, c := range b.Countdowns {
+		f := Finding{Kind: CountingDown, Subject: podSubject(c.Pod, c.Key), Planned: c.Planned, At: c.Deadline()}
+		if b.isDue(EvictionOverdue, c.Due()) {
+			f.Kind = EvictionOverdue
+		}
+		b.find(fs, f)
+	}
+	for _, e := range b.Evicted {
+		subject := Subject{Workload: e.Workload, Pod: e.Pod, Node: e.Node, Key: e.Taint.Key}
+		b.find(fs, Finding{Kind: PodsEvicted, Subject: subject, Planned: e.Planned, At: e.At})
+	}
+}
+
+func (b *builder) findPending(fs *findings) {
+	for _, p := range b.Pending {
+		switch u := p.urgency; {
+		case u != nil:
+			fs.add(Finding{Kind: u.kind, Subject: podSubject(p.Pod, u.key), At: u.since}, u.isDue)
+		case len(p.Taints) > 0:
+			f := Finding{Kind: p.findingKind(), Subject: podSubject(p.Pod, p.Taints[0].Key)}
+			for i := range p.Taints {
+				f.At = order.Earlier(f.At, p.BlockedSince(&p.Taints[i]))
+			}
+			fs.add(f, false)
+		}
+	}
+	for _, p := range b.Rejected {
+		// A failed pod is kept for long, and is only news while its taint is there.
+		if refusing := Refusing(p, b.Node(p.Node())); len(refusing) > 0 {
+			b.find(fs, Finding{Kind: PodsRejected, Subject: podSubject(p, refusing[0].Key), At: p.Since()})
+		}
+	}
+}
+
+func (b *builder) findOnNodes(fs *findings) {
 	if b.ClosedRatio > b.Thresholds.ClosedRatio {
-		fs.add(Finding{Kind: ClusterMostlyClosed, Subject: Subject{Key: b.Closed[0].Key}}, true)
+		b.find(fs, Finding{Kind: ClusterMostlyClosed, Subject: Subject{Key: b.Closed[0].Key}})
 	}
 	for _, s := range b.Strandings {
 		for _, p := range s.Pods {
-			fs.add(Finding{Kind: PodsStranded, Subject: podSubject(p.Pod, s.Key), Planned: s.Planned, At: s.Since}, b.clock.passed(s.Since.Add(b.Thresholds.Stranded)))
+			b.find(fs, Finding{Kind: PodsStranded, Subject: podSubject(p.Pod, s.Key), Planned: s.Planned, At: s.Since})
 		}
 	}
 	for _, t := range b.Stuck {
-		fs.add(Finding{Kind: stuckKinds[t.Class], Subject: Subject{Node: t.Node.Name, Key: t.Key}, At: t.Since}, true)
+		b.find(fs, Finding{Kind: stuckKinds[t.Class], Subject: Subject{Node: t.Node.Name, Key: t.Key}, At: t.Since})
 	}
+}
+
+// findSettings adds what is set up in a way that will do harm one day.
+func (b *builder) findSettings(fs *findings) {
 	for _, r := range b.Report.Devices.Rules {
 		if r.SelectsEveryDevice() {
 			fs.add(Finding{Kind: TaintsEveryDevice, Subject: Subject{Key: r.Taint.Key}, At: r.Taint.Since}, r.Taint.Blocks())
 		}
 	}
 	for _, r := range b.Risks {
-		fs.add(Finding{Kind: r.Risk, Subject: Subject{Workload: r.Example.Workload, Pod: r.Example.Name}}, true)
-	}
-	b.Findings = fs.ranked()
-	for i, a := range b.Accept {
-		if !fs.used[i] && !slices.ContainsFunc(RehearsedKinds, func(k KindInfo) bool { return k.Kind == Kind(a.Kind) }) {
-			b.UnusedAcceptances = append(b.UnusedAcceptances, a)
-		}
-	}
-}
-
-func (b *builder) findEvictions(fs *findings) {
-	limits := b.Thresholds
-	for _, w := range slices.SortedStableFunc(slices.Values(b.LastReplicas), func(x, y LastReplica) int { return x.Deadline.Compare(y.Deadline) }) {
-		last := w.Replicas[len(w.Replicas)-1]
-		fs.add(Finding{Kind: LosingAllReplicas, Subject: podSubject(last.Pod, last.Key), Planned: w.Planned, At: w.Deadline}, b.clock.passed(w.Deadline.Add(-limits.LosingAll)))
-	}
-	for _, c := range b.Countdowns {
-		f := Finding{Kind: CountingDown, Subject: podSubject(c.Pod, c.Key), Planned: c.Planned, At: c.Deadline()}
-		if b.clock.passed(c.Due().Add(limits.Overdue)) {
-			f.Kind = EvictionOverdue
-		}
-		fs.add(f, b.clock.passed(c.Deadline().Add(-limits.Imminent)))
-	}
-	for _, e := range b.Evicted {
-		fs.add(Finding{Kind: PodsEvicted, Subject: Subject{e.Workload, e.Pod, e.Node, e.Taint.Key}, Planned: e.Planned, At: e.At}, true)
-	}
-}
-
-func (b *builder) findPending(fs *findings) {
-	for _, p := range b.Pending {
-		if len(p.Taints) == 0 {
-			break
-		}
-		f, due := Finding{Kind: PodsBlocked, Subject: podSubject(p.Pod, p.Taints[0].Key)}, false
-		if p.Verdict == schedule.PartlyBlocked {
-			f.Kind = PodsPartlyBlocked
-		}
-		for i := range p.Taints {
-			since := p.BlockedSince(&p.Taints[i])
-			f.At, due = order.Earlier(f.At, since), due || p.Urgent(&p.Taints[i]) && b.clock.passed(since.Add(b.Thresholds.Blocked))
-		}
-		fs.add(f, due)
-	}
-	for _, p := range b.Rejected {
-		// A failed pod is kept for long, and is only news while its taint is there.
-		if refusing := Refusing(p, b.Node(p.Node())); len(refusing) > 0 {
-			fs.add(Finding{Kind: PodsRejected, Subject: podSubject(p, refusing[0].Key), At: p.Since()}, true)
-		}
+		b.find(fs, Finding{Kind: r.Risk, Subject: Subject{Workload: r.Example.Workload, Pod: r.Example.Name}})
 	}
 }
 

@@ -43,9 +43,11 @@ func (b *builder) nodeReport(n *state.Node) NodeReport {
 	if len(n.Taints) == 0 {
 		return r
 	}
-	index, ids := b.scheduler.Taints, make([]int, len(n.Taints))
+	index := b.scheduler.Taints
+	ids := make([]int, len(n.Taints))
 	for i := range n.Taints {
-		r.Taints[i].Applied, ids[i] = &n.Taints[i], index.ID(&n.Taints[i])
+		r.Taints[i].Applied = &n.Taints[i]
+		ids[i] = index.ID(&n.Taints[i])
 	}
 	for _, some := range n.Tolerators {
 		tolerated := index.Match(some.Tolerations).Any
@@ -90,7 +92,8 @@ func capacity(nodes []*state.Node) []Capacity {
 	}
 	all := make([]Capacity, 0, len(sums))
 	for c, sum := range sums {
-		if c.Amount = sum; c.Resource == corev1.ResourceCPU {
+		c.Amount = sum
+		if c.Resource == corev1.ResourceCPU {
 			c.Amount /= 1000
 		}
 		all = append(all, c)
@@ -107,28 +110,42 @@ const closedAfter = 10 * time.Minute
 func (b *builder) addClosed() {
 	general := 0
 	for _, n := range b.Snapshot.Nodes {
-		// An unknown key on a dead node is more likely some remedy's than a reservation.
-		reserved := slices.ContainsFunc(n.Taints, func(t taint.Applied) bool {
-			return t.Blocks() && (t.Class == taint.Dedicated || t.Class == taint.Custom && !n.CameAfterDown(&t))
-		})
-		if reserved || n.Parked() {
+		if isReserved(n) || n.Parked() {
 			continue
 		}
 		general++
-		if i := slices.IndexFunc(n.Taints, func(t taint.Applied) bool {
-			return t.Blocks() && (t.Class == taint.Condition || t.Class == taint.Startup) && b.clock.passed(closedSince(n, &t).Add(closedAfter+1))
-		}); i >= 0 {
-			b.Closed = append(b.Closed, NodeTaint{n, &n.Taints[i]})
+		if t := b.longClosedBy(n); t != nil {
+			b.Closed = append(b.Closed, NodeTaint{n, t})
 		}
 	}
 	b.ClosedRatio = float64(len(b.Closed)) / float64(max(general, 1))
 }
 
-func closedSince(n *state.Node, t *taint.Applied) time.Time {
-	if t.MarksDown() {
-		return n.Down
+// isReserved reports a node that is not for general use.
+func isReserved(n *state.Node) bool {
+	return slices.ContainsFunc(n.Taints, func(t taint.Applied) bool {
+		// An unknown key on a dead node is more likely some remedy's than a reservation.
+		reserves := t.Class == taint.Dedicated || t.Class == taint.Custom && !n.CameAfterDown(&t)
+		return reserves && t.Blocks()
+	})
+}
+
+// longClosedBy returns a condition or startup taint that has kept pods off the node for over closedAfter, or nil.
+func (b *builder) longClosedBy(n *state.Node) *taint.Applied {
+	for i := range n.Taints {
+		t := &n.Taints[i]
+		if !t.Blocks() || t.Class != taint.Condition && t.Class != taint.Startup {
+			continue
+		}
+		since := t.Since
+		if t.MarksDown() {
+			since = n.Down
+		}
+		if b.clock.passed(since.Add(closedAfter + time.Nanosecond)) {
+			return t
+		}
 	}
-	return t.Since
+	return nil
 }
 
 func (b *builder) addStuck() {
@@ -136,7 +153,8 @@ func (b *builder) addStuck() {
 	for _, n := range b.Snapshot.Nodes {
 		for i := range n.Taints {
 			t := &n.Taints[i]
-			if limit, passes := limits[t.Class]; passes && t.Blocks() && !n.Parked() && b.clock.passed(t.Since.Add(limit)) {
+			kind, shouldGo := stuckKinds[t.Class]
+			if shouldGo && t.Blocks() && !n.Parked() && b.isDue(kind, t.Since) {
 				b.Stuck = append(b.Stuck, NodeTaint{n, t})
 			}
 		}

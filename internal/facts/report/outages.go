@@ -2,171 +2,262 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// Outage is a workload that has lost a replica to a taint, and has none that is safe.
+const (
+	// defaultToleration is how long Kubernetes itself leaves a pod on a dead node.
+	defaultToleration = 5 * time.Minute
+	// autoscalerTime is how long pods may wait for a node when no taint is to blame.
+	autoscalerTime = 10 * time.Minute
+	// plannedTime is how much later an outage begins when its cause is planned.
+	plannedTime = 5 * time.Minute
+)
+
+// Because says why a workload does not recover by itself.
+type Because string
+
+// The causes of outages.
+const (
+	// NotReplaced: its pods are on dead nodes, and their owner makes no other until they are gone.
+	NotReplaced Because = "not_replaced"
+	// ToleratesDeadNode: its pods are on dead nodes, and tolerate that for ever or for long.
+	ToleratesDeadNode Because = "tolerates_dead_node"
+	// EvictionHeldBack: its pods are on dead nodes, and the controllers do not evict them.
+	EvictionHeldBack Because = "eviction_held_back"
+	// VolumeHeld: its replacement waits for a volume that a dead node holds.
+	VolumeHeld Because = "volume_held"
+	// ReplacementBlocked: a taint keeps its replacements Pending.
+	ReplacementBlocked Because = "blocked"
+	// Unschedulable: its replacements have long been Pending for another reason.
+	Unschedulable Because = "unschedulable"
+	// DeadNodes is only for a quorum: members are on dead nodes.
+	DeadNodes Because = "dead_nodes"
+)
+
+// Becauses lists them all.
+var Becauses = []Because{NotReplaced, ToleratesDeadNode, EvictionHeldBack, VolumeHeld, ReplacementBlocked, Unschedulable, DeadNodes}
+
+// Outage is a workload that is down. It stays down until a pod serves, and keeps its first cause and its first time.
 type Outage struct {
-	state.Loss
-	// Replicas counts those that went together and those still counting down.
-	Replicas int
-	// Deadline is when the last replica went or will go. It is zero unless two or more counted down together,
-	// not all as planned. It takes over from a LastReplica, which ends at the first eviction although nothing is mended.
-	Deadline time.Time
-	// Down is since when it has had no replica and a taint has blocked a replacement, or zero.
-	Down        time.Time
-	Replacement *record.Pod
-	BlockedBy   string // that taint's key; empty if it went with its node
+	Workload record.Workload
+	Cause
+	// Since is zero if the files do not date it.
+	Since time.Time
+	// Node is where it lost a pod, if that is known.
+	Node string
+	// Pod is the one to ask about.
+	Pod *record.Pod
 }
 
-// remnant is what is left of a workload that has lost a replica.
-type remnant struct {
-	live     int
-	counting []Countdown
-	waiting  []PendingPod
-	// evicted are still terminating.
-	evicted []*record.Pod
-}
-
-func (b *builder) addOutages() {
-	remnants := b.remnants()
-	for _, w := range slices.SortedFunc(maps.Keys(remnants), record.Workload.Compare) {
-		left := remnants[w]
-		loss, known := b.Losses[w]
-		if !known {
-			loss = b.inferLoss(left.waiting)
-		} else if slices.ContainsFunc(left.evicted, loss.Pod.SameUID) {
-			b.completeLoss(&loss, left.evicted)
-		}
-		if loss.Pod == nil || len(left.counting) < left.live {
-			continue
-		}
-		o := Outage{Loss: loss, Replicas: max(loss.Together, 1) + left.live, Deadline: b.lastDeadline(loss, left)}
-		if left.live == 0 {
-			b.findBlock(&o, left.waiting)
-		}
-		if !o.Deadline.IsZero() || !o.Down.IsZero() {
-			b.Outages = append(b.Outages, o)
-		}
-	}
-}
-
-// remnants covers the workloads with a known loss, and those that show signs of one.
-func (b *builder) remnants() map[record.Workload]*remnant {
-	all := map[record.Workload]*remnant{}
-	of := func(w record.Workload) *remnant {
-		if all[w] == nil {
-			all[w] = &remnant{}
-		}
-		return all[w]
-	}
-	for w := range b.Losses {
-		of(w)
-	}
-	for _, p := range b.Pending {
-		if all[p.Workload] != nil || p.Workload.Replicated() && slices.ContainsFunc(p.Taints, func(t schedule.Blamed) bool { return t.Evicts() }) {
-			left := of(p.Workload)
-			left.waiting = append(left.waiting, p)
-		}
-	}
-	if len(all) == 0 {
+// OutageOf returns the outage of a workload, or nil.
+func (r *Report) OutageOf(w record.Workload) *Outage {
+	i, found := slices.BinarySearchFunc(r.Outages, w, func(o Outage, w record.Workload) int { return o.Workload.Compare(w) })
+	if !found {
 		return nil
 	}
-	for t, pods := range b.Replicas {
-		if left := all[t.Workload]; left != nil {
-			for _, p := range pods {
-				if p.Live() {
-					left.live++
-				} else if p.Is(record.TaintEvicted) {
-					left.evicted = append(left.evicted, p)
-				}
+	return &r.Outages[i]
+}
+
+// addOutage returns the outage that it has added, or nil.
+func (b *builder) addOutage(w *workload) *Outage {
+	if w.serving > 0 {
+		return nil
+	}
+	outage := w.before.outage
+	if servedMeanwhile := !w.seenLossAt().Equal(w.before.lossAt); outage == nil || servedMeanwhile {
+		outage = b.newOutage(w)
+	}
+	isDue := outage != nil && b.isDue(WorkloadDown, outage.Since)
+	if !isDue && w.seenLoss == nil {
+		b.undecided(WorkloadDown, w)
+		b.undecided(LosingAllReplicas, w)
+	}
+	if outage == nil {
+		return nil
+	}
+	current := *outage
+	current.Pod = w.example()
+	current.PodLabels = current.Pod.Labels
+	current.Of = max(w.size(), 1)
+	current.Affected = current.Of
+	b.Outages = append(b.Outages, current)
+	return &current
+}
+
+// newOutage judges a workload in which no pod serves by the present objects. Of several causes the earliest counts.
+func (b *builder) newOutage(w *workload) *Outage {
+	if !w.hasRun() {
+		return nil
+	}
+	loss := w.lastLoss()
+	var first *Outage
+	for _, c := range slices.Concat(b.deadNodeCauses(w), b.volumeCauses(w), b.waitingCauses(w, loss)) {
+		since := order.Later(c.from, loss.At)
+		if c.planned {
+			since = after(since, plannedTime)
+		}
+		if !b.clock.passed(since) || first != nil && !since.Before(first.Since) {
+			continue
+		}
+		first = &Outage{
+			Workload: w.Workload,
+			Cause:    Cause{Because: c.because, LostTo: cmp.Or(c.lostTo, loss.Key), BlockedBy: c.blockedBy},
+			Since:    since,
+			Node:     cmp.Or(c.node, loss.Node),
+		}
+	}
+	return first
+}
+
+// possibleCause takes a workload down once no pod serves and its time has come.
+type possibleCause struct {
+	because Because
+	from    time.Time
+	planned bool
+
+	node, lostTo, blockedBy string
+}
+
+// onDeadNode returns a cause that lies in a dead node.
+func onDeadNode(n *state.Node, because Because, from time.Time) possibleCause {
+	return possibleCause{
+		because: because,
+		from:    from,
+		planned: n.DownSince().Before(n.PlannedUntil("")),
+		node:    n.Name,
+		lostTo:  n.DownTaint().Key,
+	}
+}
+
+func (b *builder) deadNodeCauses(w *workload) (causes []possibleCause) {
+	// Without its owner, a workload that would have replaced its pods at once looks as if it had been deleted.
+	lacksReplacements := w.livePods() == 0 && (w.owner != nil || !w.ReplacesAtOnce())
+	for _, p := range w.bound {
+		if !b.isDead(p.node) {
+			continue
+		}
+		timer := p.node.Timers[p.Pod]
+		switch because, from := WhyNotReplaced(p.Pod, p.node); {
+		case because != "":
+			causes = append(causes, onDeadNode(p.node, because, from))
+		case timer != nil:
+			causes = append(causes, onDeadNode(p.node, EvictionHeldBack, timer.Due().Add(b.Thresholds.Overdue)))
+		case lacksReplacements && p.Is(record.TaintEvicted):
+			causes = append(causes, onDeadNode(p.node, NotReplaced, after(p.Deleted(), record.Replacing)))
+		}
+	}
+	return causes
+}
+
+// WhyNotReplaced says why nothing takes the place of a pod on a dead node, and from when that is an outage.
+// It returns "" for a pod that is replaced after the usual five minutes.
+func WhyNotReplaced(p *record.Pod, n *state.Node) (Because, time.Time) {
+	down := n.DownSince()
+	if !down.IsZero() {
+		down = order.Later(down, p.Since())
+	}
+	timer := n.Timers[p]
+	switch {
+	case p.Is(record.StableName):
+		return NotReplaced, down
+	case !p.Live():
+		return "", time.Time{}
+	case toleratesForGood(p.Tolerations, n.DownTaint().Key) && timer == nil:
+		return ToleratesDeadNode, down
+	case timer == nil:
+		return EvictionHeldBack, after(down, defaultToleration)
+	case timer.Deadline().Sub(n.Down) < 2*defaultToleration:
+		// The node controller taints one node at a time, so an eviction that is a little late still mends itself.
+		return "", time.Time{}
+	case timer.Period > defaultToleration:
+		return ToleratesDeadNode, after(down, defaultToleration)
+	}
+	return EvictionHeldBack, after(down, defaultToleration)
+}
+
+// toleratesForGood reports whether a NoExecute taint with the key and no value would never evict a pod.
+func toleratesForGood(ts *taint.Tolerations, key string) bool {
+	evicting := taint.Applied{
+		Taint:  taint.Taint{Key: key, Effect: corev1.TaintEffectNoExecute},
+		Actual: corev1.Taint{Key: key, Effect: corev1.TaintEffectNoExecute},
+	}
+	return eviction.GraceOf(ts, []taint.Applied{evicting}).Taint == nil
+}
+
+// volumeCauses finds replacements that are bound, and cannot start while an old pod keeps their volume on a dead node.
+func (b *builder) volumeCauses(w *workload) (causes []possibleCause) {
+	holders := map[string]*state.Node{}
+	for _, p := range w.bound {
+		if len(p.Claims) > 0 && b.isDead(p.node) {
+			for _, claim := range HeldVolumes(b.Objects, p.Pod) {
+				holders[claim] = p.node
 			}
 		}
 	}
-	for _, c := range b.Countdowns {
-		if left := all[c.Workload]; left != nil {
-			left.counting = append(left.counting, c)
+	for _, p := range w.bound {
+		if !p.Live() || p.Is(record.Started) {
+			continue
 		}
-	}
-	return all
-}
-
-func (b *builder) lastDeadline(loss state.Loss, left *remnant) time.Time {
-	deadline, unplanned := loss.At, loss.Unplanned
-	for _, c := range left.counting {
-		if !c.Start.Before(loss.At) {
-			return time.Time{}
-		}
-		deadline, unplanned = order.Later(deadline, c.Due()), unplanned || !b.lossPlanned(c)
-	}
-	// A StatefulSet waits for the old pod to go. Another workload without a replacement is no longer wanted.
-	wanted := left.live+len(left.waiting) > 0 || len(left.evicted) > 0 && loss.Pod.Workload.Type == "statefulset"
-	if !unplanned || loss.Together == 0 || loss.Together+left.live < 2 || !wanted && b.clock.passed(loss.Emptied.Add(state.Replacing)) {
-		return time.Time{}
-	}
-	return deadline
-}
-
-func (b *builder) lossPlanned(c Countdown) bool {
-	return c.Planned && !b.clock.passed(b.Node(c.Node()).LossPlannedUntil(c.Timer, b.Thresholds))
-}
-
-// findBlock looks for the taint that has kept a replacement out for longest.
-func (b *builder) findBlock(o *Outage, waiting []PendingPod) {
-	from := b.Node(o.Node)
-	for _, p := range waiting {
-		start := order.Later(o.At, order.Earlier(o.Replaced, p.Since()))
-		for i := range p.Taints {
-			t, since := &p.Taints[i], start
-			if !p.Urgent(t) && t.Key != o.Key || b.starting(t) {
-				continue
-			}
-			// A taint that relieves the evicting one on its node, such as a cordon, does not start the wait anew.
-			if from == nil || !slices.ContainsFunc(from.Taints, func(u taint.Applied) bool { return u.Key == t.Key }) {
-				since = order.Later(since, t.Since)
-			}
-			if o.Down.IsZero() || since.Before(o.Down) || since.Equal(o.Down) && t.Key == o.Key && o.BlockedBy != o.Key {
-				o.Down, o.Replacement, o.BlockedBy = since, p.Pod, t.Key
+		for _, claim := range p.Claims {
+			if holder := holders[claim.Name]; holder != nil && holder != p.node {
+				causes = append(causes, onDeadNode(holder, VolumeHeld, p.Since()))
 			}
 		}
-		// Deleting the node takes away the taint to blame, and would end the page with nothing mended.
-		if o.NodeDeleted.After(start.Add(b.Thresholds.Down)) && (o.Down.IsZero() || start.Before(o.Down)) {
-			o.Down, o.Replacement = start, p.Pod
-		}
 	}
+	return causes
 }
 
-// starting reports a startup taint under its threshold, or a condition that a new node has had from the first.
-func (b *builder) starting(t *schedule.Blamed) bool {
-	limit := b.Thresholds.Stuck[taint.Startup]
-	if t.Class == taint.Startup {
-		return !b.clock.passed(t.Since.Add(limit))
+// HeldVolumes names the claims that stay attached to a pod's node if that dies, and that no other node can have meanwhile.
+// A claim or a volume that cannot be read is not among them.
+func HeldVolumes(objects record.Objects, p *record.Pod) (held []string) {
+	claims, _ := record.Claims.In(objects)
+	volumes, _ := record.Volumes.In(objects)
+	drivers, _ := record.CSIDrivers.In(objects)
+	for _, mounted := range p.Claims {
+		claim := claims[record.Key{Namespace: p.Namespace(), Name: mounted.Name}]
+		if mounted.Template != nil || claim == nil || claim.SharedAccess {
+			continue
+		}
+		volume := volumes[record.Key{Name: claim.Volume}]
+		if volume == nil {
+			continue
+		}
+		if driver := drivers[record.Key{Name: volume.Driver}]; driver == nil || !driver.SkipsAttach {
+			held = append(held, mounted.Name)
+		}
 	}
-	n := b.Node(t.ExampleNode)
-	return n != nil && t.Class == taint.Condition && t.Key != corev1.TaintNodeUnreachable && !t.OnRunningNode &&
-		!b.clock.passed(n.Record.Created.Add(limit))
+	return held
 }
 
-func (b *builder) findOutages(fs *findings) {
-	for _, o := range b.Outages {
-		down := !o.Down.IsZero() && b.clock.passed(o.Down.Add(b.Thresholds.Down))
-		if !o.Down.IsZero() {
-			subject := Subject{o.Pod.Workload, o.Replacement.Name, o.Node, cmp.Or(o.BlockedBy, o.Key)}
-			fs.add(Finding{Kind: WorkloadDown, Subject: subject, At: o.Down}, down)
+// waitingCauses finds replacements that wait for a node, or have waited too long for the one that they have.
+func (b *builder) waitingCauses(w *workload, loss state.Loss) (causes []possibleCause) {
+	for _, p := range w.pending {
+		for _, block := range b.hardBlocks(p) {
+			cause := possibleCause{because: ReplacementBlocked, from: block.since, blockedBy: block.Key}
+			// Where a taint took the last pod, that is the cause, and whatever closes other nodes excuses nothing.
+			cause.planned = loss.Planned || loss.Key == "" && block.planned
+			causes = append(causes, cause)
 		}
-		_, announced := slices.BinarySearchFunc(b.LastReplicas, o.Pod.Workload, func(l LastReplica, w record.Workload) int { return l.Workload.Compare(w) })
-		if !o.Deadline.IsZero() && !down && !announced {
-			fs.add(Finding{Kind: LosingAllReplicas, Subject: Subject{o.Pod.Workload, o.Pod.Name, o.Node, o.Key}, At: o.Deadline}, b.clock.passed(o.Deadline.Add(-b.Thresholds.LosingAll)))
+		if !p.Since().IsZero() {
+			causes = append(causes, possibleCause{because: Unschedulable, from: p.Since().Add(autoscalerTime)})
 		}
 	}
+	for _, p := range w.bound {
+		tooLong := after(p.Created(), autoscalerTime)
+		waitedTooLong := !tooLong.IsZero() && p.Since().After(order.Later(tooLong, loss.At))
+		if waitedTooLong && p.Live() && !p.hasRun() {
+			causes = append(causes, possibleCause{because: Unschedulable, from: tooLong})
+		}
+	}
+	return causes
 }

@@ -2,30 +2,64 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // PendingPod is a pod that waits for a node.
 type PendingPod struct {
 	*record.Pod
 	*schedule.Judgement
+
+	urgency *urgency // nil unless a taint holds it back in a way that is worth an alert
 }
 
 // BlockedSince returns since when the taint has held the pod back. A node that
 // boots for a pod that has long waited starts that clock anew.
 func (p PendingPod) BlockedSince(b *schedule.Blamed) time.Time {
+	if b.Source == taint.Undated {
+		return p.Since()
+	}
 	return order.Later(p.Since(), b.Since)
 }
 
 // Urgent reports whether a blamed taint is worth an alert. One that only partly blocks must be passing, or fresh.
 func (p PendingPod) Urgent(b *schedule.Blamed) bool {
-	return p.Verdict == schedule.Blocked || b.Class.Passing() || b.Fresh
+	return p.Verdict == schedule.Blocked || b.Class.Transient() || b.Fresh
+}
+
+// urgentSince is BlockedSince for an Urgent taint. The oldest of those takes over the time of any that blocked the pod before it.
+func (p PendingPod) urgentSince(b *schedule.Blamed) time.Time {
+	if b.Key == p.urgency.key {
+		return p.urgency.since
+	}
+	return p.BlockedSince(b)
+}
+
+func (p PendingPod) findingKind() Kind {
+	if p.Verdict == schedule.PartlyBlocked {
+		return PodsPartlyBlocked
+	}
+	return PodsBlocked
+}
+
+// rank puts the blocked first, then the partly blocked, then all others.
+func (p PendingPod) rank() int {
+	switch p.Verdict {
+	case schedule.Blocked:
+		return 0
+	case schedule.PartlyBlocked:
+		return 1
+	}
+	return 2
 }
 
 // Blockage counts a namespace's pods that one taint is blamed for.
@@ -33,49 +67,60 @@ type Blockage struct {
 	Namespace string
 	Verdict   schedule.Verdict
 	Taint     taint.Taint
-	Pods      int
-	// Oldest is the earliest BlockedSince, and OldestUrgent that among the Urgent, or zero.
-	Oldest, OldestUrgent time.Time
-	// Example has waited longest, and Blamed is the taint as that pod blames it.
+	// Pods counts them all, and UrgentPods those for which the taint is Urgent.
+	Pods, UrgentPods int
+	// Oldest is the earliest BlockedSince.
+	Oldest time.Time
+	// OldestUrgent is the same among the urgent pods, or zero. It does not start anew when another taint takes the blame.
+	OldestUrgent time.Time
+	// Example is the oldest urgent pod, or else the one that has waited longest. Blamed is the taint as that pod blames it.
 	Example *record.Pod
 	Blamed  *schedule.Blamed
 }
 
+func (b *Blockage) add(p PendingPod, blamed *schedule.Blamed) {
+	b.Pods++
+	b.Oldest = order.Earlier(b.Oldest, p.BlockedSince(blamed))
+	if !p.Urgent(blamed) {
+		return
+	}
+	b.UrgentPods++
+	if since := p.urgentSince(blamed); b.UrgentPods == 1 || since.Before(b.OldestUrgent) {
+		b.OldestUrgent = since
+		b.Example = p.Pod
+		b.Blamed = blamed
+	}
+}
+
 func (b *builder) addPending() {
-	type ranked struct {
-		PendingPod
-		urgency int
-	}
-	var all []ranked
-	for _, p := range b.Unbound {
-		if p.Pending() && b.Reports(p.Namespace()) {
-			j := b.scheduler.Judge(p)
-			all = append(all, ranked{PendingPod{p, j}, min(slices.Index(schedule.Verdicts, j.Verdict), 2)})
-		}
-	}
-	slices.SortFunc(all, func(x, y ranked) int {
-		if c := cmp.Or(x.urgency-y.urgency, x.Since().Compare(y.Since())); c != 0 {
+	waiting := slice.Filter(state.Reported(b.Snapshot, b.Unbound), (*record.Pod).Pending)
+	b.Pending = slice.Map(waiting, func(p *record.Pod) PendingPod { return PendingPod{Pod: p, Judgement: b.scheduler.Judge(p)} })
+	slices.SortFunc(b.Pending, func(x, y PendingPod) int {
+		if c := cmp.Or(x.rank()-y.rank(), x.Since().Compare(y.Since())); c != 0 {
 			return c
 		}
 		return x.Compare(y.Pod)
 	})
-	b.Pending = make([]PendingPod, len(all))
+	b.addUrgencies()
+	b.countBlocked()
+	b.Blockages = blockages(b.Pending)
+}
+
+// countBlocked tells each taint how many pods blame it. Pods share their blames, so it works per blame.
+func (b *builder) countBlocked() {
 	blaming := map[*schedule.Blame]int{}
-	for i, p := range all {
-		b.Pending[i] = p.PendingPod
+	for _, p := range b.Pending {
 		blaming[p.Blame]++
 	}
-	for blame, pods := range blaming {
-		for shown := range blame.All.All() {
+	for shared, pods := range blaming {
+		for shown := range shared.All.All() {
 			b.Taints[shown].Blocked += pods
 		}
 	}
-	b.Blockages = blockages(b.Pending)
-	for p := range b.Snapshot.Rejected {
-		if b.Reports(p.Namespace()) {
-			b.Rejected = append(b.Rejected, p)
-		}
-	}
+}
+
+func (b *builder) addRejected() {
+	b.Rejected = state.Reported(b.Snapshot, slices.Collect(maps.Keys(b.Snapshot.Rejected)))
 	slices.SortFunc(b.Rejected, func(x, y *record.Pod) int { return cmp.Or(cmp.Compare(x.Node(), y.Node()), x.Compare(y)) })
 }
 
@@ -92,20 +137,15 @@ func blockages(pending []PendingPod) (all []Blockage) {
 			key := id{p.Namespace(), p.Verdict, blamed.Taint}
 			at, known := places[key]
 			if !known {
-				at, all = len(all), append(all, Blockage{Namespace: key.namespace, Verdict: p.Verdict, Taint: blamed.Taint, Example: p.Pod, Blamed: blamed})
+				at = len(all)
 				places[key] = at
+				all = append(all, Blockage{Namespace: key.namespace, Verdict: p.Verdict, Taint: blamed.Taint, Example: p.Pod, Blamed: blamed})
 			}
-			sum := &all[at]
-			if sum.Pods, sum.Oldest = sum.Pods+1, order.Earlier(sum.Oldest, p.BlockedSince(blamed)); p.Urgent(blamed) {
-				sum.OldestUrgent = order.Earlier(sum.OldestUrgent, p.BlockedSince(blamed))
-			}
+			all[at].add(p, blamed)
 		}
 	}
 	slices.SortFunc(all, func(a, b Blockage) int {
-		if c := cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Verdict, b.Verdict)); c != 0 {
-			return c
-		}
-		return a.Taint.Compare(b.Taint)
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Verdict, b.Verdict), a.Taint.Compare(b.Taint))
 	})
 	return all
 }

@@ -38,10 +38,16 @@ type Report struct {
 	Countdowns   []Countdown // soonest first
 	Deadlines    []NodeDeadline
 	LastReplicas []LastReplica
-	Outages      []Outage
 	Strandings   []Stranding
 	// Evicted are the recent evictions, newest first.
 	Evicted []*state.Change
+
+	// These are by name, and hold what is not yet past its threshold too.
+	DownZones   []DownZone
+	Outages     []Outage
+	LostQuorums []LostQuorum
+	LosingAll   []LosingAll
+	Undecided   []Undecided
 
 	Findings []Finding // the most urgent first
 	// UnusedAcceptances match no finding.
@@ -93,6 +99,7 @@ type builder struct {
 	*state.Snapshot
 	scheduler *schedule.Scheduler
 	census    []replicas
+	budgets   map[string][]*record.Budget // see budgetsIn
 }
 
 // replicas is some pods of one template.
@@ -110,9 +117,12 @@ func build(s *state.Snapshot, now time.Time) *Report {
 	b.addExclusions()
 	b.addRisks()
 	b.addPending()
+	b.addRejected()
 	b.addDevices()
 	b.addCountdowns()
-	b.addOutages()
+	b.addEvicted()
+	b.addDownZones()
+	b.addWorkloads()
 	b.addStrandings()
 	b.addFindings()
 	return r
@@ -121,17 +131,19 @@ func build(s *state.Snapshot, now time.Time) *Report {
 // takeCensus gathers the unfinished pods that are reported.
 func (b *builder) takeCensus() {
 	unbound := map[*record.Template][]*record.Pod{}
-	for _, p := range b.Unbound {
+	for _, p := range state.Reported(b.Snapshot, b.Unbound) {
 		if !p.Is(record.Finished) {
 			unbound[p.Template] = append(unbound[p.Template], p)
 		}
 	}
 	b.census = make([]replicas, 0, len(b.Replicas)+len(unbound))
-	for _, byTemplate := range []map[*record.Template][]*record.Pod{b.Replicas, unbound} {
-		for t, pods := range byTemplate {
-			if b.Reports(t.Workload.Namespace) {
-				b.census, b.Report.Pods = append(b.census, replicas{t, pods}), b.Report.Pods+len(pods)
-			}
-		}
+	for t, pods := range b.ReportedReplicas() {
+		b.census = append(b.census, replicas{t, pods})
+	}
+	for t, pods := range unbound {
+		b.census = append(b.census, replicas{t, pods})
+	}
+	for _, r := range b.census {
+		b.Report.Pods += len(r.pods)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -24,73 +23,87 @@ type RiskyToleration struct {
 	Pods    int
 }
 
-// addRisks leaves out DaemonSets' and static pods, which are meant to be on every node and to stay there.
-func (b *builder) addRisks() {
-	type subject struct {
-		record.Workload
-		barePod string
-		risk    Kind
-	}
-	places := map[subject]int{}
-	note := func(p *record.Pod, risk Kind) {
-		if !p.Live() || p.PerNode() || !b.Reports(p.Namespace()) {
-			return
-		}
-		key := subject{Workload: p.Workload, risk: risk}
-		if key.Name == "" {
-			key.barePod = p.Name
-		}
-		at, known := places[key]
-		if !known {
-			at, b.Risks = len(b.Risks), append(b.Risks, RiskyToleration{Risk: risk, Example: p})
-			places[key] = at
-		}
-		if b.Risks[at].Pods++; p.Name < b.Risks[at].Example.Name {
-			b.Risks[at].Example = p
-		}
-	}
+// riskTally gathers the pods that run each risk by workload.
+type riskTally map[riskSubject]*RiskyToleration
 
+type riskSubject struct {
+	record.Workload
+	barePod string
+	risk    Kind
+}
+
+// add leaves out DaemonSets' and static pods, which are meant to be on every node and to stay there.
+func (t riskTally) add(p *record.Pod, risk Kind) {
+	if !p.Live() || p.PerNode() {
+		return
+	}
+	subject := riskSubject{Workload: p.Workload, risk: risk}
+	if subject.Name == "" {
+		subject.barePod = p.Name
+	}
+	found := t[subject]
+	if found == nil {
+		found = &RiskyToleration{Risk: risk, Example: p}
+		t[subject] = found
+	}
+	found.Pods++
+	if p.Name < found.Example.Name {
+		found.Example = p
+	}
+}
+
+func (b *builder) addRisks() {
+	tally := riskTally{}
+	b.tallyTolerationRisks(tally)
+	b.tallyWastedGPUNodes(tally)
+	for _, found := range tally {
+		b.Risks = append(b.Risks, *found)
+	}
+	slices.SortFunc(b.Risks, func(x, y RiskyToleration) int {
+		worse := slices.Index(risks, x.Risk) - slices.Index(risks, y.Risk)
+		return cmp.Or(worse, x.Example.Workload.Compare(y.Example.Workload), x.Example.Compare(y.Example))
+	})
+}
+
+func (b *builder) tallyTolerationRisks(tally riskTally) {
 	known := map[*taint.Tolerations][]Kind{}
 	for _, r := range b.census {
+		if r.Workload.Type == "daemonset" {
+			continue // without a visit to each of its pods
+		}
 		found, ok := known[r.Tolerations]
 		if !ok {
 			found = RisksOf(r.Tolerations)
 			known[r.Tolerations] = found
 		}
-		if len(found) > 0 && r.Workload.Type != "daemonset" {
+		for _, risk := range found {
 			for _, p := range r.pods {
-				for _, risk := range found {
-					note(p, risk)
-				}
+				tally.add(p, risk)
 			}
 		}
 	}
+}
+
+func (b *builder) tallyWastedGPUNodes(tally riskTally) {
 	for _, n := range b.Snapshot.Nodes {
-		if guards := gpuGuards(n); len(guards) > 0 {
-			for _, p := range n.Pods {
-				if wastesGPUNode(p, guards) {
-					note(p, OnGPUNodeWithoutGPU)
-				}
+		guards := gpuGuards(n)
+		if len(guards) == 0 {
+			continue
+		}
+		for _, p := range state.Reported(b.Snapshot, n.Pods) {
+			if wastesGPUNode(p, guards) {
+				tally.add(p, OnGPUNodeWithoutGPU)
 			}
 		}
 	}
-	slices.SortFunc(b.Risks, func(x, y RiskyToleration) int {
-		return cmp.Or(slices.Index(risks, x.Risk)-slices.Index(risks, y.Risk), x.Example.Workload.Compare(y.Example.Workload), x.Example.Compare(y.Example))
-	})
 }
 
 // RisksOf returns the risks that tolerations carry on any node.
 func RisksOf(ts *taint.Tolerations) (found []Kind) {
-	if slices.ContainsFunc(ts.List, func(t corev1.Toleration) bool {
-		return t.Key == "" && t.Effect == "" && t.Operator == corev1.TolerationOpExists
-	}) {
+	if slices.ContainsFunc(ts.List, matchesEveryTaint) {
 		return []Kind{ToleratesAll}
 	}
-	outlasts := func(key string) bool {
-		t := taint.Applied{Taint: taint.Taint{Effect: corev1.TaintEffectNoExecute}, Actual: corev1.Taint{Key: key, Effect: corev1.TaintEffectNoExecute}}
-		return eviction.GraceOf(ts, []taint.Applied{t}).Taint == nil
-	}
-	if outlasts(corev1.TaintNodeUnreachable) || outlasts(corev1.TaintNodeNotReady) {
+	if toleratesForGood(ts, corev1.TaintNodeUnreachable) || toleratesForGood(ts, corev1.TaintNodeNotReady) {
 		found = append(found, NeverLeavesDeadNode)
 	}
 	if ts.First(&corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}) != nil {
@@ -99,8 +112,13 @@ func RisksOf(ts *taint.Tolerations) (found []Kind) {
 	return found
 }
 
+func matchesEveryTaint(t corev1.Toleration) bool {
+	return t.Key == "" && t.Effect == "" && t.Operator == corev1.TolerationOpExists
+}
+
 func wastesGPUNode(p *record.Pod, guards []taint.Applied) bool {
-	return !hasGPU(p.Requests.Amounts) && !p.DeviceClaims && len(p.Tolerations.Untolerated(guards)) < len(guards)
+	mayUseGPU := hasGPU(p.Requests.Amounts) || p.DeviceClaims
+	return !mayUseGPU && len(p.Tolerations.Untolerated(guards)) < len(guards)
 }
 
 // gpuGuards returns the lasting taints that reserve a node with GPUs.
@@ -108,7 +126,7 @@ func gpuGuards(n *state.Node) []taint.Applied {
 	if len(n.Taints) == 0 || !hasGPU(n.Record.Allocatable) {
 		return nil
 	}
-	return slice.Filter(n.Taints, func(t taint.Applied) bool { return t.Blocks() && !t.Class.Passing() })
+	return slice.Filter(n.Taints, func(t taint.Applied) bool { return t.Blocks() && !t.Class.Transient() })
 }
 
 // hasGPU knows names such as nvidia.com/gpu, nvidia.com/mig-1g.5gb, amd.com/gpu and gpu.intel.com/i915.

@@ -56,18 +56,20 @@ func (b *builder) addStrandings() {
 		if n.Down.IsZero() {
 			continue
 		}
-		found := Stranding{Node: n, Key: n.Taints[slices.IndexFunc(n.Taints, func(t taint.Applied) bool { return t.MarksDown() })].Key}
-		for _, p := range n.Pods {
-			if reason, since := Stranded(p, n); reason != "" && b.Reports(p.Namespace()) {
-				found.Pods, found.Since = append(found.Pods, StrandedPod{p, reason}), order.Earlier(found.Since, since)
+		found := Stranding{Node: n, Key: n.DownTaint().Key}
+		for _, p := range state.Reported(b.Snapshot, n.Pods) {
+			if reason, since := Stranded(p, n); reason != "" {
+				found.Pods = append(found.Pods, StrandedPod{p, reason})
+				found.Since = order.Earlier(found.Since, since)
 			}
+		}
+		if len(found.Pods) == 0 {
+			continue
 		}
 		slices.SortFunc(found.Pods, func(x, y StrandedPod) int {
 			return cmp.Or(cmp.Compare(x.Namespace(), y.Namespace()), cmp.Compare(x.Reason, y.Reason), cmp.Compare(x.Name, y.Name))
 		})
-		if len(found.Pods) > 0 {
-			found.Planned = !b.clock.passed(n.PlannedUntil(""))
-			b.Strandings = append(b.Strandings, found)
-		}
+		found.Planned = !b.clock.passed(n.PlannedUntil(""))
+		b.Strandings = append(b.Strandings, found)
 	}
 }

@@ -2,13 +2,11 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
-	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
@@ -47,6 +45,9 @@ type cohort struct {
 	folded   bitset.Set
 }
 
+// cohortCounts counts some pods by their cohorts.
+type cohortCounts map[*cohort]int
+
 // addTolerance works per cohort, not per pod. Taints that are shown alike are
 // merged, and a pod that tolerates several of them counts once.
 func (b *builder) addTolerance() {
@@ -56,22 +57,25 @@ func (b *builder) addTolerance() {
 		for i := range n.Taints {
 			t := &n.Taints[i]
 			r := &b.Taints[index.ShownOf[index.ID(t)]]
-			if r.Nodes = append(r.Nodes, n.Name); r.Applied == nil || t.Since.Before(r.Since) {
+			r.Nodes = append(r.Nodes, n.Name)
+			if r.Applied == nil || t.Since.Before(r.Since) {
 				r.Applied = t
 			}
 		}
 	}
 
-	cohorts, namespaces := map[*taint.Match]*cohort{}, map[string]map[*cohort]int{}
+	cohorts := map[*taint.Match]*cohort{}
+	namespaces := map[string]cohortCounts{}
 	for _, r := range b.census {
-		match, namespace := index.Match(r.Tolerations), r.Workload.Namespace
+		match := index.Match(r.Tolerations)
+		namespace := r.Workload.Namespace
 		c := cohorts[match]
 		if c == nil {
 			c = &cohort{explicit: match.Explicit.Any(), folded: image(match.Any, index.FoldedOf, len(index.Folded))}
 			cohorts[match] = c
 		}
 		if namespaces[namespace] == nil {
-			namespaces[namespace] = map[*cohort]int{}
+			namespaces[namespace] = cohortCounts{}
 		}
 		c.pods += len(r.pods)
 		namespaces[namespace][c] += len(r.pods)
@@ -98,52 +102,66 @@ func image(set bitset.Set, to []int, size int) bitset.Set {
 	return result
 }
 
-// byNamespace keeps whole namespaces up to the cap: first those that tolerate a taint by its key, then the largest.
-func byNamespace(namespaces map[string]map[*cohort]int, taints []taint.Taint) (t Tolerating) {
-	type entry struct {
-		name         string
-		explicit     bool
-		pods, series int
-	}
-	union := bitset.New(len(taints))
-	entries := slice.Map(slices.Collect(maps.Keys(namespaces)), func(name string) entry {
-		e := entry{name: name}
-		clear(union)
-		for c, pods := range namespaces[name] {
-			e.explicit, e.pods = e.explicit || c.explicit, e.pods+pods
-			union.Or(c.folded)
+// namespaceSize is what decides whether a namespace keeps series of its own.
+type namespaceSize struct {
+	name         string
+	explicit     bool
+	pods, series int
+}
+
+// byImportance puts first the namespaces that tolerate a taint by its key, and then the largest.
+func byImportance(namespaces map[string]cohortCounts, taints int) []namespaceSize {
+	sizes := make([]namespaceSize, 0, len(namespaces))
+	tolerated := bitset.New(taints)
+	for name, cohorts := range namespaces {
+		size := namespaceSize{name: name}
+		clear(tolerated)
+		for c, pods := range cohorts {
+			size.explicit = size.explicit || c.explicit
+			size.pods += pods
+			tolerated.Or(c.folded)
 		}
-		e.series = union.Len()
-		return e
-	})
-	slices.SortFunc(entries, func(a, b entry) int {
+		size.series = tolerated.Len()
+		sizes = append(sizes, size)
+	}
+	slices.SortFunc(sizes, func(a, b namespaceSize) int {
 		return cmp.Or(order.Bools(b.explicit, a.explicit), b.pods-a.pods, strings.Compare(a.name, b.name))
 	})
+	return sizes
+}
 
+// byNamespace keeps whole namespaces up to the cap, and adds up the rest.
+func byNamespace(namespaces map[string]cohortCounts, taints []taint.Taint) (t Tolerating) {
 	var kept []string
-	room, rest := MaxSeries, map[*cohort]int{}
-	for _, e := range entries {
-		if e.series <= room {
-			kept, room = append(kept, e.name), room-e.series
+	rest := cohortCounts{}
+	room := MaxSeries
+	for _, size := range byImportance(namespaces, len(taints)) {
+		if size.series <= room {
+			kept = append(kept, size.name)
+			room -= size.series
 			continue
 		}
-		t.Dropped += e.series
-		for c, pods := range namespaces[e.name] {
+		t.Dropped += size.series
+		for c, pods := range namespaces[size.name] {
 			rest[c] += pods
 		}
 	}
 	slices.Sort(kept)
+
+	// All namespaces share these, since there may be thousands of each.
+	tolerated := bitset.New(len(taints))
 	sums := make([]int, len(taints))
-	add := func(namespace string, cohorts map[*cohort]int) {
-		clear(union)
+	add := func(namespace string, cohorts cohortCounts) {
+		clear(tolerated)
 		for c, pods := range cohorts {
-			union.Or(c.folded)
+			tolerated.Or(c.folded)
 			for i := range c.folded.All() {
 				sums[i] += pods
 			}
 		}
-		for i := range union.All() {
-			t.Counts, sums[i] = append(t.Counts, NamespaceTolerance{namespace, &taints[i], sums[i]}), 0
+		for i := range tolerated.All() {
+			t.Counts = append(t.Counts, NamespaceTolerance{namespace, &taints[i], sums[i]})
+			sums[i] = 0
 		}
 	}
 	for _, name := range kept {

@@ -28,7 +28,7 @@ type ResourceClaim struct {
 	// Allocation is nil until the scheduler has chosen.
 	Allocation *Allocation
 
-	owner   uint32 // the hash of the UID of the pod that it was made for, or 0
+	owner   UID // the pod that it was made for, or 0
 	Deleted bool
 }
 
@@ -72,7 +72,7 @@ type Allocation struct {
 	Devices []AllocatedDevice
 	Reach
 
-	reservedFor []uint32 // hashes of UIDs
+	reservedFor []UID
 	// forGroup says that it is reserved for something that stands for pods, such as a PodGroup.
 	forGroup bool
 }

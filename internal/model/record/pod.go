@@ -2,6 +2,7 @@ package record
 
 import (
 	"hash/maphash"
+	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -22,10 +23,25 @@ type Pod struct {
 	*Details
 
 	node    unique.Handle[string]
-	uid     uint32 // a hash: it is only ever compared with a namesake's
+	uid     UID
 	traits  Traits
-	since   int64 // the binding, or for an unbound pod the start of its wait
-	deleted int64 // when deletion began
+	created seconds
+	since   seconds // the binding, or for an unbound pod the start of its wait
+	deleted seconds // when deletion began
+	// readyChanged is the last transition of its Ready condition.
+	readyChanged seconds
+}
+
+// seconds is a time in four bytes. 0 stands for the zero time.
+type seconds uint32
+
+func secondsOf(t time.Time) seconds { return seconds(min(max(t.Unix(), 0), math.MaxUint32)) }
+
+func (s seconds) time() time.Time {
+	if s == 0 {
+		return time.Time{}
+	}
+	return time.Unix(int64(s), 0)
 }
 
 // Details is what few pods have. Those with none share the empty value.
@@ -51,7 +67,7 @@ type Waiting struct{ Message, NominatedNode string }
 var noDetails = &Details{}
 
 // Traits are a pod's yes-or-no facts.
-type Traits uint16
+type Traits uint32
 
 // The traits.
 const (
@@ -75,18 +91,29 @@ const (
 	Unready
 	// Proposed: it does not exist, and neither do the claims that would be made with it.
 	Proposed
+	// RunsToCompletion: it is a Job's, or its restart policy lets it end.
+	RunsToCompletion
+	// StableName: its owner makes no replacement until it is gone, since that would have the same name.
+	StableName
+	// CustomOwner: its owner is a custom resource, whatever its kind is called.
+	CustomOwner
 )
+
+// UID is the hash of an object's UID, which is enough to tell it from a namesake.
+type UID uint32
 
 var uidSeed = maphash.MakeSeed()
 
-func hashUID(uid types.UID) uint32 { return uint32(maphash.String(uidSeed, string(uid))) }
+func hashUID(uid types.UID) UID { return UID(maphash.String(uidSeed, string(uid))) }
 
 // NewPod trims a pod.
 func NewPod(pod *corev1.Pod) *Pod {
 	p := &Pod{
 		Name: pod.Name, Template: newTemplate(pod), node: unique.Make(pod.Spec.NodeName),
-		uid: hashUID(pod.UID), since: pod.CreationTimestamp.Unix(),
+		uid: hashUID(pod.UID), created: secondsOf(pod.CreationTimestamp.Time),
 	}
+	p.since = p.created
+	p.traits = ownerTraits(pod, p.Workload)
 	phase := pod.Status.Phase
 	_, isMirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	p.set(Mirror, isMirror)
@@ -100,10 +127,8 @@ func NewPod(pod *corev1.Pod) *Pod {
 	}))
 	if pod.DeletionTimestamp != nil {
 		p.traits |= Terminating
-		p.deleted = pod.DeletionTimestamp.Unix()
-		if grace := pod.DeletionGracePeriodSeconds; grace != nil {
-			p.deleted -= *grace
-		}
+		grace := time.Duration(valueOf(pod.DeletionGracePeriodSeconds)) * time.Second
+		p.deleted = secondsOf(pod.DeletionTimestamp.Add(-grace))
 	}
 	message := p.readConditions(pod.Status.Conditions)
 	p.Details = newDetails(pod, message)
@@ -115,17 +140,20 @@ func (p *Pod) readConditions(conditions []corev1.PodCondition) (refusal string) 
 	for i := range conditions {
 		c := &conditions[i]
 		holds := c.Status == corev1.ConditionTrue
-		if c.Type == corev1.PodScheduled && holds == p.Bound() {
+		switch {
+		case c.Type == corev1.PodScheduled && holds == p.Bound():
 			if !c.LastTransitionTime.IsZero() {
-				p.since = c.LastTransitionTime.Unix()
+				p.since = secondsOf(c.LastTransitionTime.Time)
 			}
 			if !holds && c.Reason != corev1.PodReasonSchedulingGated {
-				p.traits, refusal = p.traits|Unschedulable, c.Message
+				p.traits |= Unschedulable
+				refusal = c.Message
 			}
-		}
-		p.set(Ready, c.Type == corev1.PodReady && holds)
-		p.set(Unready, c.Type == corev1.PodReady && !holds)
-		if c.Type == corev1.DisruptionTarget && holds {
+		case c.Type == corev1.PodReady:
+			p.set(Ready, holds)
+			p.set(Unready, !holds)
+			p.readyChanged = secondsOf(c.LastTransitionTime.Time)
+		case c.Type == corev1.DisruptionTarget && holds:
 			p.set(TaintEvicted, c.Reason == "DeletionByTaintManager")
 			p.set(TaintEvicted|DeviceEvicted, c.Reason == "DeletionByDeviceTaintManager")
 		}
@@ -141,7 +169,8 @@ func newDetails(pod *corev1.Pod, refusal string) *Details {
 			d.Claims = append(d.Claims, PodClaim{Name: v.PersistentVolumeClaim.ClaimName})
 		case v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil:
 			meta := metav1.ObjectMeta{Namespace: pod.Namespace, Name: ephemeral.VolumeClaimName(pod, v)}
-			d.Claims = append(d.Claims, PodClaim{meta.Name, NewClaim(&corev1.PersistentVolumeClaim{ObjectMeta: meta, Spec: v.Ephemeral.VolumeClaimTemplate.Spec})})
+			claim := &corev1.PersistentVolumeClaim{ObjectMeta: meta, Spec: v.Ephemeral.VolumeClaimTemplate.Spec}
+			d.Claims = append(d.Claims, PodClaim{meta.Name, NewClaim(claim)})
 		}
 	}
 	if nominated := pod.Status.NominatedNodeName; pod.Spec.NodeName == "" && refusal+nominated != "" {
@@ -188,11 +217,42 @@ func (p *Pod) Pending() bool { return !p.Bound() && p.Live() && !p.Is(Gated) }
 // PerNode reports a pod that belongs to its node, and would not move to another.
 func (p *Pod) PerNode() bool { return p.Is(Mirror) || p.Workload.Type == "daemonset" }
 
+// RunsForGood reports a pod of a workload that can go down: one that a controller keeps running, on whichever node.
+func (p *Pod) RunsForGood() bool {
+	return p.Workload.Name != "" && !p.PerNode() && !p.Is(RunsToCompletion)
+}
+
+// HasBeenReady reports a pod that is ready, or has been. A kubelet first writes Ready as false, just after
+// the binding, so a later transition to false is from true. A running pod whose status has no dates passes.
+func (p *Pod) HasBeenReady() bool {
+	switch {
+	case !p.Bound():
+		return false
+	case !p.Is(Unready):
+		return true
+	case p.readyChanged == 0:
+		return p.Is(Started)
+	}
+	return p.Is(Started) && p.ReadyChanged().Sub(p.Since()) > firstStatusWithin
+}
+
+// firstStatusWithin is how long after a pod's binding its kubelet may take to write its first status.
+const firstStatusWithin = 15 * time.Second
+
+// Created returns when the pod was made.
+func (p *Pod) Created() time.Time { return p.created.time() }
+
+// ReadyChanged returns when the pod last became ready or ceased to be, or zero.
+func (p *Pod) ReadyChanged() time.Time { return p.readyChanged.time() }
+
 // Since returns when the pod was bound, or began to wait.
-func (p *Pod) Since() time.Time { return time.Unix(p.since, 0) }
+func (p *Pod) Since() time.Time { return p.since.time() }
 
 // Deleted returns when a terminating pod's deletion began.
-func (p *Pod) Deleted() time.Time { return time.Unix(p.deleted, 0) }
+func (p *Pod) Deleted() time.Time { return p.deleted.time() }
+
+// UID tells the pod from others of its name.
+func (p *Pod) UID() UID { return p.uid }
 
 // SameUID tells a pod's later state from another pod of its name.
 func (p *Pod) SameUID(q *Pod) bool { return p.uid == q.uid }
@@ -212,7 +272,7 @@ func (p *Pod) Compare(q *Pod) int {
 // WithSince returns a copy that began to wait at another time.
 func (p *Pod) WithSince(t time.Time) *Pod {
 	copied := *p
-	copied.since = t.Unix()
+	copied.since = secondsOf(t)
 	return &copied
 }
 
@@ -225,5 +285,9 @@ func (p *Pod) With(t Traits) *Pod {
 
 // Replacement returns the pod that a controller would make in this one's place, under the same name.
 func (p *Pod) Replacement(at time.Time) *Pod {
-	return &Pod{Name: p.Name, Template: p.Template, Details: p.Details, node: unique.Make(""), traits: Proposed, since: at.Unix()}
+	const ofOwner = RunsToCompletion | StableName | CustomOwner
+	return &Pod{
+		Name: p.Name, Template: p.Template, Details: p.Details, node: unique.Make(""),
+		traits: Proposed | p.traits&ofOwner, created: secondsOf(at), since: secondsOf(at),
+	}
 }

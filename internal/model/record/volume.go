@@ -36,8 +36,8 @@ type Claim struct {
 	// Unbound is nil once the binding is complete.
 	Unbound *Request
 
-	created       int64  // in Unix seconds, a third the size of a time.Time
-	owner         uint32 // the hash of its controller's UID
+	created       int64 // in Unix seconds, a third the size of a time.Time
+	owner         UID   // the hash of its controller's UID
 	Deleted, Lost bool
 	// SinglePodAccess is the access mode ReadWriteOncePod.
 	SinglePodAccess bool

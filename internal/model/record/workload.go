@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -26,6 +27,31 @@ func (w Workload) Replicated() bool {
 	return w.Type == "deployment" || w.Type == "replicaset" || w.Type == "statefulset"
 }
 
+// ReplacesAtOnce reports an owner that is known to make a new pod as soon as the deletion of one begins.
+func (w Workload) ReplacesAtOnce() bool {
+	return w.Type == "deployment" || w.Type == "replicaset" || w.Type == "replicationcontroller" || w.Type == "rollout"
+}
+
+// ownerTraits reads off a pod how its owner treats it.
+func ownerTraits(pod *corev1.Pod, w Workload) (traits Traits) {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil {
+		return 0
+	}
+	mayEnd := pod.Spec.RestartPolicy == corev1.RestartPolicyNever || pod.Spec.RestartPolicy == corev1.RestartPolicyOnFailure
+	if mayEnd || w.Type == "job" || w.Type == "cronjob" {
+		traits |= RunsToCompletion
+	}
+	// An operator that names its pods itself has one for each name.
+	if w.Type == "statefulset" || pod.GenerateName == "" && !w.ReplacesAtOnce() {
+		traits |= StableName
+	}
+	if group, _, _ := strings.Cut(owner.APIVersion, "/"); strings.Contains(group, ".") {
+		traits |= CustomOwner
+	}
+	return traits
+}
+
 // workloadOf reads the workload off the pod alone, so that no ReplicaSet or Job need be watched.
 func workloadOf(pod *metav1.ObjectMeta) Workload {
 	w := Workload{Namespace: pod.Namespace}
@@ -34,16 +60,33 @@ func workloadOf(pod *metav1.ObjectMeta) Workload {
 		return w
 	}
 	// The API server does not check owner names, and one invalid byte would spoil a whole scrape.
-	w.Name, w.Type = strings.ToValidUTF8(owner.Name, "?"), strings.ToLower(strings.ToValidUTF8(owner.Kind, "?"))
-	if dash := strings.LastIndexByte(w.Name, '-'); dash > 0 {
-		switch suffix := w.Name[dash+1:]; {
-		case w.Type == "replicaset" && suffix != "" && suffix == pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]:
-			w.Name, w.Type = w.Name[:dash], "deployment"
-		case w.Type == "job" && isScheduleTime(suffix):
-			w.Name, w.Type = w.Name[:dash], "cronjob"
-		}
+	w.Name = strings.ToValidUTF8(owner.Name, "?")
+	w.Type = strings.ToLower(strings.ToValidUTF8(owner.Kind, "?"))
+	dash := strings.LastIndexByte(w.Name, '-')
+	if dash <= 0 || dash == len(w.Name)-1 {
+		return w
+	}
+	if parent := parentType(w.Type, w.Name[dash+1:], pod.Labels); parent != "" {
+		w.Name = w.Name[:dash]
+		w.Type = parent
 	}
 	return w
+}
+
+// rolloutHashLabel is to an Argo Rollout what pod-template-hash is to a Deployment.
+const rolloutHashLabel = "rollouts-pod-template-hash"
+
+// parentType tells by the suffix of an owner's name what made that owner, or returns "".
+func parentType(ownerType, suffix string, podLabels map[string]string) string {
+	switch {
+	case ownerType == "replicaset" && suffix == podLabels[rolloutHashLabel]:
+		return "rollout"
+	case ownerType == "replicaset" && suffix == podLabels[appsv1.DefaultDeploymentUniqueLabelKey]:
+		return "deployment"
+	case ownerType == "job" && isScheduleTime(suffix):
+		return "cronjob"
+	}
+	return ""
 }
 
 // isScheduleTime recognises minutes since 1970, from 2017 to 2065. A date such as 20260131 is below that range.

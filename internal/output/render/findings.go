@@ -33,7 +33,7 @@ func subjectOf(f api.Finding) cell {
 	case s.Pod != "":
 		return textCell(s.Namespace + "/" + s.Pod)
 	}
-	return textCell(cmp.Or(f.Subject.Node, f.Subject.Key))
+	return textCell(cmp.Or(f.Subject.Zone, f.Subject.Node, f.Subject.Key))
 }
 
 func (p *printer) accepted(s *api.Summary) {

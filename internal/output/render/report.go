@@ -16,6 +16,7 @@ func Summary(w io.Writer, style Style, s *api.Summary) error {
 		p.headline(s)
 		p.origin(&s.Answer)
 		p.findings(s)
+		p.outages(s)
 		p.evictions(s)
 		p.troubledPods(s)
 		p.stuckTaints(s)

@@ -26,6 +26,12 @@ type object struct {
 	isUninstalled bool
 }
 
+// isOwnerManifest reports a Deployment or a StatefulSet that is written to be applied. It says nothing of the pods in a dump.
+func isOwnerManifest(kind string, text []byte) bool {
+	isOwner := kind == "Deployment" || kind == "StatefulSet"
+	return isOwner && bytes.Contains(text, []byte(`"containers"`)) && !probeOf(text).wasStored()
+}
+
 // decode parses, checks and defaults one object. Its list's item type, if there
 // is one, stands in for what the object leaves out.
 func (l *loader) decode(p piece, itemType metav1.TypeMeta) (o object, err error) {
@@ -39,7 +45,12 @@ func (l *loader) decode(p piece, itemType metav1.TypeMeta) (o object, err error)
 	if meta.Kind == "" {
 		meta.Kind, meta.APIVersion = itemType.Kind, cmp.Or(meta.APIVersion, itemType.APIVersion)
 	}
-	if o.kind, o.sink = meta.Kind, l.sinks.of(meta); o.sink == nil {
+	o.kind = meta.Kind
+	o.sink = l.sinks.of(meta)
+	if !l.isManifests && isOwnerManifest(o.kind, p.text) {
+		o.sink = nil
+	}
+	if o.sink == nil {
 		if bytes.Contains(p.text, []byte(`"containers"`)) {
 			other := probeOf(p.text)
 			o.isUninstalled = other.isWorkload() && (l.isManifests || !other.wasStored())

@@ -35,7 +35,7 @@ func podSpecReads(spec string) fieldPaths {
 	const container = ": name resources restartPolicy ports.hostPort ports.hostIP ports.protocol ports.containerPort"
 	return paths(
 		spec+": nodeName nodeSelector affinity tolerations topologySpreadConstraints schedulingGates schedulingGroup schedulerName "+
-			"priority priorityClassName preemptionPolicy resources overhead resourceClaims hostNetwork terminationGracePeriodSeconds",
+			"priority priorityClassName preemptionPolicy resources overhead resourceClaims hostNetwork restartPolicy terminationGracePeriodSeconds",
 		spec+".containers"+container, spec+".initContainers"+container,
 		spec+".volumes: name persistentVolumeClaim ephemeral emptyDir csi awsElasticBlockStore gcePersistentDisk iscsi rbd")
 }

@@ -38,7 +38,7 @@ func (f Files) View(at time.Time, into *state.State, progress func(resource stri
 	}
 	view := state.View{State: into, Now: at, Source: state.SourceFile, Synced: true}
 	for i, k := range kinds.All {
-		batches[i].Replace(into, state.Late(at))
+		batches[i].Replace(into, state.Saved(at))
 		// Files that do not speak of a kind may have been saved without it.
 		availability := state.Unreadable
 		if all[i].Found() {

@@ -15,6 +15,7 @@ var pods = newKind(state.Pods,
 var podMask = maskOf[corev1.Pod](
 	"ObjectMeta.CreationTimestamp", "ObjectMeta.DeletionTimestamp", "ObjectMeta.DeletionGracePeriodSeconds",
 	"ObjectMeta.OwnerReferences.Kind", "ObjectMeta.OwnerReferences.Name", "ObjectMeta.OwnerReferences.Controller",
+	"ObjectMeta.OwnerReferences.APIVersion", "ObjectMeta.GenerateName", "Spec.RestartPolicy",
 	"Spec.NodeName", "Spec.Tolerations", "Spec.NodeSelector", "Spec.SchedulingGates", "Status.Phase",
 	"Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution",
 	// Requests, which during a resize the status has a say in.

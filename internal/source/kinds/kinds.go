@@ -7,6 +7,7 @@ var All = []Kind{
 	nodes,
 	pods,
 	daemonSets,
+	deployments, statefulSets,
 	leases,
 	namespaces,
 	budgets,

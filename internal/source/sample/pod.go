@@ -77,6 +77,28 @@ func (p PodBuilder) Ready() PodBuilder {
 	return p.condition(corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue})
 }
 
+// ReadySince records when the pod became ready.
+func (p PodBuilder) ReadySince(at time.Time) PodBuilder {
+	return p.condition(corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(at)})
+}
+
+// NotReadySince records when the pod ceased to be ready, or was first said not to be.
+func (p PodBuilder) NotReadySince(at time.Time) PodBuilder {
+	return p.condition(corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(at)})
+}
+
+// Starting binds the pod to a node at a given time, where it has yet to run.
+func (p PodBuilder) Starting(node string, bound time.Time) PodBuilder {
+	p.Spec.NodeName = node
+	return p.condition(corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(bound)})
+}
+
+// OwnedByOperator sets a custom resource as the controlling owner.
+func (p PodBuilder) OwnedByOperator(kind, name string) PodBuilder {
+	p.OwnedBy(kind, name).OwnerReferences[0].APIVersion = "example.com/v1"
+	return p
+}
+
 // NotReady records that the pod is not ready.
 func (p PodBuilder) NotReady() PodBuilder {
 	return p.condition(corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse})

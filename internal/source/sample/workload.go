@@ -1,6 +1,8 @@
 package sample
 
 import (
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,6 +39,22 @@ func StatefulSet(replicas int32, template PodBuilder, claims ...ClaimBuilder) Cl
 			corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: claim.Name}, Spec: claim.Spec})
 	}
 	return Objects(set)
+}
+
+// Established gives the Deployments and StatefulSets of a cluster a creation time, and the status of one that has rolled out.
+func (c Cluster) Established(created time.Time) Cluster {
+	for _, object := range c.Others {
+		switch owner := object.(type) {
+		case *appsv1.Deployment:
+			owner.CreationTimestamp = metav1.NewTime(created)
+			owner.Status.Conditions = []appsv1.DeploymentCondition{
+				{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: "NewReplicaSetAvailable"},
+			}
+		case *appsv1.StatefulSet:
+			owner.CreationTimestamp = metav1.NewTime(created)
+		}
+	}
+	return c
 }
 
 func (p PodBuilder) asWorkload() (metav1.ObjectMeta, *metav1.LabelSelector, corev1.PodTemplateSpec) {

@@ -32,6 +32,10 @@ type Summary struct {
 	// EvictedWithinSeconds is how far back Evicted goes.
 	EvictedWithinSeconds int64 `json:"evictedWithinSeconds"`
 
+	DownZones     []DownZone `json:"downZones"`
+	DownWorkloads []Outage   `json:"downWorkloads"`
+	LostQuorums   []Outage   `json:"lostQuorums"`
+
 	Countdowns         []SummaryCountdown `json:"countdowns"`
 	Workloads          []SummaryWorkload  `json:"workloadsLosingAllReplicas"`
 	Evicted            []PastEviction     `json:"evictedPods"`
@@ -75,6 +79,7 @@ type Subject struct {
 	Pod          string `json:"pod,omitempty"`
 	Node         string `json:"node,omitempty"`
 	Key          string `json:"key,omitempty"`
+	Zone         string `json:"zone,omitempty"`
 }
 
 // Accept is an entry of the configuration's accept.

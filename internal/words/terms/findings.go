@@ -13,11 +13,11 @@ var Severities = Table[report.Severity]{
 var FindingKinds = Table[report.Kind]{
 	{Name: report.ClusterMostlyClosed, Label: "The cluster is mostly closed", Runbook: "TaintClusterMostlyClosed",
 		Meaning: "Most general-purpose nodes have long had a condition or startup taint."},
-	{Name: "zone_down", Label: "Zone down", Runbook: "TaintZoneDown",
+	{Name: report.ZoneDown, Label: "Zone down", Runbook: "TaintZoneDown",
 		Meaning: "Two or more nodes of a zone, and over half of them, are unreachable or not ready."},
 	{Name: report.WorkloadDown, Label: "Workload down", Runbook: "TaintWorkloadDown",
 		Meaning: "No pod of a workload serves, and it will not recover by itself."},
-	{Name: "quorum_lost", Label: "Quorum lost", Runbook: "TaintQuorumLost",
+	{Name: report.QuorumLost, Label: "Quorum lost", Runbook: "TaintQuorumLost",
 		Meaning: "Dead nodes or taints leave a set of three or more pods without a majority, and below its disruption budget."},
 	{Name: report.LosingAllReplicas, Label: "Losing all replicas", Runbook: "TaintWorkloadLosingAllReplicas",
 		Meaning: "Every replica of a workload is counting down."},

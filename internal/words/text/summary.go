@@ -28,6 +28,7 @@ func Summary(v state.View, limit int) (*api.Summary, error) {
 	r := report.Of(q.Snapshot, q.Now)
 	m := &api.Summary{Nodes: len(r.Nodes), Pods: r.Pods}
 	q.addFindings(m, r)
+	q.addOutages(m, r)
 	q.addEvictions(m, r)
 	q.addPending(m, r)
 	q.addTaints(m, r)
@@ -73,7 +74,7 @@ func finding(f report.Finding) api.Finding {
 	w := f.Workload
 	return api.Finding{
 		Kind: f.Kind, Severity: f.Severity, Planned: f.Planned, Accepted: f.Accepted, Count: f.Count, At: Stamp(f.At),
-		Subject: api.Subject{Namespace: w.Namespace, Workload: w.Name, WorkloadType: w.Type, Pod: f.Pod, Node: f.Node, Key: f.Key},
+		Subject: api.Subject{Namespace: w.Namespace, Workload: w.Name, WorkloadType: w.Type, Pod: f.Pod, Node: f.Node, Key: f.Key, Zone: f.Zone},
 	}
 }
 

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// smallestQuorum is the fewest members of which a majority can outlast the loss of one.
+const smallestQuorum = 3
+
+// LostQuorum is a set of pods with stable names that dead nodes or taints have left without a majority, and below its budget.
+// It stays so until a majority serves.
+type LostQuorum struct {
+	Outage
+	Budget record.Key
+}
+
+// addLostQuorum returns the one that it has added, or nil.
+func (b *builder) addLostQuorum(w *workload) *LostQuorum {
+	size := w.size()
+	if !w.example().Is(record.StableName) || size < smallestQuorum || w.serving > size/2 {
+		return nil
+	}
+	lost := w.before.quorum
+	if lost == nil {
+		lost = b.newLostQuorum(w, size)
+	}
+	if lost == nil || !b.isDue(QuorumLost, lost.Since) {
+		b.undecided(QuorumLost, w)
+	}
+	if lost == nil {
+		return nil
+	}
+	current := *lost
+	current.Pod = w.example()
+	current.PodLabels = current.Pod.Labels
+	current.Of = size
+	current.Affected = size - w.serving
+	b.LostQuorums = append(b.LostQuorums, current)
+	return &current
+}
+
+func (b *builder) newLostQuorum(w *workload, size int) *LostQuorum {
+	taken := b.takenMembers(w)
+	// A StatefulSet makes its pods in order, so those that are missing wait behind the ones that were taken.
+	missing := max(size-len(w.bound)-len(w.unbound), 0)
+	majority := size/2 + 1
+	if len(taken) == 0 || w.serving+len(taken)+missing < majority {
+		return nil
+	}
+	// The majority went with the last member that it could not spare.
+	slices.SortStableFunc(taken, func(x, y Outage) int { return x.Since.Compare(y.Since) })
+	spared := w.serving + len(taken) + missing - majority
+	decisive := taken[min(spared, len(taken)-1)]
+	// A member that is merely restarting may have been the last straw.
+	for _, p := range w.bound {
+		if !p.serves() && p.node.Down.IsZero() && w.serving+1 == majority {
+			decisive.Since = order.Later(decisive.Since, p.unavailableSince())
+		}
+	}
+	budget := b.brokenBudget(w, missing)
+	if budget == nil || !b.clock.passed(decisive.Since) {
+		return nil
+	}
+	return &LostQuorum{Outage: decisive, Budget: budget.Key}
+}
+
+func (p boundPod) unavailableSince() time.Time {
+	if p.hasRun() {
+		return p.loss().At
+	}
+	return p.Created()
+}
+
+// takenMembers describes each member that a dead node or a taint has taken from the set.
+func (b *builder) takenMembers(w *workload) (taken []Outage) {
+	add := func(c possibleCause) {
+		if c.planned {
+			c.from = after(c.from, plannedTime)
+		}
+		cause := Cause{Because: c.because, LostTo: c.lostTo, BlockedBy: c.blockedBy}
+		taken = append(taken, Outage{Workload: w.Workload, Cause: cause, Since: c.from, Node: c.node})
+	}
+	for _, p := range w.bound {
+		if p.hasRun() && b.isDead(p.node) {
+			add(onDeadNode(p.node, DeadNodes, p.node.DownSince()))
+		}
+	}
+	formed := w.oldestPod()
+	for _, p := range w.pending {
+		blocks := b.hardBlocks(p)
+		// A taint that is older than the whole set has taken nothing: it has kept the set from forming.
+		i := slices.IndexFunc(blocks, func(t hardBlock) bool { return t.Since.After(formed) || t.Source == taint.Undated })
+		if i >= 0 && w.hasRun() {
+			add(possibleCause{because: ReplacementBlocked, from: blocks[i].since, planned: blocks[i].planned, blockedBy: blocks[i].Key})
+		}
+	}
+	return taken
+}
+
+// brokenBudget returns a budget that wants more of the workload's pods than serve, or nil.
+// It counts for itself, since the budget's status takes a pod for healthy until somebody marks it as not ready.
+func (b *builder) brokenBudget(w *workload, missing int) *record.Budget {
+	for _, budget := range b.budgetsIn(w.Namespace) {
+		picked, serving := 0, 0
+		for _, p := range w.pods() {
+			if !budget.Selector.Picks(p) {
+				continue
+			}
+			picked++
+			if p.Bound() && state.Serves(p, b.Node(p.Node())) {
+				serving++
+			}
+		}
+		if picked > 0 && serving < wantedHealthy(budget, picked+missing) {
+			return budget
+		}
+	}
+	return nil
+}
+
+// wantedHealthy mirrors the disruption controller's getExpectedPodCount.
+func wantedHealthy(budget *record.Budget, expected int) int {
+	if budget.MaxUnavailable != nil {
+		unavailable, _ := intstr.GetScaledValueFromIntOrPercent(budget.MaxUnavailable, expected, true)
+		return max(expected-unavailable, 0)
+	}
+	available, _ := intstr.GetScaledValueFromIntOrPercent(budget.MinAvailable, expected, true) // 0 if it has neither
+	return available
+}
+
+// budgetsIn returns a namespace's budgets in order.
+func (b *builder) budgetsIn(namespace string) []*record.Budget {
+	if b.budgets == nil {
+		b.budgets = map[string][]*record.Budget{}
+		for _, budget := range state.ReportedObjects(b.Snapshot, record.Budgets) {
+			b.budgets[budget.Namespace] = append(b.budgets[budget.Namespace], budget)
+		}
+	}
+	return b.budgets[namespace]
+}

@@ -1,0 +1,389 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/model/device"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// This file gathers the workloads that may be in trouble. Outages, quorums and last replicas are each judged in a file of their own.
+
+// Undecided is a finding that the objects neither show nor rule out: the workload has not recovered since
+// the exporter first looked, and what took it down may have left no trace. It keeps an alert firing, and starts none.
+type Undecided struct {
+	Kind      Kind
+	Workload  record.Workload
+	PodLabels record.Labels
+}
+
+// workload is the unfinished pods of one workload. Each list is in a stable order.
+type workload struct {
+	record.Workload
+	bound    []boundPod
+	unbound  []*record.Pod
+	pending  []PendingPod // the unbound that wait for the scheduler
+	counting []Countdown  // soonest first
+	serving  int
+
+	// owner is nil if it is gone or is not read. ownerKnown tells which.
+	owner      *record.Owner
+	ownerKnown bool
+	// seenLoss is nil unless the exporter has seen the workload serve.
+	seenLoss *state.Loss
+	before   workloadMemory
+}
+
+// workloadMemory is what one report hands on to the next. It keeps a finding open, and never starts one.
+type workloadMemory struct {
+	outage *Outage
+	quorum *LostQuorum
+	notice *LosingAll
+	// example is one of its pods, for the time in which it has none.
+	example *record.Pod
+	// lossAt tells by changing that a pod has served between two reports.
+	lossAt time.Time
+	// emptySince is since when it has had no pod, or zero.
+	emptySince time.Time
+}
+
+type workloadMemories map[record.Workload]workloadMemory
+
+type boundPod struct {
+	*record.Pod
+	node *state.Node
+	// evictedBy has no taint unless one has evicted the pod and is still there.
+	evictedBy eviction.Grace
+}
+
+func (p boundPod) serves() bool { return state.Serves(p.Pod, p.node) }
+
+// isSafe reports a pod that serves and is not counting down.
+func (p boundPod) isSafe() bool { return p.serves() && p.node.Timers[p.Pod] == nil }
+
+// hasRun reports a pod that has been of use. One whose node died, or that is being deleted, may no longer show when it was ready.
+func (p boundPod) hasRun() bool {
+	cutShort := !p.node.Down.IsZero() || p.Is(record.Terminating)
+	return p.HasBeenReady() || cutShort && p.Is(record.Started)
+}
+
+// loss returns when and why a pod that has run stopped serving.
+func (p boundPod) loss() state.Loss {
+	loss := state.Loss{Node: p.node.Name, At: order.Earlier(p.node.DownSince(), p.Deleted())}
+	if p.Is(record.Unready) {
+		loss.At = order.Earlier(loss.At, p.ReadyChanged())
+	}
+	plannedUntil := p.node.PlannedUntil("")
+	if t := cmp.Or(p.node.DownTaint(), p.evictedBy.Taint); t != nil {
+		loss.Key = t.Key
+		plannedUntil = p.node.PlannedUntilUnder(t)
+	}
+	loss.Planned = loss.At.Before(plannedUntil)
+	return loss
+}
+
+func evictedBy(s *state.Snapshot, p *record.Pod, n *state.Node) eviction.Grace {
+	if p.Live() || !p.Is(record.TaintEvicted) {
+		return eviction.Grace{}
+	}
+	if !p.Is(record.DeviceEvicted) {
+		return eviction.GraceOf(p.Tolerations, n.Taints)
+	}
+	if t := eviction.DeviceTimer(device.HeldBy(p, s.Objects), s.Devices.TaintsOf); t != nil {
+		return eviction.Grace{Taint: &t.Device.Taint.Applied, Period: t.Period}
+	}
+	return eviction.Grace{}
+}
+
+func (b *builder) addWorkloads() {
+	memories := workloadMemories{}
+	for _, w := range b.troubledWorkloads() {
+		memory := workloadMemory{example: w.example(), lossAt: w.seenLossAt()}
+		if !w.hasPods() {
+			memory.emptySince = order.Earlier(w.before.emptySince, b.clock.now)
+		}
+		if b.isWanted(w, memory.emptySince) {
+			memory.outage = b.addOutage(w)
+			memory.quorum = b.addLostQuorum(w)
+			memory.notice = b.addLosingAll(w)
+		} else if len(w.bound) == 0 {
+			continue
+		}
+		if w.serving == 0 || memory.quorum != nil || memory.notice != nil {
+			memories[w.Workload] = memory
+		}
+	}
+	state.Remember(b.Snapshot, memories)
+}
+
+// troubledWorkloads returns those that have no safe pod, and the sets with stable names that lack any. They are in order.
+func (b *builder) troubledWorkloads() []*workload {
+	remembered := state.Recall[workloadMemories](b.Snapshot)
+	troubled := map[record.Workload]*workload{}
+	for name, memory := range remembered {
+		troubled[name] = &workload{Workload: name, before: memory}
+	}
+	var fine []record.Workload
+	isSafe := b.safetyCheck()
+	isUnsafe := func(p *record.Pod) bool { return !isSafe(p) }
+	for _, r := range b.census {
+		first := r.pods[0]
+		switch {
+		case !first.RunsForGood():
+		case first.Is(record.StableName) && !slices.ContainsFunc(r.pods, isUnsafe):
+		case !first.Is(record.StableName) && slices.ContainsFunc(r.pods, isSafe):
+			fine = append(fine, r.Workload)
+		case troubled[r.Workload] == nil:
+			troubled[r.Workload] = &workload{Workload: r.Workload}
+		}
+	}
+	for _, name := range fine {
+		delete(troubled, name)
+	}
+	if len(troubled) == 0 {
+		return nil
+	}
+	b.gatherPods(troubled)
+	return slices.SortedFunc(maps.Values(troubled), func(x, y *workload) int { return x.Compare(y.Workload) })
+}
+
+// safetyCheck returns boundPod.isSafe for any pod, without a search for the node where that is healthy.
+func (b *builder) safetyCheck() func(*record.Pod) bool {
+	doubtful := map[string]*state.Node{}
+	for _, n := range b.Snapshot.Nodes {
+		if !n.Down.IsZero() || len(n.Timers) > 0 {
+			doubtful[n.Name] = n
+		}
+	}
+	for _, n := range b.Missing {
+		doubtful[n.Name] = n
+	}
+	healthy := &state.Node{}
+	return func(p *record.Pod) bool {
+		n := doubtful[p.Node()]
+		if n == nil {
+			n = healthy
+		}
+		return p.Bound() && boundPod{Pod: p, node: n}.isSafe()
+	}
+}
+
+func (b *builder) gatherPods(troubled map[record.Workload]*workload) {
+	byTemplate := map[*record.Template]*workload{}
+	for _, r := range b.census {
+		w := troubled[r.Workload]
+		if w == nil || !r.pods[0].RunsForGood() {
+			continue
+		}
+		byTemplate[r.Template] = w
+		for _, p := range r.pods {
+			w.add(p, b.Snapshot)
+		}
+	}
+	for _, p := range b.Pending {
+		if w := byTemplate[p.Template]; w != nil {
+			w.pending = append(w.pending, p)
+		}
+	}
+	for _, c := range b.Countdowns {
+		if w := byTemplate[c.Template]; w != nil {
+			w.counting = append(w.counting, c)
+		}
+	}
+	for _, w := range troubled {
+		slices.SortFunc(w.bound, func(x, y boundPod) int { return x.Compare(y.Pod) })
+		slices.SortFunc(w.unbound, (*record.Pod).Compare)
+		w.lookUpPast(b.Snapshot)
+	}
+}
+
+func (w *workload) add(p *record.Pod, s *state.Snapshot) {
+	if !p.Bound() {
+		w.unbound = append(w.unbound, p)
+		return
+	}
+	n := s.Node(p.Node())
+	bound := boundPod{Pod: p, node: n, evictedBy: evictedBy(s, p, n)}
+	w.bound = append(w.bound, bound)
+	if bound.serves() {
+		w.serving++
+	}
+}
+
+// lookUpPast finds the owner and the last loss. What is known of an earlier workload of the same name does not count.
+func (w *workload) lookUpPast(s *state.Snapshot) {
+	w.owner, w.ownerKnown = record.OwnerOf(w.example(), s.Objects)
+	var created time.Time
+	if w.owner != nil {
+		created = w.owner.Created()
+	}
+	if loss, seen := s.Losses[w.Workload]; seen && !loss.At.Before(created) {
+		w.seenLoss = &loss
+	}
+	if pod := w.before.example; pod != nil && !pod.Created().IsZero() && pod.Created().Before(created) && !w.has(pod) {
+		w.before = workloadMemory{example: w.example()}
+	}
+}
+
+func (w *workload) has(pod *record.Pod) bool {
+	return slices.ContainsFunc(w.pods(), pod.SameUID)
+}
+
+func (w *workload) pods() []*record.Pod {
+	pods := make([]*record.Pod, 0, len(w.bound)+len(w.unbound))
+	for _, p := range w.bound {
+		pods = append(pods, p.Pod)
+	}
+	return append(pods, w.unbound...)
+}
+
+// example returns the pod that tells most about why the workload does not serve.
+func (w *workload) example() *record.Pod {
+	if len(w.pending) > 0 {
+		return w.pending[0].Pod
+	}
+	for _, p := range w.bound {
+		if p.Live() && !p.isSafe() {
+			return p.Pod
+		}
+	}
+	for _, p := range w.bound {
+		if !p.isSafe() {
+			return p.Pod
+		}
+	}
+	if pods := w.pods(); len(pods) > 0 {
+		return pods[0]
+	}
+	return w.before.example
+}
+
+func (w *workload) livePods() (live int) {
+	for _, p := range w.pods() {
+		if p.Live() {
+			live++
+		}
+	}
+	return live
+}
+
+// hasPods leaves out those that are being deleted and whose owner would have replaced them by now, if it wanted to.
+func (w *workload) hasPods() bool {
+	return w.livePods() > 0 || len(w.bound) > 0 && !w.ReplacesAtOnce()
+}
+
+// size returns how many pods the workload should have.
+func (w *workload) size() int {
+	switch {
+	case w.owner != nil:
+		return int(w.owner.Replicas)
+	case w.example().Is(record.StableName):
+		return len(w.bound) + len(w.unbound)
+	}
+	return w.livePods()
+}
+
+// isWanted is false for a workload that has been deleted, or scaled to zero.
+func (b *builder) isWanted(w *workload, emptySince time.Time) bool {
+	switch {
+	case w.owner != nil:
+		return w.owner.Replicas > 0
+	case w.ownerKnown:
+		return w.livePods() > 0
+	}
+	return emptySince.IsZero() || !b.clock.passed(emptySince.Add(record.Replacing))
+}
+
+func (w *workload) seenLossAt() time.Time {
+	if w.seenLoss == nil {
+		return w.before.lossAt
+	}
+	return w.seenLoss.At
+}
+
+// hasRun reports whether the workload has ever been of use.
+func (w *workload) hasRun() bool {
+	if w.seenLoss != nil || slices.ContainsFunc(w.bound, boundPod.hasRun) {
+		return true
+	}
+	return w.owner != nil && w.owner.HasRun(w.oldestPod())
+}
+
+// oldestPod returns when the oldest of its pods was made.
+func (w *workload) oldestPod() (created time.Time) {
+	for _, p := range w.pods() {
+		created = order.Earlier(created, p.Created())
+	}
+	return created
+}
+
+// lastLoss returns when and why the last of its pods stopped serving. It is zero if nothing tells.
+func (w *workload) lastLoss() state.Loss {
+	var last state.Loss
+	for _, p := range w.bound {
+		if !p.hasRun() {
+			continue
+		}
+		if loss := p.loss(); last.Node == "" || loss.At.After(last.At) {
+			last = loss
+		}
+	}
+	// The objects date a loss alike for every exporter, so they decide unless a later pod has come and gone.
+	seen := w.seenLoss
+	switch {
+	case seen == nil:
+		return last
+	case seen.Late && last.Node == "":
+		return state.Loss{Node: seen.Node, Key: seen.Key, Planned: seen.Planned}
+	case !seen.Late && seen.At.Sub(last.At) > record.Replacing:
+		return *seen
+	case !seen.Late && last.Key == "" && seen.Node == last.Node:
+		return *seen // the taint has gone, perhaps with its node
+	}
+	return last
+}
+
+// undecided notes that nothing can be said of a finding on the workload.
+func (b *builder) undecided(kind Kind, w *workload) {
+	b.Undecided = append(b.Undecided, Undecided{Kind: kind, Workload: w.Workload, PodLabels: w.example().Labels})
+}
+
+// isDead reports a node that is unreachable or not ready, and is not just booting.
+func (b *builder) isDead(n *state.Node) bool {
+	if n.Down.IsZero() {
+		return false
+	}
+	for i := range n.Taints {
+		if t := &n.Taints[i]; t.MarksDown() && !b.cameWithBoot(t, n) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.Pods, func(p *record.Pod) bool {
+		return !p.PerNode() && p.Is(record.Started) && p.Since().Before(n.Down)
+	})
+}
+
+// cameWithBoot reports a taint that a node has had from the first, while the node is younger than a stuck startup taint.
+func (b *builder) cameWithBoot(t *taint.Applied, n *state.Node) bool {
+	if n == nil || n.Record == nil || t.OnRunningNode || t.Key == corev1.TaintNodeUnreachable {
+		return false
+	}
+	return !b.clock.passed(n.Record.Created.Add(b.Thresholds.Stuck[taint.Startup]))
+}
+
+// after adds to a time that may be unknown, which is the zero time.
+func after(t time.Time, d time.Duration) time.Time {
+	if t.IsZero() {
+		return t
+	}
+	return t.Add(d)
+}

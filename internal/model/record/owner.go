@@ -1,0 +1,95 @@
+package record
+
+import (
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/intern"
+)
+
+// The kinds of owners that are read.
+const (
+	Deployments  Kind[*Owner] = "deployments"
+	StatefulSets Kind[*Owner] = "statefulsets"
+)
+
+// Replacing is how long a controller may take to make a pod, or to write its status.
+const Replacing = 30 * time.Second
+
+// Owner is what a Deployment or a StatefulSet tells that its pods cannot: how many are wanted, and whether any has run.
+type Owner struct {
+	Key
+	// Replicas is 0 for one that is being deleted.
+	Replicas int32
+
+	created      seconds
+	wasAvailable bool
+	// oneRevision marks a StatefulSet that is not in a rollout.
+	oneRevision bool
+}
+
+func newOwner(meta *metav1.ObjectMeta, replicas *int32) *Owner {
+	o := &Owner{Key: Key{intern.String(meta.Namespace), meta.Name}, Replicas: 1, created: secondsOf(meta.CreationTimestamp.Time)}
+	if replicas != nil {
+		o.Replicas = *replicas
+	}
+	if meta.DeletionTimestamp != nil {
+		o.Replicas = 0
+	}
+	return o
+}
+
+// NewDeployment trims a Deployment.
+func NewDeployment(d *appsv1.Deployment) *Owner {
+	o := newOwner(&d.ObjectMeta, d.Spec.Replicas)
+	for _, c := range d.Status.Conditions {
+		rolledOut := c.Type == appsv1.DeploymentProgressing && c.Reason == "NewReplicaSetAvailable"
+		// A new Deployment is unavailable from its creation. A later transition is from being available.
+		becameUnavailable := c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionFalse &&
+			o.createdWellBefore(c.LastTransitionTime.Time)
+		o.wasAvailable = o.wasAvailable || rolledOut || becameUnavailable
+	}
+	return o
+}
+
+// NewStatefulSet trims a StatefulSet.
+func NewStatefulSet(s *appsv1.StatefulSet) *Owner {
+	o := newOwner(&s.ObjectMeta, s.Spec.Replicas)
+	o.oneRevision = s.Status.CurrentRevision == s.Status.UpdateRevision
+	return o
+}
+
+// HasRun reports whether the owner had pods that ran before those that it has now, the oldest of which is given.
+//
+// A StatefulSet's status keeps no past. But it makes its first pod at once, so a much younger one is a replacement.
+// One whose template was changed because it never ran stays between two revisions.
+func (o *Owner) HasRun(oldestPod time.Time) bool {
+	return o.wasAvailable || o.oneRevision && o.createdWellBefore(oldestPod)
+}
+
+// Created returns when the owner was made, or zero.
+func (o *Owner) Created() time.Time { return o.created.time() }
+
+func (o *Owner) createdWellBefore(t time.Time) bool {
+	return o.created != 0 && t.Sub(o.created.time()) > Replacing
+}
+
+// OwnerOf returns the owner of a pod's workload. If there is none, known tells one that is gone from one that is not read.
+func OwnerOf(p *Pod, objects Objects) (owner *Owner, known bool) {
+	var kind Kind[*Owner]
+	switch {
+	case p.Is(CustomOwner):
+		return nil, false
+	case p.Workload.Type == "deployment":
+		kind = Deployments
+	case p.Workload.Type == "statefulset":
+		kind = StatefulSets
+	default:
+		return nil, false
+	}
+	owners, known := kind.In(objects)
+	return owners[Key{p.Namespace(), p.Workload.Name}], known
+}
