@@ -1,6 +1,7 @@
 package state_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"sync"
@@ -72,7 +73,7 @@ func TestAnswersAreMadeWhileEventsCome(t *testing.T) {
 		readers.Go(func() {
 			for range 20 {
 				story.Must(json.Marshal(story.Must(text.Summary(view, 0))))
-				story.Must(text.WhatIf(view, text.Proposal{Selector: "pool", Taints: []string{"a:NoExecute"}}, 0))
+				story.Must(text.AnswerWhatIf(context.Background(), view, text.Proposal{Selector: "pool", Taints: []string{"a:NoExecute"}}, 0))
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
@@ -24,8 +25,8 @@ func TestLossAgainstTheNodeController(t *testing.T) {
 		s := newScene("dead").nodes(4, "a1", "b1").target("a1")
 		s.replicaSet(s.pod("web"), "a1", "b1").open(t, sharedStage(t))
 		s.silence(t)
-		if w, _ := s.drain(t, s.pods(t)); w.Drain.Outcome != api.DrainHangs {
-			t.Errorf("the drain %s", w.Drain.Outcome)
+		if w, _, err := s.drain(t, s.pods(t)); err != nil || w.Drain.Outcome != simulate.DrainHangs {
+			t.Errorf("the drain %s: %v", w.Drain.Outcome, err)
 		}
 	})
 	for seed := *firstSeed; seed < *firstSeed+*losses; seed++ {
@@ -57,13 +58,13 @@ func TestLossAgainstTheNodeController(t *testing.T) {
 		for first := s.tainted(t, corev1.TaintEffectNoExecute); len(times) < 2; times = append(times, time.Now()) {
 			harness.Eventually(t, func() error { return s.wantTainted(t, corev1.TaintEffectNoExecute, first+len(times)+1) })
 		}
-		if interval := times[1].Sub(times[0]); z.Pace != api.Slowed || (interval-seconds(z.IntervalSeconds)).Abs() > 10*time.Second {
+		if interval := times[1].Sub(times[0]); z.Pace != simulate.Slowed || (interval-seconds(z.IntervalSeconds)).Abs() > 10*time.Second {
 			t.Errorf("one node was tainted %v after the other, and what-if said %+v", interval, z)
 		}
 	})
 	tr.run("every node", func(t *testing.T) {
 		s := newScene("all").nodes(4, "a1", "b1").target("a1", "b1")
-		if w := s.replicaSet(s.pod("web").TolerateFor(unreachable, 0), "a1", "b1").lose(t, startStage(t)); w.Loss.Zones[0].Pace != api.Stopped {
+		if w := s.replicaSet(s.pod("web").TolerateFor(unreachable, 0), "a1", "b1").lose(t, startStage(t)); w.Loss.Zones[0].Pace != simulate.Stopped {
 			t.Errorf("%+v", w.Loss.Zones)
 		}
 	})
@@ -99,7 +100,7 @@ func (s *scene) wantTainted(t *testing.T, effect corev1.TaintEffect, want int) e
 func (s *scene) lose(t *testing.T, on stage) *api.WhatIf {
 	before := s.open(t, on)
 	w, deletions := s.whatIf(t, append(s.targets, "--lose")...), s.WatchDeletions(t)
-	want, stopped := s.foretold(w, before), w.Loss.Zones[0].Pace == api.Stopped
+	want, stopped := s.foretold(w, before), w.Loss.Zones[0].Pace == simulate.Stopped
 	start := s.silence(t)
 	if !stopped {
 		harness.Eventually(t, func() error { return s.wantTainted(t, corev1.TaintEffectNoExecute, len(s.targets)) })
@@ -110,7 +111,11 @@ func (s *scene) lose(t *testing.T, on stage) *api.WhatIf {
 		asForetold := cmp.Equal(want, s.ending(before, pods))
 		return stopped && quiet > 25*time.Second || !stopped && noticed && asForetold || quiet > 45*time.Second
 	})
-	defer logIfFailed(t, w, before, after)
+	defer func() {
+		if t.Failed() {
+			t.Log(account(w, before, after))
+		}
+	}()
 	if slipped := s.tainted(t, corev1.TaintEffectNoExecute); stopped && slipped > 0 {
 		// The controller queues a node before it counts those that are down. At the normal pace all would have it by now.
 		if slipped == len(s.targets) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -96,7 +97,7 @@ func (s *scene) foretold(w *api.WhatIf, before []corev1.Pod) ending {
 		if p.Outcome == api.NotEvicted {
 			app, _, _ := strings.Cut(p.Name, "-")
 			e.Staying[app]++
-		} else if p.Replacement == api.Nowhere {
+		} else if p.Replacement == simulate.Nowhere {
 			e.Pending++
 			s.lacksRoom = s.lacksRoom || p.Verdict == schedule.NoRoom
 		}

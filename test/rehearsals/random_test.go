@@ -73,8 +73,8 @@ func (s *scene) populate(d dice, nodes []string, adapt func(sample.PodBuilder)) 
 	return apps
 }
 
-func randomDrain(seed uint64) *scene {
-	d, s := newDice(seed), newScene(fmt.Sprint("drain", seed))
+func randomDrain(seed uint64, run string) *scene {
+	d, s := newDice(seed), newScene(fmt.Sprint("drain", seed, run))
 	nodes := []string{"a1", "b1", "c1", "a2", "b2"}[:3+d.IntN(3)]
 	apps := s.populate(d, nodes, func(p sample.PodBuilder) {
 		switch d.IntN(12) {

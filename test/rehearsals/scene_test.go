@@ -28,6 +28,8 @@ type scene struct {
 	targets []string
 	force   bool
 	lost    bool
+	// evictFirst is an app whose pods are drained before the others, to decide a race.
+	evictFirst string
 
 	mixedSizes, lacksRoom, countsOnReturn bool
 }

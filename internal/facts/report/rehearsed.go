@@ -15,6 +15,10 @@ const (
 	DrainRefused     Kind = "drain_refused"
 	// DrainUnknown: the budgets cannot be read, and a gate must not pass for that.
 	DrainUnknown Kind = "drain_unknown"
+	// Undetermined: the answer depends on something that could not be checked.
+	Undetermined Kind = "undetermined"
+	// PodsRefused: the API server would not create a workload's pods.
+	PodsRefused Kind = "refused"
 	// RolloutStalls: a Deployment has no node for the extra pod that its rollout waits for.
 	RolloutStalls Kind = "rollout_stalls"
 )
@@ -23,18 +27,27 @@ const (
 var RehearsedKinds = []KindInfo{
 	{DrainHangs, Critical}, {DrainRefused, Warning}, {DrainUnknown, Warning}, {CannotReschedule, Warning}, {PodsPreempted, Warning},
 	// A check's findings go by their verdicts.
-	{"refused", Warning}, {"no_matching_node", Warning}, {"no_room", Warning}, {"unmet_volume", Warning}, {"unmet_spread", Warning},
-	{"unmet_pod_affinity", Warning}, {"unmet_host_port", Warning}, {"unmet_device", Warning}, {"undetermined", Info}, {RolloutStalls, Info},
+	{PodsRefused, Warning}, {"no_matching_node", Warning}, {"no_room", Warning}, {"unmet_volume", Warning}, {"unmet_spread", Warning},
+	{"unmet_pod_affinity", Warning}, {"unmet_host_port", Warning}, {"unmet_device", Warning}, {Undetermined, Warning}, {RolloutStalls, Info},
 }
 
 // AllKinds lists what accept and --fail-on can name.
 func AllKinds() []KindInfo { return slices.Concat(RehearsedKinds, Kinds) }
 
-// Rank accepts, groups and orders the findings about a change, as a report does its own.
-func Rank(found []Finding, accept []state.Acceptance) []Finding {
-	fs := newFindings(AllKinds(), accept, len(found))
-	for _, f := range found {
-		fs.add(f, true)
-	}
-	return fs.ranked()
+// FindingList accepts, groups and orders the findings about a change, as a report does its own.
+type FindingList struct{ found *findings }
+
+// NewFindingList returns an empty list.
+func NewFindingList(accept []state.Acceptance) *FindingList {
+	return &FindingList{newFindings(AllKinds(), accept, 0)}
 }
+
+// Add takes a finding, and reports whether it is neither planned nor accepted.
+func (l *FindingList) Add(f Finding) bool {
+	l.found.add(f, true)
+	accepts := func(a state.Acceptance) bool { return Accepts(a, f.Kind, f.Subject) }
+	return !f.Planned && !slices.ContainsFunc(l.found.accept, accepts)
+}
+
+// Ranked returns the findings, the most urgent first.
+func (l *FindingList) Ranked() []Finding { return l.found.ranked() }

@@ -81,7 +81,8 @@ func remarks(w *api.CheckedWorkload) string {
 }
 
 func (p *printer) checked(head *api.Answer, w *api.CheckedWorkload) {
-	why, isMissing := w.Why, w.Coverage != nil && len(w.Coverage.Missed) > 0
+	why := w.Why
+	isMissing := w.Coverage != nil && len(w.Coverage.Missed) > 0
 	if len(w.Victims) > 0 {
 		names := slice.Map(w.Victims, func(p api.PodRef) string { return podName(p).text })
 		why.Notes = append(slices.Clip(why.Notes), "It would preempt "+fewOf(names, len(names))+".")
@@ -97,7 +98,8 @@ func (p *printer) checked(head *api.Answer, w *api.CheckedWorkload) {
 	if isMissing && len(why.NodeGroups) == 0 {
 		p.why(head, &api.Why{Summary: why.Summary})
 		p.missed(w.Coverage)
-		why.Summary, isMissing = "", false
+		why.Summary = ""
+		isMissing = false
 	}
 	p.why(head, &why)
 	if isMissing {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"regexp"
@@ -39,7 +40,7 @@ func everything(t *testing.T, c sample.Cluster, style Style) string {
 	errs := []error{Summary(out, style, must(text.Summary(v, 0)))}
 	for _, n := range c.Nodes {
 		errs = append(errs, Node(out, style, must(text.ExplainNode(v, n.Name, 0))),
-			WhatIf(out, style, must(text.WhatIf(v, text.Proposal{Nodes: []string{n.Name}, Taints: []string{"a:NoExecute"}}, 0))))
+			WhatIf(out, style, must(text.AnswerWhatIf(context.Background(), v, text.Proposal{Nodes: []string{n.Name}, Taints: []string{"a:NoExecute"}}, 0))))
 	}
 	for _, p := range c.Pods {
 		errs = append(errs, Pod(out, style, must(text.ExplainPod(v, p.Namespace, p.Name, 0))))

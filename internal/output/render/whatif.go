@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
@@ -51,8 +53,10 @@ func proposal(e *api.WhatIf) string {
 
 // upshot is the whole answer in a few lines. It counts only what the change causes.
 func (p *printer) upshot(e *api.WhatIf) {
-	now, later := e.Caused.Outcomes[api.EvictedNow], e.Caused.Outcomes[api.EvictedLater]
-	shown, stay := when(e.Filtered, " of these namespaces"), e.Outcomes[api.NotEvicted]
+	now := e.Caused.Outcomes[api.EvictedNow]
+	later := e.Caused.Outcomes[api.EvictedLater]
+	stay := e.Outcomes[api.NotEvicted]
+	shown := when(e.Filtered, " of these namespaces")
 	line := fmt.Sprintf("%s%s would be evicted", count(now+later, "pod"), shown)
 	switch {
 	case e.Totals["pods"] == 0:
@@ -70,7 +74,7 @@ func (p *printer) upshot(e *api.WhatIf) {
 	}
 	switch {
 	case e.Drain != nil:
-		if t == good || e.Drain.Outcome != api.DrainCompletes {
+		if t == good || e.Drain.Outcome != simulate.DrainCompletes {
 			p.heading(t, "%s", e.Drain.Summary)
 		} else {
 			p.heading(t, "%s But it would do harm:", e.Drain.Summary)
@@ -90,17 +94,22 @@ func (p *printer) upshot(e *api.WhatIf) {
 
 func (p *printer) consequences(e *api.WhatIf) {
 	then := e.Caused.Replacements
+	if down := e.FindingKinds[report.WorkloadDown]; down > 0 && e.Loss == nil {
+		p.prose(indent+"- ", alarm, count(down, "workload")+" would be down, and not come back without help.")
+	}
 	for _, fact := range []struct {
 		n          int
 		noun, text string
 		tone       tone
 	}{
-		{then[api.Nowhere] + then[api.EvictedAgain], "pod", "would have nowhere to go", alarm},
-		{then[api.NotReplaced] + then[api.VolumeHeld], "pod", "could not start elsewhere while the node is down", alarm},
-		{then[api.Unmanaged], "pod", "would not be recreated", alarm},
-		{then[api.NeedsNode], "pod", "would need a new node", caution},
-		{then[api.Preempts], "pod", "would preempt others", caution},
-		{then[api.Returns], "pod", "may return to a drained node", caution},
+		{e.FindingKinds[report.ZoneDown], "zone", "would be down", alarm},
+		{then[simulate.Nowhere] + then[simulate.EvictedAgain], "pod", "would have nowhere to go", alarm},
+		{then[simulate.NotReplaced] + then[simulate.VolumeHeld], "pod", "could not start elsewhere while the node is down", alarm},
+		{then[simulate.Unmanaged], "pod", "would not be recreated", alarm},
+		{then[simulate.Unknown], "pod", "could not be checked", caution},
+		{then[simulate.NeedsNode], "pod", "would need a new node", caution},
+		{then[simulate.Preempts], "pod", "would preempt others", caution},
+		{then[simulate.Returns], "pod", "may return to a drained node", caution},
 		{e.Totals["unschedulableWorkloads"], "running workload", "could no longer be rescheduled", alarm},
 		{e.Totals["freedPods"], "pod", "now pending would be freed", good},
 		{e.Totals["blockedPods"], "pod", "now pending would be blocked", alarm},
@@ -122,9 +131,9 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 	})
 	section(p, "Running workloads that could no longer be rescheduled", e.Unschedulable, e.Totals["unschedulableWorkloads"], "WORKLOAD|PODS|REPLACEMENT",
 		func(w api.UnschedulableWorkload) []cell {
-			then := api.Nowhere
+			then := simulate.Nowhere
 			if len(w.Pools) > 0 {
-				then = api.NeedsNode
+				then = simulate.NeedsNode
 			}
 			return []cell{workloadName(w.WorkloadRef), number(w.Pods), replacement(then, nil, w.NoNode)}
 		})
@@ -133,7 +142,7 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 	})
 	section(p, "Pending pods that would be freed", e.Freed, e.Totals["freedPods"], "POD|NOW|THEN", func(pod api.WhatIfPending) []cell {
 		then := replacement(pod.Then, pod.Victims, pod.NoNode)
-		if pod.Then == api.Nowhere {
+		if pod.Then == simulate.Nowhere {
 			then = cell{"still waits: " + pod.Why, caution}
 		}
 		return []cell{podName(pod.PodRef), textCell(string(pod.Before)), then}

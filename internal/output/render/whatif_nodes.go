@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 func budgetName(b api.BudgetRef) string { return b.Namespace + "/" + b.Name }
@@ -38,22 +40,22 @@ func (p *printer) loss(e *api.WhatIf) {
 		case w.ComesBack:
 			back = cell{countdown(w.AfterSeconds) + " or later", caution}
 		case w.AfterSeconds > 0:
-			back = cell{"perhaps " + countdown(w.AfterSeconds) + ": its replacement " + replacements[w.Replacement].text, caution}
-		case w.Replacement == api.NotReplaced:
-			back.text = "no: a StatefulSet waits for its old pod to go"
+			back = cell{"perhaps " + countdown(w.AfterSeconds) + ": its replacement " + terms.Replacements.Of(w.Replacement).Phrase(), caution}
+		case w.Replacement == simulate.NotReplaced:
+			back.text = "no: its owner waits for the old pod to go"
 		case w.Replacement != "":
-			back.text = "no: its replacement " + replacements[w.Replacement].text
+			back.text = "no: its replacement " + terms.Replacements.Of(w.Replacement).Phrase()
 		}
 		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), back}
 	})
 	section(p, "Zones", e.Loss.Zones, e.Totals["zones"], "ZONE|NODES DOWN|EVICTIONS", func(z api.LostZone) []cell {
 		pace := textCell("begin on one node every " + strings.TrimPrefix(countdown(z.IntervalSeconds), "in "))
 		switch z.Pace {
-		case api.Slowed:
+		case simulate.Slowed:
 			pace = cell{"are slowed, and " + pace.text, caution}
-		case api.Stopped:
+		case simulate.Stopped:
 			pace = cell{"are held back: too many nodes are down", alarm}
-		case api.NormalPace:
+		case simulate.NormalPace:
 		}
 		return []cell{textCell(cmp.Or(z.Zone, "(none)")), textCell(fmt.Sprintf("%d of %d", z.Down, z.Nodes)), pace}
 	})

@@ -4,47 +4,38 @@ import (
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
-var replacements = map[api.Replacement]cell{
-	api.Fits:         {"has room", good},
-	api.Preempts:     {"preempts", caution},
-	api.Unknown:      {"is not known to fit", caution},
-	api.NeedsNode:    {"needs a new node", caution},
-	api.Returns:      {"may return to a drained node", caution},
-	api.EvictedAgain: {"is evicted again", alarm},
-	api.Nowhere:      {"has nowhere to go", alarm},
-	api.NotReplaced:  {"none while the old pod lingers", alarm},
-	api.VolumeHeld:   {"waits for its volume", alarm},
-	api.Unmanaged:    {"none: no controller", alarm},
-	api.PerNode:      {"none: tied to the node", plain},
-}
-
-func replacement(r api.Replacement, victims []api.PodRef, why api.NoNode) cell {
-	c := replacements[r]
+func replacement(r simulate.Replacement, victims []api.PodRef, why api.NoNode) cell {
+	c := labelCell(terms.Replacements.Of(r))
 	switch {
-	case r == api.Preempts && len(victims) == 0:
+	case r == simulate.Preempts && len(victims) == 0:
 		c.text += " pods of other namespaces"
-	case r == api.Preempts:
+	case r == simulate.Preempts:
 		c.text += " " + somePods(victims, 2, len(victims))
-	case r == api.NeedsNode:
+	case r == simulate.NeedsNode:
 		c.text += ", which " + strings.Join(why.Pools, " or ") + " may add"
-	case r == api.Nowhere:
+	case r == simulate.Nowhere:
 		c.text += ": " + why.Why
 	}
 	return c
 }
 
-var stayReasons = map[api.StayReason]cell{
-	api.Held:                                {"its budget refuses", alarm},
-	api.NeedsForce:                          {"no controller: needs --force", alarm},
-	api.NodeRefused:                         {"kubectl refuses the node", plain},
-	api.NotReached:                          {"the drain hangs before this node", plain},
-	api.StayReason(report.ToleratesForever): {"tolerates unreachable for ever", alarm},
-	api.StayReason(report.NoEvictionTaint):  {"the node controller evicts nothing here", alarm},
-	"":                                      {"its countdown ends", good},
+func stayReason(reason simulate.StayReason) cell {
+	if reason == "" {
+		return cell{"its countdown ends", good}
+	}
+	return labelCell(terms.StayReasons.Of(reason))
+}
+
+var stayHeadings = map[api.Action]string{
+	api.TaintNodes:   "No longer evicted",
+	api.TaintDevices: "No longer evicted",
+	api.DrainNodes:   "Left on the nodes",
+	api.LoseNodes:    "Stranded",
 }
 
 // podsOnTheNodes lists those whose lot the change decides.
@@ -53,9 +44,8 @@ func (p *printer) podsOnTheNodes(e *api.WhatIf) {
 		return slice.Filter(e.Pods, func(pod api.WhatIfPod) bool { return pod.Changed && (pod.Outcome == api.NotEvicted) == stays })
 	}
 	node := func(pod api.WhatIfPod) cell { return textCell(when(e.Totals["nodes"] > 1, pod.Node)) }
-	heading := map[api.Action]string{api.TaintNodes: "No longer evicted", api.TaintDevices: "No longer evicted", api.DrainNodes: "Left on the nodes", api.LoseNodes: "Stranded"}[e.Action]
-	section(p, heading, changed(true), e.Caused.Outcomes[api.NotEvicted], "POD|NODE|WHY|BUDGET", func(pod api.WhatIfPod) []cell {
-		return []cell{podName(pod.PodRef), node(pod), stayReasons[pod.Reason], textCell(pod.Budget)}
+	section(p, stayHeadings[e.Action], changed(true), e.Caused.Outcomes[api.NotEvicted], "POD|NODE|WHY|BUDGET", func(pod api.WhatIfPod) []cell {
+		return []cell{podName(pod.PodRef), node(pod), stayReason(pod.Reason), textCell(pod.Budget)}
 	})
 	section(p, "Evicted", changed(false), evictions(e.Caused), "POD|WHEN|NODE|TAINT|WAITS FOR|REPLACEMENT", func(pod api.WhatIfPod) []cell {
 		then := replacement(pod.Replacement, pod.Victims, pod.NoNode)
@@ -76,14 +66,16 @@ func leaves(pod api.WhatIfPod) cell {
 
 // unaffected folds the pods for which nothing changes into a line or two.
 func (p *printer) unaffected(e *api.WhatIf) {
-	staying, going := e.Outcomes[api.NotEvicted]-e.Caused.Outcomes[api.NotEvicted], evictions(e.Tally)-evictions(e.Caused)
+	staying := e.Outcomes[api.NotEvicted] - e.Caused.Outcomes[api.NotEvicted]
+	going := evictions(e.Tally) - evictions(e.Caused)
 	if staying+going == 0 {
 		return
 	}
 	p.heading(strong, "As before (%d)", staying+going)
 	list := func(label string, total int, stays bool) {
 		pods := slice.Filter(e.Pods, func(pod api.WhatIfPod) bool { return !pod.Changed && (pod.Outcome == api.NotEvicted) == stays })
-		switch refs := slice.Map(pods, func(pod api.WhatIfPod) api.PodRef { return pod.PodRef }); {
+		refs := slice.Map(pods, func(pod api.WhatIfPod) api.PodRef { return pod.PodRef })
+		switch {
 		case len(refs) > 0:
 			p.prose(indent+label+": ", plain, somePods(refs, 5, total))
 		case total > 0:

@@ -66,6 +66,8 @@ type Outcome struct {
 	Refusal string
 	// Unknown names the classes that it asks for and that cannot be looked up.
 	Unknown []string
+	// RuntimeClassUnknown is true if one of them is a RuntimeClass, which may move the pod.
+	RuntimeClassUnknown bool
 }
 
 // Admit changes a pod as the API server would on creating it.
@@ -147,6 +149,7 @@ func (a *Admission) runtimeClass(spec *corev1.PodSpec, o *Outcome) {
 	class := find(a.RuntimeClasses, "", *spec.RuntimeClassName)
 	if class == nil {
 		o.lacks("RuntimeClass", *spec.RuntimeClassName, a.RuntimeClasses.Whole)
+		o.RuntimeClassUnknown = !a.RuntimeClasses.Whole
 		return
 	}
 	if class.Overhead != nil {

@@ -5,9 +5,6 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
-// Refused is the verdict on a workload whose pods the API server would not create.
-const Refused schedule.Verdict = "refused"
-
 // Check says whether some manifests would run on the cluster.
 type Check struct {
 	Answer

@@ -1,5 +1,7 @@
 package api
 
+import "github.com/taint-exporter/taint-exporter/internal/facts/simulate"
+
 // Loss is what follows if nodes stop answering, with the controller manager's default settings.
 type Loss struct {
 	Summary string `json:"summary"`
@@ -15,23 +17,11 @@ type LostZone struct {
 	Zone  string `json:"zone"`
 	Nodes int    `json:"nodes"`
 	// Down counts the lost nodes, and those that are down already.
-	Down int  `json:"down"`
-	Pace Pace `json:"pace"`
+	Down int           `json:"down"`
+	Pace simulate.Pace `json:"pace"`
 	// IntervalSeconds is the time from one node's NoExecute taint to the next.
 	IntervalSeconds int64 `json:"intervalSeconds,omitempty"`
 }
-
-// Pace is how fast the node controller lets evictions begin in a zone.
-type Pace string
-
-// The paces.
-const (
-	NormalPace Pace = "normal"
-	// Slowed: most of a large zone is down.
-	Slowed Pace = "slowed"
-	// Stopped: most of a small zone is down, or all of the cluster.
-	Stopped Pace = "stopped"
-)
 
 // DownWorkload is a workload whose ready replicas are all on lost nodes.
 type DownWorkload struct {
@@ -41,5 +31,5 @@ type DownWorkload struct {
 	ComesBack    bool  `json:"comesBack"`
 	AfterSeconds int64 `json:"afterSeconds,omitempty"`
 	// Replacement is the best that becomes of any replica. It is empty if none is evicted.
-	Replacement Replacement `json:"replacement,omitempty"`
+	Replacement simulate.Replacement `json:"replacement,omitempty"`
 }

@@ -44,6 +44,18 @@ func TestGeneratedReference(t *testing.T) {
 			}
 		}
 	}
+	// The simulator describes its enumerations where it declares them.
+	for _, name := range []string{"outcome.go", "drain_result.go", "loss_zones.go"} {
+		file, err := parser.ParseFile(token.NewFileSet(), "../../facts/simulate/"+name, nil, parser.ParseComments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, declaration := range file.Decls {
+			if d, ok := declaration.(*ast.GenDecl); ok && d.Tok == token.CONST {
+				r.read(d)
+			}
+		}
+	}
 	golden.Check(t, path, []byte(intro+marker+r.String()))
 }
 

@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
@@ -39,7 +40,7 @@ type WhatIf struct {
 	Nodes  []string `json:"nodes"`
 	// Selector is the one that picked the nodes, as it was typed.
 	Selector string `json:"selector,omitempty"`
-	// Add and Remove have the taints as they were asked for, even under redaction.
+	// Add and Remove have the taints as they were asked for.
 	Add []taint.Taint `json:"add"`
 	// Remove has an empty effect where all effects of the key go.
 	Remove []taint.Taint `json:"remove"`
@@ -66,15 +67,17 @@ type WhatIf struct {
 	// Unschedulable are the workloads with a pod that runs on, and that could no longer be replaced.
 	Unschedulable []UnschedulableWorkload `json:"unschedulableWorkloads"`
 	Freed         []WhatIfPending         `json:"freedPods"`
-	Blocked       []WhatIfPending         `json:"blockedPods"`
-	DaemonSets    []WhatIfDaemonSet       `json:"daemonSets"`
-	Notes         []string                `json:"notes"`
+	// FreedReplacements counts all of Freed by what becomes of them, whatever the limit.
+	FreedReplacements map[simulate.Replacement]int `json:"freedReplacements"`
+	Blocked           []WhatIfPending              `json:"blockedPods"`
+	DaemonSets        []WhatIfDaemonSet            `json:"daemonSets"`
+	Notes             []string                     `json:"notes"`
 }
 
-// Tally counts pods by what becomes of them, and of their successors.
+// Tally counts pods by what becomes of them, and of their replacements.
 type Tally struct {
-	Outcomes     map[Outcome]int     `json:"outcomes"`
-	Replacements map[Replacement]int `json:"replacements"`
+	Outcomes     map[Outcome]int              `json:"outcomes"`
+	Replacements map[simulate.Replacement]int `json:"replacements"`
 }
 
 // NoNode says why a pod would get no node.
@@ -107,7 +110,7 @@ type WhatIfPod struct {
 	// Budget is the one that makes a drain wait for it or holds it, as namespace/name.
 	Budget string `json:"budget,omitempty"`
 	// Reason says why it stays on a node that is drained or lost.
-	Reason StayReason `json:"reason,omitempty"`
+	Reason simulate.StayReason `json:"reason,omitempty"`
 	// Changed is false where its lot would be the same without the change.
 	Changed bool `json:"changed"`
 	// Tolerates says whether it tolerates every blocking taint that is added.
@@ -115,54 +118,11 @@ type WhatIfPod struct {
 	// Key is that of the taint that evicts it.
 	Key string `json:"key,omitempty"`
 	// Basis is set where the deadline is that of a timer that is running already.
-	Basis       eviction.Basis `json:"basis,omitempty"`
-	Replacement Replacement    `json:"replacement,omitempty"`
-	Victims     []PodRef       `json:"victims,omitempty"`
+	Basis       eviction.Basis       `json:"basis,omitempty"`
+	Replacement simulate.Replacement `json:"replacement,omitempty"`
+	Victims     []PodRef             `json:"victims,omitempty"`
 	NoNode
 }
-
-// StayReason says why a pod does not leave. On a lost node it is that of a stranded pod.
-type StayReason string
-
-// The reasons for which a drain leaves a pod.
-const (
-	// Held: a budget refuses its eviction.
-	Held StayReason = "held"
-	// NeedsForce: it has no controller, so kubectl refuses its node.
-	NeedsForce StayReason = "unmanaged"
-	// NodeRefused: kubectl refuses its node over another pod.
-	NodeRefused StayReason = "refused"
-	// NotReached: the drain hangs on an earlier node.
-	NotReached StayReason = "not_reached"
-)
-
-// Replacement says what becomes of an evicted pod's successor.
-type Replacement string
-
-// The fates of a successor.
-const (
-	// Fits: an open node has room for it, beside the other successors.
-	Fits Replacement = "fits"
-	// Preempts: it gets room by preempting its Victims.
-	Preempts Replacement = "preempts"
-	// Unknown: a node passes every check that could be made, and some could not.
-	Unknown Replacement = "unknown"
-	// NeedsNode: no node takes it, and one of its Pools may add one.
-	NeedsNode Replacement = "needs_node"
-	// Returns: it tolerates the cordon or names its node, so it may come back to a drained node.
-	Returns Replacement = "returns"
-	// NotReplaced: a StatefulSet makes none while the old pod lingers on an unreachable node.
-	NotReplaced Replacement = "not_replaced"
-	// VolumeHeld: it cannot start, since its ReadWriteOnce volume stays attached to an unreachable node.
-	VolumeHeld Replacement = "volume_held"
-	// EvictedAgain: only nodes that would evict it in turn have room, or its template names the node.
-	EvictedAgain Replacement = "evicted_again"
-	Nowhere      Replacement = "nowhere"
-	// Unmanaged: no controller owns the pod, so it has no successor.
-	Unmanaged Replacement = "unmanaged"
-	// PerNode: a DaemonSet's or a static pod, which does not move.
-	PerNode Replacement = "per_node"
-)
 
 // WhatIfPending is a pending pod whose lot would change.
 type WhatIfPending struct {
@@ -172,8 +132,8 @@ type WhatIfPending struct {
 	// HasRoom says whether a freed pod fits, beside the others that are freed.
 	HasRoom bool `json:"hasRoom"`
 	// Then is what becomes of a freed pod, in the words for a replacement.
-	Then    Replacement `json:"then,omitempty"`
-	Victims []PodRef    `json:"victims,omitempty"`
+	Then    simulate.Replacement `json:"then,omitempty"`
+	Victims []PodRef             `json:"victims,omitempty"`
 	NoNode
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
@@ -46,7 +47,7 @@ var OtherVerdicts = Table[blame.Verdict]{
 		Meaning: "The pod will not leave a node that is unreachable or not ready."},
 	{Name: api.Rejected, Label: "Rejected", Tone: Bad,
 		Meaning: "The kubelet refused the pod over a taint."},
-	{Name: api.Refused, Label: "Refused", Tone: Bad,
+	{Name: simulate.Refused, Label: "Refused", Tone: Bad,
 		Meaning: "In a check: the API server would not create the pod."},
 	{Name: api.Gated, Label: "Gated", Tone: Warn,
 		Meaning: "A scheduling gate keeps the pod from the scheduler."},

@@ -1,6 +1,7 @@
 package text_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -25,7 +26,7 @@ func everyAnswer(v state.View, c sample.Cluster, limit int) string {
 		for _, taint := range n.Spec.Taints {
 			edits = append(edits, taint.Key+":"+string(taint.Effect)+"-") // with no value, since what is typed is echoed
 		}
-		all = append(all, story.Must(text.WhatIf(v, text.Proposal{Nodes: []string{n.Name}, Taints: edits}, limit)))
+		all = append(all, story.Must(text.AnswerWhatIf(context.Background(), v, text.Proposal{Nodes: []string{n.Name}, Taints: edits}, limit)))
 	}
 	for _, p := range c.Pods {
 		if e, err := text.ExplainPod(v, p.Namespace, p.Name, limit); err == nil {
@@ -87,7 +88,7 @@ func TestLimitCutsListsAndNotCounts(t *testing.T) {
 		short.Findings != whole.Findings || !cmp.Equal(short.Totals, whole.Totals) || !cmp.Equal(short.Verdicts, whole.Verdicts) {
 		t.Errorf("limited: %+v", short)
 	}
-	w := story.Must(text.WhatIf(v, text.Proposal{Nodes: []string{"general-1"}, Taints: []string{"a:NoExecute"}}, 3))
+	w := story.Must(text.AnswerWhatIf(context.Background(), v, text.Proposal{Nodes: []string{"general-1"}, Taints: []string{"a:NoExecute"}}, 3))
 	if len(w.Pods) != 3 || w.Totals["pods"] != 10 || w.Outcomes[api.EvictedNow] != 10 || w.Findings != 10 {
 		t.Errorf("limited: %+v", w)
 	}
@@ -96,7 +97,7 @@ func TestLimitCutsListsAndNotCounts(t *testing.T) {
 func TestUnknownNamesSuggestTheNearest(t *testing.T) {
 	v := story.Begin(sample.Node("gpu-1").Taint("special:NoSchedule"), sample.Pod("shop/web-6d4cf56db6-x7k2p"), sample.Pod("shop/cache-0")).View()
 	pod := func(namespace, name string) error { _, err := text.ExplainPod(v, namespace, name, 0); return err }
-	whatIf := func(p text.Proposal) error { _, err := text.WhatIf(v, p, 0); return err }
+	whatIf := func(p text.Proposal) error { _, err := text.AnswerWhatIf(context.Background(), v, p, 0); return err }
 	_, noNode := text.ExplainNode(v, "gpu1", 0)
 	story.Listed(t, []error{
 		noNode, pod("shop", "cach-0"), pod("default", "cache-0"), pod("shp", "cache-1"), pod("shop", "web"), pod("shop", "zzzzzzzz"),

@@ -2,290 +2,157 @@ package text
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
-	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-const (
-	// maxPlaced is the most pods that Kubernetes supports in a cluster.
-	maxPlaced = 150_000
-	// maxStuck is how many of a StatefulSet's pods may find no node before the rest are given up on.
-	maxStuck = 1000
-)
-
-// checker applies manifests to a fork.
-type checker struct {
-	*Question
-	set       *manifest.Set
-	admission manifest.Admission
-
-	fork         *state.Snapshot
-	scheduler    *schedule.Scheduler
-	addedPools   []*record.Pool
-	defaultClass *string
-	ownClaims    record.Table[*record.Claim]
-
-	applicants []*applicant
-	byWorkload map[record.Workload]*applicant
-	placed     int
-}
-
-// An applicant is a workload on its way into the cluster.
-type applicant struct {
-	*manifest.Workload
-	// old are the pods of its installed self.
-	old []*record.Pod
-	// first is its first pod, and admission what the API server makes of that.
-	first     *record.Pod
-	admission manifest.Outcome
-	daemonSet *record.DaemonSet
-
-	replicas, made, placed int
-	// stuck are the pods that were made and have no node. A DaemonSet has short instead: the nodes that lack its pod.
-	stuck                []*record.Pod
-	short                bitset.Set
-	victims              []*record.Pod
-	unsure, evictedAgain bool
-	// noSurge says why a new pod has no node while the old ones run.
-	noSurge api.NoNode
-}
-
-func (w *applicant) id() record.Workload {
-	return record.Workload{Namespace: w.Namespace, Name: w.Name, Type: strings.ToLower(w.Kind)}
-}
-
-// workloadOf gives a bare pod a workload of its own.
-func workloadOf(p *record.Pod) record.Workload {
-	if p.Workload.Name == "" {
-		return record.Workload{Namespace: p.Namespace(), Name: p.Name, Type: "pod"}
-	}
-	return p.Workload
-}
-
-// Check works out how many pods of some manifests would be bound. installed is what the cluster's admission consults.
-func Check(v state.View, set *manifest.Set, installed manifest.Admission, limit int) (*api.Check, error) {
+// AnswerCheck works out how many pods of some manifests would be bound. installed is what the cluster's admission consults.
+func AnswerCheck(ctx context.Context, v state.View, set *manifest.Set, installed manifest.Admission, limit int) (*api.Check, error) {
 	q, err := Begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{Question: q, set: set, admission: set.Over(installed), byWorkload: map[record.Workload]*applicant{}}
-	if len(set.Workloads)+len(c.DaemonSets()) == 0 {
-		return nil, errors.New("the files hold no workload, and no DaemonSet of the cluster can be checked against their nodes or pools")
+	r, err := simulate.Check(ctx, q.cluster(), set, installed)
+	if err != nil {
+		return nil, err
 	}
-	c.addNodes()
-	c.addPools()
-	c.addObjects()
-	c.findOldSelves()
-	c.scheduler = c.fork.Scheduler()
-	for _, w := range c.applicants {
-		c.prepare(w)
-	}
-	c.startInstalledDaemons()
-	c.placeWaiting()
-	c.placeAll()
-	if c.placed > maxPlaced {
-		return nil, fmt.Errorf("the workloads would bind more than the limit of %d pods", maxPlaced)
-	}
-	return c.describe(), nil
-}
+	// Explanations name the fork's nodes.
+	q.Snapshot = r.Fork
 
-// findOldSelves also takes their pending pods out of the fork.
-func (c *checker) findOldSelves() {
-	for _, w := range c.set.Workloads {
-		a := &applicant{Workload: w}
-		if c.applicants = append(c.applicants, a); w.Name != w.GenerateName {
-			c.byWorkload[a.id()] = a
-		}
-	}
-	for p := range c.fork.Pods() {
-		if w := c.byWorkload[workloadOf(p)]; w != nil && !p.Is(record.Finished) {
-			w.old = append(w.old, p)
-		}
-	}
-	c.fork.Unbound = slices.DeleteFunc(c.fork.Unbound, func(p *record.Pod) bool { return c.byWorkload[workloadOf(p)] != nil })
-}
-
-func (c *checker) prepare(w *applicant) {
-	if w.Kind != "DaemonSet" {
-		w.first, w.admission = c.newPod(w, 0, nil)
-		w.replicas = c.replicasOf(w)
-		return
-	}
-	// The controller chooses nodes by the template, which admission has not seen.
-	w.daemonSet = record.NewDaemonSet(&appsv1.DaemonSet{ObjectMeta: w.ObjectMeta, Spec: appsv1.DaemonSetSpec{Template: w.Template}})
-	w.first, w.admission = c.newPod(w, 0, w.asDaemon)
-	covered, _ := c.scheduler.Coverage(w.daemonSet)
-	w.replicas, w.short = covered.Len(), slices.Clone(covered)
-}
-
-func (w *applicant) asDaemon(pod *corev1.Pod) {
-	pod.Spec.NodeName, pod.Spec.Tolerations = "", slices.Concat(w.daemonSet.Pod.Tolerations.List, pod.Spec.Tolerations[len(w.Template.Spec.Tolerations):])
-	// Each pod selects its own node alone, where a spread that heeds this has no other pod to count.
-	for i := range pod.Spec.TopologySpreadConstraints {
-		if c := &pod.Spec.TopologySpreadConstraints[i]; c.NodeAffinityPolicy == nil || *c.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor {
-			c.LabelSelector, c.MatchLabelKeys = nil, nil
-		}
-	}
-}
-
-// replicasOf keeps the installed number where the manifest has none, as kubectl apply does, and then heeds an autoscaler's minimum.
-func (c *checker) replicasOf(w *applicant) int {
-	if w.Replicas != nil {
-		return int(*w.Replicas)
-	}
-	replicas := max(1, len(slice.Filter(w.old, (*record.Pod).Live)))
-	for _, a := range c.set.Autoscalers {
-		if target := a.Spec.ScaleTargetRef; a.Namespace == w.Namespace && target.Kind == w.Kind && target.Name == w.Name && a.Spec.MinReplicas != nil {
-			replicas = max(replicas, int(*a.Spec.MinReplicas))
-		}
-	}
-	return replicas
-}
-
-// startInstalledDaemons gives the cluster's DaemonSets their room on the added nodes.
-func (c *checker) startInstalledDaemons() {
-	all, _ := record.DaemonSets.In(c.Objects)
-	for _, ds := range all {
-		if len(c.set.Nodes) == 0 || c.byWorkload[ds.Pod.Workload] != nil {
-			continue
-		}
-		covered, _ := c.scheduler.Coverage(ds)
-		for _, added := range c.set.Nodes {
-			if node, _ := c.scheduler.Index(added.Name); covered.Has(node) && c.fork.Nodes[node].PodOf(ds) == nil {
-				c.scheduler.Bind(new(*ds.Pod), node)
-			}
-		}
-	}
-}
-
-// placeWaiting serves the pods that are ahead in the queue. Those that the scheduler has refused have a chance only on added nodes.
-func (c *checker) placeWaiting() {
-	waiting := slice.Filter(c.fork.Unbound, func(p *record.Pod) bool {
-		return p.Pending() && p.Scheduler == "" && p.NominatedNode() == "" && (!p.Is(record.Unschedulable) || len(c.set.Nodes) > 0)
+	workloads := slices.Clone(r.Workloads)
+	slices.SortStableFunc(workloads, func(a, b *simulate.CheckedWorkload) int {
+		return cmp.Or(order.Bools(b.Fails, a.Fails), order.Bools(a.Verdict == blame.Fits, b.Verdict == blame.Fits))
 	})
-	slices.SortFunc(waiting, func(a, b *record.Pod) int { return cmp.Or(a.Since().Compare(b.Since()), a.Compare(b)) })
-	c.scheduler.Pack(waiting)
+	out := &api.Check{
+		Findings:   r.Findings.Failing,
+		Kinds:      r.Findings.Kinds,
+		Workloads:  slice.Map(Cut(q, "workloads", workloads), q.checkedWorkload),
+		AddedNodes: slice.Map(set.Nodes, func(n *corev1.Node) string { return n.Name }),
+		Notes:      checkNotes(r),
+	}
+	out.Answer = q.Head
+	return out, nil
 }
 
-// placeAll replaces one workload at a time, as a rollout does. Clearing them all out first
-// would pack a full cluster anew, and might fail where nothing has changed.
-func (c *checker) placeAll() {
-	queue := slice.Filter(c.applicants, func(w *applicant) bool {
-		return w.admission.Refusal == "" && w.first.Scheduler != schedule.FargateScheduler
+func checkNotes(r *simulate.CheckResult) (notes []string) {
+	for _, k := range r.KeptOff {
+		notes = append(notes, fmt.Sprintf("A taint would keep the installed DaemonSet %s off %s.", k.DaemonSet, keptOffNames(k)))
+	}
+	if r.UnsizedNode {
+		notes = append(notes, "A node in the files with no status.capacity is taken to have room for anything.")
+	}
+	return append(notes, "Mutating webhooks and admission policies are not run, and quotas are not checked. Nothing has been applied.")
+}
+
+func keptOffNames(k simulate.KeptOff) string {
+	pools := slice.Map(k.Pools, func(pool string) string { return "the nodes of " + pool })
+	return names(slices.Concat(k.Nodes, pools))
+}
+
+func (q *Question) checkedWorkload(w *simulate.CheckedWorkload) api.CheckedWorkload {
+	out := api.CheckedWorkload{
+		WorkloadRef:   WorkloadRef(w.Workload),
+		Replicas:      w.Replicas,
+		Placed:        w.Placed,
+		Replaces:      w.Replaces,
+		Verdict:       w.Verdict,
+		Finding:       w.Fails,
+		Accepted:      w.Accepted,
+		RolloutStalls: w.NoSurge != nil,
+		Why:           q.whyChecked(w),
+		Pools:         OrEmpty(w.Pools),
+		Victims:       q.PodRefs(w.Victims),
+		Risks:         OrEmpty(w.Risks),
+		AcceptedRisks: OrEmpty(w.AcceptedRisks),
+	}
+	if w.Coverage != nil {
+		out.Coverage = q.coverageOf(w.Coverage)
+	}
+	if w.ExplainsCoverage() {
+		out.Taints = podTaints(w.Coverage.Taints)
+		out.NearMisses = out.Coverage.NearMisses
+		out.Fixes = out.Coverage.Fixes
+	}
+	out.Notes = append(out.Notes, workloadNotes(w)...)
+	return out
+}
+
+func (q *Question) whyChecked(w *simulate.CheckedWorkload) api.Why {
+	why := emptyWhy()
+	switch w.Cause {
+	case simulate.AllBound:
+	case simulate.RefusedByAdmission:
+		why.Summary = "The API server would refuse its pods: " + w.Admission.Refusal + "."
+	case simulate.Unchecked:
+		why.Summary = "Its pods pass every check that can be made, but not all can."
+		why.Notes = q.uncheckedNotes(w)
+	case simulate.KeptOffAllNodes:
+		why.Summary = "Every node that it selects has a taint that it does not tolerate."
+	case simulate.KeptOffAddedNodes:
+		why.Summary = "A taint would keep it off " + keptOffNames(w.KeptOff) + ", from the files."
+	case simulate.PodPending:
+		why = q.whyOf(w.Explanation)
+	case simulate.DaemonPodPending:
+		why = q.whyOf(w.Explanation)
+		why.Summary = fmt.Sprintf("Its pod would stay pending on %s. For the first: %s", names(w.Uncovered), why.Summary)
+	case simulate.RejectedByKubelet:
+		why = q.whyOf(w.Explanation)
+		why.Summary = "It names the node " + w.Manifest.Template.Spec.NodeName + ", whose kubelet would refuse it over a NoExecute taint."
+	case simulate.FirstPodWouldWait:
+		why.Notes = []string{fmt.Sprintf("It has no replicas. A first one would be %s: %s", w.Explanation.Verdict, q.causeText(w.Explanation))}
+	}
+	return why
+}
+
+func (q *Question) uncheckedNotes(w *simulate.CheckedWorkload) []string {
+	notes := slice.Map(w.Unknowns, func(u schedule.Unknown) string {
+		if u.Demand == schedule.VolumeClaims && u.Resource == "" {
+			return "A new claim of it does not wait for a pod, so where its volume will be, if it gets one, is not known."
+		}
+		return q.unknownText(u)
 	})
-	slices.SortStableFunc(queue, func(a, b *applicant) int {
-		return cmp.Or(order.Bools(a.daemonSet == nil, b.daemonSet == nil), cmp.Compare(b.first.Priority, a.first.Priority))
-	})
-	for _, w := range queue {
-		c.retire(w)
-		c.advance(w)
+	if doubt := DeviceDoubt(w.DeviceDoubt); doubt != "" {
+		notes = append(notes, "Its device claims cannot be fully judged: "+doubt+".")
 	}
-	// A later workload may have freed room, or be what an affinity waits for.
-	for progress := true; progress; {
-		progress = false
-		for _, w := range queue {
-			progress = c.advance(w) || progress
-		}
-	}
+	return notes
 }
 
-// retire takes a workload's old pods off their nodes, each after a new one is bound if the rollout works that way.
-func (c *checker) retire(w *applicant) {
-	var running []resident
-	for _, p := range w.old {
-		if node, found := c.scheduler.Index(p.Node()); found && p.Live() {
-			running = append(running, resident{p, node})
-		} else if found {
-			c.scheduler.Remove(p, node)
+func workloadNotes(w *simulate.CheckedWorkload) (notes []string) {
+	noteIf := func(holds bool, note string) {
+		if holds {
+			notes = append(notes, note)
 		}
 	}
-	for surges := w.Surges(w.replicas); len(running) > 0; {
-		if !surges || len(running)+w.made > w.replicas {
-			c.scheduler.Remove(running[0].Pod, running[0].node)
-			running = running[1:]
-		} else if p, _ := c.newPod(w, w.made, asKubelet); c.settle(w, c.scheduler.Place(p)) {
-			w.made++
-		} else {
-			surges, w.noSurge = false, noNode(c.scheduler, p)
-		}
+	selectsNothing := w.ExplainsCoverage() && w.Coverage.Selected == 0 && w.Cause != simulate.KeptOffAddedNodes
+	noteIf(selectsNothing, "It selects no node, so it would have no pod.")
+	if w.Manifest == nil {
+		return notes
 	}
-}
 
-// advance places as many more of a workload's pods as will go.
-func (c *checker) advance(w *applicant) (progress bool) {
-	if w.daemonSet != nil {
-		return c.advanceDaemon(w)
+	noteIf(w.WaitsInOrderFor != "", "Its pods start in order, so those after "+w.WaitsInOrderFor+" would not be created.")
+	noteIf(w.NoSurge != nil, "If its template has changed, the rollout may stall: it ends no old pod before a new one is ready, and for that one "+
+		noNode(w.FirstPod, w.NoSurge).Why+". Set maxUnavailable: 1, or add a node.")
+	for _, class := range w.Admission.Unknown {
+		notes = append(notes, "The "+class+" is not known here, so what it would add to the pods is left out.")
 	}
-	try := func(p *record.Pod) {
-		if c.settle(w, c.scheduler.Place(p)) {
-			progress = true
-		} else {
-			w.stuck = append(w.stuck, p)
-		}
-	}
-	retries := w.stuck
-	w.stuck = nil
-	for _, p := range retries {
-		try(p)
-	}
-	// Only a StatefulSet's pods differ, so that the next may fit where this one did not.
-	patience := 1
-	if w.Kind == "StatefulSet" && !w.InOrder {
-		patience = maxStuck
-	}
-	for ; w.made < w.replicas && len(w.stuck) < patience && c.placed <= maxPlaced; w.made++ {
-		p, _ := c.newPod(w, w.made, asKubelet)
-		try(p)
-	}
-	return progress
-}
-
-func (c *checker) advanceDaemon(w *applicant) (progress bool) {
-	nodes := slices.Collect(w.short.All())
-	for i, attempt := range c.scheduler.PlaceOnEach(w.first, w.short) {
-		if c.settle(w, attempt) {
-			w.short.Remove(nodes[i])
-			progress = true
-		}
-	}
-	return progress
-}
-
-// settle counts an attempt, and reports whether the pod was bound.
-func (c *checker) settle(w *applicant, a schedule.Attempt) bool {
-	if a.Node == nil {
-		return false
-	}
-	if w.placed++; w.daemonSet == nil {
-		c.placed++
-	}
-	w.unsure, w.evictedAgain = w.unsure || a.Unsure, w.evictedAgain || a.EvictedAgain
-	for _, victim := range a.Victims {
-		switch other := c.byWorkload[workloadOf(victim)]; {
-		case other == nil:
-			w.victims = append(w.victims, victim)
-		case !victim.Is(record.Proposed): // it was to go anyway
-		case other.daemonSet != nil:
-			node, _ := c.scheduler.Index(a.Node.Name)
-			other.placed--
-			other.short.Add(node)
-		default:
-			other.placed, other.stuck = other.placed-1, append(other.stuck, victim)
-		}
-	}
-	return true
+	spec := &w.Manifest.Template.Spec
+	noteIf(len(spec.SchedulingGates) > 0, "Its pods wait behind a scheduling gate. They are judged as if that were lifted.")
+	noteIf(spec.NodeName != "" && w.Coverage == nil, "It names its node, so the scheduler has no say, and NoSchedule taints do not apply.")
+	noteIf(w.FirstPod.Scheduler != "" && w.Placed == w.Replicas,
+		"It is for the scheduler "+w.FirstPod.Scheduler+", and is judged here by the default scheduler's rules.")
+	noteIf(w.EvictedAgain,
+		"Some of its pods have room only on nodes whose NoExecute taint they tolerate for a while, so they would be evicted again and again.")
+	return notes
 }

@@ -1,12 +1,17 @@
 package text_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -22,12 +27,15 @@ func workload(kind, name, spec, pod string) string {
 		"containers: [{resources: {limits: {cpu: 1}}}], %s}}, %s}\n", kind, name, pod, spec)
 }
 
+func manifestsOf(manifests string) *manifest.Set {
+	return story.Must(files.Files{Paths: []string{"-"}, Stdin: strings.NewReader(manifests)}.Manifests("default"))
+}
+
 func check(t testing.TB, view state.View, manifests string) *api.Check {
 	t.Helper()
-	set := story.Must(files.Files{Paths: []string{"-"}, Stdin: strings.NewReader(manifests)}.Manifests("default"))
 	installed := manifest.Admission{}
 	installed.PriorityClasses.Whole = true
-	return story.Must(text.Check(view, set, installed, 0))
+	return story.Must(text.AnswerCheck(context.Background(), view, manifestsOf(manifests), installed, 0))
 }
 
 func outcomes(c *api.Check) string {
@@ -65,6 +73,12 @@ func TestCheck(t *testing.T) {
 		zoneB   = "---\nkind: StorageClass\nmetadata: {name: b, annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}\nprovisioner: a\n" +
 			"volumeBindingMode: WaitForFirstConsumer\nallowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [b]}]}]\n"
 	)
+	defaultClass := func(name, zone string, created float64) sample.ClassBuilder {
+		class := sample.StorageClass(name).InZone(zone)
+		class.Annotations = map[string]string{record.DefaultClassAnnotation: "true"}
+		class.CreationTimestamp = metav1.NewTime(story.Second(created))
+		return class
+	}
 	agent := sample.DaemonSet(sample.Pod("agent").Request("cpu", "1"))
 	for name, c := range map[string]struct {
 		cluster         []sample.Part
@@ -103,6 +117,12 @@ func TestCheck(t *testing.T) {
 			workload("Job", "all", "", "tolerations: [{operator: Exists}]") + workload("Job", "gpu", "", "tolerations: [{key: gpu}]"),
 			"all 1/1 fits [tolerates_all]; gpu 1/1 fits [on_gpu_node_without_gpu]"},
 
+		"a request that would overflow": {[]sample.Part{small("a")},
+			workload("Job", "j", "", "initContainers: [{name: i, resources: {requests: {cpu: '9223372036854775807'}}}]"), "j 0/1 no_room fails"},
+		"pods on a node that comes with the files count once": {[]sample.Part{small("a"), web("w-1", "new"), web("w-2", "new")},
+			workload("Deployment", "web", "", "") + "---\nkind: Node\nmetadata: {name: new}\n", "web 2/2 fits"},
+		"of two default classes the newest wins": {[]sample.Part{small("b").InZone("b"), defaultClass("a-old", "a", -9), defaultClass("new", "b", -1), defaultClass("z-old", "a", -5)},
+			workload("StatefulSet", "db", "replicas: 1, "+claims, ""), "db 1/1 fits"},
 		"a claim template takes the default class": {[]sample.Part{small("a").InZone("a"), small("b").InZone("b"), sample.StorageClass("other")},
 			workload("StatefulSet", "db", "replicas: 3, "+claims, "") + zoneB, "db 2/3 no_room fails"},
 		"a claim that exists stays where it is": {[]sample.Part{small("a").InZone("a").Cordon(), small("b").InZone("b"), sample.StorageClass("other"), sample.Disk("data-db-0", "a")},
@@ -164,7 +184,7 @@ func TestCheckNamesThePoolsThatADaemonSetWouldMiss(t *testing.T) {
 }
 
 func TestEveryKindThatFailsAGateCanBeAccepted(t *testing.T) {
-	for _, kind := range slices.Concat(text.CheckKinds(), text.WhatIfKinds()) {
+	for _, kind := range slices.Concat(simulate.CheckKinds(), simulate.WhatIfKinds()) {
 		if !slices.ContainsFunc(report.AllKinds(), func(k report.KindInfo) bool { return k.Kind == kind }) {
 			t.Errorf("accept does not know %s", kind)
 		}

@@ -1,20 +1,21 @@
 package text
 
 import (
+	"cmp"
+	"context"
+	"slices"
 	"strings"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-// A change is what is done to the nodes.
-type change interface {
-	rehearse(q *Question, targets []*state.Node) (*api.WhatIf, error)
-}
-
-// WhatIf works out what a proposal would do, and changes nothing.
-func WhatIf(v state.View, proposal Proposal, limit int) (*api.WhatIf, error) {
-	c, selector, err := proposal.parse()
+// AnswerWhatIf works out what a proposal would do, and changes nothing. If the context ends first, it returns the context's error.
+func AnswerWhatIf(ctx context.Context, v state.View, proposal Proposal, limit int) (*api.WhatIf, error) {
+	parsed, err := proposal.parse()
 	if err != nil {
 		return nil, err
 	}
@@ -22,17 +23,81 @@ func WhatIf(v state.View, proposal Proposal, limit int) (*api.WhatIf, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := q.refuseValues(selector, proposal.Taints); err != nil {
+	if err := q.refuseValues(parsed.selector, proposal.Taints); err != nil {
 		return nil, err
 	}
-	targets, err := findTargets(q, proposal.Nodes, selector)
+	w, err := q.whatIf(ctx, parsed)
 	if err != nil {
 		return nil, err
 	}
-	w, err := c.rehearse(q, targets)
-	if err != nil {
-		return nil, err
-	}
-	w.Answer, w.Selector = q.Head, strings.TrimSpace(proposal.Selector)
+	w.Action = parsed.action
+	w.Selector = strings.TrimSpace(proposal.Selector)
+	w.Answer = q.Head
 	return w, nil
+}
+
+func (q *Question) whatIf(ctx context.Context, p *parsedProposal) (*api.WhatIf, error) {
+	if p.action == api.TaintDevices {
+		return q.whatIfDevices(ctx, p.Rules)
+	}
+	nodes, err := q.findTargets(p.Nodes, p.selector)
+	if err != nil {
+		return nil, err
+	}
+	switch p.action {
+	case api.DrainNodes:
+		return q.whatIfDrain(ctx, nodes, p.Force)
+	case api.LoseNodes:
+		return q.whatIfLose(ctx, nodes)
+	default:
+		return q.whatIfTaint(ctx, nodes, p.edits)
+	}
+}
+
+func (q *Question) cluster() simulate.Cluster {
+	return simulate.Cluster{Snapshot: q.Snapshot, Now: q.Now, FromFiles: q.Head.Source == state.SourceFile}
+}
+
+// describeResult has all that the kinds of what-if have in common. Lists are cut before they are described, since they may hold every pod.
+func (q *Question) describeResult(r *simulate.Result, notes []string) *api.WhatIf {
+	describePod := func(o *simulate.Outcome) api.WhatIfPod { return q.whatIfPod(r, o) }
+	changed := slice.Filter(r.Pods, func(o *simulate.Outcome) bool { return o.Changed })
+	return &api.WhatIf{
+		Nodes:  slice.Map(Cut(q, "nodes", r.Nodes), func(n *state.Node) string { return n.Name }),
+		Add:    []taint.Taint{},
+		Remove: []taint.Taint{},
+
+		Findings:     r.Findings.Failing,
+		FindingKinds: r.Findings.Kinds,
+		FindingList:  q.FindingList(r.Findings.List),
+		Tally:        q.tally(r.Pods),
+		Caused:       q.tally(changed),
+
+		Pods:              slice.Map(Cut(q, "pods", q.mostUrgentFirst(r.Pods)), describePod),
+		Finished:          slice.Map(Cut(q, "finishedPods", r.Finished), PodRef),
+		Preempted:         slice.Map(Cut(q, "preemptedPods", q.mostUrgentFirst(r.Preempted)), describePod),
+		Workloads:         Cut(q, "workloadsLosingAllReplicas", q.emptiedWorkloads(r.Emptied)),
+		Unschedulable:     slice.Map(Cut(q, "unschedulableWorkloads", r.Unschedulable), unschedulableWorkload),
+		Freed:             slice.Map(Cut(q, "freedPods", withRoomFirst(r.Freed)), q.whatIfPending),
+		FreedReplacements: q.tally(r.Freed).Replacements,
+		Blocked:           slice.Map(Cut(q, "blockedPods", r.Blocked), q.whatIfPending),
+		DaemonSets:        slice.Map(Cut(q, "daemonSets", r.DaemonSets), daemonSetChange),
+		Notes:             OrEmpty(append(notes, q.resultNotes(r)...)),
+	}
+}
+
+func (q *Question) emptiedWorkloads(emptied []simulate.EmptiedWorkload) []api.EvictedWorkload {
+	all := slice.Map(emptied, func(w simulate.EmptiedWorkload) api.EvictedWorkload {
+		return api.EvictedWorkload{WorkloadRef: WorkloadRef(w.First.Workload), Replicas: w.Replicas, AfterSeconds: q.SecondsUntil(w.At)}
+	})
+	slices.SortStableFunc(all, func(a, b api.EvictedWorkload) int { return cmp.Compare(a.AfterSeconds, b.AfterSeconds) })
+	return all
+}
+
+func unschedulableWorkload(w simulate.UnschedulableWorkload) api.UnschedulableWorkload {
+	return api.UnschedulableWorkload{WorkloadRef: WorkloadRef(w.First.Workload), Pod: w.First.Name, Pods: w.Pods, NoNode: noNode(w.First, w.NoNode)}
+}
+
+func daemonSetChange(ds simulate.DaemonSetChange) api.WhatIfDaemonSet {
+	return api.WhatIfDaemonSet{Namespace: ds.Namespace, Name: ds.Name, Gained: ds.Gained, Lost: ds.Lost}
 }

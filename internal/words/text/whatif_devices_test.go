@@ -1,6 +1,7 @@
 package text_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -44,7 +45,7 @@ func TestRehearsingADeviceTaintRule(t *testing.T) {
 		"a mistyped pool":    {begin(plain), rule("NoExecute").On("o"), "selects no device"},
 		"a pod that waits":   {begin(plain, sample.Pod("new").ClaimingFrom("gpu")), rule("NoSchedule").On("m"), "blocked:1"},
 	} {
-		w := story.Must(text.WhatIf(c.View(), text.Proposal{Rules: []*record.DeviceTaintRule{record.NewDeviceTaintRule(c.rule.DeviceTaintRule, nil, nil)}}, 0))
+		w := story.Must(text.AnswerWhatIf(context.Background(), c.View(), text.Proposal{Rules: []*record.DeviceTaintRule{record.NewDeviceTaintRule(c.rule.DeviceTaintRule, nil, nil)}}, 0))
 		var got string
 		for _, p := range w.Pods {
 			got += fmt.Sprintf("%s %s %d %t %s; ", p.Name, p.Outcome, p.AfterSeconds, p.Tolerates, p.Replacement)

@@ -1,14 +1,18 @@
 package text_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
@@ -17,7 +21,7 @@ import (
 )
 
 func rehearse(v state.View, action api.Action, nodes ...string) *api.WhatIf {
-	return story.Must(text.WhatIf(v, text.Proposal{Action: action, Nodes: nodes}, 0))
+	return story.Must(text.AnswerWhatIf(context.Background(), v, text.Proposal{Action: action, Nodes: nodes}, 0))
 }
 
 func replicaOf(app, name, node string) sample.PodBuilder {
@@ -64,12 +68,11 @@ func TestDrain(t *testing.T) {
 func TestADrainDoesNotPassWhereBudgetsCannotBeRead(t *testing.T) {
 	v := story.Begin(sample.Node("a"), sample.Node("b"), replicaOf("web", "web-1", "a")).View()
 	v.Resources = map[string]state.Availability{"poddisruptionbudgets": state.Unreadable}
-	if w := rehearse(v, api.DrainNodes, "a"); !strings.Contains(w.Drain.Summary, "provided that the cluster has no disruption budget") || w.Findings != 0 {
-		t.Errorf("from files: %+v", w.Drain)
-	}
-	v.Source = state.SourceCluster
-	if w := rehearse(v, api.DrainNodes, "a"); w.Drain.Outcome != api.DrainUnknown || w.Findings != 1 {
-		t.Errorf("%+v", w.Drain)
+	for _, source := range []state.SourceKind{state.SourceFile, state.SourceCluster} {
+		v.Source = source
+		if w := rehearse(v, api.DrainNodes, "a"); w.Drain.Outcome != simulate.DrainUnknown || w.Findings != 1 {
+			t.Errorf("from a %s: %+v", source, w.Drain)
+		}
 	}
 }
 
@@ -84,7 +87,7 @@ func TestADrainSaysWhenItCountsOnAPodReturning(t *testing.T) {
 func TestANamespaceFilterHidesNoHang(t *testing.T) {
 	w := rehearse(story.BeginWith(state.Options{Namespaces: []string{"shop"}},
 		sample.Node("a"), replicaOf("secret", "secret-1", "a"), sample.Budget("secret", "app=secret").MinAvailable("1")).View(), api.DrainNodes, "a")
-	if w.Drain.Outcome != api.DrainHangs || w.Findings != 1 || strings.Contains(fmt.Sprint(*w, *w.Drain), "secret") {
+	if w.Drain.Outcome != simulate.DrainHangs || w.Findings != 1 || strings.Contains(fmt.Sprint(*w, *w.Drain), "secret") {
 		t.Errorf("%+v %+v", w, w.Drain)
 	}
 }
@@ -102,4 +105,66 @@ func TestLoss(t *testing.T) {
 	}
 	story.Listed(t, w.Loss.Down, func(d api.DownWorkload) string { return fmt.Sprintln(d.Workload, d.ComesBack, d.AfterSeconds) },
 		"cache false 0", "db false 0", "operator false 0", "web true 350")
+}
+
+// The report sees the same nodes a quarter of an hour after they died, with the pods as the controllers leave them.
+func TestALossForetellsTheOutagesOfAReport(t *testing.T) {
+	cluster := func(died time.Time) sample.Cluster {
+		node := func(name, zone string) sample.NodeBuilder {
+			n := sample.Node(name).InZone(zone)
+			if zone == "1" && !died.IsZero() {
+				n.Unreachable(died)
+			}
+			return n
+		}
+		evicted := func(p sample.PodBuilder) sample.PodBuilder {
+			if died.IsZero() {
+				return p
+			}
+			return p.Evicted(died.Add(5 * time.Minute))
+		}
+		member := func(app, name, node string) sample.PodBuilder {
+			return replicaOf(app, name, node).OwnedBy("StatefulSet", app)
+		}
+		c := sample.Of(node("a", "1"), node("b", "1"), node("c", "2"),
+			evicted(member("db", "db-0", "a")), sample.StatefulSet(1, sample.Pod("db")),
+			evicted(replicaOf("kafka", "kafka-0", "a").OwnedBy("StrimziPodSet", "kafka")),
+			evicted(member("zk", "zk-0", "a")), evicted(member("zk", "zk-1", "b")), member("zk", "zk-2", "c"),
+			sample.Budget("zk", "app=zk").MinAvailable("2"),
+			sample.Pod("clinging-1").OwnedBy("Deployment", "clinging").Tolerate(corev1.TaintNodeUnreachable).On("a").Ready(),
+			sample.Pod("patient-1").OwnedBy("Deployment", "patient").TolerateFor(corev1.TaintNodeUnreachable, 7200).On("a").Ready(),
+			evicted(replicaOf("web", "web-1", "a")),
+			evicted(replicaOf("zonal", "zonal-1", "a").Select(corev1.LabelTopologyZone, "1")),
+			evicted(replicaOf("batch", "batch-1", "a").OwnedBy("Job", "batch").Select(corev1.LabelTopologyZone, "1")),
+		)
+		if died.IsZero() {
+			return c
+		}
+		waiting := sample.Pod("zonal-2").OwnedBy("Deployment", "zonal").Admitted().Select(corev1.LabelTopologyZone, "1")
+		return sample.Of(c, replicaOf("web", "web-2", "c"), waiting.Created(died.Add(5*time.Minute)).Unschedulable(""))
+	}
+	outages := func(findings []api.Finding) (all []string) {
+		for _, f := range findings {
+			if f.Kind == report.WorkloadDown || f.Kind == report.QuorumLost || f.Kind == report.ZoneDown {
+				all = append(all, strings.TrimSpace(fmt.Sprint(f.Kind, " ", f.Subject.Workload)))
+			}
+		}
+		slices.Sort(all)
+		return all
+	}
+	want := []string{
+		"quorum_lost zk", "workload_down clinging", "workload_down db", "workload_down kafka", "workload_down patient", "workload_down zonal", "zone_down",
+	}
+	foretold := rehearse(story.Begin(cluster(time.Time{})).View(), api.LoseNodes, "a", "b").FindingList
+	reported := story.Must(text.Summary(story.Begin(cluster(story.Second(-900))).View(), 0)).FindingList
+	if !slices.Equal(outages(foretold), want) || !slices.Equal(outages(reported), want) {
+		t.Errorf("foretold %q\nreported %q", outages(foretold), outages(reported))
+	}
+}
+
+func TestARefusalNamesTheNodeThatAPendingPodLandsOn(t *testing.T) {
+	w := rehearse(story.Begin(sample.Node("a"), sample.Pod("bare").Tolerate("")).View(), api.DrainNodes, "a")
+	if !strings.Contains(w.Drain.Summary, "refuse to drain a without") || w.FindingList[0].Subject.Pod != "bare" || w.FindingList[0].Subject.Node != "a" {
+		t.Errorf("%s %+v", w.Drain.Summary, w.FindingList)
+	}
 }

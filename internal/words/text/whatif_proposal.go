@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
@@ -39,66 +40,92 @@ const (
 	oneByOne   = "it cannot hold a comma or a space; give each as an argument or a parameter of its own"
 )
 
+// parsedProposal is a proposal that is sound for some cluster.
+type parsedProposal struct {
+	Proposal
+	action   api.Action
+	selector labels.Selector
+	edits    simulate.Edits
+}
+
 // Validate finds what is wrong with the proposal for any cluster, as an InputError.
 func (p Proposal) Validate() error {
-	_, _, err := p.parse()
+	_, err := p.parse()
 	return err
 }
 
-func (p Proposal) parse() (change, labels.Selector, error) {
-	switch {
-	case len(p.Rules) > 0:
-		return deviceRules(p.Rules), nil, nil
-	case (len(p.Nodes) == 0) == (strings.TrimSpace(p.Selector) == ""):
-		return nil, nil, BadInput("name either a node or a selector")
-	case len(p.Selector) > maxSelectorLen:
-		return nil, nil, BadInput("the selector is longer than %d characters", maxSelectorLen)
+func (p Proposal) parse() (*parsedProposal, error) {
+	if len(p.Rules) > 0 {
+		return &parsedProposal{Proposal: p, action: api.TaintDevices}, nil
+	}
+	selector, err := p.parseTargets()
+	if err != nil {
+		return nil, err
+	}
+	parsed := &parsedProposal{Proposal: p, action: cmp.Or(p.Action, api.TaintNodes), selector: selector}
+	if err := parsed.checkOptions(); err != nil {
+		return nil, err
+	}
+	if parsed.action == api.TaintNodes {
+		parsed.edits, err = parseEdits(p.Taints)
+	}
+	return parsed, err
+}
+
+func (p Proposal) parseTargets() (labels.Selector, error) {
+	hasNodes := len(p.Nodes) > 0
+	hasSelector := strings.TrimSpace(p.Selector) != ""
+	if hasNodes == hasSelector {
+		return nil, BadInput("name either a node or a selector")
 	}
 	for _, name := range p.Nodes {
 		if strings.ContainsAny(name, separators) {
-			return nil, nil, BadInput("invalid node name %q: "+oneByOne, name)
+			return nil, BadInput("invalid node name %q: "+oneByOne, name)
 		}
 	}
-	selector, err := labels.Parse(p.Selector)
-	if err != nil {
-		return nil, nil, BadInput("invalid selector %q: %v", p.Selector, err)
-	}
-	c, err := p.change()
-	return c, selector, err
+	return parseNodeSelector(p.Selector)
 }
 
-func (p Proposal) change() (change, error) {
-	switch action := cmp.Or(p.Action, api.TaintNodes); {
-	case !slices.Contains([]api.Action{api.TaintNodes, api.DrainNodes, api.LoseNodes}, action):
-		return nil, BadInput("unknown action %q; it is taint, drain or lose", action)
-	case p.Force && action != api.DrainNodes:
-		return nil, BadInput("force goes only with a drain")
-	case action == api.TaintNodes:
-		return parseEdits(p.Taints)
-	case len(p.Taints) > 0:
-		return nil, BadInput("a drain or a loss takes nodes, and no taint such as %q", p.Taints[0])
-	case action == api.DrainNodes:
-		return &drain{force: p.Force}, nil
+func parseNodeSelector(written string) (labels.Selector, error) {
+	if len(written) > maxSelectorLen {
+		return nil, BadInput("the selector is longer than %d characters", maxSelectorLen)
 	}
-	return &loss{}, nil
+	selector, err := labels.Parse(written)
+	if err != nil {
+		return nil, BadInput("invalid selector %q: %v", written, err)
+	}
+	return selector, nil
+}
+
+// checkOptions refuses what the action would ignore.
+func (p *parsedProposal) checkOptions() error {
+	switch {
+	case !slices.Contains([]api.Action{api.TaintNodes, api.DrainNodes, api.LoseNodes}, p.action):
+		return BadInput("unknown action %q; it is taint, drain or lose", p.action)
+	case p.Force && p.action != api.DrainNodes:
+		return BadInput("force goes only with a drain")
+	case len(p.Taints) > 0 && p.action != api.TaintNodes:
+		return BadInput("a drain or a loss takes nodes, and no taint such as %q", p.Taints[0])
+	}
+	return nil
 }
 
 // findTargets keeps the order of the names, in which kubectl drains.
-func findTargets(q *Question, names []string, selector labels.Selector) (nodes []*state.Node, err error) {
-	if len(names) == 0 && selector != nil {
-		if nodes = slice.Filter(q.Nodes, func(n *state.Node) bool { return selector.Matches(n.Record.Labels) }); len(nodes) == 0 {
+func (q *Question) findTargets(named []string, selector labels.Selector) ([]*state.Node, error) {
+	if len(named) == 0 {
+		picked := slice.Filter(q.Nodes, func(n *state.Node) bool { return selector.Matches(n.Record.Labels) })
+		if len(picked) == 0 {
 			return nil, &NotFoundError{Message: "no node matches the selector"}
 		}
+		return picked, nil
 	}
-	named := map[string]bool{}
-	for _, name := range names {
+	var nodes []*state.Node
+	for _, name := range named {
 		n, err := q.FindNode(name)
 		if err != nil {
 			return nil, err
 		}
-		if !named[name] {
-			nodes, named[name] = append(nodes, n), true
-		}
+		nodes = appendNew(nodes, n)
 	}
 	return nodes, nil
 }

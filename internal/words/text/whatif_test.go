@@ -1,12 +1,18 @@
 package text_test
 
 import (
+	"bytes"
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
@@ -14,8 +20,12 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
+func whatIf(v state.View, p text.Proposal) *api.WhatIf {
+	return story.Must(text.AnswerWhatIf(context.Background(), v, p, 0))
+}
+
 func whatIfOn(v state.View, node string, taints ...string) *api.WhatIf {
-	return story.Must(text.WhatIf(v, text.Proposal{Nodes: []string{node}, Taints: taints}, 0))
+	return whatIf(v, text.Proposal{Nodes: []string{node}, Taints: taints})
 }
 
 func outcomeLine(p api.WhatIfPod) string {
@@ -74,7 +84,7 @@ func TestWhatIfFindsWorkloadsThatLoseEveryReplica(t *testing.T) {
 		replica("unlucky", "a"), replica("unlucky", "dead"),
 		replica("single", "b"), replica("unrelated", "dead"),
 	).View()
-	w := story.Must(text.WhatIf(v, text.Proposal{Selector: "pool in (x)", Taints: []string{"m:NoExecute"}}, 0))
+	w := story.Must(text.AnswerWhatIf(context.Background(), v, text.Proposal{Selector: "pool in (x)", Taints: []string{"m:NoExecute"}}, 0))
 	story.Listed(t, w.Workloads, func(w api.EvictedWorkload) string { return fmt.Sprintln(w.Workload, w.Replicas, w.AfterSeconds) },
 		"both 2 0", "single 1 0", "unlucky 2 300")
 }
@@ -95,7 +105,7 @@ func TestWhatIfFreesAndBlocksPendingPods(t *testing.T) {
 }
 
 func TestWhatIfCountsOnlyWhatItCauses(t *testing.T) {
-	v := story.BeginWith(state.Options{RedactValues: true},
+	v := story.Begin(
 		sample.Node("n").Unreachable(story.Opening).Taint("team=ml:NoSchedule"),
 		sample.Pod("doomed").Admitted().On("n"), sample.Pod("done").Admitted().On("n").Phase("Succeeded"),
 	).View()
@@ -126,10 +136,10 @@ func TestWhatIfFailsOnWhatCouldNotBeRescheduled(t *testing.T) {
 
 	closeAll := text.Proposal{Nodes: []string{"a", "b"}, Taints: []string{"x:NoSchedule"}}
 	busy := sample.Of(idle, sample.Pod("web-1").OwnedBy("Deployment", "web").On("a"))
-	if w = story.Must(text.WhatIf(story.Begin(busy).View(), closeAll, 0)); fmt.Sprint(w.FindingKinds) != "map[cannot_reschedule:1]" {
+	if w = story.Must(text.AnswerWhatIf(context.Background(), story.Begin(busy).View(), closeAll, 0)); fmt.Sprint(w.FindingKinds) != "map[cannot_reschedule:1]" {
 		t.Errorf("every node closed: %+v", w)
 	}
-	w = story.Must(text.WhatIf(story.Begin(busy, sample.NodePool("general")).View(), closeAll, 0))
+	w = story.Must(text.AnswerWhatIf(context.Background(), story.Begin(busy, sample.NodePool("general")).View(), closeAll, 0))
 	if w.Findings != 0 || !strings.Contains(fmt.Sprint(w.Notes), "depends on new nodes from general") {
 		t.Errorf("with a pool: %+v", w)
 	}
@@ -187,7 +197,7 @@ func BenchmarkAnswers(b *testing.B) {
 			if p.Action == "" {
 				p.Taints = []string{"a:NoExecute"}
 			}
-			return func() { story.Must(text.WhatIf(v, p, 100)) }
+			return func() { story.Must(text.AnswerWhatIf(context.Background(), v, p, 100)) }
 		}
 		for _, question := range []struct {
 			name string
@@ -209,5 +219,63 @@ func BenchmarkAnswers(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestATrialGivesBackTheVolumesThatItTook(t *testing.T) {
+	scratch := func(app string) sample.PodBuilder {
+		p := replicaOf(app, app+"-1", "a")
+		template := &corev1.PersistentVolumeClaimTemplate{Spec: sample.Claim("scratch").Class("local").Spec}
+		p.Spec.Volumes = []corev1.Volume{{Name: "scratch", VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{VolumeClaimTemplate: template}}}}
+		return p
+	}
+	cluster := sample.Of(sample.Node("a"), sample.Node("b"), sample.StorageClass("local").Static(), scratch("one"), scratch("other"),
+		sample.Volume("on-a").Class("local").LocalTo("a"))
+	if w := whatIfOn(story.Begin(cluster).View(), "a", "m:NoSchedule"); len(w.Unschedulable) != 2 {
+		t.Errorf("with no volume on b: %+v", w.Unschedulable)
+	}
+	if w := whatIfOn(story.Begin(cluster, sample.Volume("on-b").Class("local").LocalTo("b")).View(), "a", "m:NoSchedule"); w.Findings != 0 {
+		t.Errorf("each workload could have the volume on b: %+v", w.Unschedulable)
+	}
+}
+
+func TestWhatCannotBeReadFailsAWhatIf(t *testing.T) {
+	v := story.Begin(sample.Node("a").InZone("1"), sample.Node("b").InZone("1"), sample.Disk("data", "1"),
+		replicaOf("db", "db-1", "a").Mount("data")).View()
+	v.Source = state.SourceCluster
+	v.Resources = map[string]state.Availability{"persistentvolumes": state.Unreadable}
+	w := rehearse(v, api.DrainNodes, "a")
+	if fates(w) != "db-1 unknown" || fmt.Sprint(w.FindingKinds) != "map[undetermined:1]" || !strings.Contains(fmt.Sprint(w.Notes), "persistentvolumes") {
+		t.Errorf("%s %v %q", fates(w), w.FindingKinds, w.Notes)
+	}
+}
+
+func TestWhatIfSaysWhenACountdownIsUndated(t *testing.T) {
+	notes := func(n sample.NodeBuilder) string {
+		saved := files.Files{Paths: []string{"-"}, Stdin: bytes.NewReader(sample.Of(n, sample.Pod("p").TolerateFor("a", 60).On("n")).Dump())}
+		v := story.Must(saved.View(story.Opening, state.New(state.Options{}), func(string, int) {}))
+		return fmt.Sprint(whatIfOn(v, "n", "b:NoSchedule").Notes)
+	}
+	const undated = "do not say when a was added"
+	if got := notes(sample.Node("n").Taint("a:NoExecute")); !strings.Contains(got, undated) {
+		t.Errorf("with no date: %s", got)
+	}
+	if got := notes(sample.Node("n").TaintSince(story.Opening, "a:NoExecute")); strings.Contains(got, undated) {
+		t.Errorf("with a date: %s", got)
+	}
+}
+
+func TestNoSimulationNamesAPoolUnderRedaction(t *testing.T) {
+	const pool = "---\napiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: secret-too}\nspec: {weight: 1, template: {spec: {}}}\n"
+	answers := func(options state.Options) string {
+		v := story.BeginWith(options, sample.Node("a"), sample.NodePool("secret"), replicaOf("web", "web-1", "a")).View()
+		all := []any{rehearse(v, api.DrainNodes, "a"), check(t, v, pool+workload("Job", "j", "parallelism: 20", ""))}
+		return string(story.Must(json.Marshal(all)))
+	}
+	if plain := answers(state.Options{}); !strings.Contains(plain, `"secret"`) || !strings.Contains(plain, "secret-too") {
+		t.Errorf("the pools are missing even without redaction: %s", plain)
+	}
+	if redacted := answers(state.Options{RedactValues: true}); strings.Contains(redacted, "secret") {
+		t.Error(redacted)
 	}
 }

@@ -1,0 +1,199 @@
+package simulate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+)
+
+// WhatIfKinds lists the findings that a what-if can have.
+func WhatIfKinds() []report.Kind {
+	return []report.Kind{
+		report.DrainHangs, report.DrainRefused, report.DrainUnknown, report.CannotReschedule, report.PodsPreempted,
+		report.LosingAllReplicas, report.PodsEvicted, report.PodsBlocked, report.PodsStranded, report.TaintsEveryDevice,
+		report.WorkloadDown, report.QuorumLost, report.ZoneDown, report.Undetermined,
+	}
+}
+
+// CheckKinds lists what a check can be made to fail on: the verdicts on pods that are not placed, and the risks.
+func CheckKinds() []report.Kind {
+	var kinds []report.Kind
+	for _, verdict := range blame.Verdicts {
+		if !verdict.OnItsWay() {
+			kinds = append(kinds, report.Kind(verdict))
+		}
+	}
+	kinds = append(kinds, report.PodsRefused, report.PodsRejected, report.RolloutStalls)
+	return append(kinds, report.Risks()...)
+}
+
+// Findings are what a simulation has found.
+type Findings struct {
+	// List is grouped and ranked as in a report. It also has the planned and the accepted, which the counts leave out.
+	List []report.Finding
+	// Failing counts the pods, workloads and nodes that fail a gate. One with several findings counts once.
+	Failing int
+	// Kinds counts by kind, and includes the kinds that fail a gate only if it names them.
+	Kinds map[report.Kind]int
+}
+
+// findingSet counts findings as they come, so that one for each of 150,000 pods need not be kept.
+type findingSet struct {
+	list             *report.FindingList
+	failing          map[failure]struct{}
+	failingWorkloads int
+}
+
+// failure is what Findings.Failing counts: a pod, a node, a zone or a quorum.
+type failure struct {
+	pod        *record.Pod
+	node, zone string
+	workload   record.Workload
+}
+
+func newFindingSet(s *state.Snapshot) *findingSet {
+	return &findingSet{list: report.NewFindingList(s.Accept), failing: map[failure]struct{}{}}
+}
+
+// add takes a finding that fails a gate. pod is the one that it is about, or nil. It reports whether the finding counts.
+func (fs *findingSet) add(f report.Finding, pod *record.Pod) bool {
+	counts := fs.list.Add(f)
+	if counts {
+		fs.failing[failure{pod, f.Node, f.Zone, f.Workload}] = struct{}{}
+	}
+	return counts
+}
+
+// addWorkload is add for the one failing finding that a checked workload can have.
+func (fs *findingSet) addWorkload(f report.Finding) bool {
+	counts := fs.list.Add(f)
+	if counts {
+		fs.failingWorkloads++
+	}
+	return counts
+}
+
+// addOptional is add for a finding that fails only a gate which names its kind.
+func (fs *findingSet) addOptional(f report.Finding) bool {
+	return fs.list.Add(f)
+}
+
+func (fs *findingSet) addPod(kind report.Kind, p *record.Pod, key string) {
+	fs.add(report.Finding{Kind: kind, Subject: podSubject(p, key)}, p)
+}
+
+func (fs *findingSet) result() Findings {
+	list := fs.list.Ranked()
+	return Findings{List: list, Failing: len(fs.failing) + fs.failingWorkloads, Kinds: report.CountByKind(list)}
+}
+
+func podSubject(p *record.Pod, key string) report.Subject {
+	return report.Subject{Workload: p.Workload, Pod: p.Name, Node: p.Node(), Key: key}
+}
+
+// cause is why pods leave their nodes.
+type cause int
+
+const (
+	byTaint cause = iota
+	byDrain
+	byLoss
+)
+
+// findingsOf turns outcomes into findings, for every kind of what-if.
+func findingsOf(r *Result, cause cause, found *findingSet) Findings {
+	for _, o := range r.Pods {
+		if !o.Changed || o.PerNode() {
+			continue
+		}
+		key := cmp.Or(o.Key(), r.ClosingKey(o.Pod))
+		// A drain is meant to evict and a loss cannot help it, so there an eviction counts only if the pod does not come back.
+		if o.Evicted && cause == byTaint {
+			found.addPod(report.PodsEvicted, o.Pod, key)
+		}
+		switch {
+		case o.isStranded():
+			found.addPod(report.PodsStranded, o.Pod, key)
+		case o.cannotBeRescheduled(), o.Then == Unmanaged && cause == byLoss:
+			found.addPod(report.CannotReschedule, o.Pod, key)
+		case o.dependsOnUnreadable:
+			found.addPod(report.Undetermined, o.Pod, key)
+		}
+	}
+	for _, o := range slices.Concat(r.Pods, r.Freed, r.Preempted) {
+		if o.preemptedByChange {
+			found.addPod(report.PodsPreempted, o.Pod, "")
+		}
+	}
+	for _, o := range r.Blocked {
+		found.addPod(report.PodsBlocked, o.Pod, r.ClosingKey(o.Pod))
+	}
+	for _, workload := range r.Unschedulable {
+		switch {
+		case len(workload.NoNode.Pools) > 0:
+		case len(workload.NoNode.Unknowns) > 0:
+			found.addPod(report.Undetermined, workload.First, r.ClosingKey(workload.First))
+		default:
+			found.addPod(report.CannotReschedule, workload.First, r.ClosingKey(workload.First))
+		}
+	}
+	for _, workload := range r.Down {
+		key := cmp.Or(workload.Best.Key(), r.ClosingKey(workload.Best.Pod))
+		if workload.StaysDown() || workload.outlastsNode {
+			found.addPod(report.WorkloadDown, workload.Best.Pod, key)
+		}
+		// Pods on a lost node stop serving whether or not they are evicted.
+		if cause == byLoss {
+			found.addPod(report.LosingAllReplicas, workload.Best.Pod, key)
+		}
+	}
+	if cause != byLoss {
+		for _, workload := range r.Emptied {
+			subject := podSubject(workload.First.Pod, workload.First.Key())
+			found.add(report.Finding{Kind: report.LosingAllReplicas, Subject: subject, Planned: cause == byDrain}, workload.First.Pod)
+		}
+	}
+	return found.result()
+}
+
+func (o *Outcome) isStranded() bool {
+	staysOnDeadNode := o.Stays == StayReason(report.ToleratesForever) || o.Stays == StayReason(report.NoEvictionTaint)
+	return staysOnDeadNode || o.Then == NotReplaced
+}
+
+func (o *Outcome) cannotBeRescheduled() bool {
+	return o.Then == Nowhere || o.Then == EvictedAgain || o.Then == VolumeHeld
+}
+
+// checkFindings is findingsOf for a check, whose findings are about whole workloads. It marks those that are accepted.
+func checkFindings(s *state.Snapshot, workloads []*CheckedWorkload) Findings {
+	found := newFindingSet(s)
+	for _, w := range workloads {
+		subject := report.Subject{Workload: w.Workload}
+		if taints := w.Taints(); len(taints) > 0 {
+			subject.Key = taints[0].Key
+		}
+		finding := func(kind report.Kind) report.Finding { return report.Finding{Kind: kind, Subject: subject} }
+
+		if w.Fails {
+			w.Fails = found.addWorkload(finding(report.Kind(w.Verdict)))
+			w.Accepted = !w.Fails
+		} else if w.Verdict == blame.Undetermined {
+			found.addOptional(finding(report.Undetermined))
+		}
+		// Pods do not show whether the template has changed, so there may be no rollout at all.
+		if w.NoSurge != nil {
+			found.addOptional(finding(report.RolloutStalls))
+		}
+		for _, risk := range w.Risks {
+			if !found.addOptional(finding(risk)) {
+				w.AcceptedRisks = append(w.AcceptedRisks, risk)
+			}
+		}
+	}
+	return found.result()
+}

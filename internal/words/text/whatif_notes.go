@@ -1,0 +1,74 @@
+package text
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
+)
+
+// resultNotes say what any kind of what-if rests on.
+func (q *Question) resultNotes(r *simulate.Result) []string {
+	pods := slices.Concat(r.Pods, r.Freed, r.Preempted)
+	notes := q.evictionLoopNotes(r, pods)
+	if slices.ContainsFunc(pods, r.WaitsForOldPod) {
+		notes = append(notes, "An evicted pod lingers on an unreachable node, and keeps its name, its volumes and its anti-affinity. "+
+			"That ends when the node returns, is deleted, or gets the taint node.kubernetes.io/out-of-service.")
+	}
+	if pools := awaitedPools(r, pods); len(pools) > 0 {
+		notes = append(notes, fmt.Sprintf(
+			"The answer depends on new nodes from %s. An autoscaler may add them; its instance types and quotas are unknown.", names(pools)))
+	}
+	unchecked := slice.Filter(pods, func(o *simulate.Outcome) bool { return o.Then == simulate.Unknown && o.NoNode == nil })
+	if len(unchecked) > 0 {
+		notes = append(notes, fmt.Sprintf(
+			"For %s with room elsewhere, volumes or devices may still be in the way: they could not be checked.", Plural(len(unchecked), "pod")))
+	}
+	if len(r.Unreadable) > 0 {
+		notes = append(notes, fmt.Sprintf("The answer depends on %s, which cannot be read.", strings.Join(r.Unreadable, ", ")))
+	}
+	if keys := r.UndatedKeys(); len(keys) > 0 {
+		notes = append(notes, fmt.Sprintf(
+			"The files do not say when %s was added, so pods that count down for it may be evicted sooner than shown.", names(keys)))
+	}
+	return notes
+}
+
+// evictionLoopNotes warn of replacements that would return to a node which evicts them.
+func (q *Question) evictionLoopNotes(r *simulate.Result, pods []*simulate.Outcome) []string {
+	var loops []explain.Note
+	for _, o := range pods {
+		if !o.Changed || !o.Evicted || o.Timer == nil || o.PerNode() {
+			continue
+		}
+		if loop := explain.EvictionLoop(o.Pod, r.Fork.Node(o.Node())); loop != nil {
+			loops = appendNew(loops, loop)
+		}
+	}
+	return slice.Map(loops, q.noteText)
+}
+
+// awaitedPools names the pools that the answer counts on to add nodes, in order.
+func awaitedPools(r *simulate.Result, pods []*simulate.Outcome) []string {
+	refusals := map[*blame.NoNode]bool{}
+	for _, o := range pods {
+		refusals[o.NoNode] = true
+	}
+	for _, w := range r.Unschedulable {
+		refusals[w.NoNode] = true
+	}
+	delete(refusals, nil)
+
+	pools := map[string]bool{}
+	for why := range refusals {
+		for _, pool := range why.Pools {
+			pools[pool.String()] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(pools))
+}
