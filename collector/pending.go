@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
@@ -18,7 +18,7 @@ func blockageValues(b *report.Blockage) []string {
 // blockages keeps under their namespaces those that can alert, and then the oldest.
 func blockages(s *series, r *report.Report) []report.Blockage {
 	type cause struct {
-		schedule.Verdict
+		blame.Verdict
 		taint.Taint
 	}
 	importance := func(a, b report.Blockage) int {
@@ -73,7 +73,7 @@ var pendingFamilies = []family{{
 	present: "where there are any",
 	fromReport: func(s *series, r *report.Report) {
 		for _, b := range blockages(s, r) {
-			if t := b.Taint; b.Verdict == schedule.PartlyBlocked && !t.Class.Passing() && !b.OldestUrgent.IsZero() {
+			if t := b.Taint; b.Verdict == blame.PartlyBlocked && !t.Class.Passing() && !b.OldestUrgent.IsZero() {
 				s.timestamp(b.OldestUrgent, b.Namespace, t.Key, t.Value, string(t.Effect), string(t.Class))
 			}
 		}

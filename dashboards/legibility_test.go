@@ -6,7 +6,7 @@ import (
 
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
@@ -81,7 +81,7 @@ func TestEveryVerdictAndClassHasAColour(t *testing.T) {
 			t.Errorf("%s has none", name)
 		}
 	}
-	for _, verdict := range schedule.Verdicts {
+	for _, verdict := range blame.Verdicts {
 		check(verdictHues, string(verdict))
 	}
 	for _, class := range slices.Concat(taint.Classes, []taint.Class{taint.Open}) {

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
@@ -28,7 +28,7 @@ func TestEveryFormOfDumpGivesTheLiveReport(t *testing.T) {
 	cluster.Others, cluster.Pods = nil, slices.DeleteFunc(cluster.Pods, func(p *corev1.Pod) bool { return len(p.Spec.Volumes)+len(p.Spec.ResourceClaims) > 0 })
 	plane.Apply(t, cluster)
 	live := ask[api.Summary](t, "report", "--kubeconfig", plane.Kubeconfig)
-	if live.Verdicts[schedule.Blocked] == 0 || len(live.Countdowns) == 0 || len(live.Stranded) == 0 || len(live.ExcludedDaemonSets) == 0 {
+	if live.Verdicts[blame.Blocked] == 0 || len(live.Countdowns) == 0 || len(live.Stranded) == 0 || len(live.ExcludedDaemonSets) == 0 {
 		t.Fatalf("too little to compare: %+v", live)
 	}
 

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
@@ -65,7 +65,7 @@ func TestExplainsFixesWork(t *testing.T) {
 				fixes[fix.Kind] = fix.Text
 			}
 			var suggested corev1.PodSpec
-			if err := yaml.UnmarshalStrict([]byte(fixes[api.Tolerate]), &suggested); err != nil || e.Verdict != schedule.Blocked {
+			if err := yaml.UnmarshalStrict([]byte(fixes[api.Tolerate]), &suggested); err != nil || e.Verdict != blame.Blocked {
 				t.Fatalf("verdict %s, fixes %v: %v", e.Verdict, e.Fixes, err)
 			}
 			twin := pod("twin")

@@ -14,7 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
@@ -24,7 +24,7 @@ import (
 type scene struct {
 	name    string
 	claim   func(name string) sample.DeviceClaimBuilder // nil if the pod asks for the extended resource
-	want    schedule.Verdict                            // empty where the scheduler alone is to say
+	want    blame.Verdict                               // empty where the scheduler alone is to say
 	refused bool                                        // though it is undetermined
 	verdict api.PodExplanation
 }
@@ -108,8 +108,8 @@ func randomScene(t *testing.T, plane *harness.ControlPlane, seed uint64) *scene 
 const attributes = `device.attributes["` + sample.GPUDriver + `"]`
 
 // selectors are tried on one device, with @ for its attributes and # for its capacity.
-var selectors = map[schedule.Verdict][]string{
-	schedule.Fits: {
+var selectors = map[blame.Verdict][]string{
+	blame.Fits: {
 		`@.model == 'a100' && !(@.index > 0)`, `@["model"] in ["h100", "a100"]`, `@.model.upperAscii().matches("^A[0-9]+$")`,
 		`#.memory.compareTo(quantity("80Gi")) >= 0`, `#.memory == quantity("81920Mi")`, `@.driverVersion.isGreaterThan(semver("570.86.15-rc.1"))`,
 		`has(@.uuid) && @.uuid.startsWith("GPU-")`, `@.missing == 1 || @.index == 0 // an error on one side`, `!("model" in device.attributes["other.example.com"])`,
@@ -120,7 +120,7 @@ var selectors = map[schedule.Verdict][]string{
 		`cel.bind(gpu, @, gpu.index == -1 ? false : gpu.model.contains("10"))`,
 		`@.index + 1 == 1`, `["a100"].exists(m, m == @.model)`, `@.driverVersion.major() == 570`, `"gpu.example.com" in device.attributes`,
 	},
-	schedule.UnmetDevice: {
+	blame.UnmetDevice: {
 		`@.model != "a100"`, `@.index in [1, 2]`, `#.memory.isLessThan(quantity("80G"))`, `@.driverVersion.compareTo(semver("570.100.0")) > 0`,
 		`has(@.missing) && @.missing`, `@.missing && @.uuid.endsWith("-7")`, `device.driver < "a"`,
 		`#.memory.isGreaterThan(quantity("80Gi"))`, `@.model.lowerAscii().matches("^.*h300.*$")`, `@.healthy == false`,
@@ -131,11 +131,11 @@ var selectors = map[schedule.Verdict][]string{
 }
 
 func fixedScenes(t *testing.T, plane *harness.ControlPlane) []*scene {
-	behindNodeTaint, behindDeviceTaint := &scene{name: "extended-node", want: schedule.Blocked}, &scene{name: "extended-device", want: schedule.Blocked}
+	behindNodeTaint, behindDeviceTaint := &scene{name: "extended-node", want: blame.Blocked}, &scene{name: "extended-device", want: blame.Blocked}
 	plane.Apply(t, behindNodeTaint.node(0).Taint("gpu:NoSchedule"), sample.GPUs("extended-node-0", 1), behindNodeTaint.node(1),
 		behindDeviceTaint.node(0), sample.GPUs("extended-device-0", 1).Taint(0, time.Time{}, "lost:NoSchedule"))
 	// The second device would do, and the scheduler stops at the first.
-	mixed := &scene{name: "mixed", want: schedule.Undetermined, refused: true, claim: func(name string) sample.DeviceClaimBuilder {
+	mixed := &scene{name: "mixed", want: blame.Undetermined, refused: true, claim: func(name string) sample.DeviceClaimBuilder {
 		return sample.GPUClaim(name).Where(attributes + `.model == "a100"`)
 	}}
 	gpus := sample.GPUs("mixed-0", 2)
@@ -143,19 +143,19 @@ func fixedScenes(t *testing.T, plane *harness.ControlPlane) []*scene {
 	plane.Apply(t, mixed.node(0), gpus)
 
 	// The first selector fails on the first device before the second can rule that device out.
-	ordered := &scene{name: "ordered", want: schedule.Undetermined, refused: true, claim: func(name string) sample.DeviceClaimBuilder {
+	ordered := &scene{name: "ordered", want: blame.Undetermined, refused: true, claim: func(name string) sample.DeviceClaimBuilder {
 		return sample.GPUClaim(name).Where("1 / " + attributes + ".index == 1").Where(attributes + ".index == 1")
 	}}
-	guarded := &scene{name: "guarded", want: schedule.Fits, claim: func(name string) sample.DeviceClaimBuilder {
+	guarded := &scene{name: "guarded", want: blame.Fits, claim: func(name string) sample.DeviceClaimBuilder {
 		return sample.GPUClaim(name).Where(attributes + ".index == 1").Where("1 / " + attributes + ".index == 1")
 	}}
 	// The device on which it fails is in use, so the scheduler never comes to it.
-	taken := &scene{name: "taken", want: schedule.Fits, claim: ordered.claim}
+	taken := &scene{name: "taken", want: blame.Fits, claim: ordered.claim}
 	// Of three nodes alike, only the last has the device.
-	named := &scene{name: "named", want: schedule.Fits, claim: func(name string) sample.DeviceClaimBuilder {
+	named := &scene{name: "named", want: blame.Fits, claim: func(name string) sample.DeviceClaimBuilder {
 		return sample.GPUClaim(name).Where(attributes + `.uuid == "GPU-named-2-1"`)
 	}}
-	tooMany := &scene{name: "too-many", want: schedule.UnmetDevice, claim: func(name string) sample.DeviceClaimBuilder {
+	tooMany := &scene{name: "too-many", want: blame.UnmetDevice, claim: func(name string) sample.DeviceClaimBuilder {
 		return sample.GPUClaim(name).Count(0)
 	}}
 	for _, node := range []sample.NodeBuilder{ordered.node(0), guarded.node(0), taken.node(0), named.node(0), named.node(1), named.node(2)} {
@@ -208,17 +208,17 @@ func TestVerdictsAreTheSchedulers(t *testing.T) {
 	}
 	plane.Scheduler.Start(t)
 
-	verdicts, cured := map[schedule.Verdict]int{}, 0
+	verdicts, cured := map[blame.Verdict]int{}, 0
 	for _, s := range scenes {
 		e := &s.verdict
 		verdicts[e.Verdict]++
-		if s.want != "" && e.Verdict != s.want || s.want == "" && e.Verdict == schedule.Undetermined {
+		if s.want != "" && e.Verdict != s.want || s.want == "" && e.Verdict == blame.Undetermined {
 			t.Errorf("%s is %s, want %s: %s", s.name, e.Verdict, cmp.Or(s.want, "an answer"), e.Summary)
 		}
-		if e.Verdict == schedule.Undetermined && !strings.Contains(fmt.Sprint(e.Notes), "the selector") {
+		if e.Verdict == blame.Undetermined && !strings.Contains(fmt.Sprint(e.Notes), "the selector") {
 			t.Errorf("%s is undetermined for no reason: %q", s.name, e.Notes)
 		}
-		if (e.Verdict != schedule.Undetermined || s.refused) && scheduled(t, plane, s.name) != (e.Verdict == schedule.Fits) {
+		if (e.Verdict != blame.Undetermined || s.refused) && scheduled(t, plane, s.name) != (e.Verdict == blame.Fits) {
 			t.Errorf("%s is %s, and the scheduler disagrees", s.name, e.Verdict)
 		}
 		tolerable := slices.ContainsFunc(e.Fixes, func(f api.Fix) bool { return f.Tolerations != nil })

@@ -11,7 +11,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -92,7 +92,7 @@ func TestEveryVerdictAndFindingIsExplained(t *testing.T) {
 	var firstColumns string
 	mentions(t, `(?m)^\| ([^|]+)`, func(_, cell string) { firstColumns += cell })
 	for _, name := range slices.Concat(
-		slice.Map(schedule.Verdicts, func(v schedule.Verdict) string { return string(v) }),
+		slice.Map(blame.Verdicts, func(v blame.Verdict) string { return string(v) }),
 		slice.Map(report.AllKinds(), func(k report.KindInfo) string { return string(k.Kind) }),
 	) {
 		if !strings.Contains(firstColumns, "`"+name+"`") {

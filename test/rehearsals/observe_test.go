@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
@@ -99,7 +99,7 @@ func (s *scene) foretold(w *api.WhatIf, before []corev1.Pod) ending {
 			e.Staying[app]++
 		} else if p.Replacement == simulate.Nowhere {
 			e.Pending++
-			s.lacksRoom = s.lacksRoom || p.Verdict == schedule.NoRoom
+			s.lacksRoom = s.lacksRoom || p.Verdict == blame.NoRoom
 		}
 	}
 	for _, p := range before {

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	analysis "github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -15,7 +16,7 @@ import (
 
 // compare holds the exporter to more than a verdict shows: the very nodes that pass, and else the victims on the node it chooses.
 func (o options) compare(cluster sample.Cluster, pod *corev1.Pod) error {
-	s := story.Begin(cluster).View().Snapshot().Scheduler()
+	s := blame.New(story.Begin(cluster).View().Snapshot().Scheduler())
 	p := s.Unbound[slices.IndexFunc(s.Unbound, func(p *record.Pod) bool { return p.Name == pod.Name })]
 	var ours options
 	for _, g := range s.Explain(p).Groups {

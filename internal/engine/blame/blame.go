@@ -1,111 +1,113 @@
-// Package blame says why a pod is pending, and which taints of nodes, devices or pools are the cause.
 package blame
 
 import (
+	"encoding/binary"
+	"time"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
+	"github.com/taint-exporter/taint-exporter/internal/base/intern"
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
-	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
-// These are moving here from schedule.
-type (
-	Verdict   = schedule.Verdict
-	Judgement = schedule.Judgement
-	Blame     = schedule.Blame
-	Blamed    = schedule.Blamed
-	Carrier   = schedule.Carrier
-	Cure      = schedule.Cure
-	PoolFit   = schedule.PoolFit
-	Exclusion = schedule.Exclusion
-)
-
-// These are moving here from schedule.
+// Metrics and alerts blame this many cures at most, and this many values of one key.
 const (
-	Blocked          = schedule.Blocked
-	PartlyBlocked    = schedule.PartlyBlocked
-	NoMatchingNode   = schedule.NoMatchingNode
-	NoRoom           = schedule.NoRoom
-	UnmetVolume      = schedule.UnmetVolume
-	UnmetSpread      = schedule.UnmetSpread
-	UnmetPodAffinity = schedule.UnmetPodAffinity
-	UnmetHostPort    = schedule.UnmetHostPort
-	UnmetDevice      = schedule.UnmetDevice
-	Preempting       = schedule.Preempting
-	Fits             = schedule.Fits
-	Undetermined     = schedule.Undetermined
-
-	OnNode   = schedule.OnNode
-	OnDevice = schedule.OnDevice
-	OnPool   = schedule.OnPool
+	maxCures  = 3
+	maxValues = 3
 )
 
-// Verdicts lists them all, the most urgent first.
-var Verdicts = schedule.Verdicts
-
-// TaintsOf returns each taint of the cures once, in order.
-func TaintsOf(cures []Cure) []Blamed { return schedule.TaintsOf(cures) }
-
-// Analyzer judges pods on a scheduler, and follows what is bound and removed there.
-type Analyzer struct{ *schedule.Scheduler }
-
-// New returns an analyzer. It remembers its answers, so keep one for each scheduler.
-func New(s *schedule.Scheduler) *Analyzer { return &Analyzer{s} }
-
-// Explanation is a verdict, with all that it rests on.
-type Explanation struct {
-	Verdict Verdict
-	// Cures are all those to blame, the likeliest first.
-	Cures []Cure
-	// Groups has each node once. The blamed come first, and then the nearest misses.
-	Groups   []Group
-	Pools    []PoolFit
-	Unknowns []schedule.Unknown
-	// HasNode says that an open node passes every check that could be made.
-	HasNode bool
-	// Awaited are the pods that a preempting pod waits for.
-	Awaited []*record.Pod
-	// MayPreempt says that an open node would do once pods of lower priority have gone.
-	MayPreempt bool
-	// HonorHelps says that under nodeTaintsPolicy: Honor an open node would take the pod.
-	HonorHelps bool
+// Blame is the taints that keep a pod pending. Pods with the same blame share one.
+type Blame struct {
+	// Taints is bounded, for metrics and alerts, and in order.
+	Taints []Blamed
+	// All has every taint of a node that is to blame, by its place in the index's Shown. It may be nil.
+	All bitset.Set
 }
 
-// Group is the nodes that are ruled out for a pod in the same way.
-type Group struct {
-	Obstacle schedule.Obstacle
-	Reason   schedule.Reason
-	// Taints are the untolerated ones, for tainted nodes.
-	Taints []taint.Taint
-	// Lacks are the requests that the nodes have too little of, or too little left.
-	Lacks          record.Amounts
-	Blamed, Parked bool
-	// AnyOpen says that no taint keeps the pod off at least one of the nodes.
-	AnyOpen bool
-	Nodes   []int
+var noBlame = &Blame{}
+
+// finding is what comes of some suspects.
+type finding struct {
+	*Blame
+	// rank is that of the blamed cures.
+	rank rank
+	// closedSince is the first arrival of a taint in any cure, and urgentSince that in a cure of the first rank.
+	closedSince, urgentSince time.Time
 }
 
-// Explain is Judge for one pod that somebody asks about.
-func (a *Analyzer) Explain(p *record.Pod) *Explanation {
-	e := a.Scheduler.Explain(p)
-	groups := slice.Map(e.Groups, func(g schedule.Group) Group {
-		return Group{g.Obstacle, g.Why, g.Taints, g.Lacks, g.Blamed, g.Parked, g.AnyOpen, g.Nodes}
+func (f *finding) any() bool { return len(f.Taints) > 0 }
+
+// find is shared by all the pods that ask the same, since it may take a look at every node.
+func (x *assessment) find(s suspects) *finding {
+	type question struct {
+		suspects      intern.Digest
+		worst         rank
+		joint         bool
+		tolerations   *taint.Tolerations
+		staleArrivals int
+		devices       intern.Digest
+	}
+	x.encoded = binary.AppendUvarint(x.encoded[:0], uint64(len(s.pools)))
+	for _, p := range s.pools {
+		x.encoded = binary.AppendUvarint(x.encoded, uint64(p.index))
+	}
+	x.encoded = s.nodes.AppendTo(x.encoded)
+	key := intern.Of(question{
+		suspects:      intern.Bytes(x.encoded),
+		worst:         s.worst,
+		joint:         s.joint,
+		tolerations:   x.pod.Tolerations,
+		staleArrivals: x.staleArrivals(x.pod),
+		devices:       x.DeviceShape(x.pod),
 	})
-	return &Explanation{e.Verdict, e.Cures, groups, e.Pools, e.Unknowns, a.Judge(p).HasNode, e.Awaited, e.MayPreempt, e.HonorHelps}
+	found := x.findings[key]
+	if found == nil {
+		found = x.newFinding(s)
+		x.findings[key] = found
+	}
+	return found
 }
 
-// NoNode is why a pod that was tried got no node.
-type NoNode struct {
-	Verdict Verdict
-	// Pools may add a node for it.
-	Pools []PoolFit
-	// Unknowns are the pools that cannot be read, and might.
-	Unknowns []schedule.Unknown
+func (x *assessment) newFinding(s suspects) *finding {
+	cures := x.curesOf(s)
+	if len(cures) == 0 {
+		return &finding{Blame: noBlame}
+	}
+	f := &finding{Blame: &Blame{}}
+	for _, c := range cures {
+		for i := range c.Taints {
+			f.closedSince = order.Earlier(f.closedSince, c.Taints[i].Since)
+			if c.rank() == transientRank {
+				f.urgentSince = order.Earlier(f.urgentSince, c.Taints[i].Since)
+			}
+		}
+	}
+	cures = likeliest(cures)
+	f.rank = cures[0].rank()
+	f.All = x.nodeTaintsOf(cures)
+	f.Taints = bounded(folded(cures, x.Taints.Fold), x.pod.Tolerations)
+	return f
 }
 
-// Unplaced says what rules out the last open nodes for a pod that has none.
-// Unlike Judge it blames no taint while any selected node is open: after a drain, the cordon is no news.
-func (a *Analyzer) Unplaced(p *record.Pod) NoNode {
-	verdict, pools := a.Scheduler.Unplaced(p)
-	return NoNode{Verdict: verdict, Pools: pools}
+// nodeTaintsOf returns Blame.All.
+func (a *Analyzer) nodeTaintsOf(cures []Cure) bitset.Set {
+	shown := bitset.New(len(a.Taints.Shown))
+	for _, c := range cures {
+		for i := range c.Taints {
+			if t := &c.Taints[i]; t.On() == OnNode {
+				shown.Add(a.Taints.ShownOf[a.Taints.ID(&t.Applied)])
+			}
+		}
+	}
+	return shown
+}
+
+// bounded returns the taints of the few cures that metrics and alerts name.
+func bounded(cures []Cure, ts *taint.Tolerations) []Blamed {
+	if len(cures) > maxCures {
+		shown := slice.Map(TaintsOf(cures), func(b Blamed) taint.Taint { return b.Taint })
+		cures = folded(byRelevance(cures, ts), taint.Folding(shown, maxValues))
+	}
+	return TaintsOf(cures[:min(len(cures), maxCures)])
 }

@@ -32,8 +32,20 @@ type Node struct {
 	Terminating, Mounts int
 }
 
+// Pool is a pool with its taints described.
+type Pool struct {
+	*record.Pool
+	Taints []taint.Applied
+}
+
+// FargateScheduler has a node made for each of its pods.
+const FargateScheduler = "fargate-scheduler"
+
+const shutdownTaint = "node.cloudprovider.kubernetes.io/shutdown"
+
 // Parked reports a node that was shut down on purpose, to be started when it is needed.
 func (n *Node) Parked() bool {
-	return slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.Key == "node.cloudprovider.kubernetes.io/shutdown" }) &&
-		!slices.ContainsFunc(n.Pods, func(p *record.Pod) bool { return !p.PerNode() && !p.Is(record.Finished) })
+	isShutdown := func(t taint.Applied) bool { return t.Key == shutdownTaint }
+	isWork := func(p *record.Pod) bool { return !p.PerNode() && !p.Is(record.Finished) }
+	return slices.ContainsFunc(n.Taints, isShutdown) && !slices.ContainsFunc(n.Pods, isWork)
 }

@@ -1,198 +1,124 @@
 package schedule
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
-	"github.com/taint-exporter/taint-exporter/internal/base/intern"
 	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// These two are the scheduler's DynamicResources: first as if no device were in use, then as they are.
-// Devices' taints close a node as its own do. Preemption frees no device.
-var (
-	deviceOffer = filter{Device, NoSuchDevices, func(q *query) outcome {
-		d := q.demand
-		switch {
-		case d == nil:
-			return outcome{}
-		case d.refused():
-			return outcome{pass: q.none(), reason: d.refusal}
-		}
-		o := outcome{pass: q.copy(q.all), unknown: d.unknown}
-		for _, h := range d.allocated {
-			o.pass.And(q.reachOf(h.Reach))
-		}
-		if d.fit != nil {
-			if o.pass.And(d.fit.offered); o.unknown == nil && d.fit.unsure.Intersects(q.selected) {
-				o.unknown = &Unknown{Demand: DeviceClaims}
-			}
-		}
-		o.asked = o.pass
+// filterDeviceOffer mirrors the scheduler's DynamicResources, as if no device were in use or tainted.
+// Devices' taints close a node as its own do.
+func filterDeviceOffer(q *query) outcome {
+	d := q.demand
+	if d == nil {
+		return outcome{}
+	}
+	if d.refused() {
+		return q.refuseAll(d.refusal)
+	}
+	o := outcome{pass: q.Sets.All(), unknowns: d.unknowns}
+	o.asked = o.pass
+	for _, h := range d.allocated {
+		o.pass.And(q.reachOf(h.Reach))
+	}
+	if d.fit == nil {
 		return o
-	}}
+	}
+	o.pass.And(d.fit.offered)
+	if o.unknowns == nil && d.fit.unsure.Intersects(q.selected) {
+		o.noteUnknown(Unknown{Demand: DeviceClaims})
+	}
+	return o
+}
 
-	deviceRoom = filter{Device, DevicesInUse, func(q *query) outcome {
-		if q.barred() == nil {
-			return outcome{}
+// filterDeviceRoom is DynamicResources with the devices that are in use. Preemption frees none.
+func filterDeviceRoom(q *query) outcome {
+	if !q.allocatesDevices() {
+		return outcome{}
+	}
+	return outcome{pass: q.demand.fit.free}
+}
+
+func (q *query) allocatesDevices() bool { return q.demand != nil && q.demand.fit != nil }
+
+// BarredByDevices returns the nodes where taints keep the pod from the devices that it needs, or nil. The set is shared.
+func (q *query) BarredByDevices() bitset.Set {
+	if !q.allocatesDevices() {
+		return nil
+	}
+	return q.demand.fit.barred
+}
+
+// HasUntaintedDevices reports whether one of the nodes has untainted devices that would do, be they in use.
+func (r *Result) HasUntaintedDevices(among bitset.Set) bool {
+	return r.allocatesDevices() && among.Intersects(r.demand.fit.untainted)
+}
+
+// LacksFreeDevices reports whether the devices that would do on a node, tainted or not, are in use.
+func (r *Result) LacksFreeDevices(node int) bool { return !r.outcomes[deviceRoom].passes(node) }
+
+// DevicesAllowNewNode is false if no new node could serve the pod's claims: one is refused, or is allocated on a node that exists.
+func (r *Result) DevicesAllowNewNode() bool {
+	if r.demand == nil {
+		return true
+	}
+	tied := slices.ContainsFunc(r.demand.allocated, func(h *holding) bool { return h.Node != "" })
+	return !tied && !r.demand.refused()
+}
+
+// Barred is a device that a request would get, and a taint that keeps it from that.
+type Barred struct {
+	Device  *device.Device
+	Taint   *device.Taint
+	Use     record.PodDeviceClaim
+	Request *record.DeviceRequest
+}
+
+// BarredDevices returns the tainted devices that a pending pod would need on a node.
+func (s *Scheduler) BarredDevices(p *record.Pod, node int) []Barred {
+	defer s.Sets.Release(s.Sets.Mark())
+	q := s.query(p)
+	return q.BarredOn(node)
+}
+
+// BarredOn is BarredDevices for the pod that was checked.
+func (q *query) BarredOn(node int) (all []Barred) {
+	if !q.allocatesDevices() || !q.demand.fit.barred.Has(node) {
+		return nil
+	}
+	x := q.devices
+	wanted := q.wantedOn(node)
+	ignoring := device.Ignoring{Taints: true, Use: !q.demand.fit.free.Has(node)}
+	picks, _ := x.Allocate(claimsOf(wanted), x.byNode[node], ignoring)
+	for _, p := range picks {
+		for _, t := range x.Barring(p.Request, p.Device) {
+			all = append(all, Barred{Device: &x.Devices[p.Device], Taint: t, Use: wanted[p.Claim].use, Request: p.Request})
 		}
-		return outcome{pass: q.demand.fit.free}
-	}}
-)
-
-// deviceFit is the nodes whose devices could meet a demand. It is filled in for the nodes that pods select.
-type deviceFit struct {
-	// offered overlooks use and taints, free only taints, and untainted only use.
-	offered, free, untainted bitset.Set
-	// barred has the nodes where the pod would need a tainted device, and unsure those where the answer is not certain.
-	barred, unsure bitset.Set
-	// failing has the unsure nodes that would need a device on which a selector fails.
-	failing bitset.Set
-
-	filled bitset.Set
-	// byKind shares an answer among nodes with alike devices, unless the claims single out one by its serials.
-	byKind  map[intern.Digest]nodeDevices
-	serials device.Serials
-}
-
-// nodeDevices is one node's part of a deviceFit. Its usable overlooks nothing.
-type nodeDevices struct {
-	offered, free, untainted, usable device.Truth
-	failing                          bool
-}
-
-// unsure reports whether the strictest attempt that is not refused is in doubt.
-func (n nodeDevices) unsure() bool {
-	return cmp.Or(n.usable, n.free, n.untainted, n.offered) == device.Maybe
-}
-
-// barred reports whether a taint is in the way: of devices that are free, or of any that the node has.
-func (n nodeDevices) barred() bool {
-	if n.unsure() || n.usable != device.No {
-		return false
 	}
-	return n.free == device.Yes || n.offered == device.Yes && n.untainted == device.No
-}
-
-func (f *deviceFit) fill(node int, n nodeDevices) {
-	f.filled.Add(node)
-	f.offered.Put(node, n.offered != device.No)
-	f.free.Put(node, n.free != device.No)
-	f.untainted.Put(node, n.untainted == device.Yes)
-	f.unsure.Put(node, n.unsure())
-	f.barred.Put(node, n.barred())
-	f.failing.Put(node, n.failing)
-}
-
-// fitOf returns the fit that all demands for the same devices share.
-func (x *deviceIndex) fitOf(d *deviceDemand) *deviceFit {
-	key := d.digest()
-	if x.fits[key] == nil {
-		nodes := len(x.byNode)
-		x.fits[key] = &deviceFit{
-			offered:   bitset.New(nodes),
-			free:      bitset.New(nodes),
-			untainted: bitset.New(nodes),
-			barred:    bitset.New(nodes),
-			unsure:    bitset.New(nodes),
-			failing:   bitset.New(nodes),
-			filled:    bitset.New(nodes),
-			byKind:    map[intern.Digest]nodeDevices{},
-			serials:   x.SerialsReadBy(claimsOf(d.wanted)),
-		}
-	}
-	return x.fits[key]
-}
-
-// fitDevices gives the demand its fit, if there is anything to allocate.
-func (q *query) fitDevices() {
-	d := q.demand
-	if d == nil || len(d.wanted) == 0 || d.refused() {
-		return
-	}
-	d.fit = q.deviceIndex().fitOf(d)
-	for node := range q.copy(q.selected).AndNot(d.fit.filled).All() {
-		d.fit.fill(node, q.nodeDevices(node))
-	}
-	// Whether the scheduler comes to a selector's error is open only if some node could do without that device.
-	offered := q.copy(q.selected).And(d.fit.offered)
-	if offered.Any() && !offered.AndNot(d.fit.failing).Any() {
-		d.refusal = Reason{Code: DeviceSelectorFails, Doubt: q.deviceDoubt()}
-		d.fit = nil
-	}
-}
-
-func (q *query) nodeDevices(node int) nodeDevices {
-	x, f, wanted := q.devices, q.demand.fit, q.wantedOn(node)
-	among := x.byNode[node]
-	if len(wanted) != len(q.demand.wanted) || x.SinglesOutAny(f.serials, among) {
-		return x.judge(claimsOf(wanted), among)
-	}
-	if x.kinds[node] == (intern.Digest{}) {
-		x.kinds[node] = x.Kind(among)
-	}
-	n, known := f.byKind[x.kinds[node]]
-	if !known {
-		n = x.judge(claimsOf(wanted), among)
-		f.byKind[x.kinds[node]] = n
-	}
-	return n
-}
-
-// judge tries to allocate among one node's devices, and if that fails finds out what is in the way.
-func (x *deviceIndex) judge(claims []*record.DeviceClaim, among []int) nodeDevices {
-	try := func(ignoring device.Ignoring) device.Truth {
-		_, truth := x.Allocate(claims, among, ignoring)
-		return truth
-	}
-	usable := try(device.Ignoring{})
-	n := nodeDevices{offered: usable, free: usable, untainted: usable, usable: usable}
-	if usable == device.No {
-		n.offered = try(device.Ignoring{Use: true, Taints: true})
-		n.free = try(device.Ignoring{Taints: true})
-		n.untainted = try(device.Ignoring{Use: true})
-	}
-	n.failing = n.unsure() && try(device.Ignoring{Use: true, Taints: true, Errors: true}) == device.No
-	return n
-}
-
-// wantedOn leaves out the extended resources that a device plugin serves on the node.
-func (q *query) wantedOn(node int) []wantedClaim {
-	d := q.demand
-	byPlugin := func(w wantedClaim) bool {
-		return w.resource != "" && q.Nodes[node].Record.Allocatable.Of(w.resource) > 0
-	}
-	if !slices.ContainsFunc(d.wanted, byPlugin) {
-		return d.wanted
-	}
-	return slices.DeleteFunc(slices.Clone(d.wanted), byPlugin)
-}
-
-func claimsOf(wanted []wantedClaim) []*record.DeviceClaim {
-	claims := make([]*record.DeviceClaim, len(wanted))
-	for i := range wanted {
-		claims[i] = wanted[i].DeviceClaim
-	}
-	return claims
+	return all
 }
 
 // DeviceDoubt says why a pending pod's device claims cannot be judged, on the first node where that is so. It is zero if they can.
 func (s *Scheduler) DeviceDoubt(p *record.Pod) device.Doubt {
-	defer s.release(s.used)
+	defer s.Sets.Release(s.Sets.Mark())
 	q := s.query(p)
-	if q.demand == nil || q.demand.fit == nil {
+	if !q.allocatesDevices() {
 		return device.Doubt{}
 	}
 	return q.deviceDoubt()
 }
 
+// strictestFirst lists the ways to try an allocation.
+var strictestFirst = []device.Ignoring{{}, {Taints: true}, {Use: true}, {Use: true, Taints: true}}
+
 func (q *query) deviceDoubt() device.Doubt {
-	for node := range q.copy(q.selected).And(q.demand.fit.unsure).All() {
+	for node := range q.Sets.Copy(q.selected).And(q.demand.fit.unsure).All() {
 		claims := claimsOf(q.wantedOn(node))
-		for _, ignoring := range []device.Ignoring{{}, {Taints: true}, {Use: true}, {Use: true, Taints: true}} {
-			if doubt := q.devices.Doubt(claims, q.devices.byNode[node], ignoring); doubt.Kind != device.NoDoubt {
+		for _, ignoring := range strictestFirst {
+			doubt := q.devices.Doubt(claims, q.devices.byNode[node], ignoring)
+			if doubt.Kind != device.NoDoubt {
 				return doubt
 			}
 		}

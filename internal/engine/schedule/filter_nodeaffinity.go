@@ -7,55 +7,63 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-var nodeAffinity = filter{NotSelected, SelectorMismatch, func(q *query) outcome {
+func filterNodeAffinity(q *query) outcome {
 	return outcome{pass: q.selected, asked: q.selected}
-}}
+}
+
+// Selected counts the nodes that a placement allows.
+func (s *Scheduler) Selected(p *record.Placement) int {
+	defer s.Sets.Release(s.Sets.Mark())
+	return s.selects(p).And(s.present).Len()
+}
 
 // selects mirrors nodeaffinity.RequiredNodeAffinity.Match, for all nodes at once. A property test holds the two equal.
 func (s *Scheduler) selects(p *record.Placement) bitset.Set {
-	nodes := s.meeting(p.Selector)
+	nodes := s.meetingAll(p.Selector)
 	if p.Terms == nil {
 		return nodes
 	}
-	defer s.release(s.used)
-	anyTerm := s.none()
+	defer s.Sets.Release(s.Sets.Mark())
+	anyTerm := s.Sets.None()
 	for _, term := range p.Terms {
 		if !term.Invalid {
-			anyTerm.Or(s.meeting(term.Requirements))
+			anyTerm.Or(s.meetingAll(term.Requirements))
 		}
 	}
 	return nodes.And(anyTerm)
 }
 
-// Selected counts the nodes that a placement allows.
-func (s *Scheduler) Selected(p *record.Placement) int {
-	defer s.release(s.used)
-	return s.selects(p).Len()
+func (s *Scheduler) meetingAll(requirements []record.Requirement) bitset.Set {
+	nodes := s.Sets.All()
+	defer s.Sets.Release(s.Sets.Mark())
+	for _, r := range requirements {
+		if r.AcceptsAbsence() {
+			nodes.AndNot(s.namedBy(r))
+		} else {
+			nodes.And(s.namedBy(r))
+		}
+	}
+	return nodes
 }
 
-func (s *Scheduler) meeting(requirements []record.Requirement) bitset.Set {
-	nodes := s.copy(s.all)
-	defer s.release(s.used)
-	for _, r := range requirements {
-		x, named := s.labelIndex(labelKey{r.Key, r.OnName}), s.none()
-		switch r.Operator {
-		case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn:
-			for _, value := range r.Values {
-				x.byValue[value].addTo(named)
-			}
-		case corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist:
-			named = x.labelled
-		default:
-			for _, d := range x.domains {
-				if r.Accepts(d.value) {
-					d.addTo(named)
-				}
+// namedBy returns the nodes that a requirement speaks of: those that it wants, or with NotIn and DoesNotExist those that it does not.
+func (s *Scheduler) namedBy(r record.Requirement) bitset.Set {
+	x := s.labelIndex(labelKey{r.Key, r.OnName})
+	nodes := s.Sets.None()
+	switch r.Operator {
+	case corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist:
+		return x.labelled
+	case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn:
+		for _, value := range r.Values {
+			if d := x.byValue[value]; d != nil {
+				d.addTo(nodes)
 			}
 		}
-		if r.AcceptsAbsence() {
-			nodes.AndNot(named)
-		} else {
-			nodes.And(named)
+	default:
+		for _, d := range x.domains {
+			if r.Accepts(d.value) {
+				d.addTo(nodes)
+			}
 		}
 	}
 	return nodes

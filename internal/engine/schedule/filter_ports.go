@@ -3,29 +3,43 @@ package schedule
 import (
 	"slices"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-var nodePorts = filter{HostPort, HostPortTaken, func(q *query) (o outcome) {
-	for _, wanted := range q.pod.Constraints.Ports {
-		taken := q.none()
-		for _, t := range q.index().byPort[wanted.Port] {
-			if !slices.ContainsFunc(t.Constraints.Ports, func(held record.HostPort) bool { return clash(wanted, held) }) {
+// filterNodePorts mirrors the scheduler's NodePorts.
+func filterNodePorts(q *query) (o outcome) {
+	ports := q.pod.Constraints.Ports
+	if len(ports) == 0 {
+		return o
+	}
+	resolvable := q.Sets.None()
+	for _, wanted := range ports {
+		taken := q.Sets.None()
+		for _, t := range q.pods().byPort[wanted.Port] {
+			if !holdsPort(t, wanted) {
 				continue
 			}
-			for _, b := range q.podsOf(t) {
-				if q.sees(b) {
-					taken.Add(b.node)
-					q.conflict(&o, b)
-				}
+			for b := range q.seenPodsOf(t) {
+				taken.Add(b.node)
+				q.noteInTheWay(b, resolvable)
 			}
 		}
 		q.refuse(&o, taken, Reason{Code: HostPortTaken, Port: wanted})
 	}
-	return o
-}}
 
-// clash mirrors HostPortInfo.CheckConflict.
-func clash(a, b record.HostPort) bool {
-	return a.Port == b.Port && a.Protocol == b.Protocol && (a.IP == b.IP || a.IP == "" || b.IP == "")
+	holdsAny := func(b boundPod) bool {
+		return slices.ContainsFunc(ports, func(wanted record.HostPort) bool { return holdsPort(b.Template, wanted) })
+	}
+	o.resolvable = func() bitset.Set { return resolvable }
+	o.passesWithout = func(node int, victims []*record.Pod) bool { return !q.anyPodLeft(node, victims, holdsAny) }
+	return o
+}
+
+// holdsPort mirrors HostPortInfo.CheckConflict. An empty IP is every address.
+func holdsPort(t *record.Template, wanted record.HostPort) bool {
+	return slices.ContainsFunc(t.Constraints.Ports, func(held record.HostPort) bool {
+		addressesOverlap := held.IP == wanted.IP || held.IP == "" || wanted.IP == ""
+		return held.Port == wanted.Port && held.Protocol == wanted.Protocol && addressesOverlap
+	})
 }

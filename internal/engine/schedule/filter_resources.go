@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"math"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -9,106 +10,133 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// These two are the scheduler's NodeResourcesFit: first on empty nodes, then on the nodes as they are.
-var (
-	nodeSize = filter{TooSmall, NodeTooSmall, func(q *query) outcome {
-		o := outcome{pass: q.enough(emptyNodes)}
-		for _, a := range q.pod.Requests.Amounts {
-			if a.Extended() {
-				if o.asked == nil {
-					o.asked = q.copy(q.all)
-				}
-				q.resource(a.Name, emptyNodes).keepAtLeast(o.asked, 1)
-			}
+// filterNodeSize mirrors the scheduler's NodeResourcesFit, on empty nodes.
+func filterNodeSize(q *query) outcome {
+	o := outcome{pass: q.withEnough(emptyNodes)}
+	for _, a := range q.pod.Requests.Amounts {
+		if !a.Extended() {
+			continue
 		}
-		return o
-	}}
-
-	nodeRoom = filter{Full, NodeFull, func(q *query) outcome {
-		o := outcome{pass: q.enough(q.occupied())}
-		if len(q.victims) > 0 {
-			o.pass.Put(q.victimsOn, q.hasRoomAfterVictims())
+		if o.asked == nil {
+			o.asked = q.Sets.All()
 		}
-		if q.outranks(&record.Template{Priority: q.index().lowestPriority}) {
-			evicted := q.occupied()
-			evicted.floor = int64(q.pod.Priority)
-			o.resolvable = q.enough(evicted)
-		}
-		return o
-	}}
-)
-
-const noPods = math.MaxInt64
-
-var emptyNodes = columnKey{floor: noPods, held: noPods}
-
-// occupied counts every bound pod, and the nominated ones that the pod does not outrank.
-func (q *query) occupied() columnKey {
-	key := columnKey{floor: math.MinInt64, held: noPods, recovered: q.recovered}
-	if len(q.index().nominated) > 0 {
-		key.held = int64(q.pod.Priority)
+		q.freeColumn(a.Name, emptyNodes).keepAtLeast(o.asked, 1)
 	}
-	return key
+	return o
 }
 
-func (q *query) enough(key columnKey) bitset.Set {
-	nodes := q.copy(q.all)
-	for _, a := range q.pod.Requests.Amounts {
-		q.resource(a.Name, key).keepAtLeast(nodes, a.Value)
+// filterNodeRoom mirrors NodeResourcesFit on the nodes as they are.
+func filterNodeRoom(q *query) outcome {
+	return outcome{
+		pass: q.withEnough(q.occupied()),
+		resolvable: func() bitset.Set {
+			afterPreemption := q.occupied()
+			afterPreemption.boundFrom = int64(q.pod.Priority)
+			return q.withEnough(afterPreemption)
+		},
+		passesWithout: func(node int, victims []*record.Pod) bool {
+			return len(q.lacks(node, q.occupied(), victims)) == 0
+		},
 	}
-	if own, found := q.Index(q.pod.NominatedNode()); found && key.held != noPods {
-		nodes.Put(own, len(q.lacks(own, key, q.pod)) == 0) // the room held there is its own
+}
+
+// occupancy says which pods take room.
+type occupancy struct {
+	// boundFrom and nominatedFrom are the lowest priorities that count.
+	boundFrom, nominatedFrom int64
+	ignoreTerminating        bool
+}
+
+// These two are beyond any priority.
+const (
+	allPods = math.MinInt64
+	noPods  = math.MaxInt64
+)
+
+var emptyNodes = occupancy{boundFrom: noPods, nominatedFrom: noPods}
+
+// occupied counts every bound pod, and the nominated ones that the pod does not outrank.
+func (q *query) occupied() occupancy {
+	by := occupancy{boundFrom: allPods, nominatedFrom: noPods, ignoreTerminating: q.ignoreTerminating}
+	if len(q.pods().nominated) > 0 {
+		by.nominatedFrom = int64(q.pod.Priority)
+	}
+	return by
+}
+
+// withEnough returns the nodes that can meet all of the pod's requests.
+func (q *query) withEnough(by occupancy) bitset.Set {
+	nodes := q.Sets.All()
+	for _, a := range q.pod.Requests.Amounts {
+		q.freeColumn(a.Name, by).keepAtLeast(nodes, a.Value)
+	}
+	if q.pod.NominatedNode() != "" {
+		if node, found := q.Index(q.pod.NominatedNode()); found {
+			nodes.Put(node, len(q.lacks(node, by, nil)) == 0)
+		}
 	}
 	return nodes
 }
 
-func (q *query) hasRoomAfterVictims() bool {
-	return len(q.lacks(q.victimsOn, q.occupied(), q.victims...)) == 0
-}
+// LacksSize returns the requests that a node could not meet even if it were empty.
+func (r *Result) LacksSize(node int) record.Amounts { return r.lacks(node, emptyNodes, nil) }
 
-// lacks returns the requests that a node cannot meet, even with the room of some pods.
-func (q *query) lacks(node int, key columnKey, without ...*record.Pod) (short record.Amounts) {
+// LacksRoom returns the requests that a node has too little left for.
+func (r *Result) LacksRoom(node int) record.Amounts { return r.lacks(node, r.occupied(), nil) }
+
+// lacks returns the requests that a node cannot meet, even with the room of the victims.
+func (q *query) lacks(node int, by occupancy, victims []*record.Pod) (short record.Amounts) {
+	roomIsHeldForIt := by.nominatedFrom != noPods && slices.Contains(q.pods().nominated[node], q.pod)
 	for _, a := range q.pod.Requests.Amounts {
 		need := a.Value
-		for _, p := range without {
-			need -= p.Requests.Of(a.Name)
+		if roomIsHeldForIt {
+			need = 0
 		}
-		if q.resource(a.Name, key).values[node] < need {
+		for _, p := range victims {
+			need = record.AddAmounts(need, -p.Requests.Of(a.Name))
+		}
+		if q.freeColumn(a.Name, by).values[node] < need {
 			short = append(short, a)
 		}
 	}
 	return short
 }
 
-func (s *Scheduler) resource(name corev1.ResourceName, key columnKey) *column {
-	if key.resource = string(name); s.columns[key] != nil {
-		return s.columns[key]
-	}
-	return s.column(key, s.free)
+func (s *Scheduler) freeColumn(name corev1.ResourceName, by occupancy) *column {
+	return s.column(columnKey{resource: name, occupancy: by}, (*Scheduler).free)
 }
 
+// free returns how much of a resource a node has left.
 func (s *Scheduler) free(key columnKey, node int) int64 {
-	name, n := corev1.ResourceName(key.resource), s.Nodes[node].Record
-	if n.Unsized(name) || s.classFor(name) != nil && n.Allocatable.Of(name) == 0 {
+	n := s.current[node].Record
+	allocatable := n.Allocatable.Of(key.resource)
+	servedByDevices := allocatable == 0 && s.deviceClassFor(key.resource) != nil
+	if servedByDevices || n.Unsized(key.resource) {
 		return unlimited
 	}
-	free := n.Allocatable.Of(name)
-	if key.floor == noPods {
-		return free
+	if key.occupancy == emptyNodes {
+		return allocatable
 	}
-	if key.floor == math.MinInt64 && !s.touched.Has(node) && (!key.recovered || s.Nodes[node].Terminating == 0) {
-		free -= s.Nodes[node].Used.Of(name)
-	} else {
-		for _, p := range s.pods[node] {
-			if int64(p.Priority) >= key.floor && !p.Is(record.Finished) && (!key.recovered || !s.lingers(bound{p, node})) {
-				free -= p.Requests.Of(name)
-			}
+	used := s.usedByBound(key, node)
+	for _, p := range s.pods().nominated[node] {
+		if int64(p.Priority) >= key.nominatedFrom {
+			used = record.AddAmounts(used, p.Requests.Of(key.resource))
 		}
 	}
-	for _, p := range s.index().nominated[node] {
-		if int64(p.Priority) >= key.held {
-			free -= p.Requests.Of(name)
+	return allocatable - used
+}
+
+func (s *Scheduler) usedByBound(key columnKey, node int) (used int64) {
+	n := s.current[node]
+	ignoresSome := key.ignoreTerminating && n.Terminating > 0
+	if key.boundFrom == allPods && !ignoresSome {
+		return n.Used.Of(key.resource)
+	}
+	for _, p := range n.Pods {
+		ignored := key.ignoreTerminating && s.terminatingOnTainted(boundPod{Pod: p, node: node})
+		if int64(p.Priority) >= key.boundFrom && !p.Is(record.Finished) && !ignored {
+			used = record.AddAmounts(used, p.Requests.Of(key.resource))
 		}
 	}
-	return free
+	return used
 }

@@ -3,96 +3,126 @@ package schedule
 import (
 	"encoding/binary"
 	"slices"
-	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
-var taintToleration = filter{Tainted, NoReason, func(q *query) outcome { return outcome{pass: q.open} }}
+// filterTaints mirrors the scheduler's TaintToleration and NodeUnschedulable.
+func filterTaints(q *query) outcome { return outcome{pass: q.open} }
 
-// taintedNodes groups the nodes that have the same blocking taints.
-type taintedNodes struct {
-	groups         []*taintGroup
-	closed, parked bitset.Set
-	bareCordons    []int
-	open, reserved map[*taint.Match]bitset.Set
-	evicting       map[*taint.Tolerations]bitset.Set
-	// arrivals has, in order, the times at which custom taints came to running nodes.
-	arrivals []time.Time
+// TaintGroup is the nodes that have the same blocking taints.
+type TaintGroup struct {
+	// IDs are those of the taints, in the scheduler's taint.Index.
+	IDs   []int
+	Nodes []int
+	// Taints has each node's taints, in the order of IDs.
+	Taints [][]*taint.Applied
 }
 
-type taintGroup struct {
-	ids   []int // of the taints
-	nodes []int
-	// applied has each node's taints, in the order of ids.
-	applied [][]*taint.Applied
+// taintedNodes finds the nodes that a list of tolerations opens, without a look at each.
+type taintedNodes struct {
+	groups      []*TaintGroup
+	closed      bitset.Set
+	bareCordons []int
+	// changed has the nodes that SetTaints has made their group wrong about.
+	changed bitset.Set
+
+	openByGroups   map[*taint.Match]bitset.Set
+	open, evicting map[*taint.Tolerations]bitset.Set
 }
 
 func (s *Scheduler) indexTaints() {
+	s.tainted = taintedNodes{
+		closed:       bitset.New(len(s.Nodes)),
+		changed:      bitset.New(len(s.Nodes)),
+		openByGroups: map[*taint.Match]bitset.Set{},
+		open:         map[*taint.Tolerations]bitset.Set{},
+		evicting:     map[*taint.Tolerations]bitset.Set{},
+	}
 	x := &s.tainted
-	x.closed, x.parked = bitset.New(len(s.Nodes)), bitset.New(len(s.Nodes))
-	x.open, x.reserved = map[*taint.Match]bitset.Set{}, map[*taint.Match]bitset.Set{}
-	x.evicting = map[*taint.Tolerations]bitset.Set{}
-	byIDs := map[string]*taintGroup{}
-	var ids []int
+	byIDs := map[string]*TaintGroup{}
+	var noTolerations taint.Tolerations
+	var key []byte
 	for node, n := range s.Nodes {
-		blocking := (&taint.Tolerations{}).Untolerated(n.Taints)
+		blocking := noTolerations.Untolerated(n.Taints)
 		if len(blocking) == 0 {
 			continue
 		}
 		x.closed.Add(node)
-		x.parked.Put(node, n.Parked())
 		if n.Record.BareCordon {
 			x.bareCordons = append(x.bareCordons, node)
 		}
-		ids, s.encoded = ids[:0], s.encoded[:0]
+		key = key[:0]
 		for _, t := range blocking {
-			ids = append(ids, s.Taints.ID(t))
-			s.encoded = binary.AppendUvarint(s.encoded, uint64(ids[len(ids)-1]))
-			if t.Class == taint.Custom && t.OnRunningNode {
-				x.arrivals = append(x.arrivals, t.Since)
-			}
+			key = binary.AppendUvarint(key, uint64(s.Taints.ID(t)))
 		}
-		g := byIDs[string(s.encoded)]
+		g := byIDs[string(key)]
 		if g == nil {
-			g = &taintGroup{ids: slices.Clone(ids)}
-			byIDs[string(s.encoded)], x.groups = g, append(x.groups, g)
+			g = &TaintGroup{IDs: slice.Map(blocking, s.Taints.ID)}
+			byIDs[string(key)] = g
+			x.groups = append(x.groups, g)
 		}
-		g.nodes, g.applied = append(g.nodes, node), append(g.applied, blocking)
+		g.Nodes = append(g.Nodes, node)
+		g.Taints = append(g.Taints, blocking)
 	}
-	slices.SortFunc(x.arrivals, time.Time.Compare)
 }
 
-// OpenTo returns the nodes whose taints a list tolerates. The set is shared.
-func (s *Scheduler) OpenTo(ts *taint.Tolerations) bitset.Set {
-	match := s.Taints.Match(ts)
-	if s.tainted.open[match] == nil {
-		s.tainted.open[match] = slices.Clone(s.all).AndNot(s.closedBy(match, func(taint.Class) bool { return true }))
-	}
-	return s.tainted.open[match]
-}
+// TaintGroups returns every node that has a blocking taint, in one group.
+func (s *Scheduler) TaintGroups() []*TaintGroup { return s.tainted.groups }
 
-// reservedFrom returns the nodes with a dedicated taint that a list does not tolerate. The set is shared.
-func (s *Scheduler) reservedFrom(ts *taint.Tolerations) bitset.Set {
-	match := s.Taints.Match(ts)
-	if s.tainted.reserved[match] == nil {
-		s.tainted.reserved[match] = s.closedBy(match, func(c taint.Class) bool { return c == taint.Dedicated })
-	}
-	return s.tainted.reserved[match]
-}
-
-func (s *Scheduler) closedBy(match *taint.Match, counts func(taint.Class) bool) bitset.Set {
+// NodesOfGroups returns a lasting set of the nodes of the groups that meet a condition.
+func (s *Scheduler) NodesOfGroups(condition func(*TaintGroup) bool) bitset.Set {
 	nodes := bitset.New(len(s.Nodes))
 	for _, g := range s.tainted.groups {
-		for i, id := range g.ids {
-			if !match.Any.Has(id) && counts(g.applied[0][i].Class) {
-				for _, node := range g.nodes {
-					nodes.Add(node)
-				}
-				break
+		if condition(g) {
+			for _, node := range g.Nodes {
+				nodes.Add(node)
 			}
 		}
 	}
 	return nodes
+}
+
+// OpenTo returns the nodes whose taints a list tolerates. The set is shared.
+func (s *Scheduler) OpenTo(ts *taint.Tolerations) bitset.Set {
+	x := &s.tainted
+	if !x.changed.Any() {
+		return s.openByGroups(ts)
+	}
+	if x.open[ts] == nil {
+		nodes := slices.Clone(s.openByGroups(ts))
+		for node := range x.changed.All() {
+			nodes.Put(node, len(ts.Untolerated(s.TaintsOf(node))) == 0)
+		}
+		x.open[ts] = nodes
+	}
+	return x.open[ts]
+}
+
+func (s *Scheduler) openByGroups(ts *taint.Tolerations) bitset.Set {
+	match := s.Taints.Match(ts)
+	if s.tainted.openByGroups[match] == nil {
+		closed := s.NodesOfGroups(func(g *TaintGroup) bool {
+			return slices.ContainsFunc(g.IDs, func(id int) bool { return !match.Any.Has(id) })
+		})
+		s.tainted.openByGroups[match] = slices.Clone(s.all).AndNot(closed)
+	}
+	return s.tainted.openByGroups[match]
+}
+
+// evicting returns the nodes from which a pod with these tolerations would be evicted. The set is shared.
+func (s *Scheduler) evicting(ts *taint.Tolerations) bitset.Set {
+	x := &s.tainted
+	if x.evicting[ts] == nil {
+		evicts := func(taints []taint.Applied) bool { return eviction.GraceOf(ts, taints).Taint != nil }
+		nodes := s.NodesOfGroups(func(g *TaintGroup) bool { return evicts(s.Nodes[g.Nodes[0]].Taints) })
+		for node := range x.changed.All() {
+			nodes.Put(node, evicts(s.TaintsOf(node)))
+		}
+		x.evicting[ts] = nodes
+	}
+	return x.evicting[ts]
 }

@@ -4,90 +4,124 @@ import (
 	"math"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 )
 
 // column is a number for each node, such as its free CPU.
 type column struct {
-	compute func(node int) int64
-	values  []int64
-	// The range of each 64 nodes settles most comparisons for them all.
+	values []int64
+	// least and most have the range of each block of nodes, which settles most comparisons for the whole block.
 	least, most []int64
+	// stale has the nodes whose pods have changed since their value was computed.
+	stale    bitset.Set
+	anyStale bool
 }
 
-// columnKey says what a column holds. The pods that count against it are those
-// of at least the priority floor, and those nominated of at least the priority held.
-type columnKey struct {
-	resource    string
-	volumes     int64 // how many are to be attached, if the resource is a CSI driver
-	floor, held int64
-	recovered   bool
-}
+// blockSize is how many nodes one word of a set holds.
+const blockSize = 64
 
 // unlimited is the value of a node that never fills.
 const unlimited = math.MaxInt64
 
-func (s *Scheduler) column(key columnKey, compute func(columnKey, int) int64) *column {
+// columnKey says what a column holds: what is left of a resource, or of the volumes that a driver can attach.
+type columnKey struct {
+	occupancy
+	resource corev1.ResourceName
+	driver   string
+	// volumes is how many are to be attached.
+	volumes int64
+}
+
+// column returns the column for a key, up to date.
+func (s *Scheduler) column(key columnKey, compute func(*Scheduler, columnKey, int) int64) *column {
 	c := s.columns[key]
 	if c == nil {
-		c = &column{
-			compute: func(node int) int64 { return compute(key, node) },
-			values:  make([]int64, len(s.Nodes)), least: make([]int64, len(s.all)), most: make([]int64, len(s.all)),
-		}
-		for node := range c.values {
-			c.values[node] = c.compute(node)
-		}
-		for word := range c.least {
-			c.summarise(word)
-		}
+		c = s.newColumn()
 		s.columns[key] = c
+	}
+	if c.anyStale {
+		c.refresh(func(node int) int64 { return compute(s, key, node) })
 	}
 	return c
 }
 
-func (c *column) block(word int) []int64 { return c.values[word*64 : min(word*64+64, len(c.values))] }
-
-func (c *column) summarise(word int) {
-	c.least[word], c.most[word] = slices.Min(c.block(word)), slices.Max(c.block(word))
+// newColumn returns one in which every value is yet to be computed.
+func (s *Scheduler) newColumn() *column {
+	return &column{
+		values:   make([]int64, len(s.Nodes)),
+		least:    make([]int64, len(s.all)),
+		most:     make([]int64, len(s.all)),
+		stale:    slices.Clone(s.all),
+		anyStale: true,
+	}
 }
 
-func (c *column) refresh(node int) {
-	if value := c.compute(node); value != c.values[node] {
-		c.values[node] = value
-		c.summarise(node / 64)
+func (c *column) markStale(node int) {
+	c.stale.Add(node)
+	c.anyStale = true
+}
+
+func (c *column) refresh(compute func(node int) int64) {
+	for node := range c.stale.All() {
+		c.values[node] = compute(node)
 	}
+	for block, members := range c.stale {
+		if members != 0 {
+			c.summarise(block)
+		}
+	}
+	clear(c.stale)
+	c.anyStale = false
+}
+
+func (c *column) valuesOf(block int) []int64 {
+	start := block * blockSize
+	return c.values[start:min(start+blockSize, len(c.values))]
+}
+
+func (c *column) summarise(block int) {
+	c.least[block] = slices.Min(c.valuesOf(block))
+	c.most[block] = slices.Max(c.valuesOf(block))
 }
 
 // keepAtLeast removes from the set the nodes that have less than need.
 func (c *column) keepAtLeast(nodes bitset.Set, need int64) {
-	for word, members := range nodes {
+	for block, members := range nodes {
 		switch {
-		case members == 0 || c.least[word] >= need:
-		case c.most[word] < need:
-			nodes[word] = 0
+		case members == 0 || c.least[block] >= need:
+			// No member is short.
+		case c.most[block] < need:
+			nodes[block] = 0
 		default:
-			var enough uint64
-			for i, value := range c.block(word) {
-				var bit uint64
-				if value >= need {
-					bit = 1
-				}
-				enough |= bit << (i & 63)
-			}
-			nodes[word] &= enough
+			nodes[block] &= atLeast(c.valuesOf(block), need)
 		}
 	}
+}
+
+// atLeast returns a bit for each value of a block that is enough. It is written so that it compiles without a branch.
+func atLeast(values []int64, need int64) (enough uint64) {
+	for i, value := range values {
+		var bit uint64
+		if value >= need {
+			bit = 1
+		}
+		enough |= bit << (i & (blockSize - 1))
+	}
+	return enough
 }
 
 // greatest returns the first node of a set that has the most, or -1.
 func (c *column) greatest(nodes bitset.Set) int {
 	best := -1
-	for word := range nodes {
-		if nodes[word] == 0 || best >= 0 && c.most[word] <= c.values[best] {
+	for block := range nodes {
+		if best >= 0 && c.most[block] <= c.values[best] {
 			continue
 		}
-		for i := range nodes[word : word+1].All() {
-			if node := word*64 + i; best < 0 || c.values[node] > c.values[best] {
+		for i := range nodes[block : block+1].All() {
+			node := block*blockSize + i
+			if best < 0 || c.values[node] > c.values[best] {
 				best = node
 			}
 		}

@@ -14,51 +14,60 @@ type labelIndex struct {
 	labelled bitset.Set
 	domains  []*domain
 	byValue  map[string]*domain
-	byNode   []*domain // nil without the label
+	byNode   []*domain // nil if no node has the label
 }
 
-// domain is the nodes that share a value. A large one is also a set, which for every hostname would be wasteful.
+// domain is the nodes that share a value.
 type domain struct {
+	nodeList
 	value string
-	nodes []int
-	set   bitset.Set
 }
 
 func (s *Scheduler) label(key string) *labelIndex { return s.labelIndex(labelKey{key: key}) }
 
 func (s *Scheduler) labelIndex(k labelKey) *labelIndex {
-	if x := s.labels[k]; x != nil {
-		return x
+	x := s.labels[k]
+	if x == nil {
+		x = s.newLabelIndex(k)
+		s.labels[k] = x
 	}
-	x := &labelIndex{labelled: bitset.New(len(s.Nodes)), byValue: map[string]*domain{}, byNode: make([]*domain, len(s.Nodes))}
+	return x
+}
+
+func (s *Scheduler) newLabelIndex(k labelKey) *labelIndex {
+	x := &labelIndex{labelled: bitset.New(len(s.Nodes)), byValue: map[string]*domain{}}
 	for node, n := range s.Nodes {
-		value, ok := n.Name, true
-		if !k.onName {
-			value, ok = n.Record.Labels.Lookup(k.key)
-		}
-		if !ok {
+		value, labelled := k.valueOn(n)
+		if !labelled {
 			continue
 		}
 		d := x.byValue[value]
 		if d == nil {
 			d = &domain{value: value}
-			x.byValue[value], x.domains = d, append(x.domains, d)
+			x.byValue[value] = d
+			x.domains = append(x.domains, d)
 		}
+		d.nodes = append(d.nodes, node)
 		x.labelled.Add(node)
-		x.byNode[node], d.nodes = d, append(d.nodes, node)
+	}
+	// Pods may name any number of keys that no node has, so those must cost little.
+	if len(x.domains) > 0 {
+		x.byNode = make([]*domain, len(s.Nodes))
 	}
 	for _, d := range x.domains {
-		if len(d.nodes) > len(s.all) {
-			set := bitset.New(len(s.Nodes))
-			d.addTo(set)
-			d.set = set
+		d.nodeList = s.newNodeList(d.nodes)
+		for _, node := range d.nodes {
+			x.byNode[node] = d
 		}
 	}
-	if len(x.domains) == 0 {
-		x.byNode = nil // pods may name any number of keys that no node has
-	}
-	s.labels[k] = x
 	return x
+}
+
+func (k labelKey) valueOn(n *Node) (value string, labelled bool) {
+	if k.onName {
+		return n.Name, true
+	}
+	return n.Record.Labels.Lookup(k.key)
 }
 
 // of returns a node's domain, or nil.
@@ -69,27 +78,13 @@ func (x *labelIndex) of(node int) *domain {
 	return x.byNode[node]
 }
 
-// addTo adds the domain's nodes to a set. A nil domain has none.
-func (d *domain) addTo(set bitset.Set) {
-	switch {
-	case d == nil:
-	case d.set != nil:
-		set.Or(d.set)
-	default:
-		for _, node := range d.nodes {
-			set.Add(node)
+// domainsOf returns the nodes that share a domain with any of the given ones.
+func (s *Scheduler) domainsOf(x *labelIndex, nodes bitset.Set) bitset.Set {
+	found := s.Sets.None()
+	for node := range nodes.All() {
+		if d := x.of(node); d != nil && !found.Has(node) {
+			d.addTo(found)
 		}
 	}
-}
-
-func (d *domain) intersects(set bitset.Set) bool {
-	if d.set != nil {
-		return d.set.Intersects(set)
-	}
-	for _, node := range d.nodes {
-		if set.Has(node) {
-			return true
-		}
-	}
-	return false
+	return found
 }

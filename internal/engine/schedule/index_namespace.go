@@ -8,94 +8,98 @@ import (
 
 // namespacePods is one namespace's part of the podIndex.
 type namespacePods struct {
-	all []*record.Template
+	templates []*record.Template
 	// These are nil until they are asked for.
-	byLabel   map[string]map[string][]*record.Template
-	byClaim   map[string][]bound
-	repelling heldTerms
+	byLabel      map[string]templatesByValue
+	byClaim      map[string][]boundPod
+	antiAffinity heldTerms
 }
 
-func (ns *namespacePods) addClaims(b bound) {
+type templatesByValue map[string][]*record.Template
+
+func (m templatesByValue) add(key string, t *record.Template) {
+	if value, labelled := t.Labels.Lookup(key); labelled {
+		m[value] = append(m[value], t)
+	}
+}
+
+func (ns *namespacePods) addTemplate(t *record.Template) {
+	ns.templates = append(ns.templates, t)
+	for key, byValue := range ns.byLabel {
+		byValue.add(key, t)
+	}
+	if ns.antiAffinity != nil {
+		ns.antiAffinity.add(t, (*record.PodTerm).Local)
+	}
+}
+
+func (ns *namespacePods) addClaims(b boundPod) {
 	for _, c := range b.Claims {
 		ns.byClaim[c.Name] = append(ns.byClaim[c.Name], b)
 	}
 }
 
-// users returns the pods that mount a claim.
-func (s *Scheduler) users(claim record.Key) []bound {
-	ns := s.index().byNamespace[claim.Namespace]
+// usersOf returns the pods that mount a claim.
+func (s *Scheduler) usersOf(claim record.Key) []boundPod {
+	ns := s.pods().byNamespace[claim.Namespace]
 	if ns == nil {
 		return nil
 	}
 	if ns.byClaim == nil {
-		ns.byClaim = map[string][]bound{}
-		for _, t := range ns.all {
-			if t.MountsClaims {
-				for _, b := range s.podsOf(t) {
-					ns.addClaims(b)
-				}
+		ns.byClaim = map[string][]boundPod{}
+		for _, t := range ns.templates {
+			if !t.MountsClaims {
+				continue
+			}
+			for _, b := range s.podsOf(t) {
+				ns.addClaims(b)
 			}
 		}
 	}
 	return ns.byClaim[claim.Name]
 }
 
-// repellingIn returns the terms that apply in their own namespace alone.
-func (x *podIndex) repellingIn(namespace string) heldTerms {
-	ns := x.byNamespace[namespace]
-	if ns == nil {
-		return nil
-	}
-	if ns.repelling == nil {
-		ns.repelling = heldTerms{}
-		for _, t := range ns.all {
-			ns.repelling.add(t, true)
-		}
-	}
-	return ns.repelling
-}
-
-func fileUnder(byValue map[string][]*record.Template, key string, t *record.Template) {
-	if value, ok := t.Labels.Lookup(key); ok {
-		byValue[value] = append(byValue[value], t)
-	}
-}
-
 // candidates narrows the templates that a selector could pick.
 func (ns *namespacePods) candidates(selector record.Selector) (found []*record.Template) {
 	key, values := selector.Anchor()
 	if key == "" {
-		return ns.all
+		return ns.templates
 	}
-	if ns.byLabel[key] == nil {
-		if ns.byLabel == nil {
-			ns.byLabel = map[string]map[string][]*record.Template{}
-		}
-		ns.byLabel[key] = map[string][]*record.Template{}
-		for _, t := range ns.all {
-			fileUnder(ns.byLabel[key], key, t)
-		}
-	}
+	byValue := ns.labelled(key)
 	for _, value := range values {
-		found = append(found, ns.byLabel[key][value]...)
+		found = append(found, byValue[value]...)
 	}
 	return found
 }
 
+func (ns *namespacePods) labelled(key string) templatesByValue {
+	if ns.byLabel == nil {
+		ns.byLabel = map[string]templatesByValue{}
+	}
+	if ns.byLabel[key] == nil {
+		ns.byLabel[key] = templatesByValue{}
+		for _, t := range ns.templates {
+			ns.byLabel[key].add(key, t)
+		}
+	}
+	return ns.byLabel[key]
+}
+
 // picked yields the pods of a namespace that a selector picks and the query sees.
-func (q *query) picked(namespace string, selector record.Selector) iter.Seq[bound] {
-	return func(yield func(bound) bool) {
-		ns := q.index().byNamespace[namespace]
+func (q *query) picked(namespace string, selector record.Selector) iter.Seq[boundPod] {
+	return func(yield func(boundPod) bool) {
+		ns := q.pods().byNamespace[namespace]
 		if ns == nil {
 			return
 		}
-		alike := selector.ByTemplate()
+		byTemplate := selector.ByTemplate()
 		for _, t := range ns.candidates(selector) {
-			if alike && !selector.Matches(t.Labels) {
+			if byTemplate && !selector.Matches(t.Labels) {
 				continue
 			}
 			for _, b := range q.podsOf(t) {
-				if (alike || selector.Picks(b.Pod)) && q.sees(b) && !yield(b) {
+				picked := byTemplate || selector.Picks(b.Pod)
+				if picked && q.sees(b) && !yield(b) {
 					return
 				}
 			}

@@ -1,65 +1,97 @@
 package schedule
 
 import (
+	"slices"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// shortlist is how many nodes are tried by checking the pod again. The scheduler, too, stops at 100 in most clusters.
-const shortlist = 100
+// Shortlist is how many candidates get a closer look. The scheduler, too, stops at 100 nodes in most clusters.
+const Shortlist = 100
 
-// preemptable returns those of the nodes where the pod passes, taints aside, only once pods of lower priority have gone.
-func (f *fit) preemptable(within bitset.Set) bitset.Set {
-	if !f.outranks(&record.Template{Priority: f.index().lowestPriority}) {
-		return f.none()
+// canPreempt reports whether the pod outranks any pod at all.
+func (q *query) canPreempt() bool { return q.outranks(q.pods().lowestPriority) }
+
+// Preemptable returns those of the nodes where the pod passes, taints aside, only once pods of lower priority have gone.
+func (r *Result) Preemptable(among bitset.Set) bitset.Set {
+	if !r.canPreempt() {
+		return r.Sets.None()
 	}
-	nodes := f.copy(within).And(f.scope()).AndNot(f.passing(&taintToleration))
-	for i, o := range f.outcomes {
-		switch {
-		case o.pass == nil || filters[i] == &taintToleration:
-		case o.resolvable == nil:
-			nodes.And(o.pass)
-		default:
-			nodes.And(f.copy(o.pass).Or(o.resolvable))
-		}
+	nodes := r.resolvable(among)
+
+	// Where only room is lacking, being resolvable is proof. An affinity, though, may need one of the victims.
+	unproven := r.Sets.Copy(nodes)
+	if len(r.pod.Constraints.Affinity) == 0 {
+		unproven.AndNot(r.Suitable())
 	}
 	tried := 0
-	for node := range f.copy(nodes).AndNot(f.lackingOnlyRoom()).All() {
+	for node := range unproven.All() {
 		tried++
-		nodes.Put(node, tried <= shortlist && f.passesWithout(node, f.outranked(node), false))
+		if tried > Shortlist || !r.passesWithout(node, r.outranked(node)) {
+			nodes.Remove(node)
+		}
 	}
 	return nodes
 }
 
-// lackingOnlyRoom returns the nodes where nothing but room depends on which pods stay.
-func (f *fit) lackingOnlyRoom() bitset.Set {
-	if len(f.pod.Constraints.Affinity) > 0 {
-		return f.none()
+// resolvable mirrors nodesWherePreemptionMightHelp.
+func (r *Result) resolvable(among bitset.Set) bitset.Set {
+	nodes := r.Sets.Copy(among).And(r.Scope()).AndNot(r.FeasibleIgnoringTaints())
+	for id := range filterCount {
+		o := &r.outcomes[id]
+		if o.pass == nil || id == taintToleration {
+			continue
+		}
+		failing := r.Sets.Copy(nodes).AndNot(o.pass)
+		if o.resolvable != nil && failing.Any() {
+			failing.AndNot(o.resolvable())
+		}
+		nodes.AndNot(failing)
 	}
-	return f.suitable()
+	return nodes
 }
 
-func (q *query) outranked(node int) []*record.Pod {
-	return slice.Filter(q.pods[node], func(p *record.Pod) bool {
-		return q.outranks(p.Template) && !p.Is(record.Finished) && q.sees(bound{p, node})
-	})
-}
-
-func (q query) passesWithout(node int, victims []*record.Pod, onlyRoom bool) bool {
-	defer q.release(q.used)
-	q.victims, q.victimsOn = victims, node
-	if onlyRoom {
-		return q.hasRoomAfterVictims()
+// outranked returns the pods on a node that the pod may preempt.
+func (q *query) outranked(node int) (pods []*record.Pod) {
+	for b := range q.podsLeft(node, nil) {
+		if q.outranks(b.Priority) {
+			pods = append(pods, b.Pod)
+		}
 	}
-	return len(victims) > 0 && q.check().passing(&taintToleration).Has(node)
+	return pods
 }
 
-// awaited returns the pods that a pod with a nominated node waits for.
-func (q *query) awaited() []*record.Pod {
-	node, found := q.Index(q.pod.NominatedNode())
-	if !found || !q.open.Has(node) {
+// passesWithout reports whether a node that is not feasible would be, taints aside, without the victims.
+func (r *Result) passesWithout(node int, victims []*record.Pod) bool {
+	if len(victims) == 0 {
+		return false
+	}
+	for id := range filterCount {
+		o := &r.outcomes[id]
+		passes := id == taintToleration || o.passes(node)
+		// Only an affinity can be the worse for a pod's going.
+		if o.passesWithout != nil && (!passes || id == podAffinity) {
+			passes = o.passesWithout(node, victims)
+		}
+		if !passes {
+			return false
+		}
+	}
+	return true
+}
+
+// Awaited returns the victims that a pod with a nominated node waits for.
+func (r *Result) Awaited() []*record.Pod {
+	if r.pod.NominatedNode() == "" {
 		return nil
 	}
-	return slice.Filter(q.outranked(node), func(p *record.Pod) bool { return p.Is(record.Terminating) })
+	node, found := r.Index(r.pod.NominatedNode())
+	if !found || !r.open.Has(node) {
+		return nil
+	}
+	victims := slice.Filter(r.outranked(node), func(p *record.Pod) bool { return p.Is(record.Terminating) })
+	slices.SortFunc(victims, (*record.Pod).Compare)
+	return victims
 }

@@ -31,7 +31,7 @@ func (r Reason) Zones() (zones []string) {
 	for _, placement := range r.Volume.Topology {
 		for _, term := range placement.Terms {
 			for _, required := range term.Requirements {
-				if canonical(required.Key) == corev1.LabelTopologyZone && required.Operator == corev1.NodeSelectorOpIn {
+				if record.CanonicalLabel(required.Key) == corev1.LabelTopologyZone && required.Operator == corev1.NodeSelectorOpIn {
 					zones = append(zones, required.Values...)
 				}
 			}

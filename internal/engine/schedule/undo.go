@@ -14,7 +14,7 @@ func (s *Scheduler) Fork() {
 	s.undo.forks = append(s.undo.forks, len(s.undo.steps))
 }
 
-// Revert puts pods, volumes and devices back as they were at the last Fork.
+// Revert puts pods, volumes, devices and nodes back as they were at the last Fork.
 func (s *Scheduler) Revert() {
 	start := s.undo.endFork()
 	for _, step := range slices.Backward(s.undo.steps[start:]) {

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
@@ -9,63 +10,83 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// harm is what preempting on one node would cost.
-type harm struct {
+// candidate is a node, and what preempting there would cost.
+type candidate struct {
+	node    int
 	victims []*record.Pod // the most important first
-	// violations counts those of them that a disruption budget would keep.
+	// violations counts the victims that a disruption budget would keep.
 	violations int
 }
 
-// preempt chooses a node and its victims as DefaultPreemption does.
-func (f *fit) preempt(candidates bitset.Set) (best int, victims []*record.Pod) {
-	var least harm
-	onlyRoom, tried := f.lackingOnlyRoom(), 0
-	for node := range candidates.All() {
-		if h := f.harmAt(node, onlyRoom.Has(node)); tried == 0 || h.compare(least) < 0 {
-			best, least = node, h
+// preempt chooses one of the nodes and its victims, as DefaultPreemption does.
+func (r *Result) preempt(among bitset.Set) (node int, victims []*record.Pod, found bool) {
+	var candidates []candidate
+	for node := range r.Preemptable(among).And(r.open).All() {
+		if c := r.selectVictims(node); len(c.victims) > 0 {
+			candidates = append(candidates, c)
 		}
-		if tried++; tried == shortlist {
+		if len(candidates) == Shortlist {
 			break
 		}
 	}
-	return best, least.victims
+	if len(candidates) == 0 {
+		return 0, nil, false
+	}
+	best := slices.MinFunc(candidates, compareCandidates)
+	return best.node, best.victims, true
 }
 
-// harmAt mirrors SelectVictimsOnNode: all of lower priority go, and then as many as possible are spared,
+// selectVictims mirrors SelectVictimsOnNode: all of lower priority go, and then as many as possible are spared,
 // first those that a budget would keep.
-func (f *fit) harmAt(node int, onlyRoom bool) (h harm) {
-	all := f.outranked(node)
-	slices.SortFunc(all, func(a, b *record.Pod) int {
-		if c := cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Since().Compare(b.Since())); c != 0 {
-			return c
+func (r *Result) selectVictims(node int) candidate {
+	c := candidate{node: node, victims: r.outranked(node)}
+	slices.SortFunc(c.victims, byImportance)
+	reprieve := func(p *record.Pod) bool {
+		i := slices.Index(c.victims, p)
+		c.victims = slices.Delete(c.victims, i, i+1)
+		if r.passesWithout(node, c.victims) {
+			return true
 		}
-		return a.Compare(b)
-	})
-	h.victims = slices.Clone(all)
-	violating, others := f.splitByBudgets(all)
-	for turn, p := range append(violating, others...) {
-		i := slices.Index(h.victims, p)
-		if h.victims = slices.Delete(h.victims, i, i+1); f.passesWithout(node, h.victims, onlyRoom) {
-			continue
-		}
-		if h.victims = slices.Insert(h.victims, i, p); turn < len(violating) {
-			h.violations++
+		c.victims = slices.Insert(c.victims, i, p)
+		return false
+	}
+	violating, others := r.splitByBudgets(c.victims)
+	for _, p := range violating {
+		if !reprieve(p) {
+			c.violations++
 		}
 	}
-	return h
+	for _, p := range others {
+		reprieve(p)
+	}
+	return c
 }
 
-// compare mirrors pickOneNodeForPreemption.
-func (h harm) compare(other harm) int {
-	sum := func(pods []*record.Pod) (total int64) {
-		for _, p := range pods {
-			total += int64(p.Priority) + 1<<31
-		}
-		return total
+// byImportance mirrors MoreImportantPod. The name only breaks ties.
+func byImportance(a, b *record.Pod) int {
+	if c := cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Since().Compare(b.Since())); c != 0 {
+		return c
 	}
-	a, b := h.victims, other.victims
-	return cmp.Or(h.violations-other.violations, cmp.Compare(a[0].Priority, b[0].Priority), cmp.Compare(sum(a), sum(b)),
-		len(a)-len(b), b[0].Since().Compare(a[0].Since()))
+	return a.Compare(b)
+}
+
+// compareCandidates mirrors pickOneNodeForPreemption.
+func compareCandidates(a, b candidate) int {
+	return cmp.Or(
+		cmp.Compare(a.violations, b.violations),
+		cmp.Compare(a.victims[0].Priority, b.victims[0].Priority),
+		cmp.Compare(sumOfPriorities(a.victims), sumOfPriorities(b.victims)),
+		cmp.Compare(len(a.victims), len(b.victims)),
+		b.victims[0].Since().Compare(a.victims[0].Since()),
+	)
+}
+
+// sumOfPriorities shifts each priority above zero, so that one more victim always costs more.
+func sumOfPriorities(pods []*record.Pod) (sum int64) {
+	for _, p := range pods {
+		sum += int64(p.Priority) - math.MinInt32
+	}
+	return sum
 }
 
 // splitByBudgets mirrors filterPodsWithPDBViolation: the pods spend their budgets in turn, and those that find one spent violate it.
@@ -75,7 +96,9 @@ func (s *Scheduler) splitByBudgets(pods []*record.Pod) (violating, others []*rec
 		violates := false
 		for _, b := range s.budgetsOf(p) {
 			spent[b]++
-			violates = violates || b.Count == nil || spent[b] > b.Count.Healthy-b.Count.Desired
+			if b.Count == nil || spent[b] > b.Count.Healthy-b.Count.Desired {
+				violates = true
+			}
 		}
 		if violates {
 			violating = append(violating, p)
@@ -89,31 +112,38 @@ func (s *Scheduler) splitByBudgets(pods []*record.Pod) (violating, others []*rec
 // budgetIndex is built when a pod first preempts.
 type budgetIndex struct {
 	byNamespace map[string][]*record.Budget
-	covering    map[labelled][]*record.Budget
+	covering    map[podLabels][]*record.Budget
 }
 
-type labelled struct {
-	*record.Template
-	own record.Labels
+// podLabels stands for a pod's namespace and all of its labels.
+type podLabels struct {
+	template *record.Template
+	own      record.Labels
 }
 
-// budgetsOf leaves out a budget with an empty selector, as the scheduler does, though the eviction API heeds it.
 func (s *Scheduler) budgetsOf(p *record.Pod) []*record.Budget {
 	x := &s.budgets
 	if x.covering == nil {
-		x.byNamespace, x.covering = map[string][]*record.Budget{}, map[labelled][]*record.Budget{}
-		budgets, _ := record.Budgets.In(s.Objects)
-		for _, b := range budgets {
-			if !b.Selector.Empty() {
-				x.byNamespace[b.Namespace] = append(x.byNamespace[b.Namespace], b)
-			}
-		}
+		s.indexBudgets()
 	}
-	key := labelled{p.Template, p.OwnLabels}
+	key := podLabels{p.Template, p.OwnLabels}
 	found, known := x.covering[key]
 	if !known {
 		found = slice.Filter(x.byNamespace[p.Namespace()], func(b *record.Budget) bool { return b.Selector.Picks(p) })
 		x.covering[key] = found
 	}
 	return found
+}
+
+// indexBudgets leaves out a budget with an empty selector, as the scheduler does, though the eviction API heeds it.
+func (s *Scheduler) indexBudgets() {
+	x := &s.budgets
+	x.byNamespace = map[string][]*record.Budget{}
+	x.covering = map[podLabels][]*record.Budget{}
+	budgets, _ := record.Budgets.In(s.Objects)
+	for _, b := range budgets {
+		if !b.Selector.Empty() {
+			x.byNamespace[b.Namespace] = append(x.byNamespace[b.Namespace], b)
+		}
+	}
 }

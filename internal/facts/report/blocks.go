@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -75,11 +75,11 @@ func urgencyOf(p PendingPod) (u urgency, isUrgent bool) {
 }
 
 func (b *builder) hasLastingBlock(p PendingPod) bool {
-	return slices.ContainsFunc(p.Taints, func(t schedule.Blamed) bool { return p.Urgent(&t) && !b.isStarting(&t, p.Pod) })
+	return slices.ContainsFunc(p.Taints, func(t blame.Blamed) bool { return p.Urgent(&t) && !b.isStarting(&t, p.Pod) })
 }
 
 // isStarting reports a taint that a booting node is expected to lose.
-func (b *builder) isStarting(t *schedule.Blamed, p *record.Pod) bool {
+func (b *builder) isStarting(t *blame.Blamed, p *record.Pod) bool {
 	n := b.Node(t.ExampleNode)
 	switch t.Class {
 	case taint.Startup:
@@ -98,7 +98,7 @@ func (b *builder) isStarting(t *schedule.Blamed, p *record.Pod) bool {
 
 // hardBlock is a taint that keeps a pod Pending, and that nothing on an ordinary day would soon remove or get round.
 type hardBlock struct {
-	*schedule.Blamed
+	*blame.Blamed
 	since   time.Time
 	planned bool
 }
@@ -108,7 +108,7 @@ func (b *builder) hardBlocks(p PendingPod) (blocks []hardBlock) {
 		t := &p.Taints[i]
 		since := p.BlockedSince(t)
 		// Beside nodes that are only full, an old taint is no reason to leave an autoscaler less time.
-		isBystander := p.Verdict == schedule.PartlyBlocked && since.Sub(t.Since) > recentBlock
+		isBystander := p.Verdict == blame.PartlyBlocked && since.Sub(t.Since) > recentBlock
 		if !p.Urgent(t) || isBystander || b.isStarting(t, p.Pod) {
 			continue
 		}

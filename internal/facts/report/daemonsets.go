@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
@@ -23,7 +23,7 @@ func (b *builder) addExclusions() {
 }
 
 // ExclusionsOf returns what keeps one DaemonSet off nodes and pools.
-func ExclusionsOf(s *schedule.Scheduler, ds *record.DaemonSet) (all []Exclusion) {
+func ExclusionsOf(s *blame.Analyzer, ds *record.DaemonSet) (all []Exclusion) {
 	for _, e := range s.Exclusions(ds) {
 		all = append(all, Exclusion{DaemonSet: ds.Pod.Workload, Taint: e.Taint, Nodes: e.Nodes})
 	}

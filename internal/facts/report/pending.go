@@ -8,7 +8,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -17,14 +17,14 @@ import (
 // PendingPod is a pod that waits for a node.
 type PendingPod struct {
 	*record.Pod
-	*schedule.Judgement
+	*blame.Judgement
 
 	urgency *urgency // nil unless a taint holds it back in a way that is worth an alert
 }
 
 // BlockedSince returns since when the taint has held the pod back. A node that
 // boots for a pod that has long waited starts that clock anew.
-func (p PendingPod) BlockedSince(b *schedule.Blamed) time.Time {
+func (p PendingPod) BlockedSince(b *blame.Blamed) time.Time {
 	if b.Source == taint.Undated {
 		return p.Since()
 	}
@@ -32,12 +32,12 @@ func (p PendingPod) BlockedSince(b *schedule.Blamed) time.Time {
 }
 
 // Urgent reports whether a blamed taint is worth an alert. One that only partly blocks must be passing, or fresh.
-func (p PendingPod) Urgent(b *schedule.Blamed) bool {
-	return p.Verdict == schedule.Blocked || b.Class.Transient() || b.Fresh
+func (p PendingPod) Urgent(b *blame.Blamed) bool {
+	return p.Verdict == blame.Blocked || b.Class.Transient() || b.Fresh
 }
 
 // urgentSince is BlockedSince for an Urgent taint. The oldest of those takes over the time of any that blocked the pod before it.
-func (p PendingPod) urgentSince(b *schedule.Blamed) time.Time {
+func (p PendingPod) urgentSince(b *blame.Blamed) time.Time {
 	if b.Key == p.urgency.key {
 		return p.urgency.since
 	}
@@ -45,7 +45,7 @@ func (p PendingPod) urgentSince(b *schedule.Blamed) time.Time {
 }
 
 func (p PendingPod) findingKind() Kind {
-	if p.Verdict == schedule.PartlyBlocked {
+	if p.Verdict == blame.PartlyBlocked {
 		return PodsPartlyBlocked
 	}
 	return PodsBlocked
@@ -54,9 +54,9 @@ func (p PendingPod) findingKind() Kind {
 // rank puts the blocked first, then the partly blocked, then all others.
 func (p PendingPod) rank() int {
 	switch p.Verdict {
-	case schedule.Blocked:
+	case blame.Blocked:
 		return 0
-	case schedule.PartlyBlocked:
+	case blame.PartlyBlocked:
 		return 1
 	}
 	return 2
@@ -65,7 +65,7 @@ func (p PendingPod) rank() int {
 // Blockage counts a namespace's pods that one taint is blamed for.
 type Blockage struct {
 	Namespace string
-	Verdict   schedule.Verdict
+	Verdict   blame.Verdict
 	Taint     taint.Taint
 	// Pods counts them all, and UrgentPods those for which the taint is Urgent.
 	Pods, UrgentPods int
@@ -75,10 +75,10 @@ type Blockage struct {
 	OldestUrgent time.Time
 	// Example is the oldest urgent pod, or else the one that has waited longest. Blamed is the taint as that pod blames it.
 	Example *record.Pod
-	Blamed  *schedule.Blamed
+	Blamed  *blame.Blamed
 }
 
-func (b *Blockage) add(p PendingPod, blamed *schedule.Blamed) {
+func (b *Blockage) add(p PendingPod, blamed *blame.Blamed) {
 	b.Pods++
 	b.Oldest = order.Earlier(b.Oldest, p.BlockedSince(blamed))
 	if !p.Urgent(blamed) {
@@ -108,7 +108,7 @@ func (b *builder) addPending() {
 
 // countBlocked tells each taint how many pods blame it. Pods share their blames, so it works per blame.
 func (b *builder) countBlocked() {
-	blaming := map[*schedule.Blame]int{}
+	blaming := map[*blame.Blame]int{}
 	for _, p := range b.Pending {
 		blaming[p.Blame]++
 	}
@@ -127,7 +127,7 @@ func (b *builder) addRejected() {
 func blockages(pending []PendingPod) (all []Blockage) {
 	type id struct {
 		namespace string
-		verdict   schedule.Verdict
+		verdict   blame.Verdict
 		taint     taint.Taint
 	}
 	places := map[id]int{}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -97,7 +97,7 @@ func Of(s *state.Snapshot, now time.Time) *Report {
 type builder struct {
 	*Report
 	*state.Snapshot
-	scheduler *schedule.Scheduler
+	scheduler *blame.Analyzer
 	census    []replicas
 	budgets   map[string][]*record.Budget // see budgetsIn
 }
@@ -110,7 +110,7 @@ type replicas struct {
 
 func build(s *state.Snapshot, now time.Time) *Report {
 	r := &Report{Snapshot: s, clock: clock{now: now}}
-	b := &builder{Report: r, Snapshot: s, scheduler: s.Scheduler()}
+	b := &builder{Report: r, Snapshot: s, scheduler: blame.New(s.Scheduler())}
 	b.takeCensus()
 	b.addNodes()
 	b.addTolerance()

@@ -54,7 +54,7 @@ func NewNodePool(np *NodePool) *Pool {
 	limits, badLimit := np.Spec.Limits.parse("spec.limits")
 	used, badUse := np.Status.Resources.parse("status.resources")
 	if bad := cmp.Or(np.badField, badLimit, badUse); bad != nil {
-		return unreadablePool(Key{Name: np.Name}, "NodePool", bad)
+		return unreadablePool(Key{Name: np.Name}, "karpenter.sh", "NodePool", bad)
 	}
 	spec := &np.Spec.Template.Spec
 	labels := map[string]string{}

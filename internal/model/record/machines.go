@@ -51,7 +51,7 @@ func NewMachines(group, kind string) func(*Machines) *Pool {
 			return p
 		}
 		if m.badField != nil {
-			return unreadablePool(p.Key, kind, m.badField)
+			return unreadablePool(p.Key, group, kind, m.badField)
 		}
 		p.Kind = kind
 		p.Growth = m.growth(group)

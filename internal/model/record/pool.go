@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -49,8 +50,23 @@ type Pool struct {
 	// PublishesDevices says that its nodes are known to run a driver for device claims.
 	PublishesDevices bool
 	Growth           Growth
+	// Resource is the name of its kind, as a permission has it. It is set only beside Unreadable.
+	Resource string
 	// Unreadable, if set, is why nothing is known of the pool but its name and kind.
 	Unreadable *BadField
+}
+
+// Holds reports whether nothing that is known of the pool's nodes makes them too small.
+func (p *Pool) Holds(requests Amounts) bool {
+	for _, a := range requests {
+		size := p.Size.Of(a.Name)
+		tooSmall := size > 0 && size < a.Value
+		notOffered := a.Extended() && p.Resources != nil && !slices.Contains(p.Resources, a.Name)
+		if tooSmall || notOffered {
+			return false
+		}
+	}
+	return true
 }
 
 // BadField is a field of an object whose value is not of the kind that it should be.
@@ -67,8 +83,9 @@ type PoolObject struct {
 func (o *PoolObject) SetBadField(path string) { o.badField = &BadField{Path: path} }
 
 // unreadablePool stands for one bad object, which must neither hide the other pools nor pass for none.
-func unreadablePool(key Key, kind string, field *BadField) *Pool {
-	return &Pool{Key: key, Kind: kind, Growth: UnknownGrowth, Unreadable: field}
+func unreadablePool(key Key, group, kind string, field *BadField) *Pool {
+	resource := strings.ToLower(kind) + "s." + group
+	return &Pool{Key: key, Kind: kind, Resource: resource, Growth: UnknownGrowth, Unreadable: field}
 }
 
 // Pools returns the pools of every kind, in order.

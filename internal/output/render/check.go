@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
@@ -42,7 +42,7 @@ func checkHeadline(c *api.Check) cell {
 		return cell{fmt.Sprintf("%d of %s would not run as asked", c.Findings, workloads), alarm}
 	case failsGate(&c.Answer):
 		return cell{"Checked " + workloads, plain}
-	case slices.ContainsFunc(c.Workloads, func(w api.CheckedWorkload) bool { return w.Verdict != schedule.Fits || w.RolloutStalls }):
+	case slices.ContainsFunc(c.Workloads, func(w api.CheckedWorkload) bool { return w.Verdict != blame.Fits || w.RolloutStalls }):
 		return cell{"No findings in " + workloads + ", but not every pod is sure to be bound", caution}
 	}
 	return cell{"No findings in " + workloads + ": every pod would be bound", good}
@@ -52,7 +52,7 @@ func checkVerdict(w *api.CheckedWorkload) cell {
 	switch {
 	case w.Finding:
 		return cell{string(w.Verdict), alarm}
-	case w.Verdict == schedule.Fits:
+	case w.Verdict == blame.Fits:
 		return cell{string(w.Verdict), good}
 	}
 	return cell{string(w.Verdict) + when(w.Accepted, " (accepted)"), caution}
@@ -87,7 +87,7 @@ func (p *printer) checked(head *api.Answer, w *api.CheckedWorkload) {
 		names := slice.Map(w.Victims, func(p api.PodRef) string { return podName(p).text })
 		why.Notes = append(slices.Clip(why.Notes), "It would preempt "+fewOf(names, len(names))+".")
 	}
-	if w.Verdict == schedule.Fits && len(why.Notes) == 0 && !isMissing {
+	if w.Verdict == blame.Fits && len(why.Notes) == 0 && !isMissing {
 		return
 	}
 	v := checkVerdict(w)

@@ -1,7 +1,7 @@
 package api
 
 import (
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
@@ -26,7 +26,7 @@ type CheckedWorkload struct {
 	Replicas int `json:"replicas"`
 	Placed   int `json:"placed"`
 	// Verdict is that on the first pod that would not be bound. Else it is fits, or undetermined if something could not be checked.
-	Verdict schedule.Verdict `json:"verdict"`
+	Verdict blame.Verdict `json:"verdict"`
 	// Finding says that it fails the check. Accepted says that it would, but for the configuration.
 	Finding  bool `json:"finding"`
 	Accepted bool `json:"accepted"`

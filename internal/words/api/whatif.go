@@ -1,7 +1,7 @@
 package api
 
 import (
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
@@ -83,7 +83,7 @@ type Tally struct {
 // NoNode says why a pod would get no node.
 type NoNode struct {
 	// Verdict is what rules out the last open nodes, or blocked if none is open.
-	Verdict schedule.Verdict `json:"verdict,omitempty"`
+	Verdict blame.Verdict `json:"verdict,omitempty"`
 	// Why says that in words.
 	Why string `json:"why,omitempty"`
 	// Pools may add a node for it.
@@ -128,7 +128,7 @@ type WhatIfPod struct {
 type WhatIfPending struct {
 	PodRef
 	// Before is its verdict now.
-	Before schedule.Verdict `json:"before"`
+	Before blame.Verdict `json:"before"`
 	// HasRoom says whether a freed pod fits, beside the others that are freed.
 	HasRoom bool `json:"hasRoom"`
 	// Then is what becomes of a freed pod, in the words for a replacement.

@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -32,7 +32,7 @@ func TestExplainGroupsNodesByWhatRulesThemOut(t *testing.T) {
 		}),
 		sample.Pod("p").Select("pool", "a").Request("cpu", "2"),
 	)
-	if e.Verdict != schedule.PartlyBlocked || e.Requests["cpu"] != "2" {
+	if e.Verdict != blame.PartlyBlocked || e.Requests["cpu"] != "2" {
 		t.Errorf("verdict %s, requests %v", e.Verdict, e.Requests)
 	}
 	story.Listed(t, e.NodeGroups, func(g api.NodeGroup) string {
@@ -131,7 +131,7 @@ func TestExplainTellsOfACountdown(t *testing.T) {
 func TestExplainNamesWhatIsNotChecked(t *testing.T) {
 	p := sample.Pod("p")
 	p.Spec.Volumes = []corev1.Volume{{Name: "disk", VolumeSource: corev1.VolumeSource{ISCSI: &corev1.ISCSIVolumeSource{}}}}
-	if e := explained(sample.Node("n"), p); e.Verdict != schedule.Undetermined || fmt.Sprint(e.Unchecked) != "[inline_disks]" || len(e.Fixes) > 0 {
+	if e := explained(sample.Node("n"), p); e.Verdict != blame.Undetermined || fmt.Sprint(e.Unchecked) != "[inline_disks]" || len(e.Fixes) > 0 {
 		t.Errorf("%s %v %v", e.Verdict, e.Unchecked, e.Fixes)
 	}
 }

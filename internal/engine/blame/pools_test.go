@@ -1,4 +1,4 @@
-package schedule_test
+package blame_test
 
 import (
 	"fmt"
