@@ -43,20 +43,18 @@ func (f *checkFlags) check(ctx context.Context, env *environment) error {
 		return usagef("check needs the manifests: -f PATH")
 	}
 	var (
-		src   *source
-		set   *manifest.Set
-		saved files.Admission
+		src *source
+		set *manifest.Set
 	)
 	return question[api.Check]{
 		// The manifests come first: a mistake in them should not wait for a large cluster to be read.
 		scope: func(opened *source) (err error) {
 			src = opened
-			src.moreSinks = saved.Sinks()
 			set, err = src.readManifests(ctx, f.manifests.reader(env))
 			return err
 		},
 		ask: func(view state.View, limit int) (*api.Check, error) {
-			installed := saved.Read()
+			installed := src.savedAdmission
 			if src.client != nil {
 				namespaces := slice.Map(set.Workloads, func(w *manifest.Workload) string { return w.Namespace })
 				installed = src.client.Admission(ctx, slices.Compact(namespaces), env.logger)

@@ -15,6 +15,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/source/live"
 	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 )
 
 // sourceFlags say which cluster a command reads, and what of it is reported.
@@ -51,8 +52,8 @@ type source struct {
 	options state.Options
 	at      time.Time
 	client  *live.Client // nil unless the cluster is live
-	// moreSinks get their kinds too, if the source is saved objects.
-	moreSinks []*files.Sink
+	// savedAdmission is set once saved objects have been read.
+	savedAdmission manifest.Admission
 }
 
 // open checks the flags and the configuration. It reads no object yet.
@@ -139,7 +140,9 @@ func (s *source) look(ctx context.Context, progress live.Progress) (state.View, 
 		return demo.New(s.options).View(time.Now()), nil
 	}
 	files := files.Files{Paths: s.flags.files, Stdin: s.env.stdin, Logger: s.env.logger}
-	return files.View(s.at, state.New(s.options), progress, s.moreSinks...)
+	saved, err := files.Cluster(s.at, state.New(s.options), progress)
+	s.savedAdmission = saved.Admission
+	return saved.View, err
 }
 
 // follow returns a view that keeps up with the source until the context ends.

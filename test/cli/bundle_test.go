@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"archive/zip"
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,7 +15,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
-// Neither tool is run: their layouts are filled from a real API server.
+// None of the tools is run: their layouts are filled from a real API server.
 func TestABundleGivesTheReportOfADump(t *testing.T) {
 	t.Parallel()
 	plane := stillPlane(t)
@@ -36,6 +39,11 @@ func TestABundleGivesTheReportOfADump(t *testing.T) {
 			"cluster-resources/resources.json":    "[" + get("--raw", "/api/v1") + "]",
 			"cluster-info/cluster_version.json":   get("--raw", "/version"),
 		},
+		"Rancher": {
+			"yamls/cluster/v1/nodes.yaml":           asRancherWrites(saved("nodes")),
+			"yamls/namespaced/default/v1/pods.yaml": asRancherWrites(saved("pods")),
+			"yamls/namespaced/ml/v1/pods.yaml":      asRancherWrites(saved("pods", "-n", "ml")),
+		},
 		"must-gather": {
 			"cluster-scoped-resources/core/nodes/gpu-1.yaml": saved("node", "gpu-1"),
 			"cluster-scoped-resources/core/nodes/gpu-2.yaml": saved("node", "gpu-2"),
@@ -51,10 +59,20 @@ func TestABundleGivesTheReportOfADump(t *testing.T) {
 			must(t, os.WriteFile(filepath.Join(dir, file), []byte(text), 0o600))
 		}
 		harness.MustRun(t, "tar", "-czf", archive, "-C", dir, ".")
-		for _, path := range []string{dir, archive} {
+		for _, path := range []string{dir, archive, zipped(t, dir)} {
 			if got := report(path); got != want {
 				t.Errorf("%s in %s:\n%s\nwant\n%s", name, path, got, want)
 			}
 		}
 	}
+}
+
+var asRancherWrites = strings.NewReplacer(": null\n", ": \"null\"\n", ": \"\"\n", ": \"null\"\n").Replace
+
+func zipped(t *testing.T, dir string) string {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	must(t, w.AddFS(os.DirFS(dir)))
+	must(t, w.Close())
+	return harness.WriteFile(t, "bundle.zip", out.String())
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -33,18 +32,11 @@ func shell(t *testing.T, plane *harness.ControlPlane, dir, script string) harnes
 	return harness.Run(t, "env", "PATH="+strings.Join(path, ":"), "KUBECONFIG="+plane.Kubeconfig, "bash", "-ec", `cd "$0"`+"\n"+script, dir)
 }
 
-func TestTheDocumentedDumpHasEveryKindAndNeedsNone(t *testing.T) {
+func TestTheDocumentedDumpIsRead(t *testing.T) {
 	t.Parallel()
-	script := recipe(t, "dumps.md", "api-resources")
-	if got := shell(t, stillPlane(t), t.TempDir(), script); got.Code != 0 || !strings.Contains(got.Stdout, "on 2 nodes") {
+	got := shell(t, stillPlane(t), t.TempDir(), recipe(t, "dumps.md", "taint-exporter dump"))
+	if got.Code != 0 || !strings.Contains(got.Stdout, "on 2 nodes") || got.Stderr != "" {
 		t.Errorf("%+v", got)
-	}
-	asked, _, _ := strings.Cut(script, "kubectl get")
-	pattern := regexp.MustCompile("^(" + shell(t, stillPlane(t), ".", asked+`printf %s "$kinds"`).Stdout + ")$")
-	for _, r := range kinds.Resources() {
-		if !pattern.MatchString(r.Plural) {
-			t.Errorf("%s is read, and is not in the dump", r.Plural)
-		}
 	}
 }
 

@@ -1,4 +1,4 @@
-package files_test
+package files
 
 import (
 	"fmt"
@@ -17,7 +17,7 @@ func TestAFastKubeletDoesNotMoveTheTime(t *testing.T) {
 		"one of three":     {a + b + fast + startedOnFast, "10:04"},
 		"one of two":       {a + fast, "10:00"},
 		"two of five":      {a + b + node("c", "True", "10:01", "") + fast + node("fast2", "True", "11:04", ""), "10:04"},
-		"most are dead":    {node("x", "Unknown", "08:00", "") + node("y", "Unknown", "08:00", "") + b, "10:04"},
+		"most are dead":    {node("x", "Unknown", "08:00", "") + node("z", "Unknown", "08:00", "") + b, "10:04"},
 		"the server knows": {node("fast", "True", "10:05", "managedFields: [{subresource: status, time: '2026-01-01T10:02:00Z'}]"), "10:02"},
 	} {
 		if _, newest, err := read(c.text); err != nil || newest.Format("15:04") != c.want {

@@ -1,7 +1,8 @@
-package files_test
+package files
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
 	"io"
 	"log/slog"
@@ -14,8 +15,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/taint-exporter/taint-exporter/internal/source/files"
 )
 
 // A tree is the text of files by their names.
@@ -49,6 +48,22 @@ func (files tree) tar() string {
 	return out.String()
 }
 
+func (files tree) zip() string {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	must(w.Create("empty.json/"))
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		must(io.WriteString(must(w.Create(name)), files[name]))
+	}
+	must(0, w.Close())
+	return out.String()
+}
+
+// saved writes one file, and returns its path.
+func saved(t *testing.T, name, text string) string {
+	return filepath.Join(tree{name: text}.folder(t), name)
+}
+
 type reading struct {
 	objects []string
 	log     string
@@ -58,14 +73,17 @@ type reading struct {
 func readLogged(path, stdin string) reading {
 	var log bytes.Buffer
 	got := &recorder{}
-	_, err := files.Files{Paths: []string{path}, Stdin: strings.NewReader(stdin), Logger: slog.New(slog.NewTextHandler(&log, nil))}.Read(got.sinks()...)
+	_, err := Files{Paths: []string{path}, Stdin: strings.NewReader(stdin), Logger: slog.New(slog.NewTextHandler(&log, nil))}.readInto(got.sinks())
 	return reading{slices.Sorted(slices.Values(got.lines)), log.String(), err}
 }
 
-// readings are of the files as a folder, a tar and a tar.gz.
+// readings are of the files as a folder, a zip, a tar and a tar.gz.
 func (files tree) readings(t *testing.T) []reading {
 	archive := files.tar()
-	return []reading{readLogged(files.folder(t), ""), readLogged("-", archive), readLogged("-", gzipped(archive))}
+	return []reading{
+		readLogged(files.folder(t), ""), readLogged(saved(t, "bundle.zip", files.zip()), ""),
+		readLogged("-", archive), readLogged("-", gzipped(archive)),
+	}
 }
 
 const resources = "support-bundle-2026-01-31T08_00_00/cluster-resources/"
@@ -92,17 +110,24 @@ var (
 	bundle = tree{
 		resources + "nodes.json":                 nodeList,
 		resources + "pods/shop.json":             podList,
-		resources + "deployments/shop.json":      list(stored(deployment, "7")),
+		resources + "deployments/shop.json":      kubectlList(stored(deployment, "7")),
 		resources + "events/shop.json":           `{"kind":"EventList","items":[{"involvedObject":{"kind":"Pod"}},{"cut`,
 		resources + "resources.json":             `[{"groupVersion":"v1","resources":[{"name":"pods","kind":"Pod"}]}]`,
 		resources + "services-errors.json":       `["forbidden"]`,
 		resources + "custom-resources/a.io.json": `[{"apiVersion":"a.io/v1","kind":"Node","metadata":{"name":"n1"}}]`,
 	}
+	rancher = tree{
+		"bundle/metadata.yaml":                                        "projectname: Longhorn\n",
+		"bundle/nodes/n1.zip":                                         "PK\x03\x04",
+		"bundle/yamls/cluster/v1/nodes.yaml":                          asYAML(kubectlList(stored(node, "1"))),
+		"bundle/yamls/namespaced/shop/v1/pods.yaml":                   asYAML(kubectlList(stored(pod, "2"))),
+		"bundle/yamls/namespaced/shop/longhorn.io/v1beta2/nodes.yaml": asYAML(kubectlList(`{"apiVersion":"longhorn.io/v1beta2","kind":"Node"}`)),
+	}
 	mustGather = tree{
 		"image/cluster-scoped-resources/core/nodes/n1.yaml": "---\n" + asYAML(stored(node, "1")),
 		"image/namespaces/shop/core/pods.yaml":              "---\n" + asYAML(`{"apiVersion":"v1","kind":"PodList","items":[`+stored(pod, "2")+`]}`),
 		"image/namespaces/shop/pods/web/web.yaml":           "---\n" + asYAML(stored(pod, "3")),
-		"image/namespaces/shop/apps/deployments.yaml":       asYAML(list(stored(deployment, "4"))),
+		"image/namespaces/shop/apps/deployments.yaml":       asYAML(kubectlList(stored(deployment, "4"))),
 	}
 )
 
@@ -111,15 +136,19 @@ func TestBundlesAreRead(t *testing.T) {
 		files tree
 		log   []string
 	}{
-		"among clutter":   {clutter.with(tree{"a.yaml": "replicas: {name: 1}\napiVersion: 2\n---\n" + asYAML(list(node, pod))}), []string{"files=11"}},
-		"troubleshoot.sh": {bundle.with(tree{"helm/release.yaml": deployment}), []string{"files=3"}},
+		"among clutter":   {clutter.with(tree{"a.yaml": "replicas: {name: 1}\napiVersion: 2\n---\n" + asYAML(kubectlList(node, pod))}), []string{"files=8", "cannot be parsed, and that name no kind that is read\" files=3"}},
+		"troubleshoot.sh": {bundle.with(tree{"helm/release.yaml": deployment}), []string{"files=2", "events/shop.json"}},
 		"older, with no kinds": {bundle.with(tree{
 			resources + "nodes.json": "[{" + nodeFields + "}]", resources + "pods/shop.json": `{"items":[{` + podFields + "}]}",
 			resources + "deployments/shop.json": `[{"metadata":{"name":"web"},"spec":{"template":{"spec":{"containers":[]}}}}]`,
-		}), []string{"files=3"}},
-		"with pods missing": {bundle.with(tree{resources + "pods-errors.json": `{"ml":"forbidden"}`}), []string{"files=4", "lacks some or all pods"}},
-		"must-gather":       {mustGather, []string{"some namespaces only"}},
-		"with a manifest":   {tree{"all.json": list(node, pod, stored(deployment, "1")), "web.json": deployment}, []string{`check command with -f" workloads=1 first="Deployment at `}},
+		}), []string{"files=2", "events/shop.json"}},
+		"with pods missing": {bundle.with(tree{resources + "pods-errors.json": `{"ml":"forbidden"}`}), []string{"files=3", "events/shop.json", "lacks some or all pods"}},
+		"with a collector's pod": {bundle.with(tree{
+			"probe/probe.json": `{"metadata":{"name":"probe","uid":"u"},"spec":{"containers":[{"name":"collector"}]}}`,
+		}), []string{"files=3", "events/shop.json"}},
+		"Rancher":         {rancher, []string{"files=2", "some namespaces only"}},
+		"must-gather":     {mustGather, []string{"some namespaces only"}},
+		"with a manifest": {tree{"all.json": kubectlList(node, pod, stored(deployment, "1")), "web.json": deployment}, []string{`check command with -f" workloads=1 first="Deployment at `}},
 	} {
 		for _, got := range c.files.readings(t) {
 			if diff := cmp.Diff(nodeAndPod, got.objects); diff != "" || got.err != nil {
@@ -137,13 +166,14 @@ func TestABrokenNodeOrPodInABundleIsAnError(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		resources + "pods/ml.json": {`[{"metadata":{"name":"cut`, "cut short"},
 		"x/nodes.json":             {`{"kind":"Status","message":"forbidden"}`, "forbidden"},
-		"x/nodes.yaml":             {"\x00\x01\x02\x03", "binary data"},
-		"cut.json":                 {list(other)[:80], "cut short"},
+		"x/nodes.yaml":             {"\x00\x01\x02\x03", "control characters"},
+		"cut.json":                 {kubectlList(other)[:80], "cut short"},
 		"cut.yaml":                 {"apiVersion: v1\nitems:\n" + asYAML("["+other+"]"), "cut short"},
 		"typo.json":                {strings.Replace(other, "Exists", "Exist", 1), "did you mean"},
 		"slip.json":                {strings.Replace(other, "Pod", "pod", 1), "did you mean"},
 		"kindless.yaml":            {"metadata: {name: a}\nspec: {containers: []}", "kind: missing"},
 		"late.yaml":                {"a: [\n---\n" + strings.Repeat("# far below\n", 20_000) + asYAML(other), "invalid YAML"},
+		"kindless.json":            {`[{"metadata":{"name":"a","uid":"u"},"spec":{"containers":[]}}]`, "kind: missing"},
 		"twice.json":               {strings.Replace(node, "gpu", "tpu", 1), "differs from"},
 	} {
 		for _, got := range bundle.with(tree{name: c.text}).readings(t) {
@@ -161,10 +191,16 @@ func TestBrokenArchivesAreRefused(t *testing.T) {
 			t.Errorf("cut at %d of %d: read %q", cut, len(whole), got.objects)
 		}
 	}
+	zipped := bundle.zip()
+	for _, text := range []string{zipped[:len(zipped)/2], zipped[:len(zipped)-1]} {
+		if got := readLogged(saved(t, "bundle.zip", text), ""); got.err == nil || !strings.Contains(got.err.Error(), "cut short") {
+			t.Errorf("a cut zip: %+v", got)
+		}
+	}
 	var huge bytes.Buffer
 	must(0, tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "audit.log", Size: 17 << 30}))
 	for text, want := range map[string]string{
-		huge.String(): "limit of 16 GiB", "PK\x03\x04...": "packed with zip", clutter.tar(): "no Kubernetes objects",
+		huge.String(): "limit of 16 GiB", "PK\x03\x04...": "pass its path", clutter.tar(): "no Kubernetes objects",
 	} {
 		if got := readLogged("-", text); got.err == nil || !strings.Contains(got.err.Error(), want) {
 			t.Errorf("got %v, want %q", got.err, want)
@@ -201,5 +237,28 @@ func TestAnObjectOfManyShortValuesIsRefusedCheaply(t *testing.T) {
 		if times := int(after.TotalAlloc-before.TotalAlloc) / len(text); err == nil || !strings.Contains(err.Error(), "values in one") || times > 40 {
 			t.Errorf("%s: %v, after allocating %d times its size", name, err, times)
 		}
+	}
+}
+
+func TestRanchersNullsAreEmptyValues(t *testing.T) {
+	const text = `
+kind: Pod
+metadata: {name: web, creationTimestamp: "null", labels: {role: "null", "null": 'say "null'}}
+spec:
+  priority: 2.000001e+09
+  tolerations: [{key: gpu, operator: Exists, value: "null"}]
+  affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
+    {matchExpressions: [{key: role, operator: In, values: ["null", "null"]}]}]}}}
+`
+	got := &recorder{}
+	must(Files{Paths: []string{saved(t, "yamls/namespaced/shop/v1/pods.yaml", text)}}.readInto(got.sinks()))
+	values := got.pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchExpressions[0].Values
+	if !maps.Equal(got.pod.Labels, map[string]string{"role": "", "null": `say "null`}) || !slices.Equal(values, []string{"", ""}) || *got.pod.Spec.Priority != 2_000_001_000 {
+		t.Errorf("%v", got.pod)
+	}
+
+	must(stdin(strings.NewReader("kind: Pod\nmetadata: {name: web, labels: {role: 'null'}}")).readInto(got.sinks()))
+	if got.pod.Labels["role"] != "null" {
+		t.Errorf("outside such a bundle: %v", got.pod.Labels)
 	}
 }

@@ -1,14 +1,13 @@
-package files_test
+package files
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"unicode"
-
-	"github.com/taint-exporter/taint-exporter/internal/source/files"
 )
 
 func podWith(spec string) string   { return "kind: Pod\nmetadata: {name: web}\nspec: {" + spec + "}\n" }
@@ -29,13 +28,13 @@ func bomb(format string) string {
 }
 
 func brokenFiles() []struct{ text, want string } {
-	large := asYAML(list(padding, node, pod))
+	large := asYAML(kubectlList(padding, node, pod))
 	lineOf := func(text, part string) int {
 		before, _, _ := strings.Cut(text, part)
 		return 1 + strings.Count(before, "\n")
 	}
 	return []struct{ text, want string }{
-		{tolerating("key: b, operator: Equa1"), `:1: pod default/web: spec.tolerations[1].operator: unknown value "Equa1"; did you mean "Equal"?`},
+		{tolerating("key: b, operator: Equa1"), `:3: pod default/web: spec.tolerations[1].operator: unknown value "Equa1"; did you mean "Equal"?`},
 		{tolerating("key: b, effect: noschedule"), `effect: unknown value "noschedule"; did you mean "NoSchedule"?`},
 		{tolerating("key: b, operator: In"), `use one of Equal, Exists, Lt, Gt`},
 		{tolerating("effect: NoSchedule"), `operator: must be "Exists" when key is empty`},
@@ -46,7 +45,7 @@ func brokenFiles() []struct{ text, want string } {
 		{tolerating("key: b, tolerationSeconds: 5m"), `tolerationSeconds: must be a whole number, not "5m"`},
 		{tolerating("key: b, vlaue: c"), `spec.tolerations[1].vlaue: unknown field; did you mean "value"?`},
 		{tolerating("key: b, toleration_seconds: 5"), `did you mean "tolerationSeconds"?`},
-		{tolerating("key: b, key: c"), `:3: invalid YAML: the key "key" appears twice`},
+		{tolerating("key: b, key: c"), `:3: invalid YAML: key "key" already set in map`},
 		{podWith("Tolerations: []"), `spec.Tolerations: unknown field; did you mean "tolerations"?`},
 		{podWith("tolerations: {key: a}"), `spec.tolerations: must be a list, not a mapping`},
 		{podWith("containers: [{tolerations: []}]"), `spec.containers[0].tolerations: unknown field here; it belongs under spec`},
@@ -68,41 +67,50 @@ func brokenFiles() []struct{ text, want string } {
 		{"apiVersion: v1\nmetadata: {name: web}", `"web": kind: missing`},
 		{"kind: Pod\nspec: {}", `pod: metadata.name: missing`},
 		{"kind: Pod\nmetadata: {name: \"\\e[2J\"}\nspec: 5", `pod "default/\x1b[2J": spec: must be a mapping`},
-		{"kind: Pod\nspec:\n\ttolerations: []", `indented with spaces, not tabs`},
+		{"kind: Pod\nspec:\n\ttolerations: []", `:3: invalid YAML: found character that cannot start any token`},
 		{"kind: Pod\nmetadata:\n  name: {{ .Name }}", `:3: invalid YAML: a key must be plain text`},
 		{node + "\n" + strings.Replace(node, "gpu", "tpu", 1), `:2: node n1: differs from the one at standard input:1`},
 		{strings.Replace(node, `"spec"`, `"spec":{},"spec"`, 1), `node n1: spec: appears twice`},
-		{strings.Replace(indented(list(node)), `"n1"`, `n1`, 1), `:8: invalid JSON: invalid character '1'`},
-		{strings.Replace(indented(list(node)), `"n1"`, `"n1`, 1), `:8: invalid JSON`},
-		{list(node, "null"), `kind: missing`},
-		{list(node, ""), `a comma before ']'`},
-		{"```yaml\n" + asYAML(node), "remove the Markdown fence"},
-		{"kind:\u00a0Pod\nspec: {}", "no-break spaces"},
+		{strings.Replace(indented(kubectlList(node)), `"n1"`, `n1`, 1), `:8: invalid JSON: invalid character '1'`},
+		{strings.Replace(indented(kubectlList(node)), `"n1"`, `"n1`, 1), `:8: invalid JSON`},
+		{kubectlList(node, "null"), `kind: missing`},
+		{kubectlList(node, ""), `:1: invalid JSON: invalid character ']'`},
+		{"```yaml\n" + asYAML(node), ":1: invalid YAML: found character that cannot start any token"},
+		{"kind:\u00a0Pod\nspec: {}", ":2: invalid YAML"},
 		{"kind: \uff30\uff4f\uff44\nmetadata: {name: web}", "is not plain ASCII"},
 		{`{"kind":"List","items":{}}`, `items: must be a list`},
 		{strings.Replace(podList, `"metadata":{}`, `"metadata":{"continue":"abc"}`, 1), `only one page of a longer list`},
 		{`{"kind":"Status","apiVersion":"v1","message":"pods is forbidden"}`, `an error from the API server, not a dump: "pods is forbidden"`},
 
-		{strings.Replace(large, "Exists", "Exist", 1), fmt.Sprintf(":%d: pod shop/web:", lineOf(large, "kind: Pod")-1)},
+		{strings.Replace(large, "Exists", "Exist", 1), fmt.Sprintf(":%d: pod shop/web:", lineOf(large, "operator: Exists"))},
 		{strings.Replace(large, "name: n1", "name: n1: x", 1), fmt.Sprintf(":%d: invalid YAML", lineOf(large, "name: n1"))},
 		{large[:len(large)-80], "the file is cut short"},
-		{list(node, pod)[:200], "the file is cut short"},
+		{kubectlList(node, pod)[:200], "the file is cut short"},
 		{node + "\n" + logs[:70], ":2: the file is cut short"},
 
 		{"", "no Kubernetes objects"},
 		{"NAME   STATUS\nn1     Ready\n", "no Kubernetes objects"},
-		{list(), "no nodes, pods or DaemonSets"},
+		{kubectlList(), "no nodes, pods or DaemonSets"},
 		{"apiVersion: apps/v1\nkind: Deployment\n", `no nodes, pods or DaemonSets, only ["Deployment"]`},
-		{"k8s\x00\n\x09", "binary data"},
+		{"k8s\x00\n\x09", "control characters are not allowed"},
+		{asYAML(node) + "# caf\xe9\n", "UTF-8"},
+		{strings.ReplaceAll(asYAML(node)+"---\n"+asYAML(pod), "\n", "\r"), "end lines with LF or CRLF"},
+		{"# saved\n" + node + "\n" + pod, "more text follows the document"},
+		{asYAML(node) + "...\nmetadata: {name: lost}", "more text follows the document"},
+		{asYAML(kubectlList(node)) + asYAML(nodeList) + logs + "---\n" + strings.Replace(asYAML(pod), "Exists", "Exist", 1), fmt.Sprintf(":%d: pod shop/web",
+			lineOf(asYAML(kubectlList(node))+asYAML(nodeList)+logs+"---\n"+asYAML(pod), "operator"))},
+		{nodeWith("spec: {taints: [{key: a, value: yes, effect: NoSchedule}]}"), "must be a string, not true; put it in quotes"},
+		{"kind: Pod\na: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 90) + "]", "aliases expand beyond the limit"},
 
 		{bomb("[%s]"), "aliases expand beyond the limit"},
 		{bomb("{<<: [%s]}"), "aliases expand beyond the limit"},
 		{"kind: Pod\nspec: &a [*a]", "nested deeper than the limit"},
-		{`{"spec":` + strings.Repeat("[", 1000), "nested deeper than the limit"},
-		{"spec: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), "nested deeper than the limit"},
-		{list(`"` + strings.Repeat("x", 9<<20) + `"`), "limit of 8 MiB"},
-		{strings.Repeat("x", 9<<20), "limit of 8 MiB"},
-		{strings.Repeat("some words\n", 1<<20), "limit of 8 MiB"},
+		{`{"spec":` + strings.Repeat("[", 20_000), "exceeded max depth"},
+		{kubectlList(kubectlList(kubectlList(kubectlList(kubectlList(kubectlList(kubectlList(node))))))), "nested deeper than the limit"},
+		{"spec: " + strings.Repeat("[", 20_000), "exceeded max depth"},
+		{kubectlList(`"` + strings.Repeat("x", 18<<20) + `"`), "limit of 16 MiB"},
+		{strings.Repeat("x", 18<<20), "limit of 16 MiB"},
+		{strings.Repeat("some words\n", 1<<20), "limit of 500000 lines"},
 	}
 }
 
@@ -137,7 +145,7 @@ func TestOversizedFileIsRefusedUnread(t *testing.T) {
 	must(0, os.WriteFile(path, []byte(node), 0o600))
 	must(0, os.Truncate(path, 16<<30+1))
 	got := &recorder{}
-	if _, err := (files.Files{Paths: []string{path}}).Read(got.sinks()...); err == nil || !strings.Contains(err.Error(), "limit of 16 GiB") || got.lines != nil {
+	if _, err := (Files{Paths: []string{path}}).readInto(got.sinks()); err == nil || !strings.Contains(err.Error(), "limit of 16 GiB") || got.lines != nil {
 		t.Errorf("read %q, %v", got.lines, err)
 	}
 }
@@ -164,4 +172,37 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("error %q", err)
 		}
 	})
+}
+
+// endless repeats its text for ever, and counts what was read.
+type endless struct {
+	text string
+	read int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = e.text[(e.read+i)%len(e.text)]
+	}
+	e.read += len(p)
+	return len(p), nil
+}
+
+func TestGigabytesOfBlankLinesAreRefusedAtTheirStart(t *testing.T) {
+	// gzip's members can be concatenated, so this stands for any amount.
+	megabyte := gzipped(strings.Repeat("\n", 1<<20))
+	for _, before := range []string{"", asYAML(node), node, `{"items":[`} {
+		blank := &endless{text: megabyte}
+		_, err := stdin(io.MultiReader(strings.NewReader(gzipped(before)), blank)).readInto(new(recorder).sinks())
+		if megabytes := blank.read / len(megabyte); err == nil || !strings.Contains(err.Error(), "limit of") || megabytes > 32 {
+			t.Errorf("after %q and %d MiB: %v", before, megabytes, err)
+		}
+	}
+}
+
+func TestASlipInAStoredObjectIsOnlyAWarning(t *testing.T) {
+	got := readLogged("-", "kind: Pod\nmetadata: {name: web, uid: u}\nspec: {nodeNames: [a]}")
+	if got.err != nil || !strings.Contains(got.log, "standard input:3: pod default/web: spec.nodeNames: unknown field") {
+		t.Errorf("%+v", got)
+	}
 }

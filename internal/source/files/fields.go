@@ -1,6 +1,8 @@
 package files
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,184 +11,136 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	kjson "sigs.k8s.io/json"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
+	"github.com/taint-exporter/taint-exporter/internal/source/wire"
+	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 )
 
-// A fieldSet lists the fields that the analysis reads, by their parent's path.
-// An unknown field is a mistake if it looks like one of these; any other is
-// taken to come from a newer Kubernetes.
+// A fieldSet lists the fields of a kind that are read, by their parent's path without the indexes of lists.
 type fieldSet map[string][]string
 
-var (
-	nodeFields = fieldSet{
-		"":            {"metadata", "spec", "status"},
-		"metadata":    {"name", "labels"},
-		"spec":        {"taints", "unschedulable"},
-		"spec.taints": {"key", "value", "effect", "timeAdded"},
-		"status":      {"capacity", "allocatable"},
-	}
-	podFields = podSpecFields("spec", fieldSet{
-		"":         {"metadata", "spec", "status"},
-		"metadata": {"name", "namespace", "labels", "ownerReferences", "deletionTimestamp"},
-		"status":   {"phase"},
-	})
-)
+// defaultSources are read though no record holds them: allocatable comes from capacity, and requests from limits.
+var defaultSources = []string{"Capacity", "Limits"}
 
-const required = "requiredDuringSchedulingIgnoredDuringExecution"
-
-// templateFields are those of a kind that has its pod template at the path, or of a pod if that is empty.
-func templateFields(template string) fieldSet {
-	if template == "" {
-		return podFields
-	}
-	set := fieldSet{"": {"metadata"}, "metadata": {"name", "namespace"}}
-	parent := ""
-	for name := range strings.SplitSeq(template+".spec", ".") {
-		set[parent] = append(set[parent], name)
-		parent = strings.TrimPrefix(parent+"."+name, ".")
-	}
-	return podSpecFields(parent, set)
-}
-
-func podSpecFields(spec string, set fieldSet) fieldSet {
-	const terms = ".affinity.nodeAffinity." + required + ".nodeSelectorTerms"
-	for path, fields := range (fieldSet{
-		"": {
-			"tolerations", "nodeName", "nodeSelector", "affinity", "schedulingGates",
-			"containers", "initContainers", "resources", "overhead", "hostNetwork",
-		},
-		".tolerations":                       {"key", "operator", "value", "effect", "tolerationSeconds"},
-		".affinity":                          {"nodeAffinity"},
-		".affinity.nodeAffinity":             {required},
-		".affinity.nodeAffinity." + required: {"nodeSelectorTerms"},
-		terms:                                {"matchExpressions", "matchFields"},
-		terms + ".matchExpressions":          {"key", "operator", "values"},
-		terms + ".matchFields":               {"key", "operator", "values"},
-		".containers":                        {"resources"},
-		".containers.resources":              {"requests", "limits"},
-		".initContainers":                    {"resources", "restartPolicy"},
-		".initContainers.resources":          {"requests", "limits"},
-		".resources":                         {"requests", "limits"},
-	}) {
-		set[spec+path] = fields
-	}
+// fieldsOf lists the fields of a type that the mask keeps, or all if that is nil.
+func fieldsOf(t reflect.Type, mask *wire.Mask) fieldSet {
+	set := fieldSet{}
+	set.add("", t, mask)
 	return set
 }
 
-var (
-	listIndex = regexp.MustCompile(`\[\d+\]`)
-	// oftenMisplaced are the fields that wrong indentation moves to another parent.
-	oftenMisplaced = []string{
-		"taints", "unschedulable", "allocatable", "capacity", "labels", "namespace", "tolerations", "nodeName",
-		"nodeSelector", "affinity", "nodeAffinity", "nodeSelectorTerms", "matchExpressions", "requests", "limits",
+func (s fieldSet) add(path string, t reflect.Type, mask *wire.Mask) {
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		t = t.Elem()
 	}
-)
+	if t.Kind() != reflect.Struct || decodesItself(t) {
+		return
+	}
+	for field := range t.Fields() {
+		inner, isKept := mask.Field(field.Name)
+		if !isKept && !slices.Contains(defaultSources, field.Name) {
+			continue
+		}
+		switch name := jsonName(field); {
+		case name == "" && field.Anonymous:
+			s.add(path, field.Type, inner)
+		case name != "" && name != "-":
+			s[path] = append(s[path], name)
+			s.add(manifest.JoinPath(path, name), field.Type, inner)
+		}
+	}
+}
 
-// judge decides whether an unknown or repeated field makes the object unreadable.
-func (s fieldSet) judge(doubt error) error {
-	field, ok := errors.AsType[kjson.FieldError](doubt)
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+func (s fieldSet) under(parent string) []string { return s[listIndex.ReplaceAllString(parent, "")] }
+
+func decodesItself(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
+}
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
+}
+
+// judgeField decides whether an unknown or repeated field makes the object unreadable, or only earns it a warning.
+// An unknown field that looks like no mistake is taken to come from a newer Kubernetes.
+func (l *loader) judgeField(o *object, odd error) error {
+	field, ok := errors.AsType[kjson.FieldError](odd)
 	if !ok {
-		return doubt
+		return odd
 	}
-	path := printable(field.FieldPath())
-	if strings.HasPrefix(doubt.Error(), "duplicate") {
-		return fmt.Errorf("%s: appears twice", path)
+	path := field.FieldPath()
+	// The library tells the two apart by their text alone.
+	if strings.HasPrefix(odd.Error(), "duplicate") {
+		return manifest.Invalid(path, "appears twice")
 	}
-	parent, name := "", listIndex.ReplaceAllString(field.FieldPath(), "")
+	if o.sink.Custom {
+		return nil // our type has only some of its fields
+	}
+	mistake := o.sink.fields().mistakeAt(path, l.isManifests)
+	hasPassedTheServer := !l.isManifests && o.value.GetUID() != ""
+	switch {
+	case mistake != "" && !hasPassedTheServer:
+		return manifest.Invalid(path, "%s", mistake)
+	case mistake != "":
+		o.warnings = append(o.warnings, manifest.Invalid(path, "%s", mistake))
+	case l.isManifests:
+		o.warnings = append(o.warnings, manifest.Invalid(path, "unknown field, which kubectl refuses unless the cluster is newer than this program"))
+	}
+	return nil
+}
+
+// oftenMisplaced are the fields that wrong indentation moves to a distant parent.
+var oftenMisplaced = []string{
+	"taints", "unschedulable", "allocatable", "capacity", "labels", "namespace", "tolerations", "nodeName",
+	"nodeSelector", "affinity", "nodeAffinity", "nodeSelectorTerms", "matchExpressions", "requests", "limits",
+}
+
+// mistakeAt says why an unknown field is likely a slip for one that is read, or returns "".
+func (s fieldSet) mistakeAt(path string, isManifest bool) string {
+	parent, name := "", listIndex.ReplaceAllString(path, "")
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
 		parent, name = name[:dot], name[dot+1:]
 	}
 	siblings, isRead := s[parent]
-	if meant, ok := misspelling(name, siblings); ok {
-		return fmt.Errorf("%s: unknown field; did you mean %q?", path, meant)
+	if meant, ok := suggest.Misspelling(name, siblings); ok {
+		return fmt.Sprintf("unknown field; did you mean %q?", meant)
 	}
+	isOftenMisplaced := slices.Contains(oftenMisplaced, name)
 	// Newer versions do mirror parts of the spec in the status.
-	if !isRead || parent == "status" || !slices.Contains(oftenMisplaced, name) {
-		return nil
+	if !isRead || parent == "status" || !isManifest && !isOftenMisplaced {
+		return ""
 	}
-	for _, home := range slices.Sorted(maps.Keys(s)) {
-		if slices.Contains(s[home], name) {
-			return fmt.Errorf("%s: unknown field here; it belongs under %s", path, home)
-		}
+	home, steps, found := s.nearestHome(name, parent)
+	switch {
+	case !found || steps > 2 && !isOftenMisplaced:
+		return ""
+	case home == "":
+		return "unknown field here; it belongs at the top"
 	}
-	return nil
+	return "unknown field here; it belongs under " + home
 }
 
-// judgeByType refuses an unknown field that is a slip for any of the type's, or is one from a level or two away.
-func judgeByType(path string, t reflect.Type) error {
-	names := strings.Split(listIndex.ReplaceAllString(path, ""), ".")
-	name, parents := names[len(names)-1], names[:len(names)-1]
-	for depth, parent := range parents {
-		if fieldOf(t, name) != nil && depth >= len(parents)-2 {
-			return fmt.Errorf("%s: unknown field here; it belongs %s", printable(path), under(parents[:depth]))
-		}
-		if t = fieldOf(t, parent); t == nil {
-			return nil // a name with a dot in it
-		}
+// nearestHome returns the parent that has a field of the name, and is the fewest steps up and down from another.
+func (s fieldSet) nearestHome(name, from string) (home string, steps int, found bool) {
+	homes := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(parent string) bool { return !slices.Contains(s[parent], name) })
+	if len(homes) == 0 {
+		return "", 0, false
 	}
-	if meant, ok := misspelling(name, fieldNames(t)); ok {
-		return fmt.Errorf("%s: unknown field; did you mean %q?", printable(path), meant)
-	}
-	for _, sibling := range fieldNames(t) {
-		if fieldOf(fieldOf(t, sibling), name) != nil {
-			return fmt.Errorf("%s: unknown field here; it belongs %s", printable(path), under(append(parents, sibling)))
-		}
-	}
-	return nil
+	home = slices.MinFunc(homes, func(a, b string) int { return cmp.Compare(stepsBetween(from, a), stepsBetween(from, b)) })
+	return home, stepsBetween(from, home), true
 }
 
-func under(parents []string) string {
-	if len(parents) == 0 {
-		return "at the top"
+func stepsBetween(a, b string) int {
+	isDot := func(r rune) bool { return r == '.' }
+	up, down := strings.FieldsFunc(a, isDot), strings.FieldsFunc(b, isDot)
+	shared := 0
+	for shared < min(len(up), len(down)) && up[shared] == down[shared] {
+		shared++
 	}
-	return "under " + strings.Join(parents, ".")
-}
-
-// fieldOf returns the type of a struct's field, or of that field's items.
-func fieldOf(t reflect.Type, name string) reflect.Type {
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	for t = fieldType(t, name); t != nil && (t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice); {
-		t = t.Elem()
-	}
-	return t
-}
-
-func fieldNames(t reflect.Type) (names []string) {
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	for _, field := range reflect.VisibleFields(t) {
-		if name := jsonName(field); name != "" && name != "-" && fieldType(t, name) != nil {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// misspelling returns the known word that word is almost surely a slip for. It
-// is stricter than a suggestion, because a match refuses the file.
-func misspelling(word string, known []string) (string, bool) {
-	if slices.Contains(known, word) {
-		return "", false
-	}
-	plain := strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(word))
-	for _, candidate := range known {
-		target := strings.ToLower(strings.ReplaceAll(candidate, "-", ""))
-		allowed := 1 + min(2, len(target)/10)
-		if len(plain) > len(target)+allowed {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(plain, target)
-		if distance <= allowed || distance == 2 && sameLetters(plain, target) {
-			return candidate, true
-		}
-	}
-	return "", false
-}
-
-func sameLetters(a, b string) bool {
-	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
+	return len(up) + len(down) - 2*shared
 }

@@ -4,203 +4,158 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 )
 
-// readJSON reads one JSON document: an object, a list, or a bare array of objects.
-func (l *loader) readJSON(in *input) error {
-	doc := l.newDocument(in.place)
-	if in.nextToken() == '[' {
-		doc.kind = l.plainList()
-		if err := in.jsonItems(doc); err != nil {
-			return err
+// readJSON reads JSON documents, one after another. As with kubectl, YAML may follow them.
+func (l *loader) readJSON(start place, text io.Reader) error {
+	in := &jsonStream{text: text, place: start}
+	in.Decoder = json.NewDecoder(in)
+	for {
+		var err error
+		switch in.nextByte() {
+		case '{':
+			err = l.readJSONObject(in)
+		case '[':
+			err = l.readJSONArray(in)
+		default:
+			return l.readYAML(in.place, io.MultiReader(&in.kept, text))
 		}
-		return doc.finish([]byte("{}"))
-	}
-
-	doc.place = in.place
-	rest := []byte("{") // the document without its items
-	line := in.line
-	err := in.jsonMembers('}', func() error {
-		in.nextToken()
-		keyLine := in.line
-		key, err := in.validJSON()
 		if err != nil {
 			return err
 		}
-		if key[0] != '"' || in.nextToken() != ':' {
-			return in.unexpected(`"name": value`)
-		}
-		in.skip(1)
-		if string(key) == `"items"` && in.nextToken() == '[' {
-			return in.jsonItems(doc)
-		}
-		value, err := in.validJSON()
-		if err != nil {
-			return err
-		}
-		switch string(key) { // finish reports a value that is not a string
-		case `"kind"`:
-			_ = json.Unmarshal(value, &doc.kind)
-		case `"apiVersion"`:
-			_ = json.Unmarshal(value, &doc.apiVersion)
-		}
-		if len(rest) > 1 {
-			rest = append(rest, ',')
-		}
-		if !doc.isList {
-			rest, line = breakLines(rest, line, keyLine), max(line, keyLine)+bytes.Count(value, []byte("\n"))
-		}
-		if rest = fmt.Appendf(rest, "%s:%s", key, value); len(rest) > maxObjectBytes {
-			return doc.errorf("%w", errObjectSize)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
-	return doc.finish(append(rest, '}'))
 }
 
-// breakLines goes on to a later line, so that errors can tell a field's line from the JSON alone.
-func breakLines(text []byte, line, next int) []byte {
-	for ; line < next; line++ {
-		text = append(text, '\n')
+// readJSONObject reads an object or a list. Of a list it holds only a few items at a time.
+func (l *loader) readJSONObject(in *jsonStream) error {
+	doc := l.newDocument(in.place)
+	if _, err := in.Token(); err != nil {
+		return in.explain(err)
 	}
+	fields := map[string]json.RawMessage{}
+	for in.More() {
+		key, err := in.Token()
+		if err != nil {
+			return in.explain(err)
+		}
+		name, _ := key.(string) // the decoder takes no other key
+		if name == "items" {
+			doc.describe(fields)
+			if err := in.readItems(doc); err != nil {
+				return err
+			}
+			continue
+		}
+		var value json.RawMessage
+		if err := in.Decode(&value); err != nil {
+			return in.explain(err)
+		}
+		fields[name] = value
+	}
+	if _, err := in.Token(); err != nil {
+		return in.explain(err)
+	}
+	whole := bytes.Clone(in.take())
+	if !doc.hasItems {
+		return l.readDocument(piece{place: doc.place, json: whole, source: whole})
+	}
+	doc.describe(fields)
+	return doc.finish()
+}
+
+// readJSONArray reads a bare array of objects.
+func (l *loader) readJSONArray(in *jsonStream) error {
+	doc := l.newDocument(in.place)
+	if err := in.readItems(doc); err != nil {
+		return err
+	}
+	in.take()
+	return doc.finish()
+}
+
+// A jsonStream is a decoder that keeps the text that it reads until that is taken, and so knows lines and sizes.
+type jsonStream struct {
+	*json.Decoder
+	text io.Reader
+	// kept is the text from place on, which the decoder knows as offset.
+	kept bytes.Buffer
+	place
+	offset int64
+}
+
+// Read is for the decoder. It asks for more only when it has used up what is kept.
+func (s *jsonStream) Read(p []byte) (int, error) {
+	if s.kept.Len() > maxDocumentBytes {
+		return 0, errDocumentSize
+	}
+	// The decoder goes over white space anew after each read, so the reads are large.
+	n, err := io.CopyN(&s.kept, s.text, int64(min(len(p), partBytes)))
+	copy(p, s.kept.Bytes()[s.kept.Len()-int(n):])
+	return int(n), err
+}
+
+// take returns the text that has been decoded since it was last called. It holds until the next read.
+func (s *jsonStream) take() []byte {
+	text := s.kept.Next(int(s.InputOffset() - s.offset))
+	s.offset = s.InputOffset()
+	s.line += countLines(text)
 	return text
 }
 
-func (in *input) jsonItems(doc *document) error {
-	doc.isList = true
-	return in.jsonMembers(']', func() error {
-		value, err := in.jsonValue()
-		if err != nil {
+// nextByte passes over white space, and returns the byte after it, or 0 if there is none.
+func (s *jsonStream) nextByte() byte {
+	s.More()
+	s.take()
+	if s.kept.Len() == 0 {
+		return 0
+	}
+	return s.kept.Bytes()[0]
+}
+
+func (s *jsonStream) readItems(into *document) error {
+	into.hasItems = true
+	opening, err := s.Token()
+	switch {
+	case err != nil:
+		return s.explain(err)
+	case opening == nil:
+		return nil
+	case opening != json.Delim('['):
+		return into.errorf("%w", errItemsType)
+	}
+	for s.More() {
+		var item json.RawMessage
+		if err := s.Decode(&item); err != nil {
+			return s.explain(err)
+		}
+		s.take()
+		start := place{s.file, s.line - countLines(item)}
+		if err := into.add(piece{place: start, json: item, source: item}); err != nil {
 			return err
 		}
-		return doc.add(value)
-	})
+	}
+	_, err = s.Token()
+	return s.explain(err)
 }
 
-// jsonMembers calls read for each member of the object or array that opens here.
-func (in *input) jsonMembers(closing byte, read func() error) error {
-	in.skip(1)
-	for first := true; in.nextToken() != closing; first = false {
-		if !first {
-			if in.nextToken() != ',' {
-				return in.unexpected(fmt.Sprintf("',' or '%c'", closing))
-			}
-			if in.skip(1); in.nextToken() == closing {
-				return in.errorf("invalid JSON: a comma before '%c'", closing)
-			}
-		}
-		if err := read(); err != nil {
-			return err
-		}
-	}
-	in.skip(1)
-	return nil
-}
-
-// nextToken skips white space and returns the byte after it, or 0 at the end.
-func (in *input) nextToken() byte {
-	for window := in.window(); len(window) > 0; window = in.window() {
-		rest := bytes.TrimLeft(window, " \t\r\n")
-		in.skip(len(window) - len(rest))
-		if len(rest) > 0 {
-			return rest[0]
-		}
-	}
-	return 0
-}
-
-func (in *input) unexpected(wanted string) error {
-	found := in.peek(1)
-	if len(found) == 0 {
-		return in.errorf("%w: it ends inside a JSON document", errCutShort)
-	}
-	return in.errorf("invalid JSON: found %q where %s should be", found, wanted)
-}
-
-func (in *input) validJSON() ([]byte, error) {
-	value, err := in.jsonValue()
-	if err != nil {
-		return nil, err
-	}
-	return value.text, value.checkJSON()
-}
-
-// jsonValue cuts out the next value by its brackets and quotes alone. It drops
-// indentation, which is most of kubectl's output, and keeps the line breaks.
-func (in *input) jsonValue() (piece, error) {
-	if c := in.nextToken(); c == 0 || c == '/' || endsLiteral(c) {
-		return piece{}, in.unexpected("a value")
-	}
-	value := piece{place: in.place}
-	var (
-		depth                     int
-		quoted, escaped, indented bool
-	)
-	for window := in.window(); len(window) > 0; window = in.window() {
-		for i, c := range window {
-			if indented && c == ' ' {
-				continue
-			}
-			if depth == 0 && !quoted && endsLiteral(c) {
-				in.skip(i)
-				return value, nil
-			}
-			value.text = append(value.text, c)
-			indented = c == '\n'
-			switch {
-			case quoted && c == '\n':
-				in.skip(i)
-				return value, firstOf(value.checkJSON(), in.errorf("invalid JSON: a string is not closed"))
-			case escaped:
-				escaped = false
-			case quoted:
-				quoted, escaped = c != '"', c == '\\'
-			case c == '"':
-				quoted = true
-			case c == '{' || c == '[':
-				if depth++; depth > maxDepth {
-					return value, value.errorf("%w", errDepth)
-				}
-			case c == '}' || c == ']':
-				depth--
-			}
-		}
-		in.skip(len(window))
-		if len(value.text) > maxObjectBytes {
-			return value, firstOf(value.checkJSON(), value.errorf("%w", errObjectSize))
-		}
-	}
-	return value, firstOf(value.checkJSON(), in.unexpected("more"))
-}
-
-func endsLiteral(c byte) bool { return isSpace(c) || c == ',' || c == ':' || c == '}' || c == ']' }
-
-// firstOf prefers a syntax error inside a value to the symptom that it caused further on.
-func firstOf(syntax, symptom error) error {
-	if syntax != nil && !errors.Is(syntax, errUnfinished) {
-		return syntax
-	}
-	return symptom
-}
-
-var errUnfinished = errors.New("invalid JSON: the value is not finished")
-
-// checkJSON reports a syntax error at the line that has it.
-func (p piece) checkJSON() error {
-	if json.Valid(p.text) {
+// explain gives the decoder's error its line.
+func (s *jsonStream) explain(err error) error {
+	if err == nil {
 		return nil
 	}
-	if errors.Is(json.NewDecoder(bytes.NewReader(p.text)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
-		return p.errorf("%w", errUnfinished)
+	s.take()
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return s.errorf("%w: it ends inside a JSON document", errCutShort)
 	}
-	err := json.Unmarshal(p.text, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		p.line += bytes.Count(p.text[:max(0, syntax.Offset-1)], []byte("\n"))
+	if _, isSyntax := errors.AsType[*json.SyntaxError](err); !isSyntax {
+		return s.errorf("%w", err)
 	}
-	return p.errorf("invalid JSON: %w", err)
+	// A stream's offsets are of no use, so a value that holds the mistake is parsed again by itself.
+	rest := s.kept.Bytes()
+	again, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(rest, new(json.RawMessage)))
+	if ok && again.Error() == err.Error() {
+		s.line += countLines(rest[:again.Offset-1])
+	}
+	return s.errorf("invalid JSON: %w", err)
 }

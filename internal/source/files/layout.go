@@ -1,12 +1,9 @@
 package files
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -14,18 +11,22 @@ import (
 type layout struct {
 	// kind is that of the file's objects, which older troubleshoot.sh bundles leave out.
 	kind string
-	// telling is a name that promises nodes or pods.
-	telling bool
-	// failures is the resource for which troubleshoot.sh lists here what it could not collect.
-	failures string
-
-	troubleshoot, mustGather, kustomization bool
+	// promisesWantedKind marks a name such as nodes.json.
+	promisesWantedKind bool
+	// failuresOf is the resource for which troubleshoot.sh lists here what it could not collect.
+	failuresOf     string
+	isTroubleshoot bool
+	// isPartialBundle marks a must-gather, or a bundle of Rancher's, Longhorn's or Harvester's. They have only some namespaces.
+	isPartialBundle bool
+	// writesNullAsText marks the collector of those three, which writes null and "" as "null".
+	writesNullAsText bool
 }
 
 var (
 	troubleshootFile = regexp.MustCompile(`/cluster-resources/([a-z-]+)(?:/[^/]+)?\.json$`)
 	mustGatherFile   = regexp.MustCompile(`/(cluster-scoped-resources/[^/]+/|namespaces/[^/]+/(core|apps|batch|policy|pods|[^/]+\.[^/]+)/)`)
-	tellingName      = regexp.MustCompile(`/(nodes|pods|daemonsets)(/[^/]+)?\.(json|ya?ml)(\.gz)?$`)
+	rancherFile      = regexp.MustCompile(`/yamls/(cluster|namespaced/[^/]+)/([^/]+/)?v\d\w*/[^/]+\.yaml$`)
+	promisingName    = regexp.MustCompile(`/(nodes|pods|daemonsets)(/[^/]+)?\.(json|ya?ml)(\.gz)?$`)
 	// hostFiles are copied from a node's disk. A static pod's manifest there is no pod of the cluster.
 	hostFiles = regexp.MustCompile(`(^|/)host-collectors/`)
 
@@ -41,22 +42,30 @@ func layoutOf(name string) layout {
 	if absolute, err := filepath.Abs(name); err == nil {
 		name = filepath.ToSlash(absolute)
 	}
+	isRancher := rancherFile.MatchString(name)
 	l := layout{
-		telling: tellingName.MatchString(name), mustGather: mustGatherFile.MatchString(name),
-		kustomization: strings.Contains(name, "/kustomization.y"),
+		promisesWantedKind: promisingName.MatchString(name),
+		isPartialBundle:    isRancher || mustGatherFile.MatchString(name),
+		writesNullAsText:   isRancher,
 	}
 	if match := troubleshootFile.FindStringSubmatch(name); match != nil {
-		l.troubleshoot, l.kind = true, troubleshootKinds[match[1]]
-		if resource, found := strings.CutSuffix(match[1], "-errors"); found && (resource == "nodes" || resource == "pods") {
-			l.failures = resource
+		l.isTroubleshoot = true
+		l.kind = troubleshootKinds[match[1]]
+		if match[1] == "nodes-errors" || match[1] == "pods-errors" {
+			l.failuresOf = strings.TrimSuffix(match[1], "-errors")
 		}
 	}
 	return l
 }
 
+// nulls changes whole values only: the first two pairs spare the end of a longer string, and a key.
+var nulls = strings.NewReplacer(`\"null"`, `\"null"`, `"null":`, `"null":`, `"null"`, `null`)
+
+// restoreNulls undoes what Rancher's collector did. Where a string is wanted, null decodes as "".
+func restoreNulls(text []byte) []byte { return []byte(nulls.Replace(string(text))) }
+
 // A probe holds the fields by which an object is known when its kind does not help.
 type probe struct {
-	Kind     string
 	Metadata struct{ Name, UID, ResourceVersion, CreationTimestamp string }
 	Spec     struct {
 		Containers, Taints, JobTemplate json.RawMessage
@@ -64,7 +73,7 @@ type probe struct {
 			Spec struct{ Containers json.RawMessage }
 		}
 	}
-	Status struct{ Allocatable json.RawMessage }
+	Status map[string]json.RawMessage
 }
 
 func probeOf(text []byte) (p probe) {
@@ -76,66 +85,26 @@ func (p probe) isWorkload() bool {
 	return p.Spec.Template.Spec.Containers != nil || p.Spec.JobTemplate != nil
 }
 
+func (p probe) isPodOrNode() bool {
+	return p.Spec.Containers != nil || p.Spec.Taints != nil || p.Status["allocatable"] != nil
+}
+
 func (p probe) wasStored() bool {
 	return p.Metadata.UID != "" || p.Metadata.ResourceVersion != "" || p.Metadata.CreationTimestamp != ""
 }
 
-// excuse drops an error about a value of no wanted kind, if that is merely some other data in a collection.
-func (l *loader) excuse(p piece, err error) error {
-	if !l.file.inCollection || !json.Valid(p.text) {
-		return err
+// isClutter reports whether a faulty value of no wanted kind is merely some other data in a folder or an archive.
+func (l *loader) isClutter(o object) bool {
+	if !l.file.inCollection {
+		return false
 	}
-	o := probeOf(p.text)
-	switch _, isSlip := l.sinks.meant(o.Kind); {
-	case o.Kind == "Status" && l.file.telling:
-		return err
-	case o.Metadata.Name != "" && (isSlip || o.isWorkload() || o.Spec.Containers != nil || o.Spec.Taints != nil || o.Status.Allocatable != nil):
-		l.file.spoke = true
-		return err
+	if o.Kind == "Status" {
+		return !l.file.promisesWantedKind
 	}
-	return nil
-}
-
-// A kindScanner watches text go by for a wanted kind, so as to know what a file that cannot be parsed was about.
-type kindScanner struct {
-	r      io.Reader
-	wanted sinks
-	size   int64
-
-	found, settled bool
-	kinds          int
-	tail           []byte
-}
-
-var kindField = regexp.MustCompile(`\bkind["']?\s{0,8}:\s{0,8}["']?(\w+)\W`)
-
-func (s *kindScanner) Read(p []byte) (int, error) {
-	n, err := s.r.Read(p)
-	s.size += int64(n)
-	if s.settled {
-		return n, err
-	}
-	const overlap = 80 // longer than a match
-	text := slices.Concat(s.tail, p[:n])
-	if err != nil {
-		text = append(text, '\n')
-	}
-	if bytes.Contains(text, []byte("kind")) {
-		for _, match := range kindField.FindAllSubmatch(text, -1) {
-			s.see(string(match[1]))
-		}
-	}
-	s.tail = slices.Clone(text[max(0, len(text)-overlap):])
-	return n, err
-}
-
-func (s *kindScanner) see(kind string) {
-	item, isList := strings.CutSuffix(kind, "List")
-	switch s.kinds++; {
-	case s.settled:
-	case slices.ContainsFunc(s.wanted, func(sink *Sink) bool { return sink.Name == item }):
-		s.found, s.settled = true, true
-	case isList && item != "" && s.kinds == 1:
-		s.settled = true // a list of events names pods, and holds none
-	}
+	p := probeOf(o.json)
+	// A collector saves the pod that it ran in, as its client gave it: with no kind, and by itself.
+	isCollectorsOwn := o.Kind == "" && p.wasStored() && !o.isItem && !l.file.promisesWantedKind
+	_, isSlip := l.sinks.meant(o.Kind)
+	looksWanted := p.Metadata.Name != "" && (isSlip || p.isWorkload() || p.isPodOrNode())
+	return isCollectorsOwn || !looksWanted
 }

@@ -1,56 +1,55 @@
 package files
 
-import "fmt"
+import (
+	"fmt"
+	"io"
+)
+
+// partBytes is how much of a YAML List is parsed at a time. Within a part all of YAML works, aliases between items included.
+const partBytes = 1 << 20
 
 // The limits lie well above what a dump of 150,000 pods needs.
 const (
-	maxFileBytes   = 16 << 30
-	maxObjectBytes = 8 << 20
-	maxObjects     = 1_000_000
-	maxDepth       = 200
-	maxExpansion   = 200 // how many times its own size YAML may grow through aliases
+	maxFileBytes     = 16 << 30
+	maxDocumentBytes = 16 << 20
+	maxKindlessBytes = 1 << 30
+	maxObjects       = 1_000_000
+	maxDepth         = 200
+	maxListDepth     = 4
+	// maxExpansion is how many times its own size YAML may grow through aliases.
+	maxExpansion = 200
 	// A value of two bytes can take hundreds once it is parsed, so size alone does not bound memory.
 	maxYAMLValues    = 500_000
-	maxDecodedValues = 100_000
+	maxDecodedValues = 200_000
 )
 
 var (
-	errFileSize      = fmt.Errorf("larger than the limit of %d GiB for one file", maxFileBytes>>30)
-	errObjectSize    = fmt.Errorf("larger than the limit of %d MiB for one object", maxObjectBytes>>20)
-	errDepth         = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
-	errExpansion     = fmt.Errorf("YAML aliases expand beyond the limit of %d times the document's size", maxExpansion)
-	errYAMLValues    = fmt.Errorf("more than the limit of %d values in one piece of YAML; save it with -o json", maxYAMLValues)
-	errDecodedValues = fmt.Errorf("more than the limit of %d values in one object", maxDecodedValues)
+	errFileSize       = fmt.Errorf("larger than the limit of %d GiB for one file, unpacked", maxFileBytes>>30)
+	errDocumentSize   = fmt.Errorf("larger than the limit of %d MiB for one object; %s", maxDocumentBytes>>20, howToDump)
+	errKindlessSize   = fmt.Errorf("more than the limit of %d GiB of items come before their list's kind; %s", maxKindlessBytes>>30, howToDump)
+	errTooManyObjects = fmt.Errorf("more than the limit of %d objects", maxObjects)
+	errTooManyFiles   = fmt.Errorf("more than the limit of %d files in one archive", maxObjects)
+	errDepth          = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
+	errListDepth      = fmt.Errorf("lists are nested deeper than the limit of %d levels", maxListDepth)
+	errExpansion      = fmt.Errorf("YAML aliases expand beyond the limit of %d times the document's size, or of %d MiB", maxExpansion, 2*maxDocumentBytes>>20)
+	errYAMLValues     = fmt.Errorf("more than the limit of %d lines and values in one YAML document; %s", maxYAMLValues, howToDump)
+	errDecodedValues  = fmt.Errorf("more than the limit of %d values in one object", maxDecodedValues)
 )
 
-// hasTooManyYAMLValues counts the marks that can start a value. Only parsing would tell which are within strings.
-func hasTooManyYAMLValues(text []byte) bool {
-	if len(text) <= maxYAMLValues {
-		return false
-	}
-	values := 0
-	for i, c := range text {
-		if c == ',' || c == '[' || c == '{' || (c == '-' || c == ':' || c == '?') && i+1 < len(text) && (text[i+1] <= ' ' || text[i+1] > '~') {
-			values++
-		}
-	}
-	return values > maxYAMLValues
+// limited charges what is read to the file on disk that it comes from.
+func (l *loader) limited(r io.Reader) io.Reader { return &limitedReader{r, &l.bytesLeft} }
+
+// limitedReader fails at its limit, where io.LimitedReader would end as if all had been read.
+type limitedReader struct {
+	from      io.Reader
+	bytesLeft *int64
 }
 
-func hasTooManyJSONValues(text []byte) bool {
-	if len(text) <= maxDecodedValues {
-		return false
+func (r *limitedReader) Read(p []byte) (int, error) {
+	if *r.bytesLeft < 0 {
+		return 0, errFileSize
 	}
-	values, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case c == ',' && !quoted:
-			values++
-		}
-	}
-	return values > maxDecodedValues
+	n, err := r.from.Read(p)
+	*r.bytesLeft -= int64(n)
+	return n, err
 }

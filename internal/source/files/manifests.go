@@ -1,9 +1,9 @@
 package files
 
 import (
-	"cmp"
-
+	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	resourcev1 "k8s.io/api/resource/v1"
@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 )
 
@@ -19,68 +20,104 @@ import (
 // Files that hold no workload are an error, unless they hold a node or a pool.
 func (f Files) Manifests(namespace string) (*manifest.Set, error) {
 	var set manifest.Set
-	all := sinks{
-		workloads(&set, "apps", "Deployment", "spec.template", checkDeployment, manifest.OfDeployment),
-		workloads(&set, "apps", "StatefulSet", "spec.template", checkStatefulSet, manifest.OfStatefulSet),
-		workloads(&set, "apps", "DaemonSet", "spec.template", checkNewDaemonSet, manifest.OfDaemonSet),
-		workloads(&set, "apps", "ReplicaSet", "spec.template", checkReplicaSet, manifest.OfReplicaSet),
-		workloads(&set, "batch", "Job", "spec.template", checkJob, manifest.OfJob),
-		workloads(&set, "batch", "CronJob", "spec.jobTemplate.spec.template", checkCronJob, manifest.OfCronJob),
-		workloads(&set, "", "Pod", "", checkNewPod, manifest.OfPod),
-		NewSink(Kind{Name: "Node"}, NodeForm, appendTo(&set.Nodes)),
-		NewSink(Kind{Name: "Namespace"}, Form[corev1.Namespace]{}, appendTo(&set.Namespaces)),
-		NewSink(Kind{Name: "PersistentVolume"}, Form[corev1.PersistentVolume]{}, appendTo(&set.Volumes)),
-		NewSink(Kind{Name: "PersistentVolumeClaim", Namespaced: true}, Form[corev1.PersistentVolumeClaim]{}, appendTo(&set.Claims)),
-		NewSink(Kind{Group: storagev1.GroupName, Name: "StorageClass"}, Form[storagev1.StorageClass]{}, appendTo(&set.StorageClasses)),
-		NewSink(Kind{Group: autoscalingv2.GroupName, Name: "HorizontalPodAutoscaler", Namespaced: true, Custom: true},
-			Form[manifest.Autoscaler]{isPartial: true}, appendTo(&set.Autoscalers)),
-		NewSink(Kind{Group: "karpenter.sh", Name: "NodePool", Versions: []string{"v1"}, Custom: true},
-			Form[record.NodePool]{essential: "NodePools", isPartial: true, Check: checkNodePool}, appendTo(&set.Pools)),
-		NewSink(deviceKind("ResourceClaim"), Form[resourcev1.ResourceClaim]{}, appendTo(&set.DeviceClaims)),
-		NewSink(deviceKind("ResourceClaimTemplate"), Form[resourcev1.ResourceClaimTemplate]{}, appendTo(&set.DeviceClaimTemplates)),
+	addNode := func(node *corev1.Node) {
+		setDefaults(node)
+		set.Nodes = append(set.Nodes, node)
 	}
-	var admission Admission
-	err := (&loader{sinks: append(all, admission.Sinks()...), isManifests: true, namespace: namespace}).readAll(f)
+	all := sinks{
+		workloadSink(&set, appsv1.GroupName, "Deployment", manifest.OfDeployment),
+		workloadSink(&set, appsv1.GroupName, "StatefulSet", manifest.OfStatefulSet),
+		workloadSink(&set, appsv1.GroupName, "DaemonSet", manifest.OfDaemonSet),
+		workloadSink(&set, appsv1.GroupName, "ReplicaSet", manifest.OfReplicaSet),
+		workloadSink(&set, batchv1.GroupName, "Job", manifest.OfJob),
+		workloadSink(&set, batchv1.GroupName, "CronJob", manifest.OfCronJob),
+		workloadSink(&set, corev1.GroupName, "Pod", manifest.OfPod),
+		sinkFor(clusterWide(corev1.GroupName, "Node"), addNode).asEssential(),
+		sinkFor(custom(clusterWide("karpenter.sh", "NodePool")), appendTo(&set.Pools)).in("v1").asEssential(),
+		sinkFor(clusterWide(corev1.GroupName, "Namespace"), appendTo(&set.Namespaces)),
+		sinkFor(clusterWide(corev1.GroupName, "PersistentVolume"), appendTo(&set.Volumes)),
+		sinkFor(namespaced(corev1.GroupName, "PersistentVolumeClaim"), appendTo(&set.Claims)),
+		sinkFor(clusterWide(storagev1.GroupName, "StorageClass"), appendTo(&set.StorageClasses)),
+		sinkFor(custom(namespaced(autoscalingv2.GroupName, "HorizontalPodAutoscaler")), appendTo(&set.Autoscalers)),
+		sinkFor(namespaced(resourcev1.GroupName, "ResourceClaim"), appendTo(&set.DeviceClaims)).in(kinds.DeviceVersions...),
+		sinkFor(namespaced(resourcev1.GroupName, "ResourceClaimTemplate"), appendTo(&set.DeviceClaimTemplates)).in(kinds.DeviceVersions...),
+	}
+	admission := newAdmissionReader()
+	l := &loader{Files: f, sinks: append(all, admission.sinks()...), isManifests: true, namespace: namespace}
+	if err := l.readAll(); err != nil {
+		return nil, err
+	}
 	set.Admission = admission.objects
-	return &set, err
+	return &set, nil
 }
 
-func deviceKind(name string) Kind {
-	return Kind{Group: resourcev1.GroupName, Name: name, Versions: []string{"v1", "v1beta2"}, Namespaced: true}
+// DeviceTaintRules reads rules that are yet to be applied. Files that hold none are an error.
+func (f Files) DeviceTaintRules() ([]*record.DeviceTaintRule, error) {
+	var rules []*record.DeviceTaintRule
+	add := func(rule *kinds.DeviceTaintRule) { rules = append(rules, rule.Record()) }
+	s := sinkFor(clusterWide(resourcev1.GroupName, "DeviceTaintRule"), add).in(kinds.RuleVersions...).asEssential()
+	err := (&loader{Files: f, sinks: sinks{s}, isManifests: true}).readAll()
+	return rules, err
 }
 
-// Admission gathers the objects that the API server's admission consults.
-type Admission struct {
-	objects                         manifest.Admission
-	priorityClasses, runtimeClasses *Sink
+func workloadSink[P metav1.Object](set *manifest.Set, group, kind string, workloadOf func(P) *manifest.Workload) *sink {
+	add := func(o P) { set.Workloads = append(set.Workloads, workloadOf(o)) }
+	return sinkFor(namespaced(group, kind), add).in("v1").asEssential()
 }
 
-// Sinks returns what files are to be read into.
-func (a *Admission) Sinks() []*Sink {
-	a.priorityClasses = NewSink(Kind{Group: schedulingv1.GroupName, Name: "PriorityClass"}, Form[schedulingv1.PriorityClass]{}, a.objects.PriorityClasses.Add)
-	a.runtimeClasses = NewSink(Kind{Group: nodev1.GroupName, Name: "RuntimeClass"}, Form[nodev1.RuntimeClass]{Check: checkRuntimeClass}, a.objects.RuntimeClasses.Add)
-	limitRanges := NewSink(Kind{Name: "LimitRange", Namespaced: true}, Form[corev1.LimitRange]{}, a.objects.LimitRanges.Add)
-	return []*Sink{a.priorityClasses, a.runtimeClasses, limitRanges}
+func clusterWide(group, kind string) kinds.Resource {
+	return kinds.Resource{Group: group, Kind: kind}
 }
 
-// Read returns what a cluster's files held. They are taken to have all of a kind if they speak of it.
-func (a *Admission) Read() manifest.Admission {
+func namespaced(group, kind string) kinds.Resource {
+	return kinds.Resource{Group: group, Kind: kind, Namespaced: true}
+}
+
+// custom marks a kind whose Go type is ours, and has only the fields that are read.
+func custom(r kinds.Resource) kinds.Resource {
+	r.Custom = true
+	return r
+}
+
+func appendTo[T any](list *[]T) func(T) {
+	return func(item T) { *list = append(*list, item) }
+}
+
+// An admissionReader gathers the objects that the API server's admission consults.
+type admissionReader struct {
+	objects                                      manifest.Admission
+	priorityClasses, runtimeClasses, limitRanges *sink
+}
+
+func newAdmissionReader() *admissionReader {
+	a := &admissionReader{}
+	a.priorityClasses = sinkFor(clusterWide(schedulingv1.GroupName, "PriorityClass"), a.objects.PriorityClasses.Add)
+	a.runtimeClasses = sinkFor(clusterWide(nodev1.GroupName, "RuntimeClass"), a.objects.RuntimeClasses.Add)
+	a.limitRanges = sinkFor(namespaced(corev1.GroupName, "LimitRange"), a.objects.LimitRanges.Add)
+	return a
+}
+
+func (a *admissionReader) sinks() sinks {
+	return sinks{a.priorityClasses, a.runtimeClasses, a.limitRanges}
+}
+
+// ofCluster returns what a cluster's files held. They are taken to have all of a kind if they speak of it.
+func (a *admissionReader) ofCluster() manifest.Admission {
 	all := a.objects
-	all.PriorityClasses.Whole, all.RuntimeClasses.Whole = a.priorityClasses.Found(), a.runtimeClasses.Found()
+	all.PriorityClasses.Whole = a.priorityClasses.found()
+	all.RuntimeClasses.Whole = a.runtimeClasses.found()
+	all.LimitRanges.Whole = a.limitRanges.found()
 	return all
 }
 
-func appendTo[T any](list *[]T) func(T) { return func(item T) { *list = append(*list, item) } }
-
-// workloads is the sink of a kind that has its pod template at the path.
-func workloads[T any, P interface {
-	*T
-	metav1.Object
-}](set *manifest.Set, group, kind, template string, check func(*T) error, of func(P) *manifest.Workload) *Sink {
-	form := Form[T]{essential: kind + "s", fields: templateFields(template), Check: func(object *T) error {
-		return cmp.Or(checkName(P(object).GetName()), check(object))
-	}}
-	return NewSink(Kind{Group: group, Name: kind, Versions: []string{"v1"}, Namespaced: true}, form, func(object P) {
-		set.Workloads = append(set.Workloads, of(object))
-	})
+// validateNew adds the one type that the package manifest cannot know.
+func validateNew(o metav1.Object) error {
+	rule, isRule := o.(*kinds.DeviceTaintRule)
+	if !isRule {
+		return manifest.ValidateNew(o)
+	}
+	if rule.Spec.Taint.Key == "" {
+		return manifest.Invalid("spec.taint.key", "missing")
+	}
+	return manifest.OneOf("spec.taint.effect", rule.Spec.Taint.Effect, []string{"None", "NoSchedule", "NoExecute"})
 }

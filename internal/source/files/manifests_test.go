@@ -1,4 +1,4 @@
-package files_test
+package files
 
 import (
 	"bytes"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 )
 
@@ -41,16 +40,17 @@ spec:
         - {name: PORT, value: "80"}
         resources:
           limits: {cpu: 1}
+        image: app
 `
 
 func readManifests(text string) (set *manifest.Set, log string, err error) {
 	var logged bytes.Buffer
-	set, err = files.Files{Paths: []string{"-"}, Stdin: strings.NewReader(text), Logger: slog.New(slog.NewTextHandler(&logged, nil))}.Manifests("shop")
+	set, err = Files{Paths: []string{"-"}, Stdin: strings.NewReader(text), Logger: slog.New(slog.NewTextHandler(&logged, nil))}.Manifests("shop")
 	return set, logged.String(), err
 }
 
 func TestEveryKindOfWorkloadIsRead(t *testing.T) {
-	const template = "template: {spec: {containers: [{name: app}]}}"
+	const template = "selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: app}]}}"
 	set, log, err := readManifests(strings.Join([]string{
 		web, "# Source: an empty template",
 		"apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 80}]}",
@@ -60,7 +60,7 @@ func TestEveryKindOfWorkloadIsRead(t *testing.T) {
 		"kind: Job\nmetadata: {generateName: migrate-}\nspec: {parallelism: 9, completions: 6, " + template + "}",
 		"kind: Job\nmetadata: {generateName: migrate-}\nspec: {" + template + "}",
 		"kind: CronJob\nmetadata: {name: backup}\nspec: {jobTemplate: {spec: {parallelism: 7, " + template + "}}}",
-		"kind: Pod\nmetadata: {name: debug}\nspec: {containers: [{name: app}]}",
+		"kind: Pod\nmetadata: {name: debug}\nspec: {containers: [{name: app, image: app}]}",
 		"apiVersion: autoscaling/v1\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\nspec: {minReplicas: 3, targetCPUUtilizationPercentage: 80}",
 	}, "\n---\n"))
 	if err != nil || log != "" {
@@ -101,9 +101,11 @@ func TestAMistakeInAManifestIsNamedByLineAndField(t *testing.T) {
 		{"replicas: 2", "replica: 2", `:7: Deployment shop/web: spec.replica: unknown field; did you mean "replicas"?`},
 		{"replicas: 2", "replicas: -2", ":7: Deployment shop/web: spec.replicas: must not be negative"},
 		{"matchLabels: {app: web}", "matchLabels: {app: shop}", ":8: Deployment shop/web: spec.selector: does not match"},
+		{"  selector:\n    matchLabels: {app: web}\n", "", ":6: Deployment shop/web: spec.selector: missing"},
+		{"image: app", "", ":24: " + spec + "containers[0].image: missing"},
 		{"apps/v1", "extensions/v1beta1", `:2: Deployment shop/web: apiVersion: unknown value "extensions/v1beta1"`},
 		{"kind: Deployment", "kind: Deploymnet", `did you mean "Deployment"?`},
-		{"kind: Deployment", "kind: Secret", `no Deployments, StatefulSets, DaemonSets, ReplicaSets, Jobs, CronJobs, Pods, nodes or NodePools, only ["Secret"]`},
+		{"kind: Deployment", "kind: Secret", `no Deployments, StatefulSets, DaemonSets, ReplicaSets, Jobs, CronJobs, pods, nodes or NodePools, only ["Secret"]`},
 	} {
 		if _, _, err := readManifests(strings.Replace(web, c.old, c.new, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s\n got: %v\nwant: %s", c.new, err, c.want)
@@ -111,7 +113,7 @@ func TestAMistakeInAManifestIsNamedByLineAndField(t *testing.T) {
 	}
 
 	pod := `{"kind":"Pod","metadata":{"name":"a"},"spec":{"containers":[{},{"image":5}]}}`
-	for _, text := range []string{indented(pod), indented(list(pod)), asYAML(list(pod)), asYAML(list(padding, pod))} {
+	for _, text := range []string{indented(pod), indented(kubectlList(pod)), asYAML(kubectlList(pod)), asYAML(kubectlList(padding, pod))} {
 		before, _, _ := strings.Cut(text, "image")
 		want := fmt.Sprintf(":%d: pod shop/a: spec.containers[1].image", 1+strings.Count(before, "\n"))
 		if _, _, err := readManifests(text); err == nil || !strings.Contains(err.Error(), want) {
@@ -124,10 +126,50 @@ func TestWhatIsNotCheckedIsSaid(t *testing.T) {
 	rollout := strings.NewReplacer("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout").Replace(web)
 	for text, want := range map[string]string{
 		strings.Replace(web, "hostNetwork", "fromTheFuture", 1): ":14: Deployment shop/web: spec.template.spec.fromTheFuture: unknown field",
-		web + "---\n" + rollout:                                 `not checked" workloads=1 first="Rollout at standard input:31"`,
+		web + "---\n" + rollout:                                 `not checked" workloads=1 first="Rollout at standard input:32"`,
 	} {
 		if _, log, err := readManifests(text); err != nil || !strings.Contains(log, want) {
 			t.Errorf("got %v, %s\nwant %s", err, log, want)
 		}
+	}
+}
+
+func TestWhatMustBeRenderedGetsTheCommandAndNoVerdict(t *testing.T) {
+	dir := tree{
+		"web.yaml":                      web,
+		"my overlay/kustomization.yaml": "resources: [web.yaml]",
+		"my overlay/web.yaml":           web,
+		"shop/Chart.yaml":               "name: shop",
+		"shop/templates/web.yaml":       web,
+		"shop.tgz":                      gzipped(tree{"shop/Chart.yaml": "name: shop", "shop/templates/web.yaml": web}.tar()),
+		"renamed.txt":                   "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n---\n" + web,
+	}.folder(t)
+	t.Chdir(dir)
+	const kustomize, helm = "kubectl kustomize 'my overlay' | taint-exporter check -f -", "helm template shop | taint-exporter check -f -"
+	for path, want := range map[string]string{
+		".": kustomize, "my overlay": kustomize, "my overlay/kustomization.yaml": kustomize, "renamed.txt": "kubectl kustomize FOLDER",
+		"shop/": helm, "shop/Chart.yaml": helm, "shop/templates": helm, "shop/templates/web.yaml": helm, "shop.tgz": "helm template shop.tgz",
+	} {
+		if _, err := (Files{Paths: []string{path}, Recursive: true}).Manifests("shop"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", path, err, want)
+		}
+	}
+}
+
+func TestSubfoldersAreReadOnlyOnRequest(t *testing.T) {
+	dir := tree{"web.yaml": web, "extras/api.yaml": strings.Replace(web, "name: web", "name: api", 1)}.folder(t)
+	for recursive, want := range map[bool]int{false: 1, true: 2} {
+		var log bytes.Buffer
+		set := must(Files{Paths: []string{dir}, Recursive: recursive, Logger: slog.New(slog.NewTextHandler(&log, nil))}.Manifests("shop"))
+		if len(set.Workloads) != want || strings.Contains(log.String(), "extras was not read") == recursive {
+			t.Errorf("recursive %v: %d workloads, and %s", recursive, len(set.Workloads), &log)
+		}
+	}
+}
+
+func TestAnyBrokenFileInAFolderOfManifestsIsAnError(t *testing.T) {
+	dir := tree{"web.yaml": web, "other.yaml": "a: ["}.folder(t)
+	if _, err := (Files{Paths: []string{dir}}).Manifests("shop"); err == nil || !strings.Contains(err.Error(), "other.yaml:1: invalid YAML") {
+		t.Error(err)
 	}
 }

@@ -11,8 +11,9 @@ import (
 type Decoder struct {
 	// Object is the one that was decoded last.
 	Object Object
+	// Mask has the fields that are read. It is nil if all are.
+	Mask *wire.Mask
 
-	mask        *wire.Mask
 	annotations []string
 	reset       func()
 }
@@ -24,14 +25,14 @@ func newDecoderOf[T, R any, P pointerTo[T]](s schema[T, R]) func() Decoder {
 	}
 	return func() Decoder {
 		o := new(T)
-		return Decoder{Object: P(o), mask: s.mask, annotations: s.annotations, reset: func() { reset(o) }}
+		return Decoder{Object: P(o), Mask: s.mask, annotations: s.annotations, reset: func() { reset(o) }}
 	}
 }
 
 // Decode fills Object with at least the fields that are read.
 func (d Decoder) Decode(from wire.Reader, raw []byte) error {
 	d.reset()
-	err := from.Decode(raw, d.mask, d.Object)
+	err := from.Decode(raw, d.Mask, d.Object)
 	// The rest of such an object has been decoded, and the rest of its list is sound.
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if pool, ok := d.Object.(interface{ SetBadField(path string) }); ok {

@@ -10,7 +10,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/source/wire"
 )
 
-// DeviceTaintRule is a rule in any of ruleVersions. k8s.io/api has dropped the fields by which Kubernetes 1.33
+// DeviceTaintRule is a rule in any of RuleVersions. k8s.io/api has dropped the fields by which Kubernetes 1.33
 // and 1.34 select devices too, and a rule that was read without them would seem to select every device.
 type DeviceTaintRule struct {
 	metav1.TypeMeta
@@ -30,8 +30,8 @@ type ruleSelector struct {
 	Selectors       []resourcev1.DeviceSelector `json:"selectors,omitempty"`
 }
 
-// ruleVersions have the same fields under the same numbers, which a test holds them to.
-var ruleVersions = []string{"v1", "v1beta2", "v1alpha3"}
+// RuleVersions have the same fields under the same numbers, which a test holds them to.
+var RuleVersions = []string{"v1", "v1beta2", "v1alpha3"}
 
 func (r *DeviceTaintRule) v1() *resourcev1.DeviceTaintRule {
 	rule := &resourcev1.DeviceTaintRule{ObjectMeta: r.ObjectMeta, Spec: resourcev1.DeviceTaintRuleSpec{Taint: r.Spec.Taint}}

@@ -7,8 +7,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// deviceVersions have the same fields under the same numbers, which a test holds them to.
-var deviceVersions = []string{"v1", "v1beta2"}
+// DeviceVersions have the same fields under the same numbers, which a test holds them to.
+var DeviceVersions = []string{"v1", "v1beta2"}
 
 func deviceResource(kind string, namespaced bool) Resource {
 	return Resource{
@@ -19,24 +19,24 @@ func deviceResource(kind string, namespaced bool) Resource {
 
 var resourceSlices = newKind(state.ResourceSlices, named(record.ResourceSlices, deviceResource("ResourceSlice", false)),
 	schema[resourcev1.ResourceSlice, *record.ResourceSlice]{
-		versions: deviceVersions, trim: record.NewResourceSlice, mask: maskOf[resourcev1.ResourceSlice]("Spec"),
+		versions: DeviceVersions, trim: record.NewResourceSlice, mask: maskOf[resourcev1.ResourceSlice]("Spec"),
 	})
 
 var deviceTaintRules = newKind(state.DeviceTaintRules, named(record.DeviceTaintRules, deviceResource("DeviceTaintRule", false)),
 	schema[DeviceTaintRule, *record.DeviceTaintRule]{
-		versions: ruleVersions,
+		versions: RuleVersions,
 		trim:     (*DeviceTaintRule).Record,
 	})
 
 var deviceClasses = kept(record.DeviceClasses, deviceResource("DeviceClass", false),
 	schema[resourcev1.DeviceClass, *record.DeviceClass]{
-		versions: deviceVersions, trim: record.NewDeviceClass,
+		versions: DeviceVersions, trim: record.NewDeviceClass,
 		mask: maskOf[resourcev1.DeviceClass]("ObjectMeta.CreationTimestamp", "Spec.Selectors", "Spec.ExtendedResourceName"),
 	})
 
 var resourceClaims = kept(record.ResourceClaims, deviceResource("ResourceClaim", true),
 	schema[resourcev1.ResourceClaim, *record.ResourceClaim]{
-		versions: deviceVersions, trim: record.NewResourceClaim,
+		versions: DeviceVersions, trim: record.NewResourceClaim,
 		mask: maskOf[resourcev1.ResourceClaim]("ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences",
 			"Spec.Devices.Requests", "Spec.Devices.Constraints",
 			"Status.Allocation.Devices.Results", "Status.Allocation.NodeSelector", "Status.ReservedFor"),
@@ -44,6 +44,6 @@ var resourceClaims = kept(record.ResourceClaims, deviceResource("ResourceClaim",
 
 var resourceClaimTemplates = kept(record.ResourceClaimTemplates, deviceResource("ResourceClaimTemplate", true),
 	schema[resourcev1.ResourceClaimTemplate, *record.ResourceClaimTemplate]{
-		versions: deviceVersions, trim: record.NewResourceClaimTemplate,
+		versions: DeviceVersions, trim: record.NewResourceClaimTemplate,
 		mask: maskOf[resourcev1.ResourceClaimTemplate]("Spec.Spec.Devices.Requests", "Spec.Spec.Devices.Constraints"),
 	})

@@ -42,7 +42,7 @@ func (k Kind) compareDecoders(masked Decoder, raw []byte) error {
 		return err
 	}
 	whole := k.NewDecoder()
-	whole.mask = nil
+	whole.Mask = nil
 	if err := errors.Join(whole.Decode(reader, raw), masked.Decode(reader, raw)); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (k Kind) checkRandomObjects(t *testing.T) error {
 	source, masked := k.NewDecoder(), k.NewDecoder()
 	filler := newFiller(t, reflect.TypeOf(source.Object))
 	objects := 30 // with no mask, only a panic can show
-	if masked.mask != nil {
+	if masked.Mask != nil {
 		objects = 600
 	}
 	for i := range objects {
@@ -121,7 +121,7 @@ func TestAMaskThatLacksAFieldIsFound(t *testing.T) {
 func fuzzMask(f *testing.F, k Kind) {
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		d := k.NewDecoder()
-		_, _ = d.mask.Prune(nil, raw) // any bytes may be refused, but none may crash it
+		_, _ = d.Mask.Prune(nil, raw) // any bytes may be refused, but none may crash it
 		if d.Object.Unmarshal(raw) != nil {
 			return
 		}

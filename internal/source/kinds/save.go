@@ -5,17 +5,48 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
+
+// DumpVersion changes only when an older release would misread a dump.
+const DumpVersion = dumpGroup + "/v1"
+
+const (
+	dumpGroup = "taint-exporter"
+	dumpKind  = "Dump"
+)
+
+// DumpHeader is the first document of a dump.
+type DumpHeader struct {
+	metav1.TypeMeta
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	// Lists is how many follow, so that a reader knows when it has them all.
+	Lists int `json:"lists"`
+}
+
+// NewDumpHeader returns the header of a dump that was taken at a time.
+func NewDumpHeader(at time.Time, lists int) DumpHeader {
+	return DumpHeader{
+		TypeMeta: metav1.TypeMeta{APIVersion: DumpVersion, Kind: dumpKind},
+		Metadata: metav1.ObjectMeta{Name: "dump", CreationTimestamp: metav1.NewTime(at)},
+		Lists:    lists,
+	}
+}
+
+// IsDumpHeader recognises a header of any version.
+func IsDumpHeader(meta metav1.TypeMeta) bool {
+	return meta.Kind == dumpKind && strings.HasPrefix(meta.APIVersion, dumpGroup+"/")
+}
 
 // Save encodes what is read of the object that was decoded last.
 func (d Decoder) Save() ([]byte, error) {
 	o := d.Object
 	o.SetResourceVersion("")
-	o.SetAnnotations(annotationsWithPrefix(o.GetAnnotations(), slices.Concat(d.annotations, d.mask.Mentions("ObjectMeta.Annotations"))))
-	o.SetManagedFields(ownersOfSpecFields(o.GetManagedFields(), d.mask.Mentions("ObjectMeta.ManagedFields")))
-	return d.mask.JSON(o)
+	o.SetAnnotations(annotationsWithPrefix(o.GetAnnotations(), slices.Concat(d.annotations, d.Mask.Mentions("ObjectMeta.Annotations"))))
+	o.SetManagedFields(ownersOfSpecFields(o.GetManagedFields(), d.Mask.Mentions("ObjectMeta.ManagedFields")))
+	return d.Mask.JSON(o)
 }
 
 // annotationsWithPrefix leaves out the rest, among them the copies of whole objects that kubectl apply and its like keep.

@@ -3,6 +3,7 @@ package live
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -27,18 +28,18 @@ func (c *Client) Dump(ctx context.Context, out io.Writer, logger *slog.Logger) e
 		return err
 	}
 
+	lists = slices.DeleteFunc(lists, func(l savedList) bool { return l.kind == "" })
+
 	// The writer keeps its first error for Flush.
 	w := bufio.NewWriter(out)
-	fmt.Fprintf(w, dumpHeader, time.Now().UTC().Format(time.RFC3339))
+	if err := json.NewEncoder(w).Encode(kinds.NewDumpHeader(time.Now(), len(lists))); err != nil {
+		return err
+	}
 	for _, l := range lists {
-		if l.kind != "" {
-			l.write(w)
-		}
+		l.write(w)
 	}
 	return w.Flush()
 }
-
-const dumpHeader = `{"apiVersion":"taint-exporter/v1","kind":"Dump","metadata":{"name":"dump","creationTimestamp":%q}}` + "\n"
 
 // savedList is the objects of one kind, as JSON. It is zero if they could not be read.
 type savedList struct {

@@ -54,6 +54,19 @@ func (m *Mask) Paths(from, to string) (paths []string) {
 	return paths
 }
 
+// Field reports whether the mask keeps a field, by its Go name, and returns that field's own mask. A nil mask keeps all.
+func (m *Mask) Field(name string) (inner *Mask, isKept bool) {
+	if m == nil || m.fields == nil {
+		return nil, true
+	}
+	for _, kept := range m.fields {
+		if kept != nil && kept.field.Name == name {
+			return kept, true
+		}
+	}
+	return nil, false
+}
+
 // Mentions returns the strings that Mentioning was given for the path. A nil mask has none.
 func (m *Mask) Mentions(path string) (oneOf []string) {
 	for name := range strings.SplitSeq(path, ".") {

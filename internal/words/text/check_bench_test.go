@@ -51,7 +51,7 @@ func BenchmarkCheck(b *testing.B) {
 	for b.Loop() {
 		start := time.Now()
 		files := files.Files{Paths: []string{"-"}, Stdin: bytes.NewReader(saved)}
-		view := story.Must(files.View(time.Time{}, state.New(state.Options{}), func(string, int) {}))
+		view := story.Must(files.Cluster(time.Time{}, state.New(state.Options{}), func(string, int) {})).View
 		reading += time.Since(start)
 		start = time.Now()
 		if c := check(b, view, manifests); c.Findings != 100 {

@@ -23,8 +23,8 @@ import (
 
 // workload is a manifest whose pods ask for one CPU. spec is for its own spec, and pod for its template's.
 func workload(kind, name, spec, pod string) string {
-	return fmt.Sprintf("---\nkind: %s\nmetadata: {name: %s}\nspec: {template: {metadata: {labels: {app: %[2]s}}, spec: {"+
-		"containers: [{resources: {limits: {cpu: 1}}}], %s}}, %s}\n", kind, name, pod, spec)
+	return fmt.Sprintf("---\nkind: %s\nmetadata: {name: %s}\nspec: {selector: {matchLabels: {app: %[2]s}}, template: {metadata: {labels: {app: %[2]s}}, spec: {"+
+		"containers: [{image: app, resources: {limits: {cpu: 1}}}], %s}}, %s}\n", kind, name, pod, spec)
 }
 
 func manifestsOf(manifests string) *manifest.Set {

@@ -1,0 +1,24 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+)
+
+var errCutShort = errors.New("the file is cut short")
+
+func readError(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errCutShort
+	}
+	return err
+}
+
+// fileError names the file in the error of a read, if there is one.
+func fileError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", name, readError(err))
+}

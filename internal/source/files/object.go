@@ -1,0 +1,257 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/quote"
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
+	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
+)
+
+var errNoKind = errors.New("kind: missing")
+
+// An object is a piece that has been decoded, as far as that was possible.
+type object struct {
+	piece
+	metav1.TypeMeta
+	// sink is nil if the kind is not read.
+	sink  *sink
+	value metav1.Object
+	// isUninstalled marks a workload that no sink takes, and that does not come from a cluster.
+	isUninstalled bool
+	warnings      []error
+	err           error
+}
+
+// decode parses, checks and defaults one object. Its list's item type, if there is one,
+// stands in for what the object leaves out. It changes nothing, so it can run on several cores.
+func (l *loader) decode(p piece, itemType metav1.TypeMeta) object {
+	if l.file.writesNullAsText {
+		p.json = restoreNulls(p.json)
+	}
+	o := object{piece: p, TypeMeta: peekType(p.json)}
+	if o.Kind == "" {
+		o.Kind = itemType.Kind
+		o.APIVersion = cmp.Or(o.APIVersion, itemType.APIVersion)
+	}
+	o.sink = l.sinks.of(o.TypeMeta)
+	if l.isUninstalled(o) {
+		o.isUninstalled = true
+		o.sink = nil
+	}
+	if o.sink == nil {
+		o.err = l.checkOther(o)
+		return o
+	}
+	o.err = l.decodeValue(&o)
+	if o.err == nil && o.sink.Namespaced {
+		o.value.SetNamespace(cmp.Or(o.value.GetNamespace(), l.namespace))
+	}
+	return o
+}
+
+// isUninstalled recognises a workload's manifest where it would be mistaken: among a cluster's objects, or of a kind that is not read.
+func (l *loader) isUninstalled(o object) bool {
+	isTaken := o.sink != nil && (l.isManifests || o.sink.essential)
+	if isTaken || !bytes.Contains(o.json, []byte(`"containers"`)) {
+		return false
+	}
+	probe := probeOf(o.json)
+	return probe.isWorkload() && (l.isManifests || !probe.wasStored() && len(probe.Status) == 0)
+}
+
+func (l *loader) decodeValue(o *object) error {
+	o.value = o.sink.newObject()
+	oddFields, err := unmarshal(o.json, o.value, o.sink.fields())
+	if err != nil {
+		return err
+	}
+	for _, odd := range oddFields {
+		if err := l.judgeField(o, odd); err != nil {
+			return err
+		}
+	}
+	check := manifest.ValidateSaved
+	if l.isManifests {
+		check = validateNew
+		o.value.SetName(cmp.Or(o.value.GetName(), o.value.GetGenerateName()))
+		if err := o.sink.checkVersion(o.APIVersion); err != nil {
+			return err
+		}
+	}
+	if o.value.GetName() == "" {
+		return manifest.Invalid("metadata.name", "missing")
+	}
+	return check(o.value)
+}
+
+// checkOther makes sure that what is passed over is an object of another kind,
+// and not a mistake that would leave a hole in the cluster.
+func (l *loader) checkOther(o object) error {
+	head, err := readHeader(o.json)
+	switch {
+	case err != nil:
+		return err
+	case o.Kind == "":
+		return errNoKind
+	case quote.ASCII(o.Kind) != o.Kind:
+		return manifest.Invalid("kind", "%s is not plain ASCII", quote.ASCII(o.Kind))
+	case isCustomGroup(o.APIVersion):
+		return nil
+	case o.Kind == "Status":
+		return fmt.Errorf("this is an error from the API server, not a dump: %s", quote.ASCII(string(head.Message)))
+	}
+	if meant, ok := l.sinks.meant(o.Kind); ok {
+		return manifest.Invalid("kind", "unknown value %q; did you mean %q?", o.Kind, meant)
+	}
+	return nil
+}
+
+// settle takes the outcome of decoding.
+func (l *loader) settle(o object) error {
+	if o.err != nil && o.sink == nil && l.isClutter(o) {
+		return nil
+	}
+	isWanted := o.sink != nil || o.err != nil && l.file.inCollection
+	l.file.hasWantedKind = l.file.hasWantedKind || isWanted
+	if o.err != nil {
+		return l.explain(o, o.err)
+	}
+	l.recognised++
+	if o.sink == nil {
+		return l.passOver(o)
+	}
+	for _, warning := range o.warnings {
+		if l.remarks.hasRoom() {
+			l.remarks.warnf("%v", l.explain(o, warning))
+		}
+	}
+	return l.accept(o)
+}
+
+// explain gives an error the file, the line and the object.
+func (l *loader) explain(o object, err error) error {
+	path := ""
+	if field, ok := errors.AsType[*manifest.FieldError](err); ok {
+		path = field.Path
+	}
+	at := o.placeOf(path)
+	head, _ := readHeader(o.json) // whatever of the name can be read
+	switch name := head.Metadata.Name; {
+	case o.sink != nil:
+		return at.errorf("%s: %w", o.sink.identify(cmp.Or(head.Metadata.Namespace, l.namespace), name), err)
+	case name != "":
+		return at.errorf("%.100q: %w", name, err)
+	}
+	return at.errorf("%w", err)
+}
+
+// passOver deals with an object that no sink takes.
+func (l *loader) passOver(o object) error {
+	switch {
+	case strings.HasSuffix(o.Kind, "List"):
+		return l.readNestedList(o.piece)
+	case kinds.IsDumpHeader(o.TypeMeta):
+		return l.beginDump(o)
+	case l.isManifests && isKustomization(o.TypeMeta):
+		return o.errorf("%w", errKustomization("FOLDER"))
+	case o.isUninstalled:
+		l.remarks.noteWorkload(o)
+	}
+	if len(l.otherKinds) < maxRemarks {
+		l.otherKinds[o.Kind] = true
+	}
+	return nil
+}
+
+func (l *loader) readNestedList(p piece) error {
+	if strings.Count(p.path, "items") > maxListDepth {
+		return p.errorf("%w", errListDepth)
+	}
+	return l.readDocument(p)
+}
+
+// accept hands an object to its sink, unless that has had the same one before.
+func (l *loader) accept(o object) error {
+	s := o.sink
+	namespace, name := o.value.GetNamespace(), o.value.GetName()
+	if s.Only.Name != "" && (s.Only.Namespace != namespace || s.Only.Name != name) {
+		return nil
+	}
+	id := s.identify(namespace, name)
+	if l.isManifests && name == o.value.GetGenerateName() {
+		id += fmt.Sprint(" ", l.taken) // each gets a name of its own
+	}
+	seen, err := l.sight(o)
+	if err != nil {
+		return l.explain(o, err)
+	}
+	if first, ok := s.seen[id]; ok {
+		if first.contradicts(seen) {
+			return l.explain(o, fmt.Errorf("differs from the one at %s; keep only one of them", first.place))
+		}
+		return nil
+	}
+	if l.taken == maxObjects {
+		return o.errorf("%w", errTooManyObjects)
+	}
+	s.seen[id] = seen
+	l.taken++
+	if !l.isManifests {
+		l.clock.noteObject(o.value)
+	}
+	s.take(o.value)
+	return nil
+}
+
+// A header is what objects of every kind have in common.
+type header struct {
+	metav1.TypeMeta
+	Metadata struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"metadata"`
+	Message json.RawMessage `json:"message"`
+	Spec    json.RawMessage `json:"spec"`
+}
+
+func readHeader(text []byte) (header, error) {
+	var head header
+	err := kjson.UnmarshalCaseSensitivePreserveInts(text, &head)
+	if err != nil {
+		_, err = unmarshal(text, &header{}, nil) // for the field's name
+	}
+	return head, err
+}
+
+// peekType reads no further than it must: kubectl puts these two fields first.
+// Whatever goes wrong here is reported by the full decoding that follows.
+func peekType(text []byte) (meta metav1.TypeMeta) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if opening, _ := decoder.Token(); opening != json.Delim('{') {
+		return meta
+	}
+	for decoder.More() && (meta.Kind == "" || meta.APIVersion == "") {
+		var err error
+		switch key, _ := decoder.Token(); key {
+		case "kind":
+			err = decoder.Decode(&meta.Kind)
+		case "apiVersion":
+			err = decoder.Decode(&meta.APIVersion)
+		default:
+			err = decoder.Decode(new(json.RawMessage))
+		}
+		if err != nil {
+			break
+		}
+	}
+	return meta
+}

@@ -1,0 +1,47 @@
+package files
+
+import (
+	"encoding/json"
+	"hash/crc64"
+)
+
+// A sighting is what is remembered of an object, to tell a second copy from another object of the same name.
+type sighting struct {
+	place
+	checksum uint64
+	// bundle is the path of the must-gather that held it, if one did.
+	bundle string
+}
+
+func (l *loader) sight(o object) (sighting, error) {
+	seen := sighting{place: o.place}
+	if o.path != "" {
+		seen.line = 0 // finding an item's line is too slow to do for each
+	}
+	if l.file.isPartialBundle && o.value.GetResourceVersion() != "" {
+		seen.bundle = l.argument
+		l.remarks.partialBundle = true
+	}
+	encoded, err := encodeForComparing(o)
+	seen.checksum = crc64.Checksum(encoded, crc64.MakeTable(crc64.ECMA))
+	return seen, err
+}
+
+// contradicts lets pass the copies in one bundle, which saves an object in several places, each at another moment.
+func (s sighting) contradicts(other sighting) bool {
+	inOneBundle := s.bundle != "" && s.bundle == other.bundle
+	return s.checksum != other.checksum && !inOneBundle
+}
+
+// encodeForComparing leaves out managedFields, which kubectl hides and the raw API shows.
+func encodeForComparing(o object) ([]byte, error) {
+	managed := o.value.GetManagedFields()
+	defer o.value.SetManagedFields(managed)
+	o.value.SetManagedFields(nil)
+
+	// A custom resource's type has this method too, but only from its metadata.
+	if message, ok := o.value.(interface{ Marshal() ([]byte, error) }); ok && !o.sink.Custom {
+		return message.Marshal()
+	}
+	return json.Marshal(o.value)
+}
