@@ -75,7 +75,7 @@ func brokenFiles() []struct{ text, want string } {
 		{strings.Replace(indented(kubectlList(node)), `"n1"`, `"n1`, 1), `:8: invalid JSON`},
 		{kubectlList(node, "null"), `kind: missing`},
 		{kubectlList(node, ""), `:1: invalid JSON: invalid character ']'`},
-		{"```yaml\n" + asYAML(node), ":1: invalid YAML: found character that cannot start any token"},
+		{"```yaml\n" + asYAML(node), ":1: invalid YAML: found character that cannot start any token; the line starts with \"```yaml\""},
 		{"kind:\u00a0Pod\nspec: {}", ":2: invalid YAML"},
 		{"kind: \uff30\uff4f\uff44\nmetadata: {name: web}", "is not plain ASCII"},
 		{`{"kind":"List","items":{}}`, `items: must be a list`},

@@ -136,8 +136,10 @@ func (d *document) finish() error {
 	sink := l.sinks.of(d.itemType())
 	l.file.hasWantedKind = l.file.hasWantedKind || sink != nil
 	switch {
-	case !d.isList():
+	case d.Kind == "":
 		return d.errorf("%w", errNoListKind)
+	case !d.isList():
+		return d.errorf("%w: its kind is %+.100q", errNoListKind, d.Kind)
 	case d.isOnePage:
 		return d.errorf("metadata.continue: this is only one page of a longer list; %s", howToDump)
 	case sink != nil:

@@ -75,13 +75,24 @@ func (l *loader) toJSON(p piece) converted {
 
 var yamlErrorLine = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)`)
 
-// explainYAML moves the parser's line number from the document to the file.
+// explainYAML moves the parser's line number from the document to the file, and shows how that line starts.
 func (p piece) explainYAML(err error) error {
-	message := err.Error()
-	if match := yamlErrorLine.FindStringSubmatch(message); match != nil {
-		line, _ := strconv.Atoi(match[1]) // 0 if there is none
-		p.line += max(0, line-1)
-		message = match[2]
+	match := yamlErrorLine.FindStringSubmatch(err.Error())
+	if match == nil {
+		return p.errorf("invalid YAML: %s", quote.ASCII(err.Error()))
 	}
-	return p.errorf("invalid YAML: %s", quote.ASCII(message))
+	line, _ := strconv.Atoi(match[1]) // 0 if there is none
+	linesBefore := max(0, line-1)
+	p.line += linesBefore
+	return p.errorf("invalid YAML: %s; the line starts with %+.20q", quote.ASCII(match[2]), firstWord(p.source, linesBefore))
+}
+
+// firstWord leaves out the rest of a line, where a secret may stand.
+func firstWord(text []byte, linesBefore int) []byte {
+	for range linesBefore {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	text, _, _ = bytes.Cut(text, []byte("\n"))
+	word, _, _ := bytes.Cut(bytes.TrimLeft(text, " "), []byte(" "))
+	return word
 }

@@ -253,7 +253,7 @@ func TestWhatCannotBeReadFailsAWhatIf(t *testing.T) {
 func TestWhatIfSaysWhenACountdownIsUndated(t *testing.T) {
 	notes := func(n sample.NodeBuilder) string {
 		saved := files.Files{Paths: []string{"-"}, Stdin: bytes.NewReader(sample.Of(n, sample.Pod("p").TolerateFor("a", 60).On("n")).Dump())}
-		v := story.Must(saved.View(story.Opening, state.New(state.Options{}), func(string, int) {}))
+		v := story.Must(saved.Cluster(story.Opening, state.New(state.Options{}), func(string, int) {})).View
 		return fmt.Sprint(whatIfOn(v, "n", "b:NoSchedule").Notes)
 	}
 	const undated = "do not say when a was added"
