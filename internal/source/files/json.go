@@ -131,7 +131,7 @@ func (s *jsonStream) readItems(into *document) error {
 		}
 		s.take()
 		start := place{s.file, s.line - countLines(item)}
-		if err := into.add(piece{place: start, json: item, source: item}); err != nil {
+		if err := into.add(piece{place: start, json: withoutIndentation(item), source: item}); err != nil {
 			return err
 		}
 	}
@@ -158,4 +158,13 @@ func (s *jsonStream) explain(err error) error {
 		s.line += countLines(rest[:again.Offset-1])
 	}
 	return s.errorf("invalid JSON: %w", err)
+}
+
+// withoutIndentation drops most of kubectl's output, which each later pass would go over. No string in JSON spans lines.
+func withoutIndentation(text []byte) []byte {
+	out := make([]byte, 0, len(text)/2)
+	for line := range bytes.Lines(text) {
+		out = append(out, bytes.TrimLeft(line, " ")...)
+	}
+	return out
 }

@@ -118,7 +118,7 @@ func TestCheck(t *testing.T) {
 			"all 1/1 fits [tolerates_all]; gpu 1/1 fits [on_gpu_node_without_gpu]"},
 
 		"a request that would overflow": {[]sample.Part{small("a")},
-			workload("Job", "j", "", "initContainers: [{name: i, resources: {requests: {cpu: '9223372036854775807'}}}]"), "j 0/1 no_room fails"},
+			workload("Job", "j", "", "initContainers: [{name: i, image: i, resources: {requests: {cpu: '9223372036854775807'}}}]"), "j 0/1 no_room fails"},
 		"pods on a node that comes with the files count once": {[]sample.Part{small("a"), web("w-1", "new"), web("w-2", "new")},
 			workload("Deployment", "web", "", "") + "---\nkind: Node\nmetadata: {name: new}\n", "web 2/2 fits"},
 		"of two default classes the newest wins": {[]sample.Part{small("b").InZone("b"), defaultClass("a-old", "a", -9), defaultClass("new", "b", -1), defaultClass("z-old", "a", -5)},
