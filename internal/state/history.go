@@ -45,6 +45,8 @@ type Change struct {
 	Pod      string
 	PodUID   record.UID
 	Planned  bool
+	// Superseded says that a later pod with the evicted one's name has been deleted too, and not by a taint.
+	Superseded bool
 }
 
 // ChangeCause is what taint changes are counted by.
@@ -93,9 +95,11 @@ func (a EvictionCause) compare(b EvictionCause) int {
 type History struct {
 	// TaintChanges and Evictions are the latest, in the order they were recorded.
 	TaintChanges, Evictions []*Change
-	Gaps                    []Gap
-	ChangeCounts            []Counter[ChangeCause]
-	EvictionCounts          []Counter[EvictionCause]
+	// Recorded counts them with those that newer ones have pushed out.
+	Recorded       int
+	Gaps           []Gap
+	ChangeCounts   []Counter[ChangeCause]
+	EvictionCounts []Counter[EvictionCause]
 }
 
 type history struct {
@@ -105,16 +109,29 @@ type history struct {
 	changeCounts            counters[ChangeCause]
 	evictionCounts          counters[EvictionCause]
 	unattributed            []deletion
+	// lastEvicted has, by the pod's name, each of the evictions that nothing has superseded.
+	lastEvicted map[record.Key]*Change
 
 	lastAttribution, lastExpiry time.Time
 }
 
 func newHistory() history {
-	return history{changeCounts: counters[ChangeCause]{}, evictionCounts: counters[EvictionCause]{}}
+	return history{
+		changeCounts:   counters[ChangeCause]{},
+		evictionCounts: counters[EvictionCause]{},
+		lastEvicted:    map[record.Key]*Change{},
+	}
 }
 
 func (h *history) snapshot() History {
-	return History{h.taintChanges, h.evictions, h.gaps, h.changeCounts.sorted(ChangeCause.compare), h.evictionCounts.sorted(EvictionCause.compare)}
+	return History{
+		TaintChanges:   h.taintChanges,
+		Evictions:      h.evictions,
+		Recorded:       h.recorded.taintChanges + h.recorded.evictions,
+		Gaps:           h.gaps,
+		ChangeCounts:   h.changeCounts.sorted(ChangeCause.compare),
+		EvictionCounts: h.evictionCounts.sorted(EvictionCause.compare),
+	}
 }
 
 func (h *history) recordTaint(c Change) {
@@ -127,7 +144,29 @@ func (h *history) recordEviction(c Change) {
 	c.Happened = order.Earlier(c.Happened, c.At)
 	h.recorded.evictions++
 	h.evictionCounts.increment(EvictionCause{c.Workload.Namespace, c.Taint.Key, c.Planned}, &c)
+	if len(h.evictions) == maxEvictions {
+		if oldest := h.evictions[0]; h.lastEvicted[oldest.podKey()] == oldest {
+			delete(h.lastEvicted, oldest.podKey())
+		}
+	}
 	h.evictions = appendBounded(h.evictions, &c, maxEvictions)
+	h.lastEvicted[c.podKey()] = &c
+}
+
+func (c *Change) podKey() record.Key { return record.Key{Namespace: c.Workload.Namespace, Name: c.Pod} }
+
+// supersede takes a pod that is gone. The eviction of an earlier pod with its name does not say why.
+func (h *history) supersede(gone *record.Pod) {
+	key := record.Key{Namespace: gone.Namespace(), Name: gone.Name}
+	earlier := h.lastEvicted[key]
+	if earlier == nil || earlier.PodUID == gone.UID() {
+		return
+	}
+	delete(h.lastEvicted, key)
+	superseded := *earlier
+	superseded.Superseded = true
+	h.evictions = slices.Clone(h.evictions) // snapshots share the list
+	h.evictions[slices.Index(h.evictions, earlier)] = &superseded
 }
 
 func appendBounded(list []*Change, c *Change, most int) []*Change {

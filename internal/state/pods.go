@@ -43,6 +43,7 @@ func (s *State) forgetPod(p, last *record.Pod, seen Seen) {
 	if p.Live() && (last.Is(record.TaintEvicted) || p.Is(record.TaintEvicted)) {
 		s.noteEviction(p, last, seen)
 	}
+	s.history.supersede(p)
 	s.detach(p)
 	if p.Bound() {
 		s.release(s.nodes[p.Node()])

@@ -61,7 +61,7 @@ func TestABusyClusterOnEveryScreen(t *testing.T) {
 		want       []string
 	}{
 		{"overview", "", []string{
-			"customer-identity/session-token-introspection-api loses its last replica in 3m 20s",
+			"Zone eu-central-1a is down", "customer-identity/session-token-introspection-api deployment in 3m 20s",
 			"Unwell nodes by zone: eu-central-1a 20 of 20", "by pool: general-purpose-amd64 15 of 45",
 			"nvidia.com/gpu=present:NoSchedule pool ", "Preempting", "observability/node-probe " + workerName(6),
 			"observability/opentelemetry-collector-agent", "Accepted findings 1", "{kind: tolerates_cordon, namespace: retired}",
@@ -70,7 +70,7 @@ func TestABusyClusterOnEveryScreen(t *testing.T) {
 		{"node", "#/nodes/ip-10-120-8-8.eu-central-1.compute.internal", []string{"DaemonSets kept off it 1", "topology.kubernetes.io/zone eu-central-1c"}},
 		{"pool", "#/pods/machine-learning/embedding-inference-6d4cf56db6-x1k2p", []string{"gpu-inference-a10g", "Refuses it", "own message 0/60 nodes are available"}},
 		{"cures", "#/pods/payments-production/ledger-compaction-6d4cf56db6-x1k2p", []string{"What tolerating them would open 1", "20 nodes"}},
-		{"unread", "#/pods/observability/prometheus-0", []string{"Undetermined", "Its persistent volume claims"}},
+		{"unread", "#/pods/observability/prometheus-0", []string{"Undetermined", "the files have no persistentvolumeclaims"}},
 		{"preempting", "#/pods/batch/urgent-export-6d4cf56db6-x1k2p", []string{"Preempted batch/nightly-export-6d4cf56db6-x1k2p"}},
 		{"rejected", "#/pods/observability/node-probe", []string{"Rejected", "The kubelet refused it"}},
 		{"what-if", "#/what-if?taint=repair:NoExecute&selector=" + url.QueryEscape("topology.kubernetes.io/zone=eu-central-1b"), []string{"on 21 nodes", "Has room"}},

@@ -60,7 +60,7 @@ func TestTheGravestFindingsHaveTheirCards(t *testing.T) {
 		headline, card, row string
 	}{{
 		sample.Of(broken, web("web-1").On("broken").Evicted(ago(5*time.Minute)), web("web-2").Created(ago(5*time.Minute))),
-		"default/web is down: a taint blocks its replacements", "Workloads that are down", "default/web deployment 5m",
+		"default/web is down: replacements blocked", "Workloads that are down", "default/web deployment 5m Replacements blocked by bye",
 	}, {
 		sample.Replicas(10, "node", func(name string) sample.NodeBuilder {
 			return sample.Node(name).TaintSince(ago(time.Hour), "node.kubernetes.io/disk-pressure:NoSchedule")
@@ -77,11 +77,41 @@ func TestTheGravestFindingsHaveTheirCards(t *testing.T) {
 	}
 }
 
+func TestAZoneOutage(t *testing.T) {
+	t.Parallel()
+	const zone = "eu-west-1a"
+	died := ago(12 * time.Minute)
+	member := func(set string, i int, node string) sample.PodBuilder {
+		return sample.Pod(fmt.Sprintf("shop/%s-%d", set, i)).OwnedBy("StatefulSet", set).Label("app", set).Admitted().Ready().Created(ago(time.Hour)).On(node)
+	}
+	evicted := func(p sample.PodBuilder) sample.PodBuilder { return p.Evicted(died.Add(5 * time.Minute)) }
+	dead := sample.Replicas(3, "dead", func(name string) sample.NodeBuilder { return sample.Node(name).InZone(zone).Unreachable(died) })
+	alive := sample.Replicas(6, "alive", func(name string) sample.NodeBuilder { return sample.Node(name).InZone("eu-west-1b") })
+	cluster := sample.Of(dead, alive, sample.Node("last").InZone(zone),
+		evicted(member("ledger", 0, "dead-1")), evicted(member("cache", 0, "dead-3")),
+		evicted(member("etcd", 0, "dead-1")), evicted(member("etcd", 1, "dead-2")), member("etcd", 2, "alive-1"),
+		sample.Budget("shop/etcd", "app=etcd").MinAvailable("2").Counted(3, 1, 2))
+	accept := harness.WriteFile(t, "config.yaml", "accept: [{kind: workload_down, workload: cache}]")
+
+	p := newTab(t)
+	p.visit(serveDump(t, cluster, "--config.file="+accept).URL)
+	p.shows("h1.bad", "Zone "+zone+" is down, and so is 1 workload")
+	p.shows(".tile.bad", "Workloads down 1 and 1 planned or accepted")
+	p.await(cardTitles, "Zones that are down,Workloads that are down,Sets without a quorum")
+	p.shows(card("Zones that are down"), zone+" 12m 3 of 4 dead-1, dead-2, dead-3")
+	p.shows(card("Workloads that are down")+" tbody tr", "shop/ledger statefulset 12m Not replaced dead-1")
+	p.shows(card("Workloads that are down"), "shop/cache statefulset Accepted")
+	p.shows(card("Sets without a quorum"), "shop/etcd statefulset 12m 1 of 3")
+	p.tryEveryScreen("zone-outage")
+	p.activate(card("Zones that are down") + " td a")
+	p.shows("main", "Nodes found 4 ")
+}
+
 func TestEvictionsOnARealCluster(t *testing.T) {
 	t.Parallel()
 	p := newTab(t)
 	plane := harness.StartControlPlane(t, harness.Options{Controllers: []string{harness.TaintEviction}})
-	plane.Apply(t, sample.Node("node-1"), sample.Node("node-2"), sample.Node("flapping"),
+	plane.Apply(t, sample.Node("node-1"), sample.Node("node-2"), sample.Node("node-3"), sample.Node("flapping"),
 		sample.Pod("web-1").On("node-1"), sample.Pod("web-2").TolerateFor("repair", 1).On("node-2"))
 	exporter := plane.StartExporter(t)
 
@@ -108,7 +138,7 @@ func TestEvictionsOnARealCluster(t *testing.T) {
 		plane.Taint(t, "flapping", remove...)
 	}
 	plane.Taint(t, "flapping", "last:NoSchedule")
-	p.shows("main", "last:NoSchedule")
+	p.shows("main", "last:NoSchedule", "Only the latest are kept: 102 older changes left out")
 	p.activate(`nav a[href="#/"]`)
 	p.shows("h1.warn", "Taints have lately evicted 1 pod")
 	p.shows(card("Evicted in the last 10 minutes"), "default/web-1", "node-1 repair")
@@ -128,6 +158,29 @@ func TestEvictionsOnARealCluster(t *testing.T) {
 	// One that goes for another reason is not taken for a typing error.
 	plane.Delete(t, sample.Pod("web-2").Pod)
 	p.shows("main", "It is gone", "It was last seen at ")
+
+	// Nor is it put down to the taint that evicted an earlier pod of its name.
+	plane.Apply(t, sample.Pod("web-1").On("node-3"))
+	p.visit(exporter.URL + "/#/pods/default/web-1")
+	p.shows("main", "Stays", "A taint evicted an earlier pod of this name.")
+	plane.Kubectl(t, "delete", "pod", "web-1", "--wait=false")
+	p.shows("main", "Terminating", "A taint evicted an earlier pod of this name.")
+	plane.Delete(t, sample.Pod("web-1").Pod)
+	p.shows("main", "It is gone")
+
+	// Both replicas pass their deadline, and the headline says so as the rows do.
+	plane.Apply(t, sample.Replicas(2, "api", func(name string) sample.PodBuilder {
+		return sample.Pod(name).OwnedBy("Deployment", "api").TolerateFor("repair", 2).Ready().On("node-3")
+	}))
+	p.visit(exporter.URL + "/#/nodes/node-3")
+	p.shows("main", "default/api-1", "default/api-2")
+	plane.Taint(t, "node-3", "repair:NoExecute")
+	p.activate(`nav a[href="#/"]`)
+	p.shows("h1", "default/api loses its last replica: overdue by ")
+	p.shows(card("Workloads losing every replica"), "default/api deployment overdue by ")
+	p.awaitRefresh("/api/v1/report")
+	p.is(find("h1")+`.innerText.includes("overdue by")`, "true")
+	p.shoot("overdue-workload")
 }
 
 // rewriting serves an exporter whose API says other words.

@@ -20,7 +20,7 @@ func TestWhatIfForm(t *testing.T) {
 
 	p.fill("input[name=taint]", " special:NoSchedule-  spare=yes:PreferNoSchedule")
 	p.press("Enter")
-	p.shows(card("Pending pods that would be freed"), "ml/notebook-0 Blocked Has room", "ml/training-1")
+	p.shows(card("Pending pods that would get past the taints"), "ml/notebook-0 Blocked Has room", "ml/training-1")
 	p.is("document.activeElement.name", "taint")
 	p.is("location.hash", "#/what-if?node=gpu-1&taint=special%3ANoSchedule-&taint=spare%3Dyes%3APreferNoSchedule")
 
@@ -125,4 +125,14 @@ func TestWhatIfSaysWhereReplacementsGo(t *testing.T) {
 
 	p.visit(exporter.URL + "/#/what-if?node=old&taint=repair:NoSchedule")
 	p.shows(card("Workloads that could not be rescheduled"), "default/native deployment 1")
+}
+
+func TestOverlappingBudgetsEndADrainWithAnError(t *testing.T) {
+	t.Parallel()
+	p := newTab(t)
+	p.visit(serveDump(t, sample.Of(
+		sample.Node("old"), sample.Node("new"), sample.Pod("web-1").OwnedBy("Deployment", "web").Label("app", "web").Ready().On("old"),
+		sample.Budget("ours", "app=web").MinAvailable("0"), sample.Budget("theirs", "app=web").MinAvailable("0"),
+	)).URL + "/#/what-if?action=drain&node=old")
+	p.shows(".prose .summary .badge", "Ends with an error")
 }

@@ -3,11 +3,12 @@
 import { since, stamp } from "./clock.js";
 import { deviceRules, rehearsedEvictions } from "./devices.js";
 import { h } from "./dom.js";
-import { counted, evictionRunbook, listed, losing, podOf, RISKS, runbookOf, titleOf, toneOf } from "./findings.js";
+import { evictionRunbook, listed, losing, podOf, RISKS, runbookOf, titleOf, toneOf } from "./findings.js";
 import { isOpen, list } from "./list.js";
+import { downWorkloads, downZones, lostQuorums } from "./outages.js";
 import {
   age, ago, andMore, countdown, excused, excuses, muted, nodeLink, nodeLinks, nodesAndPools, podLink, pools, removedBy, runbookLink, taint, verdict,
-  workload,
+  workload, workloadLink,
 } from "./parts.js";
 import { explanation } from "./pod.js";
 import { to } from "./route.js";
@@ -22,10 +23,12 @@ const node = (row) => [nodeLink(row.node), excuses(row)];
 
 /** Each card has the details for some kinds of findings, and takes the tone of the most urgent. */
 export const cards = [
-  { kinds: ["workload_down"], render: down },
+  { kinds: ["zone_down"], render: downZones },
+  { kinds: ["workload_down"], render: downWorkloads },
+  { kinds: ["quorum_lost"], render: lostQuorums },
   { kinds: ["losing_all_replicas"], render: lastReplicas },
   { kinds: COUNTDOWNS, render: countdowns },
-  { kinds: BLOCKED, render: pending },
+  { kinds: [...BLOCKED, "undetermined"], render: pending },
   { kinds: ["stranded"], render: stranded },
   { kinds: ["evicted"], render: evicted },
   { kinds: ["rejected"], render: rejected },
@@ -34,26 +37,13 @@ export const cards = [
   { kinds: RISKS, render: risky },
 ];
 
-function down(r, tone) {
-  return list({
-    title: "Workloads that are down", hint: "A taint evicted the last replica, and a taint blocks the replacements.", runbook: runbookOf("workload_down"),
-    tone, rows: listed(r, "workload_down"), total: counted(r, ["workload_down"]), key: findingKey,
-    columns: {
-      Workload: (f) => subject(f.subject),
-      "Down for": (f) => since(f.at),
-      "Evicted from": (f) => f.subject.node && nodeLink(f.subject.node),
-      "Blocked by": (f) => taint(f.subject),
-    },
-  });
-}
-
 function lastReplicas(r, tone) {
   return list({
     title: "Workloads losing every replica", hint: "Disruption budgets do not protect against taints.", runbook: runbookOf("losing_all_replicas"),
     tone, ...losing(r), key: workloadKey,
     columns: {
       Workload: (w) => [workload(w), excuses(w)],
-      "Last one goes": (w) => (w.gone ? ["went ", ago(w.deadline)] : countdown(w, excused(w) ? "" : tone)),
+      "Last one goes": (w) => (w.gone ? ["went ", ago(w.deadline)] : countdown(w, excused(w) ? "" : toneOf(w))),
       Replicas: (w) => w.replicas && number(w.replicas),
     },
   });
@@ -64,7 +54,7 @@ function countdowns(r, tone) {
     title: "Eviction countdowns", runbook: evictionRunbook(r.countdowns[0]), tone, rows: r.countdowns, total: r.totals.countdowns, key: podName,
     columns: {
       Pod: podLink,
-      Eviction: (c) => countdown(c, excused(c) ? "" : tone),
+      Eviction: (c) => countdown(c, excused(c) ? "" : toneOf(c)),
       Node: node,
       Taint: (c) => [taint(c), c.device && [" ", h("span.muted.nowrap", { title: c.device }, "on a device")]],
     },
@@ -127,23 +117,17 @@ function risky(r, tone) {
     title: "Risky tolerations", hint: "Those that are meant can be accepted in the configuration.",
     tone, rows: r.riskyTolerations, total: r.totals.riskyTolerations, first: 5, key: (w) => `${workloadKey(w)} ${w.examplePod} ${w.risk}`,
     columns: {
-      Workload: (w) => [subject({ ...w, pod: w.examplePod }), excuses(w)],
+      Workload: (w) => [workloadLink({ ...w, pod: w.examplePod }), excuses(w)],
       Risk: (w) => titleOf(w.risk),
       Pods: (w) => number(w.pods),
     },
   });
 }
 
-// A workload leads to one of its pods, and a bare pod stands for itself.
-function subject(s) {
-  const name = (s.workload || s.pod) && workload(s.workload ? s : { ...s, workload: s.pod, workloadType: "pod" });
-  return s.pod ? h("a", { href: to(["pods", s.namespace, s.pod]) }, name) : name;
-}
-
 const findingKey = (f) => `${f.kind} ${f.severity} ${workloadKey(f.subject)} ${podName(podOf(f.subject))} ${f.subject.node} ${f.subject.key}`;
 
 const findingColumns = {
-  Workload: (f) => subject(f.subject),
+  Workload: (f) => workloadLink(f.subject),
   Node: (f) => f.subject.node && nodeLink(f.subject.node),
   Taint: (f) => f.subject.key && taint(f.subject),
   When: (f) => f.at && h("span.nowrap", null, stamp(f.at)),

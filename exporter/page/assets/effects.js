@@ -11,7 +11,7 @@ const listed = (w, name) => ({ rows: w[name], total: w.totals[name] });
 
 export const effects = (w) => [
   w.drain && prose("drain",
-    h("p.summary", null, w.drain.byChance ? badge("May hang", "warn") : named("drainOutcomes", w.drain.outcome), " ", w.drain.summary),
+    h("p.summary", null, drainBadge(w.drain), " ", w.drain.summary),
     bullets("Slowed by the budgets", w.drain.slowedBy.map(podName))),
   w.loss && prose("loss", h("p.summary", null, w.loss.summary)),
   tiles(w),
@@ -25,21 +25,33 @@ export const effects = (w) => [
   pods(w),
 ];
 
+function drainBadge({ outcome, byChance, stopsAt }) {
+  if (byChance) return badge("May hang", "warn");
+  // With no node to wait on, it is stopped by budgets that overlap.
+  if (outcome === "hangs" && !stopsAt) return badge("Ends with an error", "bad");
+  return named("drainOutcomes", outcome);
+}
+
 const OTHER_FATES = {
   unmanaged: "with no controller", not_replaced: "not replaced", volume_held: "kept from a volume", needs_node: "in need of a new node", unknown: "not known",
 };
 
+const sum = (counts, names) => names.reduce((total, name) => total + (counts[name] ?? 0), 0);
+
 function tiles(w) {
-  const { outcomes, replacements: fates } = w.caused;
+  const { outcomes, replacements } = w.caused;
+  // A pending pod that gets past the taints may still find no node, just as a replacement may.
+  const withFate = (...fates) => sum(replacements, fates) + sum(w.freedReplacements, fates);
+  const others = Object.entries(OTHER_FATES).map(([fate, text]) => withFate(fate) > 0 && `and ${number(withFate(fate))} ${text}`);
+  const freed = sum(w.freedReplacements, ["fits", "preempts"]);
   const only = scope(w).trim();
   return h("dl.tiles", null,
     tile("Evicted at once", outcomes.evicted_now, "bad", w.totals.finishedPods > 0 && `and ${count(w.totals.finishedPods, "finished pod")} deleted`, only),
     tile("Evicted later", outcomes.evicted_later, "warn", only),
-    tile("With nowhere to go", (fates.nowhere ?? 0) + (fates.evicted_again ?? 0), "bad",
-      ...Object.entries(OTHER_FATES).map(([fate, text]) => fates[fate] > 0 && `and ${number(fates[fate])} ${text}`), only),
+    tile("With nowhere to go", withFate("nowhere", "evicted_again"), "bad", ...others, only),
     w.loss
       ? tile("Stranded", w.findingKinds.stranded ?? 0, "bad", only)
-      : tile("Pending pods freed", w.totals.freedPods, "good", w.totals.blockedPods > 0 && `and ${number(w.totals.blockedPods)} newly blocked`, only));
+      : tile("Pending pods freed", freed, "good", w.totals.blockedPods > 0 && `and ${number(w.totals.blockedPods)} newly blocked`, only));
 }
 
 const loss = (w) => [
@@ -89,7 +101,7 @@ function pods(w) {
     }),
     finalList({ title: "Pending pods that would be blocked", tone: "bad", ...listed(w, "blockedPods"), key: podName, columns: { Pod: podLink, Now: now } }),
     finalList({
-      title: "Pending pods that would be freed", ...listed(w, "freedPods"), key: podName,
+      title: "Pending pods that would get past the taints", ...listed(w, "freedPods"), key: podName,
       columns: { Pod: podLink, Now: now, Then: (p) => replacement({ ...p, replacement: p.then }) },
     }),
     finalList({ title: "Finished pods that it deletes", hint: "Their logs go with them.", ...listed(w, "finishedPods"), key: podName, columns: { Pod: podLink } }),

@@ -29,9 +29,9 @@ const like = (workload) => (other) => workloadKey(other) === workloadKey(workloa
 
 /** The workloads that lose every replica. Once some have gone, only a finding tells of one. */
 export function losing(r) {
-  const whole = r.workloadsLosingAllReplicas.map((w) => ({ ...w, deadline: Date.parse(r.at) + w.afterSeconds * 1000 }));
+  const whole = r.workloadsLosingAllReplicas;
   const begun = listed(r, "losing_all_replicas").filter((f) => !whole.some(like(f.subject)))
-    .map((f) => ({ ...f.subject, deadline: f.at, gone: passed(f, r) && !r.countdowns.some(like(f.subject)) }));
+    .map((f) => ({ ...f.subject, severity: f.severity, deadline: f.at, gone: passed(f, r) && !r.countdowns.some(like(f.subject)) }));
   return { rows: [...begun, ...whole], total: begun.length + r.totals.workloadsLosingAllReplicas };
 }
 
@@ -47,18 +47,28 @@ function lastReplica(f, n, r) {
   return [`${nameOf(f)} loses its last replica${passed(f, r) ? ":" : ""} `, countdown(row), others];
 }
 
+const alsoDown = ({ findingKinds: { workload_down: n } }) => n > 0 && `, and so ${n === 1 ? "is" : "are"} ${count(n, "workload")}`;
+
+function because(f, outages) {
+  const outage = outages.find(like(f.subject));
+  return outage && `: ${phraseOf("becauses", outage.because)}`;
+}
+
 const stuck = (what) => (f, n) => `${n > 1 ? count(n, what) : `The ${what} on ${f.subject.node}`} should have gone by now`;
 const risk = (f, n) => `${nameOf(f)}${n > 1 ? ` and ${count(n - 1, "other")}` : ""}: ${phraseOf("findingKinds", f.kind)}`;
 
 // Each takes the most urgent finding of its kind, how many there are, and the report. Any other kind shows its label.
 const headlines = {
   cluster_mostly_closed: () => "Most of the cluster is closed to new pods",
-  workload_down: (f, n) => (n > 1 ? `${are(n, "workload")} down, ${nameOf(f)} among them` : `${nameOf(f)} is down: a taint blocks its replacements`),
+  zone_down: (f, n, r) => [n > 1 ? `${are(n, "zone")} down` : `Zone ${f.subject.zone} is down`, alsoDown(r)],
+  workload_down: (f, n, r) => (n > 1 ? `${are(n, "workload")} down, ${nameOf(f)} among them` : [`${nameOf(f)} is down`, because(f, r.downWorkloads)]),
+  quorum_lost: (f, n, r) => (n > 1 ? `${count(n, "set")} have lost their quorum, ${nameOf(f)} among them` : [`${nameOf(f)} has lost its quorum`, because(f, r.lostQuorums)]),
   losing_all_replicas: lastReplica,
   counting_down: (f, _, r) => ["Next eviction: ", podName(podOf(f.subject)), " ", podDue(f, r)],
   eviction_overdue: (f, _, r) => ["The eviction of ", podName(podOf(f.subject)), " is ", podDue(f, r)],
   blocked: (_, n) => `${are(n, "pod")} blocked by taints`,
   partly_blocked: (_, n) => `Taints keep ${count(n, "pod")} from the nodes that have room`,
+  undetermined: (_, n) => `Whether a taint blocks ${count(n, "pending pod")} cannot be told`,
   stranded: (_, n) => `${are(n, "pod")} stranded on dead nodes`,
   evicted: (_, n) => `Taints have lately evicted ${count(n, "pod")}`,
   rejected: (_, n) => `Kubelets have rejected ${count(n, "pod")} over taints`,

@@ -19,16 +19,16 @@ export const nodes = {
   head: ({ query }) => h("header.heading.split", null,
     h("h1", null, "Nodes"),
     h("form.inline.wide", { role: "search" },
-      input({ type: "search", name: "search", value: query.get("search"), placeholder: "Search by name, label, taint or class", "aria-label": "Search nodes" }))),
+      input({ type: "search", name: "search", value: query.get("search"), placeholder: "A label selector, or a name, taint or class", "aria-label": "Search nodes" }))),
   submit: (form) => to(["nodes"], form.get("search") ? form : {}),
   load: ({ query }, signal) => get(["nodes"], { search: query.get("search") ?? "", limit: limit() }, signal),
 
-  render: (found) => [
+  render: (found, _, { query }) => [
     // One zone or pool says no more than the list does.
     Math.max(found.totals.zones, found.totals.pools) > 1 && h("div.tallies", { "data-key": "tallies" },
       tallies("Zone", found.zones, found.totals.zones), tallies("Pool", found.pools, found.totals.pools), classLegend()),
     list({
-      title: "Nodes found", hint: ["Tainted nodes come first.", found.filtered && ` Pods are counted${scope(found)}.`],
+      title: "Nodes found", hint: [howFound(found, query), "Tainted nodes come first.", found.filtered && ` Pods are counted${scope(found)}.`],
       rows: found.nodes, total: found.totals.nodes, first: 100, key: (n) => n.name,
       columns: {
         Node: (n) => [nodeLink(n.name), h("div.muted", null, [n.zone, n.pool].filter(Boolean).join(" · "))],
@@ -36,9 +36,14 @@ export const nodes = {
         Taints: (n) => n.taints.map(taint),
         Pods: (n) => [number(n.pods), " ", n.countingDownPods > 0 && badge(`${number(n.countingDownPods)} counting down`, "bad")],
       },
-    }) ?? notice("No node matches", "Every word must occur in a node’s name, its class, a taint or a label. In double quotes it must be the whole of one."),
+    }) ?? notice("No node matches", "A label selector works as in kubectl. Otherwise every word must occur in a node’s name, its class, a taint or a label. In double quotes it must be the whole of one."),
   ],
 };
+
+function howFound({ selector }, query) {
+  if (selector) return ["Picked as by ", h("code", null, "kubectl get nodes -l"), ". ", h("a", { href: to(["what-if"], { selector }) }, "Try a what-if on them"), ". "];
+  return /^[^"]*=/.test(query.get("search") ?? "") && "As a label selector it picks no node, so these are found by their zone, pool or taints. ";
+}
 
 const tallies = (label, rows, total) => list({
   title: `${label}s`, rows, total, first: 4, key: (t) => t.name,

@@ -5,7 +5,7 @@ import { background, BLOCKED, cards, COUNTDOWNS, findingCard, STUCK } from "./ca
 import { h } from "./dom.js";
 import { counted, headline, leading, toneOf } from "./findings.js";
 import { isOpen, limit } from "./list.js";
-import { commas, input, muted, scope, searchLink, tile } from "./parts.js";
+import { bullets, commas, input, muted, prose, scope, searchLink, tile } from "./parts.js";
 import { to } from "./route.js";
 import { count, number, podName } from "./words.js";
 
@@ -38,12 +38,14 @@ export const overview = {
         input({ name: "pod", required: true, pattern: POD_NAME, title: "namespace/pod", placeholder: "namespace/pod", "aria-label": "Pod to explain" }),
         h("button", null, "Explain"))),
     h("dl.tiles", null,
+      findingTile(r, "Workloads down", ["workload_down"], r.totals.downWorkloads),
       findingTile(r, "Pods counting down", COUNTDOWNS, r.totals.countdowns),
       findingTile(r, "Pods blocked", BLOCKED, r.verdicts.blocked + r.verdicts.partly_blocked),
       findingTile(r, "Pods stranded", ["stranded"], r.totals.strandedPods),
       findingTile(r, "Taints stuck", STUCK, r.totals.stuckTaints)),
     r.places && unwell(r.places),
     sections(r),
+    r.notes.length > 0 && prose("notes", bullets("Notes", r.notes)),
   ],
 };
 

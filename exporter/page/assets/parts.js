@@ -29,6 +29,13 @@ export const podLink = (pod) => h("a", { href: to(["pods", pod.namespace, pod.na
 export const nodeLink = (name) => h("a", { href: to(["nodes", name]) }, name);
 export const searchLink = (part, text) => h("a", { href: to(["nodes"], { search: `"${part}"` }) }, text);
 export const workload = (w) => [`${w.namespace}/${w.workload} `, muted(w.workloadType)];
+
+/** A workload leads to one of its pods, and a bare pod stands for itself. */
+export function workloadLink(w) {
+  const name = (w.workload || w.pod) && workload(w.workload ? w : { ...w, workload: w.pod, workloadType: "pod" });
+  return w.pod ? h("a", { href: to(["pods", w.namespace, w.pod]) }, name) : name;
+}
+
 export const className = (name) => h("span.class", { "data-class": name }, name);
 // A long one breaks between its parts.
 export const taint = (t) => h("code.taint", { "data-class": t.class, title: t.class }, spec(t).split(/(?=[=:])|(?<=\/)/).map((part) => [part, h("wbr")]));

@@ -23,8 +23,7 @@ export const pod = {
 
   render: (e) => [
     prose("explanation", facts(e), explanation(e)),
-    e.lastEviction && pastEviction(e.verdict === "terminating" || e.strandedReason === "stuck_terminating"
-      ? "A taint evicted it." : "A taint evicted an earlier pod of this name.", e.lastEviction),
+    e.lastEviction && pastEviction(e.lastEviction.earlier ? "A taint evicted an earlier pod of this name." : "A taint evicted it.", e.lastEviction),
     list({
       title: e.node ? `Taints on its node${e.taints.some((t) => t.device) ? " and devices" : ""}` : "Taints that block it",
       rows: e.taints, total: e.totals.taints, key: (t) => `${spec(t)} ${t.device}`,
@@ -101,7 +100,5 @@ export const explanation = (e) => [
   e.fixes.length > 0 && h("div", { "data-key": "fixes" },
     h("h3", null, e.fixes.length > 1 ? "Ways out, the most advisable first" : "The way out"),
     e.fixes.map((fix) => [h("p", null, fix.description), snippet(fix.text)])),
-  bullets("Not checked, and may also be in the way", e.unchecked.map((demand) => labelOf("demands", demand))),
-  bullets("What the exporter would need to read for that", e.unreadable),
   e.schedulerMessage && h("div", { "data-key": "scheduler" }, h("h3", null, "The scheduler’s own message"), h("p.muted", null, e.schedulerMessage)),
 ];

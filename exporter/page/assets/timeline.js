@@ -5,7 +5,7 @@ import { stamp } from "./clock.js";
 import { h } from "./dom.js";
 import { limit, list } from "./list.js";
 import { ago, badge, excuses, heading, muted, named, nodeLink, notice, podLink, taint } from "./parts.js";
-import { spec } from "./words.js";
+import { count, spec } from "./words.js";
 
 export const timeline = {
   title: "Timeline",
@@ -13,7 +13,8 @@ export const timeline = {
   load: (_, signal) => get(["changes"], { limit: limit() }, signal),
 
   render: (t) => list({
-    title: "Changes", rows: withGaps(t), total: t.totals.changes + t.gaps.length, first: 100,
+    title: "Changes", hint: t.dropped > 0 && `Only the latest are kept: ${count(t.dropped, "older change")} left out.`,
+    rows: withGaps(t), total: t.totals.changes + t.gaps.length, first: 100,
     key: (c) => `${c.at} ${c.kind} ${c.node} ${spec(c)} ${c.namespace}/${c.pod}`,
     columns: {
       When: (c) => [h("span.nowrap", null, c.late && "by ", stamp(c.at)), " ", h("span.nowrap", null, muted(c.late ? "noticed late" : ago(c.at)))],

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
@@ -30,9 +32,9 @@ type SearchWord struct {
 	exact bool
 }
 
-var wordPattern = regexp.MustCompile(`"(.+?)"(?:\s|$)|\S+`)
+var wordPattern = regexp.MustCompile(`"(.+?)"(?:[\s,]|$)|[^\s,]+`)
 
-// ParseSearch splits a search into words. One in double quotes is exact.
+// ParseSearch splits a search into words, at spaces and commas. One in double quotes is exact.
 func ParseSearch(search string) []SearchWord {
 	return slice.Map(wordPattern.FindAllStringSubmatch(search, -1), func(match []string) SearchWord {
 		if quoted := match[1]; quoted != "" {
@@ -47,17 +49,27 @@ func (w SearchWord) in(parts []string) bool {
 	if w.exact {
 		return slices.Contains(parts, w.text)
 	}
+	// As in a selector, pool=a-1 does not find the pool a-10.
+	_, value, _ := strings.Cut(w.text, "=")
+	if isPair := value != "" && !strings.Contains(value, ":"); isPair {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, w.text) })
+	}
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(strings.ToLower(part), w.text) })
 }
 
 // Search finds the nodes that have every word in their name, their class, a taint or its class, or a label.
 // The tainted come first. It looks only at what is shown, so it cannot confirm a hidden value.
-func (x *Explainer) Search(words []SearchWord) (found []FoundNode) {
-	for _, n := range x.snapshot.Nodes {
-		if len(words) == 0 || x.mentions(n, words) {
-			found = append(found, x.foundNode(n))
-		}
-	}
+func (x *Explainer) Search(words []SearchWord) []FoundNode {
+	return x.findNodes(func(n *state.Node) bool { return len(words) == 0 || x.mentions(n, words) })
+}
+
+// Select finds the nodes that a label selector picks. The caller sees to it that the selector tests no hidden value.
+func (x *Explainer) Select(selector labels.Selector) []FoundNode {
+	return x.findNodes(func(n *state.Node) bool { return selector.Matches(n.Record.Labels) })
+}
+
+func (x *Explainer) findNodes(matches func(*state.Node) bool) []FoundNode {
+	found := slice.Map(slice.Filter(x.snapshot.Nodes, matches), x.foundNode)
 	slices.SortStableFunc(found, func(a, b FoundNode) int { return order.Bools(len(a.Taints) == 0, len(b.Taints) == 0) })
 	return found
 }
@@ -68,6 +80,7 @@ func (x *Explainer) mentions(n *state.Node, words []SearchWord) bool {
 	pairs := []string{"zone=" + place.Zone, "pool=" + place.Pool}
 	for _, t := range n.Taints {
 		parts = append(parts, t.String(), string(t.Class))
+		pairs = append(pairs, t.Key+"="+t.Value)
 	}
 	for key, value := range x.shownLabels(n.Record) {
 		parts = append(parts, value)

@@ -15,6 +15,9 @@ type Countdown struct {
 	*record.Pod
 	*eviction.Timer
 	Planned bool
+	// Severity and Accepted are those of its finding.
+	Severity Severity
+	Accepted bool
 
 	// The sort key is at hand, since when a zone is lost there are tens of thousands to order.
 	deadline int64

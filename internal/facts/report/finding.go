@@ -113,7 +113,8 @@ type findingGroup struct {
 }
 
 // add takes a workload's findings of one kind in order of urgency. due says that the kind's threshold is passed.
-func (fs *findings) add(f Finding, due bool) {
+// It returns the finding with its severity, and whether it is accepted.
+func (fs *findings) add(f Finding, due bool) Finding {
 	place := slices.IndexFunc(fs.kinds, func(k KindInfo) bool { return k.Kind == f.Kind })
 	f.Severity = Info
 	if due {
@@ -131,11 +132,12 @@ func (fs *findings) add(f Finding, due bool) {
 		group := findingGroup{f.Workload, f.rank, f.Planned, f.Accepted}
 		if at, known := fs.groups[group]; known {
 			fs.all[at].Count++
-			return
+			return f
 		}
 		fs.groups[group] = len(fs.all)
 	}
 	fs.all = append(fs.all, f)
+	return f
 }
 
 // ranked keeps the order within a kind and a severity. It sorts places, since a finding is large.

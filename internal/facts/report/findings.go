@@ -31,18 +31,19 @@ func (b *builder) addFindings() {
 }
 
 // find adds a finding that its own time makes due.
-func (b *builder) find(fs *findings, f Finding) { fs.add(f, b.isDue(f.Kind, f.At)) }
+func (b *builder) find(fs *findings, f Finding) Finding { return fs.add(f, b.isDue(f.Kind, f.At)) }
 
 func (b *builder) findOutages(fs *findings) {
-	for _, z := range b.DownZones {
+	for i, z := range b.DownZones {
 		first := z.Dead[0]
 		key := first.DownTaint().Key
-		b.find(fs, Finding{
+		f := b.find(fs, Finding{
 			Kind:    ZoneDown,
 			Subject: Subject{Zone: z.Name, Node: first.Name, Key: key},
 			At:      z.Since,
 			Cause:   Cause{LostTo: key, Affected: len(z.Dead), Of: z.Nodes},
 		})
+		b.DownZones[i].Accepted = f.Accepted
 	}
 	for _, o := range b.Outages {
 		b.find(fs, o.finding(WorkloadDown))
@@ -71,12 +72,15 @@ func (o *Outage) finding(kind Kind) Finding {
 }
 
 func (b *builder) findEvictions(fs *findings) {
-	for _, c := range b.Countdowns {
+	for i := range b.Countdowns {
+		c := &b.Countdowns[i]
 		f := Finding{Kind: CountingDown, Subject: podSubject(c.Pod, c.Key), Planned: c.Planned, At: c.Deadline()}
 		if b.isDue(EvictionOverdue, c.Due()) {
 			f.Kind = EvictionOverdue
 		}
-		b.find(fs, f)
+		f = b.find(fs, f)
+		c.Severity = f.Severity
+		c.Accepted = f.Accepted
 	}
 	for _, e := range b.Evicted {
 		subject := Subject{Workload: e.Workload, Pod: e.Pod, Node: e.Node, Key: e.Taint.Key}
@@ -85,16 +89,18 @@ func (b *builder) findEvictions(fs *findings) {
 }
 
 func (b *builder) findPending(fs *findings) {
-	for _, p := range b.Pending {
+	for i := range b.Pending {
+		p := &b.Pending[i]
 		switch u := p.urgency; {
 		case u != nil:
-			fs.add(Finding{Kind: u.kind, Subject: podSubject(p.Pod, u.key), At: u.since}, u.isDue)
+			f := Finding{Kind: u.kind, Subject: podSubject(p.Pod, u.key), At: u.since}
+			p.Accepted = fs.add(f, u.isDue).Accepted
 		case len(p.Taints) > 0:
 			f := Finding{Kind: p.findingKind(), Subject: podSubject(p.Pod, p.Taints[0].Key)}
 			for i := range p.Taints {
 				f.At = order.Earlier(f.At, p.BlockedSince(&p.Taints[i]))
 			}
-			fs.add(f, false)
+			p.Accepted = fs.add(f, false).Accepted
 		}
 	}
 	for _, p := range b.Rejected {
@@ -114,8 +120,9 @@ func (b *builder) findOnNodes(fs *findings) {
 			b.find(fs, Finding{Kind: PodsStranded, Subject: podSubject(p.Pod, s.Key), Planned: s.Planned, At: s.Since})
 		}
 	}
-	for _, t := range b.Stuck {
-		b.find(fs, Finding{Kind: stuckKinds[t.Class], Subject: Subject{Node: t.Node.Name, Key: t.Key}, At: t.Since})
+	for i, t := range b.Stuck {
+		f := Finding{Kind: stuckKinds[t.Class], Subject: Subject{Node: t.Node.Name, Key: t.Key}, At: t.Since}
+		b.Stuck[i].Accepted = b.find(fs, f).Accepted
 	}
 }
 

@@ -29,6 +29,8 @@ type NodeTaintReport struct {
 type NodeTaint struct {
 	Node *state.Node
 	*taint.Applied
+	// Accepted says that it is a finding which the configuration accepts.
+	Accepted bool
 }
 
 func (b *builder) addNodes() {
@@ -115,7 +117,7 @@ func (b *builder) addClosed() {
 		}
 		general++
 		if t := b.longClosedBy(n); t != nil {
-			b.Closed = append(b.Closed, NodeTaint{n, t})
+			b.Closed = append(b.Closed, NodeTaint{Node: n, Applied: t})
 		}
 	}
 	b.ClosedRatio = float64(len(b.Closed)) / float64(max(general, 1))
@@ -155,7 +157,7 @@ func (b *builder) addStuck() {
 			t := &n.Taints[i]
 			kind, shouldGo := stuckKinds[t.Class]
 			if shouldGo && t.Blocks() && !n.Parked() && b.isDue(kind, t.Since) {
-				b.Stuck = append(b.Stuck, NodeTaint{n, t})
+				b.Stuck = append(b.Stuck, NodeTaint{Node: n, Applied: t})
 			}
 		}
 	}

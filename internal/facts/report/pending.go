@@ -18,6 +18,8 @@ import (
 type PendingPod struct {
 	*record.Pod
 	*blame.Judgement
+	// Accepted says that it is a finding which the configuration accepts.
+	Accepted bool
 
 	urgency *urgency // nil unless a taint holds it back in a way that is worth an alert
 }

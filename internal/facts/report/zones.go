@@ -20,6 +20,8 @@ type DownZone struct {
 	Nodes int
 	// Since is zero if the files do not date it.
 	Since time.Time
+	// Accepted says that it is a finding which the configuration accepts.
+	Accepted bool
 }
 
 // ZoneOf returns a node's zone, or "".

@@ -80,6 +80,10 @@ type PastEviction struct {
 	// Key is that of the taint that caused it, or empty if that is not known.
 	Key     string `json:"key"`
 	Planned bool   `json:"planned"`
+	// Accepted is set only in a report.
+	Accepted bool `json:"accepted,omitempty"`
+	// Earlier says that the pod that was asked about is another, which has the same name.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // EvictedWorkload is a workload whose replicas are all evicted.

@@ -53,7 +53,9 @@ type NodePod struct {
 // NodeList is the nodes that a search found: the tainted first, then by name.
 type NodeList struct {
 	Answer
-	Nodes []NodeEntry `json:"nodes"`
+	// Selector is the search, if it has picked the nodes as a label selector.
+	Selector string      `json:"selector,omitempty"`
+	Nodes    []NodeEntry `json:"nodes"`
 	// Zones and Pools sum up all that were found, those with the most nodes of the class condition first.
 	Zones []NodeTally `json:"zones"`
 	Pools []NodeTally `json:"pools"`

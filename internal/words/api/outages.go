@@ -21,7 +21,8 @@ type Outage struct {
 	LostTo    string `json:"lostTo,omitempty"`
 	BlockedBy string `json:"blockedBy,omitempty"`
 	// Budget is the disruption budget that a set without a quorum is below.
-	Budget string `json:"budget,omitempty"`
+	Budget   string `json:"budget,omitempty"`
+	Accepted bool   `json:"accepted"`
 }
 
 // DownZone is a zone of which two or more nodes, and over half, are unreachable or not ready.
@@ -32,4 +33,5 @@ type DownZone struct {
 	DeadNodes    int      `json:"deadNodes"`
 	Nodes        int      `json:"nodes"`
 	ExampleNodes []string `json:"exampleNodes"`
+	Accepted     bool     `json:"accepted"`
 }

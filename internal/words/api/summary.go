@@ -96,15 +96,23 @@ type SummaryCountdown struct {
 	PodRef
 	Node string `json:"node"`
 	Eviction
-	Planned bool `json:"planned"`
+	Planned  bool `json:"planned"`
+	Accepted bool `json:"accepted"`
+	// Severity is that of its finding: info until the alert's threshold is reached.
+	Severity report.Severity `json:"severity"`
 }
 
 // SummaryWorkload is a workload whose replicas, two or more, are all counting down.
 type SummaryWorkload struct {
 	EvictedWorkload
 	// Basis is estimated if that of any replica's deadline is.
-	Basis   eviction.Basis `json:"basis"`
-	Planned bool           `json:"planned"`
+	Basis    eviction.Basis `json:"basis"`
+	Planned  bool           `json:"planned"`
+	Accepted bool           `json:"accepted"`
+	// Severity is that of its finding: info until the alert's threshold is reached.
+	Severity report.Severity `json:"severity"`
+	// Deadline is when the last one goes, or should have gone.
+	Deadline time.Time `json:"deadline"`
 }
 
 // SummaryPending is a pod that waits for a node, and the taints to blame.
@@ -116,15 +124,17 @@ type SummaryPending struct {
 	Taints     []taint.Taint `json:"taints"`
 	MoreTaints int           `json:"moreTaints"`
 	// Pools are those with no node for the pod that refuse it over these taints.
-	Pools []string `json:"pools,omitempty"`
+	Pools    []string `json:"pools,omitempty"`
+	Accepted bool     `json:"accepted"`
 }
 
 // SummaryStranded is a pod that will not leave a dead node.
 type SummaryStranded struct {
 	PodRef
-	Node    string              `json:"node"`
-	Reason  report.StrandReason `json:"reason"`
-	Planned bool                `json:"planned"`
+	Node     string              `json:"node"`
+	Reason   report.StrandReason `json:"reason"`
+	Planned  bool                `json:"planned"`
+	Accepted bool                `json:"accepted"`
 }
 
 // SummaryRejected is a pod that its kubelet refused over a taint.
@@ -139,6 +149,7 @@ type SummaryRejected struct {
 type StuckTaint struct {
 	Node string `json:"node"`
 	AgedTaint
+	Accepted bool `json:"accepted"`
 }
 
 // SummaryExclusion counts the nodes that a lasting taint denies to a DaemonSet.

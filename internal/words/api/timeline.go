@@ -15,6 +15,8 @@ type Timeline struct {
 	Changes []TimelineEntry `json:"changes"`
 	// Gaps are the times from which changes may be missing, newest first.
 	Gaps []Gap `json:"gaps"`
+	// Dropped counts the older changes that are not kept, whatever the limit.
+	Dropped int `json:"dropped"`
 }
 
 // Gap is a time that the watches did not cover, after which the cluster was listed again.

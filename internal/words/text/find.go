@@ -67,7 +67,8 @@ func (q *Question) findPod(namespace, name string) (*record.Pod, error) {
 			return p, nil
 		}
 	}
-	if e := q.lastEviction(namespace, name); e != nil {
+	if last := q.lastEviction(namespace, name); last != nil && !last.Superseded {
+		e := new(pastEviction(last))
 		cause := strings.TrimSpace("taint " + e.Key)
 		message := fmt.Sprintf("pod %s/%s is gone: a NoExecute %s evicted it from node %s at %s", namespace, name, cause, e.Node, clock(e.At))
 		return nil, &NotFoundError{Message: quote.Text(message), Eviction: e}
@@ -133,13 +134,24 @@ func (q *Question) noSuchWorkload(w record.Workload) error {
 }
 
 // lastEviction returns the latest that is remembered of a pod with that name, or nil.
-func (q *Question) lastEviction(namespace, name string) *api.PastEviction {
+func (q *Question) lastEviction(namespace, name string) *state.Change {
 	for _, c := range slices.Backward(q.Evictions) {
 		if c.Pod == name && c.Workload.Namespace == namespace {
-			return new(pastEviction(c))
+			return c
 		}
 	}
 	return nil
+}
+
+// evictionOf returns the eviction of the pod, or else the latest of an earlier one with its name, or nil.
+func (q *Question) evictionOf(p *record.Pod) *api.PastEviction {
+	last := q.lastEviction(p.Namespace(), p.Name)
+	if last == nil {
+		return nil
+	}
+	e := pastEviction(last)
+	e.Earlier = last.PodUID != p.UID()
+	return &e
 }
 
 func pastEviction(c *state.Change) api.PastEviction {

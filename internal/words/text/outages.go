@@ -9,13 +9,25 @@ import (
 )
 
 func (q *Question) addOutages(m *api.Summary, r *report.Report) {
-	m.DownZones = slice.Map(Cut(q, "downZones", r.DownZones), downZone)
-	m.DownWorkloads = slice.Map(Cut(q, "downWorkloads", r.Outages), Outage)
-	m.LostQuorums = slice.Map(Cut(q, "lostQuorums", r.LostQuorums), func(lost report.LostQuorum) api.Outage {
-		described := Outage(lost.Outage)
-		described.Budget = lost.Budget.Name
+	zones := excusedLast(r.DownZones, func(z report.DownZone) bool { return z.Accepted })
+	m.DownZones = slice.Map(Cut(q, "downZones", zones), downZone)
+
+	down := findingsOn(r, report.WorkloadDown)
+	outages := slice.Map(r.Outages, func(o report.Outage) api.Outage {
+		described := Outage(o)
+		described.Accepted = down[o.Workload].Accepted
 		return described
 	})
+	withoutQuorum := findingsOn(r, report.QuorumLost)
+	quorums := slice.Map(r.LostQuorums, func(lost report.LostQuorum) api.Outage {
+		described := Outage(lost.Outage)
+		described.Budget = lost.Budget.Name
+		described.Accepted = withoutQuorum[lost.Workload].Accepted
+		return described
+	})
+	accepted := func(o api.Outage) bool { return o.Accepted }
+	m.DownWorkloads = Cut(q, "downWorkloads", excusedLast(outages, accepted))
+	m.LostQuorums = Cut(q, "lostQuorums", excusedLast(quorums, accepted))
 }
 
 func downZone(z report.DownZone) api.DownZone {
@@ -24,6 +36,7 @@ func downZone(z report.DownZone) api.DownZone {
 		Since:        Stamp(z.Since),
 		DeadNodes:    len(z.Dead),
 		Nodes:        z.Nodes,
+		Accepted:     z.Accepted,
 		ExampleNodes: slice.Map(explain.FirstFew(z.Dead), func(n *state.Node) string { return n.Name }),
 	}
 }

@@ -39,7 +39,7 @@ func ExplainPod(v state.View, namespace, name string, limit int) (*api.PodExplan
 		NearMisses:    Cut(q, "nearMisses", why.NearMisses),
 		Fixes:         why.Fixes,
 		Notes:         why.Notes,
-		LastEviction:  q.lastEviction(namespace, name),
+		LastEviction:  q.evictionOf(p),
 		NodeGroups:    Cut(q, "nodeGroups", why.NodeGroups),
 		Requirements:  why.Requirements,
 		Requests:      why.Requests,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
@@ -15,24 +16,40 @@ import (
 // mostSearchWords bounds the work of one search.
 const mostSearchWords = 10
 
-// Nodes finds the nodes that have every word of a search, and sums them up by zone and by pool.
+// Nodes finds the nodes that a search picks as a label selector or, if that is none, those that have its every word.
+// It sums them up by zone and by pool.
 func Nodes(v state.View, search string, limit int) (*api.NodeList, error) {
 	q, err := Begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
-	words := explain.ParseSearch(search)
-	if len(words) > mostSearchWords {
-		return nil, BadInput("a search takes at most %d words", mostSearchWords)
+	selector := strings.TrimSpace(search)
+	found := q.selectNodes(selector)
+	if len(found) == 0 {
+		words := explain.ParseSearch(search)
+		if len(words) > mostSearchWords {
+			return nil, BadInput("a search takes at most %d words", mostSearchWords)
+		}
+		selector = ""
+		found = q.explainer().Search(words)
 	}
-	found := q.explainer().Search(words)
 	list := &api.NodeList{
-		Nodes: slice.Map(Cut(q, "nodes", found), nodeEntry),
-		Zones: Cut(q, "zones", countNodes(found, func(p explain.Place) string { return p.Zone })),
-		Pools: Cut(q, "pools", countNodes(found, func(p explain.Place) string { return p.Pool })),
+		Selector: selector,
+		Nodes:    slice.Map(Cut(q, "nodes", found), nodeEntry),
+		Zones:    Cut(q, "zones", countNodes(found, func(p explain.Place) string { return p.Zone })),
+		Pools:    Cut(q, "pools", countNodes(found, func(p explain.Place) string { return p.Pool })),
 	}
 	list.Answer = q.Head
 	return list, nil
+}
+
+// selectNodes finds none if a what-if would not take the selector.
+func (q *Question) selectNodes(written string) []explain.FoundNode {
+	selector, err := parseNodeSelector(written)
+	if err != nil || selector.Empty() || q.refuseValues(selector, nil) != nil {
+		return nil
+	}
+	return q.explainer().Select(selector)
 }
 
 func nodeEntry(n explain.FoundNode) api.NodeEntry {

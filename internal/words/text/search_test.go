@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -26,7 +28,14 @@ var labelled = sample.Of(
 func TestNodesAreFoundByLabelAndExactly(t *testing.T) {
 	for _, c := range []struct{ search, found, redacted string }{
 		{"general", "n1 n2 n3", ""},
-		{"POOL=General", "n1 n2 n3", ""},
+		{"POOL=General", "n1", ""},
+		{"pool=general-2", "n2 n3", ""},
+		{"pool=general", "n1", ""},
+		{"pool=general-2,zone=eu-1b", "n3", ""},
+		{"pool!=general-2", "n1 n4", ""},
+		{"pool in (general-2, other),topology.kubernetes.io/zone=eu-1a", "n2", ""},
+		{"node.openshift.io/os_id", "n1", "n1"},
+		{"!pool", "n1 n4", "n1 n4"},
 		{`"pool=general"`, "n1", ""},
 		{"karpenter.sh/nodepool=", "n1", "n1"},
 		{"rhcos", "n1", ""},
@@ -85,4 +94,27 @@ func TestEachKindKeepsItsLeadingFindingUnderALimit(t *testing.T) {
 		}
 	}
 	story.Listed(t, short.LeadingFindings, func(f api.Finding) string { return fmt.Sprint(f.Kind, f.Severity, f.Subject.Pod, f.Subject.Key) }, want...)
+}
+
+func TestAnEvictionIsNotPutDownToALaterPodOfTheName(t *testing.T) {
+	pod := func(uid types.UID) sample.PodBuilder {
+		p := sample.Pod("kv-0").On("n")
+		p.UID = uid
+		return p
+	}
+	s := story.Begin(sample.Node("n"), pod("first")).At(1, story.Evicting("repair"), pod("first").Evicted(story.Second(1)))
+	if e := story.Must(text.ExplainPod(s.View(), "default", "kv-0", 0)).LastEviction; e == nil || e.Earlier {
+		t.Errorf("the evicted pod itself: %+v", e)
+	}
+	s.DeletePod(pod("first").Evicted(story.Second(1))).At(2, sample.Node("n"), pod("second")).At(60, pod("second").Deleted(story.Second(60)))
+	if e := story.Must(text.ExplainPod(s.View(), "default", "kv-0", 0)).LastEviction; e == nil || !e.Earlier {
+		t.Errorf("its successor, which is being deleted by hand: %+v", e)
+	}
+	_, err := text.ExplainPod(s.DeletePod(pod("second")).View(), "default", "kv-0", 0)
+	if gone, ok := errors.AsType[*text.NotFoundError](err); !ok || gone.Eviction != nil {
+		t.Errorf("once that is gone: %v", err)
+	}
+	if evicted := story.Must(text.Summary(s.View(), 0)).Evicted; len(evicted) != 1 {
+		t.Errorf("the report has the evictions %+v", evicted)
+	}
 }

@@ -6,13 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
-	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -78,36 +76,22 @@ func finding(f report.Finding) api.Finding {
 	}
 }
 
-// unplannedFirst returns a copy, so that a limit cuts off the planned.
-func unplannedFirst[T any](list []T, planned func(T) bool) []T {
-	return slices.SortedStableFunc(slices.Values(list), func(a, b T) int { return order.Bools(planned(a), planned(b)) })
-}
-
 func (q *Question) addEvictions(m *api.Summary, r *report.Report) {
-	countdowns := unplannedFirst(r.Countdowns, func(c report.Countdown) bool { return c.Planned })
+	countdowns := excusedLast(r.Countdowns, func(c report.Countdown) bool { return c.Planned || c.Accepted })
 	m.Countdowns = slice.Map(Cut(q, "countdowns", countdowns), func(c report.Countdown) api.SummaryCountdown {
-		return api.SummaryCountdown{PodRef: PodRef(c.Pod), Node: c.Node(), Eviction: q.eviction(c.Timer), Planned: c.Planned}
-	})
-	workloads := slices.SortedStableFunc(slices.Values(r.LastReplicas), func(a, b report.LastReplica) int {
-		return cmp.Or(order.Bools(a.Planned, b.Planned), a.Deadline.Compare(b.Deadline))
-	})
-	m.Workloads = slice.Map(Cut(q, "workloadsLosingAllReplicas", workloads), func(w report.LastReplica) api.SummaryWorkload {
-		basis := eviction.Observed
-		if slices.ContainsFunc(w.Replicas, func(c report.Countdown) bool { return c.Basis == eviction.Estimated }) {
-			basis = eviction.Estimated
+		return api.SummaryCountdown{
+			PodRef:   PodRef(c.Pod),
+			Node:     c.Node(),
+			Eviction: q.eviction(c.Timer),
+			Planned:  c.Planned,
+			Accepted: c.Accepted,
+			Severity: c.Severity,
 		}
-		return api.SummaryWorkload{Planned: w.Planned, Basis: basis, EvictedWorkload: api.EvictedWorkload{
-			WorkloadRef: WorkloadRef(w.Workload), Replicas: len(w.Replicas), AfterSeconds: q.SecondsUntil(w.Deadline),
-		}}
 	})
+	m.Workloads = Cut(q, "workloadsLosingAllReplicas", q.losingAllReplicas(r))
 	m.EvictedWithinSeconds = int64(q.Thresholds.Evicted.Seconds())
-	m.Evicted = slice.Map(Cut(q, "evictedPods", unplannedFirst(r.Evicted, func(c *state.Change) bool { return c.Planned })), pastEviction)
-	for _, s := range unplannedFirst(r.Strandings, func(s report.Stranding) bool { return s.Planned }) {
-		for _, p := range s.Pods {
-			m.Stranded = append(m.Stranded, api.SummaryStranded{PodRef: PodRef(p.Pod), Node: s.Node.Name, Reason: p.Reason, Planned: s.Planned})
-		}
-	}
-	m.Stranded = Cut(q, "strandedPods", m.Stranded)
+	m.Evicted = Cut(q, "evictedPods", q.evictedPods(r))
+	m.Stranded = Cut(q, "strandedPods", q.strandedPods(r))
 }
 
 func (q *Question) addPending(m *api.Summary, r *report.Report) {
@@ -118,10 +102,11 @@ func (q *Question) addPending(m *api.Summary, r *report.Report) {
 	for _, p := range r.Pending {
 		m.Verdicts[p.Verdict]++
 	}
-	m.Pending = slice.Map(Cut(q, "pendingPods", r.Pending), func(p report.PendingPod) api.SummaryPending {
+	pending := excusedLast(r.Pending, func(p report.PendingPod) bool { return p.Accepted })
+	m.Pending = slice.Map(Cut(q, "pendingPods", pending), func(p report.PendingPod) api.SummaryPending {
 		taints := slice.Map(explain.FirstFew(p.Taints), func(b blame.Blamed) taint.Taint { return b.Taint })
 		return api.SummaryPending{
-			PodRef: PodRef(p.Pod), Verdict: p.Verdict, Since: Stamp(p.Since()),
+			PodRef: PodRef(p.Pod), Verdict: p.Verdict, Since: Stamp(p.Since()), Accepted: p.Accepted,
 			Taints: taints, MoreTaints: len(p.Taints) - len(taints), Pools: explain.FirstFew(explain.PoolsOf(p.Taints)),
 		}
 	})
@@ -183,7 +168,8 @@ func (q *Question) addTaints(m *api.Summary, r *report.Report) {
 	m.UntoleratedTaints = Cut(q, "untoleratedTaints", slice.Filter(taints, func(t api.SummaryTaint) bool {
 		return t.ToleratingPods == 0 && t.Blocks() && !t.Class.Passing()
 	}))
-	m.StuckTaints = slice.Map(Cut(q, "stuckTaints", r.Stuck), func(t report.NodeTaint) api.StuckTaint {
-		return api.StuckTaint{Node: t.Node.Name, AgedTaint: aged(t.Applied)}
+	stuck := excusedLast(r.Stuck, func(t report.NodeTaint) bool { return t.Accepted })
+	m.StuckTaints = slice.Map(Cut(q, "stuckTaints", stuck), func(t report.NodeTaint) api.StuckTaint {
+		return api.StuckTaint{Node: t.Node.Name, AgedTaint: aged(t.Applied), Accepted: t.Accepted}
 	})
 }
