@@ -21,17 +21,24 @@ const Joining = 2 * time.Minute
 func (s *State) dated(n *Node, next *record.Node, seen Seen, listed bool) []taint.Applied {
 	return slice.Map(next.Taints, func(t corev1.Taint) taint.Applied {
 		fresh := s.catalogue.Describe(t, s.options.RedactValues)
-		if known := find(n.Taints, fresh.Actual); known != nil && (t.TimeAdded.IsZero() ||
-			slices.ContainsFunc(n.Record.Taints, func(u corev1.Taint) bool { return u.MatchTaint(&t) && u.TimeAdded.Equal(t.TimeAdded) })) {
+		if known := find(n.Taints, fresh.Actual); known != nil && !statesAnotherTime(t, n.Record) {
 			return *known
 		}
 		fresh.Since, fresh.Source = s.arrival(t, next, seen)
 		// A time in the future comes from a wrong clock: the taint is here now.
 		fresh.Since = order.Earlier(fresh.Since, seen.At)
 		fresh.SetBy = setter(&fresh, next, listed)
-		fresh.OnRunningNode = fresh.Source.Exact() && (fresh.Since.Sub(next.Created) > Joining || !seen.Late && n.inService())
+		longAfterJoining := fresh.Since.Sub(next.Created) > Joining
+		seenInService := !seen.Late && n.inService()
+		fresh.OnRunningNode = fresh.Source.Exact() && (longAfterJoining || seenInService)
 		return fresh
 	})
+}
+
+// statesAnotherTime reports a taint whose timeAdded is not the one that it had on the node before.
+func statesAnotherTime(t corev1.Taint, before *record.Node) bool {
+	isSame := func(old corev1.Taint) bool { return old.MatchTaint(&t) && old.TimeAdded.Equal(t.TimeAdded) }
+	return !t.TimeAdded.IsZero() && !slices.ContainsFunc(before.Taints, isSame)
 }
 
 // setter returns the field manager that added a taint, or "".
@@ -41,14 +48,17 @@ func (s *State) dated(n *Node, next *record.Node, seen Seen, listed bool) []tain
 func setter(t *taint.Applied, n *record.Node, listed bool) string {
 	w := n.WriteOf(t.Taint)
 	cameWithWrite := t.Source.Exact() && w.At.Sub(t.Since).Abs() <= time.Second
-	if t.IsCordon() && w == n.CordonWrite || !listed || w.Declared || cameWithWrite || w.At.Equal(n.Created) {
+	hasOwnField := t.IsCordon() && w == n.CordonWrite
+	cameWithNode := w.At.Equal(n.Created)
+	if !listed || hasOwnField || w.Declared || cameWithWrite || cameWithNode {
 		return w.Manager
 	}
 	return ""
 }
 
 func (n *Node) inService() bool {
-	return n.Record != nil && n.Down.IsZero() && !slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.Class == taint.Startup })
+	isStarting := slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.Class == taint.Startup })
+	return n.Record != nil && n.Down.IsZero() && !isStarting
 }
 
 func find(taints []taint.Applied, actual corev1.Taint) *taint.Applied {

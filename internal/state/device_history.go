@@ -45,7 +45,8 @@ func withHistory[R interface {
 			return taintsOf(s, r)
 		}
 		if _, listed := kind.In(s.objects); listed && !reflect.DeepEqual(old, now) {
-			before, after := placed(old), placed(now)
+			before := placed(old)
+			after := placed(now)
 			s.recordDeviceTaints(Removed, before, after, seen)
 			s.recordDeviceTaints(Added, after, before, seen)
 		}
@@ -100,18 +101,21 @@ func (s *State) ruleTaints(rule *record.DeviceTaintRule) (all []placedTaint) {
 
 // recordDeviceTaints makes one change of what happens to several devices of a node at once.
 func (s *State) recordDeviceTaints(kind ChangeKind, taints, except []placedTaint, seen Seen) {
-	excepted, recorded := map[placedTaint]bool{}, map[placedTaint]bool{}
+	excepted := map[placedTaint]bool{}
+	recorded := map[placedTaint]bool{}
 	for _, t := range except {
 		excepted[t] = true
 	}
 	for _, t := range taints {
-		if onNode := place(t.node, "", t.taint); !excepted[t] && !recorded[onNode] {
-			recorded[onNode] = true
-			shown := s.describer().Taint(t.taint, "").Taint
-			s.history.recordTaint(Change{At: seen.At, Happened: seen.At, Late: seen.Late, Kind: kind, Node: t.node, Taint: shown})
-			if kind == Added && shown.Evicts() {
-				s.devices.noteEvicting(shown.Key, seen.At)
-			}
+		onNode := place(t.node, "", t.taint)
+		if excepted[t] || recorded[onNode] {
+			continue
+		}
+		recorded[onNode] = true
+		shown := s.describer().Taint(t.taint, "").Taint
+		s.history.recordTaint(Change{At: seen.At, Happened: seen.At, Late: seen.Late, Kind: kind, Node: t.node, Taint: shown})
+		if kind == Added && shown.Evicts() {
+			s.devices.noteEvicting(shown.Key, seen.At)
 		}
 	}
 }
@@ -136,7 +140,9 @@ func (s *State) deviceCause(p *record.Pod, at time.Time) (cause taint.Applied, p
 		return t.Device.Taint.Applied, t.Deadline().Sub(at) < timerSlack
 	}
 	for _, c := range slices.Backward(s.history.taintChanges) {
-		if c.Taint.Class == taint.Device && c.Taint.Evicts() && (c.Node == p.Node() || c.Node == "") && at.Sub(c.At) < removalMemory {
+		evictsFromDevice := c.Taint.Class == taint.Device && c.Taint.Evicts()
+		reachesPod := c.Node == p.Node() || c.Node == ""
+		if evictsFromDevice && reachesPod && at.Sub(c.At) < removalMemory {
 			return taint.Applied{Taint: c.Taint, Since: c.At}, false
 		}
 	}

@@ -26,8 +26,11 @@ type devices struct {
 var inventoryKinds = [...]string{string(record.ResourceSlices), string(record.DeviceTaintRules), string(record.DeviceClasses)}
 
 func (s *State) describer() device.Describer {
-	catalogue, redact := s.catalogue, s.options.RedactValues
-	return device.Describer{Describe: func(t corev1.Taint) taint.Applied { return catalogue.Describe(t, redact) }, Undated: s.listedAt}
+	// An inventory outlives the lock, so it must not read the state.
+	catalogue := s.catalogue
+	redact := s.options.RedactValues
+	describe := func(t corev1.Taint) taint.Applied { return catalogue.Describe(t, redact) }
+	return device.Describer{Describe: describe, Undated: s.listedAt}
 }
 
 func (s *State) inventory(objects record.Objects) *device.Inventory {
@@ -36,7 +39,8 @@ func (s *State) inventory(objects record.Objects) *device.Inventory {
 		known[i] = objects[kind] != nil
 	}
 	if d := &s.devices; d.inventory == nil || d.known != known {
-		d.inventory, d.known = device.NewInventory(objects, s.describer()), known
+		d.inventory = device.NewInventory(objects, s.describer())
+		d.known = known
 	}
 	return s.devices.inventory
 }
@@ -49,7 +53,8 @@ func (s *Snapshot) DeviceHolders() iter.Seq2[*record.Pod, []device.Held] {
 				continue
 			}
 			for _, p := range pods {
-				if held := device.HeldBy(p, s.Objects); held != nil && p.Live() && !yield(p, held) {
+				held := device.HeldBy(p, s.Objects)
+				if held != nil && p.Live() && !yield(p, held) {
 					return
 				}
 			}
@@ -98,16 +103,20 @@ func (s *Snapshot) addDeviceTimers(rehearsed record.Table[*record.DeviceTaintRul
 	}
 }
 
+// withDeviceTimers returns a copy in which each pod has the earlier of its node's timer and its devices'.
 func (n *Node) withDeviceTimers(ofDevices map[*record.Pod]*eviction.Timer) *Node {
-	copied, both := *n, &timers{n.Timers, ofDevices, slices.Clip(n.Taints)}
+	both := &timers{ofNode: n.Timers, ofDevices: ofDevices, taints: slices.Clip(n.Taints)}
 	if n.timers != nil {
 		both.ofNode = n.timers.ofNode
 	}
-	copied.Timers, copied.timers = map[*record.Pod]*eviction.Timer{}, both
+	copied := *n
+	copied.timers = both
+	copied.Timers = map[*record.Pod]*eviction.Timer{}
 	maps.Copy(copied.Timers, both.ofNode)
 	for _, p := range n.Pods {
 		if t := ofDevices[p]; t != nil {
-			copied.Timers[p], both.taints = eviction.Earliest(both.ofNode[p], t), append(both.taints, t.Device.Taint.Applied)
+			copied.Timers[p] = eviction.Earliest(both.ofNode[p], t)
+			both.taints = append(both.taints, t.Device.Taint.Applied)
 		}
 	}
 	return &copied
@@ -138,8 +147,9 @@ func (n *Node) withDeviceTaints() []taint.Applied {
 
 // WithRules returns a fork in which the rules are applied, each in place of any namesake.
 func (s *Snapshot) WithRules(rules record.Table[*record.DeviceTaintRule]) *Snapshot {
-	fork, all := s.Fork(), maps.Clone(rules)
+	fork := s.Fork()
 	known, _ := record.DeviceTaintRules.In(s.Objects)
+	all := record.Table[*record.DeviceTaintRule]{}
 	maps.Copy(all, known)
 	maps.Copy(all, rules)
 	fork.Objects[string(record.DeviceTaintRules)] = all

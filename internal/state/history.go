@@ -73,10 +73,15 @@ type Counter[Cause comparable] struct {
 type counters[Cause comparable] map[Cause]Counter[Cause]
 
 func (cs counters[Cause]) increment(cause Cause, c *Change) {
-	if last := cs[cause].Last; last != nil && last.At.After(c.At) {
-		c = last
+	counter := cs[cause]
+	// An eviction that waited for its cause is recorded after later ones.
+	if counter.Last == nil || !counter.Last.At.After(c.At) {
+		counter.Last = c
 	}
-	cs[cause] = Counter[Cause]{cause, cs[cause].Count + 1, c, cs[cause].marked(c.At)}
+	counter.Cause = cause
+	counter.marks = counter.marked(counter.Last.At)
+	counter.Count++
+	cs[cause] = counter
 }
 
 func (cs counters[Cause]) sorted(compare func(a, b Cause) int) []Counter[Cause] {
@@ -176,7 +181,8 @@ func appendBounded(list []*Change, c *Change, most int) []*Change {
 // expireCounters drops those that have long stood still and whose subject is
 // gone. The catalogue's exact keys are few and keep coming back, so they stay.
 func (s *State) expireCounters(now time.Time) {
-	h, retention := &s.history, s.options.Retention
+	h := &s.history
+	retention := s.options.Retention
 	if now.Sub(h.lastExpiry) < retention/10 {
 		return
 	}

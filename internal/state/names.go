@@ -32,7 +32,8 @@ func (x podsByName) put(p *record.Pod) {
 
 func (x podsByName) remove(p *record.Pod) {
 	i, _ := x.search(p)
-	if x[p.Namespace()] = slices.Delete(x[p.Namespace()], i, i+1); len(x[p.Namespace()]) == 0 {
+	x[p.Namespace()] = slices.Delete(x[p.Namespace()], i, i+1)
+	if len(x[p.Namespace()]) == 0 {
 		delete(x, p.Namespace())
 	}
 }

@@ -49,16 +49,20 @@ type update struct {
 func (s *State) setNode(r *record.Node, seen Seen) { s.updateNode(update{seen, r, false}) }
 
 func (s *State) updateNode(u update) {
-	r, seen := u.record, u.Seen
-	if known := s.nodes[r.Name]; r.Name == "" || known != nil && reflect.DeepEqual(known.Record, r) {
-		return // most node events are heartbeats
+	r := u.record
+	seen := u.Seen
+	known := s.nodes[r.Name]
+	isHeartbeat := known != nil && reflect.DeepEqual(known.Record, r) // as most node events are
+	if isHeartbeat || r.Name == "" {
+		return
 	}
 	n := s.edit(r.Name)
 	if n.Record != nil && n.Record.UID != r.UID {
 		s.setTaints(n, nil, update{Seen: seen}) // another node under the same name
 		n.Record = nil
 	}
-	old, before := n.Record, n.Taints
+	old := n.Record
+	before := n.Taints
 	wasUp := old != nil && n.Down.IsZero()
 	s.setTaints(n, s.dated(n, r, seen, u.listed), u)
 	n.Record = r
@@ -67,7 +71,8 @@ func (s *State) updateNode(u update) {
 		s.noteLosses(n, seen)
 	}
 
-	review := eviction.AfterGap(before, n.Taints, old != nil && !old.TaintsWrite.At.Equal(r.TaintsWrite.At))
+	rewritten := old != nil && !old.TaintsWrite.At.Equal(r.TaintsWrite.At)
+	review := eviction.AfterGap(before, n.Taints, rewritten)
 	for _, p := range n.Pods {
 		timer := n.Timers[p]
 		if seen.Late {
@@ -83,7 +88,8 @@ func (s *State) event(seen Seen) eviction.Event {
 
 // setTaints records the difference to the node's present taints.
 func (s *State) setTaints(n *Node, taints []taint.Applied, u update) {
-	if !s.listedAt.IsZero() || !u.Late {
+	isFirstList := s.listedAt.IsZero() && u.Late
+	if !isFirstList {
 		for _, t := range n.Taints {
 			if find(taints, t.Actual) == nil {
 				s.history.recordTaint(u.removal(n.Name, t.Taint))
@@ -103,7 +109,8 @@ func (s *State) setTaints(n *Node, taints []taint.Applied, u update) {
 func (u update) change(kind ChangeKind, node string, t taint.Taint, w record.Write) Change {
 	c := Change{At: u.At, Happened: u.At, Late: u.Late, Kind: kind, Node: node, Taint: t}
 	if u.Late && !w.At.IsZero() {
-		c.Happened, c.Late = order.Earlier(w.At, u.At), u.listed
+		c.Happened = order.Earlier(w.At, u.At)
+		c.Late = u.listed
 	}
 	return c
 }
@@ -112,7 +119,8 @@ func (u update) arrival(t *taint.Applied, listedAt time.Time) Change {
 	c := u.change(Added, u.record.Name, t.Taint, u.record.WriteOf(t.Taint))
 	// A taint can claim any time, but was not there when the exporter first looked.
 	if u.Late && t.Source.Exact() && !t.Since.Before(listedAt.Truncate(time.Second)) {
-		c.Happened, c.Late = t.Since, false
+		c.Happened = t.Since
+		c.Late = false
 	}
 	c.Manager = t.SetBy
 	return c

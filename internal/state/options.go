@@ -46,10 +46,16 @@ type Thresholds struct {
 // DefaultThresholds returns the thresholds without a configuration.
 func DefaultThresholds() *Thresholds {
 	return &Thresholds{
-		Stuck:    map[taint.Class]time.Duration{taint.Startup: 10 * time.Minute, taint.Disruption: time.Hour, taint.Cordon: 24 * time.Hour},
-		Imminent: 4 * time.Minute, LosingAll: 4 * time.Minute,
-		Blocked: 10 * time.Minute, Overdue: 2 * time.Minute, Evicted: 10 * time.Minute, Stranded: 10 * time.Minute,
-		Down: time.Minute, Zone: time.Minute, Quorum: time.Minute,
+		Stuck:       map[taint.Class]time.Duration{taint.Startup: 10 * time.Minute, taint.Disruption: time.Hour, taint.Cordon: 24 * time.Hour},
+		Imminent:    4 * time.Minute,
+		LosingAll:   4 * time.Minute,
+		Blocked:     10 * time.Minute,
+		Overdue:     2 * time.Minute,
+		Evicted:     10 * time.Minute,
+		Stranded:    10 * time.Minute,
+		Down:        time.Minute,
+		Zone:        time.Minute,
+		Quorum:      time.Minute,
 		ClosedRatio: 0.5,
 	}
 }

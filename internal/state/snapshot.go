@@ -61,11 +61,20 @@ func (v View) Snapshot() *Snapshot {
 
 func (s *State) newSnapshot(resources map[string]Availability) *Snapshot {
 	snapshot := &Snapshot{
-		Options: s.options, Nodes: make([]*Node, 0, len(s.nodes)), Unbound: slices.Collect(maps.Keys(s.unbound)),
-		Objects: maps.Clone(s.objects), Tallies: s.tallies.shared(), History: s.history.snapshot(),
-		Losses: maps.Clone(s.losses), ListedAt: s.listedAt,
-		catalogue: s.catalogue, resources: resources, generation: s.generation,
-		memos: &sync.Map{}, memories: &s.memories,
+		Options:      s.options,
+		Nodes:        make([]*Node, 0, len(s.nodes)),
+		Unbound:      slices.Collect(maps.Keys(s.unbound)),
+		Objects:      maps.Clone(s.objects),
+		Tallies:      s.tallies.shared(),
+		History:      s.history.snapshot(),
+		Losses:       maps.Clone(s.losses),
+		ListedAt:     s.listedAt,
+		catalogue:    s.catalogue,
+		resources:    resources,
+		generation:   s.generation,
+		memos:        &sync.Map{},
+		memories:     &s.memories,
+		evictingFrom: s.devices.evictingFrom,
 	}
 	if s.names == nil {
 		s.names = slices.Sorted(maps.Keys(s.nodes))
@@ -86,7 +95,7 @@ func (s *State) newSnapshot(resources map[string]Availability) *Snapshot {
 		}
 	}
 	snapshot.Pools = slice.Map(record.Pools(snapshot.Objects), snapshot.DescribePool)
-	snapshot.Devices, snapshot.evictingFrom = s.inventory(snapshot.Objects), s.devices.evictingFrom
+	snapshot.Devices = s.inventory(snapshot.Objects)
 	if snapshot.Devices.Evicting {
 		snapshot.addDeviceTimers(nil)
 	}

@@ -66,10 +66,16 @@ type State struct {
 func New(options Options) *State {
 	complete := options.withDefaults()
 	return &State{
-		options: complete, catalogue: complete.Catalogue,
-		nodes: map[string]*Node{}, pods: podsByName{}, unbound: map[*record.Pod]bool{},
-		tallies: Tallies{Replicas: map[*record.Template][]*record.Pod{}, Rejected: map[*record.Pod]bool{}},
-		objects: record.Objects{}, ownTables: map[string]bool{}, history: newHistory(), losses: map[record.Workload]Loss{},
+		options:   complete,
+		catalogue: complete.Catalogue,
+		nodes:     map[string]*Node{},
+		pods:      podsByName{},
+		unbound:   map[*record.Pod]bool{},
+		tallies:   Tallies{Replicas: map[*record.Template][]*record.Pod{}, Rejected: map[*record.Pod]bool{}},
+		objects:   record.Objects{},
+		ownTables: map[string]bool{},
+		history:   newHistory(),
+		losses:    map[record.Workload]Loss{},
 	}
 }
 
@@ -92,16 +98,20 @@ func (s *State) edit(name string) *Node {
 	n := s.nodes[name]
 	switch {
 	case n == nil:
-		n, s.names = &Node{}, nil
+		n = &Node{}
 		n.Name = name
+		s.names = nil
 	case n.generation == s.generation:
 		return n
 	default:
 		n = new(*n)
-		n.Pods, n.Timers = slices.Clone(n.Pods), maps.Clone(n.Timers)
-		n.Used, n.Tolerators = slices.Clone(n.Used), slices.Clone(n.Tolerators)
+		n.Pods = slices.Clone(n.Pods)
+		n.Timers = maps.Clone(n.Timers)
+		n.Used = slices.Clone(n.Used)
+		n.Tolerators = slices.Clone(n.Tolerators)
 	}
-	n.generation, s.nodes[name] = s.generation, n
+	n.generation = s.generation
+	s.nodes[name] = n
 	return n
 }
 

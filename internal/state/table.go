@@ -51,11 +51,13 @@ func (t Table[R]) Replace(s *State, all []R, seen Seen) {
 
 // TableOf returns the table of a kind whose records are simply kept.
 func TableOf[R record.Object](kind record.Kind[R]) Table[R] {
-	store := func(s *State, records record.Table[R], seen Seen) {
-		s.objects[string(kind)], s.ownTables[string(kind)] = records, true
+	store := func(s *State, records record.Table[R]) {
+		s.objects[string(kind)] = records
+		s.ownTables[string(kind)] = true
 		s.changed()
-		s.objectsChanged(string(kind), seen)
+		s.objectsChanged(string(kind))
 	}
+	// own returns a table that no snapshot shares.
 	own := func(s *State) record.Table[R] {
 		records, _ := kind.In(s.objects)
 		if s.ownTables[string(kind)] {
@@ -66,30 +68,30 @@ func TableOf[R record.Object](kind record.Kind[R]) Table[R] {
 		return copied
 	}
 	return Table[R]{
-		set: func(s *State, r R, seen Seen) {
+		set: func(s *State, r R, _ Seen) {
 			if known, _ := kind.In(s.objects); !reflect.DeepEqual(known[r.ID()], r) {
 				records := own(s)
 				records[r.ID()] = r
-				store(s, records, seen)
+				store(s, records)
 			}
 		},
-		delete: func(s *State, r R, seen Seen) {
+		delete: func(s *State, r R, _ Seen) {
 			records := own(s)
 			delete(records, r.ID())
-			store(s, records, seen)
+			store(s, records)
 		},
-		replace: func(s *State, all []R, seen Seen) {
+		replace: func(s *State, all []R, _ Seen) {
 			records := make(record.Table[R], len(all))
 			for _, r := range all {
 				records[r.ID()] = r
 			}
-			store(s, records, seen)
+			store(s, records)
 		},
 	}
 }
 
 // objectsChanged updates what the state itself derives from an optional kind.
-func (s *State) objectsChanged(resource string, _ Seen) {
+func (s *State) objectsChanged(resource string) {
 	if slices.Contains(record.PoolKinds, record.Kind[*record.Pool](resource)) {
 		s.updateCatalogue()
 	}

@@ -34,9 +34,12 @@ func (t *Tallies) shared() Tallies {
 // count notes a pod that comes to a node (+1) or leaves it (-1).
 func (t *Tallies) count(p *record.Pod, sign int) {
 	if t.own == nil {
-		t.Replicas, t.Rejected, t.own = maps.Clone(t.Replicas), maps.Clone(t.Rejected), map[*record.Template]bool{}
+		t.Replicas = maps.Clone(t.Replicas)
+		t.Rejected = maps.Clone(t.Rejected)
+		t.own = map[*record.Template]bool{}
 	}
-	if delete(t.Rejected, p); p.Is(record.Rejected) && sign > 0 {
+	delete(t.Rejected, p)
+	if p.Is(record.Rejected) && sign > 0 {
 		t.Rejected[p] = true
 	}
 	if p.Is(record.Finished) {
@@ -44,14 +47,16 @@ func (t *Tallies) count(p *record.Pod, sign int) {
 	}
 	pods := t.Replicas[p.Template]
 	if !t.own[p.Template] {
-		pods, t.own[p.Template] = slices.Clone(pods), true
+		pods = slices.Clone(pods)
+		t.own[p.Template] = true
 	}
 	if sign > 0 {
 		pods = append(pods, p)
 	} else if i := slices.Index(pods, p); i >= 0 {
 		pods = slices.Delete(pods, i, i+1)
 	}
-	if t.Replicas[p.Template] = pods; len(pods) == 0 {
+	t.Replicas[p.Template] = pods
+	if len(pods) == 0 {
 		delete(t.Replicas, p.Template)
 		delete(t.own, p.Template)
 	}
@@ -63,7 +68,8 @@ func (n *Node) count(p *record.Pod, sign int, o *Options) {
 		return
 	}
 	n.Mounts += sign * len(p.Claims)
-	if n.Used.Add(p.Requests.Amounts, int64(sign)); p.Is(record.Terminating) {
+	n.Used.Add(p.Requests.Amounts, int64(sign))
+	if p.Is(record.Terminating) {
 		n.Terminating += sign
 	}
 	if !o.reports(p.Namespace()) {
@@ -71,9 +77,11 @@ func (n *Node) count(p *record.Pod, sign int, o *Options) {
 	}
 	i := slices.IndexFunc(n.Tolerators, func(t Tolerators) bool { return t.Tolerations == p.Tolerations })
 	if i < 0 {
-		i, n.Tolerators = len(n.Tolerators), append(n.Tolerators, Tolerators{Tolerations: p.Tolerations})
+		i = len(n.Tolerators)
+		n.Tolerators = append(n.Tolerators, Tolerators{Tolerations: p.Tolerations})
 	}
-	if n.Tolerators[i].Pods += sign; n.Tolerators[i].Pods == 0 {
+	n.Tolerators[i].Pods += sign
+	if n.Tolerators[i].Pods == 0 {
 		n.Tolerators = slices.Delete(n.Tolerators, i, i+1)
 	}
 }
@@ -81,7 +89,10 @@ func (n *Node) count(p *record.Pod, sign int, o *Options) {
 // recounted returns a copy of a fork's node with its tallies made anew, and brings the fork's own in line.
 func (s *Snapshot) recounted(n *Node, before []*record.Pod) *Node {
 	n = new(*n)
-	n.Used, n.Terminating, n.Mounts, n.Tolerators = nil, 0, 0, nil
+	n.Used = nil
+	n.Terminating = 0
+	n.Mounts = 0
+	n.Tolerators = nil
 	for _, p := range n.Pods {
 		n.count(p, +1, s.Options)
 	}

@@ -20,9 +20,11 @@ func (s *State) NoteGap(g Gap) {
 	gaps := s.history.gaps
 	for len(gaps) > 0 && !gaps[len(gaps)-1].To.Before(g.From) {
 		last := gaps[len(gaps)-1]
-		g, gaps = Gap{order.Earlier(g.From, last.From), order.Later(g.To, last.To)}, gaps[:len(gaps)-1]
+		g = Gap{order.Earlier(g.From, last.From), order.Later(g.To, last.To)}
+		gaps = gaps[:len(gaps)-1]
 	}
-	s.history.gaps = slices.Concat(gaps[max(len(gaps)-maxGaps+1, 0):], []Gap{g})
+	dropped := max(len(gaps)+1-maxGaps, 0)
+	s.history.gaps = slices.Concat(gaps[dropped:], []Gap{g})
 	s.changed()
 }
 
@@ -97,10 +99,13 @@ func (s *State) News(c *Cursor, now time.Time) (news News) {
 	var taintChanges, evictions []*Change
 	taintChanges, news.LostTaintChanges = latest(h.taintChanges, h.recorded.taintChanges-c.taintChanges)
 	evictions, news.LostEvictions = latest(h.evictions, h.recorded.evictions-c.evictions)
-	news.Changes, c.taintChanges, c.evictions = Chronological(taintChanges, evictions), h.recorded.taintChanges, h.recorded.evictions
+	news.Changes = Chronological(taintChanges, evictions)
+	c.taintChanges = h.recorded.taintChanges
+	c.evictions = h.recorded.evictions
 	for _, g := range h.gaps {
 		if g.To.After(c.gap) {
-			news.Gaps, c.gap = append(news.Gaps, g), g.To
+			news.Gaps = append(news.Gaps, g)
+			c.gap = g.To
 		}
 	}
 	return news

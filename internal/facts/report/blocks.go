@@ -71,6 +71,10 @@ func urgencyOf(p PendingPod) (u urgency, isUrgent bool) {
 		}
 		isUrgent = true
 	}
+	if isUrgent && !p.UrgentSince.IsZero() {
+		// The blame moves when a node gets another taint, and the pod is as blocked as before.
+		u.since = order.Earlier(u.since, order.Later(p.Since(), p.UrgentSince))
+	}
 	return u, isUrgent
 }
 

@@ -314,6 +314,33 @@ func TestABlockedPodsClockRunsOnUnderChurn(t *testing.T) {
 	checkCases(t, report.PodsBlocked, map[string]story.Case{"nodes that boot in turn": s.Wants("660 (soon)")})
 }
 
+func TestABlockedPodsClockOutlastsAnotherTaint(t *testing.T) {
+	s := story.Begin(waiting("Job", 0, -3600),
+		oldNode("a1").TaintSince(longAgo, "x:NoSchedule"), oldNode("a2").TaintSince(story.Second(-5), cordon))
+	checkCases(t, report.PodsBlocked, map[string]story.Case{"with no memory": s.Wants("-3600")})
+}
+
+func TestAnUnreadableKindNeitherRaisesNorEndsABlockedPodsFinding(t *testing.T) {
+	severity := func(waited float64) report.Severity {
+		s := story.Begin(oldNode("a").TaintSince(longAgo, "x:NoSchedule"), oldNode("b"),
+			sample.Disk("data", "a"), sample.Pod("p").Mount("data").Created(story.Second(-waited)).Unschedulable(""))
+		s.Report()
+		blind := s.At(300).View()
+		blind.Resources = map[string]state.Availability{string(record.Volumes): state.Unreadable}
+		r := report.Of(blind.Snapshot(), blind.Now)
+		if len(r.Pending[0].Unreadable) == 0 || len(r.Findings) != 1 {
+			t.Fatalf("the verdict is %s, and the findings are %v", r.Pending[0].Verdict, r.Findings)
+		}
+		return r.Findings[0].Severity
+	}
+	if got := severity(700); got != report.Warning {
+		t.Errorf("one that was due has become %s", got)
+	}
+	if got := severity(500); got != report.Info {
+		t.Errorf("one that was not due has become %s", got)
+	}
+}
+
 func TestAnUndatedTaintIsNotNew(t *testing.T) {
 	saved := func(parts ...sample.Part) *story.Story {
 		s := story.Begin(parts...)

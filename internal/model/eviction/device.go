@@ -21,14 +21,16 @@ type DeviceCause struct {
 // NoExecute. Unlike on a node, only tolerations that spell out that effect count, and all of those do.
 func DeviceGrace(ts *taint.Tolerations, t *device.Taint) (period time.Duration, untolerated, evicts bool) {
 	evicting := t.Evicting()
-	seconds, untolerated := int64(math.MaxInt64), true
+	seconds := int64(math.MaxInt64)
+	untolerated = true
 	for _, toleration := range ts.List {
 		switch {
 		case toleration.Effect != corev1.TaintEffectNoExecute || !evicting.ToleratedBy(toleration):
 		case toleration.TolerationSeconds == nil:
 			return 0, false, false
 		default:
-			seconds, untolerated = min(seconds, max(*toleration.TolerationSeconds, 0)), false
+			seconds = min(seconds, max(*toleration.TolerationSeconds, 0))
+			untolerated = false
 		}
 	}
 	if untolerated {

@@ -33,7 +33,8 @@ func GraceOf(ts *taint.Tolerations, taints []taint.Applied) Grace {
 		case toleration == nil:
 			return Grace{Taint: t, Untolerated: true}
 		case toleration.TolerationSeconds != nil && max(*toleration.TolerationSeconds, 0) < seconds:
-			shortest, seconds = t, max(*toleration.TolerationSeconds, 0)
+			shortest = t
+			seconds = max(*toleration.TolerationSeconds, 0)
 		}
 	}
 	if period := time.Duration(seconds) * time.Second; shortest != nil && period >= 0 {
@@ -99,9 +100,11 @@ func Next(running *Timer, ts *taint.Tolerations, taints []taint.Applied, e Event
 	t := &Timer{Start: e.At, Basis: Observed, Known: e.At, Untolerated: grace.Untolerated, displaced: running}
 	if e.Late {
 		t.Basis = Estimated
-		t.Start, grace = estimate(ts, taints, grace, order.Earlier(e.At, order.Later(e.NotBefore, time.Unix(0, 0))))
+		notBefore := order.Later(e.NotBefore, time.Unix(0, 0)) // never the zero time, which Earlier passes over
+		t.Start, grace = estimate(ts, taints, grace, order.Earlier(e.At, notBefore))
 	}
-	t.Period, t.Key = grace.Period, grace.Taint.Key
+	t.Period = grace.Period
+	t.Key = grace.Taint.Key
 	return t
 }
 

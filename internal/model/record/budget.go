@@ -31,7 +31,8 @@ type BudgetCount struct {
 
 // NewBudget trims a budget.
 func NewBudget(pdb *policyv1.PodDisruptionBudget) *Budget {
-	spec, status := &pdb.Spec, &pdb.Status
+	spec := &pdb.Spec
+	status := &pdb.Status
 	b := &Budget{
 		Key: Key{intern.String(pdb.Namespace), pdb.Name}, Selector: NewSelector(spec.Selector),
 		AlwaysAllows: valueOf(spec.UnhealthyPodEvictionPolicy) == policyv1.AlwaysAllow,
@@ -44,7 +45,9 @@ func NewBudget(pdb *policyv1.PodDisruptionBudget) *Budget {
 	}
 	allowed := meta.FindStatusCondition(status.Conditions, policyv1.DisruptionAllowedCondition)
 	failed := allowed != nil && allowed.Reason == policyv1.SyncFailedReason
-	if failed || status.ObservedGeneration >= pdb.Generation && (status.ObservedGeneration > 0 || status.ExpectedPods > 0) {
+	isWritten := status.ObservedGeneration > 0 || status.ExpectedPods > 0
+	isCurrent := isWritten && status.ObservedGeneration >= pdb.Generation
+	if failed || isCurrent {
 		// An eviction lowers disruptionsAllowed before the controller has counted again.
 		healthy := min(int(status.CurrentHealthy), int(status.DesiredHealthy)+int(status.DisruptionsAllowed))
 		b.Count = &BudgetCount{int(status.ExpectedPods), healthy, int(status.DesiredHealthy), failed}

@@ -75,7 +75,8 @@ func addTaint(taints []corev1.Taint, t corev1.Taint) []corev1.Taint {
 // An entry's time moves with any of its fields, so the earliest is best.
 func written(entries []metav1.ManagedFieldsEntry, field string) (w Write) {
 	for _, entry := range entries {
-		if entry.Time != nil && (w.At.IsZero() || entry.Time.Time.Before(w.At)) && ownsInSpec(entry, field) {
+		isEarlier := entry.Time != nil && (w.At.IsZero() || entry.Time.Time.Before(w.At))
+		if isEarlier && ownsInSpec(entry, field) {
 			w = Write{entry.Time.Time, intern.String(entry.Manager), entry.Operation == metav1.ManagedFieldsOperationApply}
 		}
 	}

@@ -22,11 +22,6 @@ func (w Workload) Compare(v Workload) int {
 	return cmp.Or(cmp.Compare(w.Namespace, v.Namespace), cmp.Compare(w.Name, v.Name), cmp.Compare(w.Type, v.Type))
 }
 
-// Replicated reports whether the workload's pods stand in for one another.
-func (w Workload) Replicated() bool {
-	return w.Type == "deployment" || w.Type == "replicaset" || w.Type == "statefulset"
-}
-
 // ReplacesAtOnce reports an owner that is known to make a new pod as soon as the deletion of one begins.
 func (w Workload) ReplacesAtOnce() bool {
 	return w.Type == "deployment" || w.Type == "replicaset" || w.Type == "replicationcontroller" || w.Type == "rollout"

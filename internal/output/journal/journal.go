@@ -6,6 +6,7 @@ package journal
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -53,13 +54,15 @@ type allowance struct {
 func newJournal(logger *slog.Logger) *journal {
 	return &journal{
 		logger:       logger,
-		taintChanges: allowance{Limiter: rate.NewLimiter(perSecond, burst)}, evictions: allowance{Limiter: rate.NewLimiter(perSecond, burst)},
+		taintChanges: allowance{Limiter: rate.NewLimiter(perSecond, burst)},
+		evictions:    allowance{Limiter: rate.NewLimiter(perSecond, burst)},
 	}
 }
 
 func (j *journal) write(v state.View) {
 	if v.State != nil && v.State != j.state { // the demo starts over
-		j.state, j.cursor = v.State, state.Cursor{}
+		j.state = v.State
+		j.cursor = state.Cursor{}
 	}
 	if j.state == nil {
 		return
@@ -71,12 +74,13 @@ func (j *journal) write(v state.View) {
 	j.taintChanges.leftOut += news.LostTaintChanges
 	j.evictions.leftOut += news.LostEvictions
 	for i := range news.Changes {
-		c, a := &news.Changes[i], &j.taintChanges
+		c := &news.Changes[i]
+		a := &j.taintChanges
 		if c.Kind == state.Evicted {
 			a = &j.evictions
 		}
 		if a.AllowN(v.Now, 1) {
-			j.logger.Info(messages[c.Kind], fields(c)...)
+			j.logger.LogAttrs(context.Background(), slog.LevelInfo, messages[c.Kind], fields(c)...)
 		} else {
 			a.leftOut++
 		}
@@ -92,29 +96,35 @@ func (j *journal) countLeftOut() bool {
 		return false
 	}
 	j.logger.Info("Too many changes to log", "change", "left_out", "taint_changes", j.taintChanges.leftOut, "evictions", j.evictions.leftOut)
-	j.taintChanges.leftOut, j.evictions.leftOut = 0, 0
+	j.taintChanges.leftOut = 0
+	j.evictions.leftOut = 0
 	return true
 }
 
 var messages = map[state.ChangeKind]string{state.Added: "Taint added", state.Removed: "Taint removed", state.Evicted: "Pod evicted"}
 
 // fields has the names of the metrics' labels, and leaves out what is not known.
-func fields(c *state.Change) []any {
-	all := []any{"change", string(c.Kind), "at", stamp(c.Happened)}
-	for _, f := range [][2]string{
-		{"node", c.Node}, {"key", c.Taint.Key}, {"value", c.Taint.Value}, {"effect", string(c.Taint.Effect)}, {"class", string(c.Taint.Class)},
-		{"namespace", c.Workload.Namespace}, {"pod", c.Pod}, {"workload", c.Workload.Name}, {"workload_type", c.Workload.Type},
-		{"manager", c.Manager},
-	} {
-		if f[1] != "" {
-			all = append(all, f[0], f[1])
-		}
+func fields(c *state.Change) []slog.Attr {
+	all := []slog.Attr{
+		slog.String("change", string(c.Kind)),
+		slog.String("at", stamp(c.Happened)),
+		slog.String("node", c.Node),
+		slog.String("key", c.Taint.Key),
+		slog.String("value", c.Taint.Value),
+		slog.String("effect", string(c.Taint.Effect)),
+		slog.String("class", string(c.Taint.Class)),
+		slog.String("namespace", c.Workload.Namespace),
+		slog.String("pod", c.Pod),
+		slog.String("workload", c.Workload.Name),
+		slog.String("workload_type", c.Workload.Type),
+		slog.String("manager", c.Manager),
 	}
+	all = slices.DeleteFunc(all, func(a slog.Attr) bool { return a.Value.String() == "" })
 	if c.Kind == state.Evicted {
-		all = append(all, "planned", c.Planned)
+		all = append(all, slog.Bool("planned", c.Planned))
 	}
 	if c.Late {
-		all = append(all, "late", true)
+		all = append(all, slog.Bool("late", true))
 	}
 	return all
 }
