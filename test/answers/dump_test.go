@@ -25,7 +25,8 @@ func TestEveryFormOfDumpGivesTheLiveReport(t *testing.T) {
 	plane := harness.StartControlPlane(t, harness.Options{})
 	// It has only what every form can hold.
 	cluster := sample.Incidents(time.Now())
-	cluster.Others, cluster.Pods = nil, slices.DeleteFunc(cluster.Pods, func(p *corev1.Pod) bool { return len(p.Spec.Volumes)+len(p.Spec.ResourceClaims) > 0 })
+	cluster.Others = sample.StatefulSet(1, sample.Pod("shop/postgres")).Others // without it, that outage would be of a deleted workload
+	cluster.Pods = slices.DeleteFunc(cluster.Pods, func(p *corev1.Pod) bool { return len(p.Spec.Volumes)+len(p.Spec.ResourceClaims) > 0 })
 	plane.Apply(t, cluster)
 	live := ask[api.Summary](t, "report", "--kubeconfig", plane.Kubeconfig)
 	if live.Verdicts[blame.Blocked] == 0 || len(live.Countdowns) == 0 || len(live.Stranded) == 0 || len(live.ExcludedDaemonSets) == 0 {

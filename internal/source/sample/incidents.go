@@ -100,6 +100,7 @@ func Incidents(now time.Time) Cluster {
 		node("dead-1", "general").Unreachable(ago(50*time.Minute)),
 		pod("ingress/gateway-1", "Deployment", "gateway").Tolerate("").On("dead-1"),
 		pod("shop/postgres-0", "StatefulSet", "postgres").Admitted().On("dead-1").Evicted(ago(45*time.Minute)),
+		StatefulSet(1, Pod("shop/postgres")).Established(ago(2*day)),
 		node("dead-2", "general").TaintSince(ago(20*time.Minute), corev1.TaintNodeUnreachable+":NoSchedule"),
 		pod("shop/search-1", "Deployment", "search").Admitted().On("dead-2"),
 
