@@ -10,7 +10,7 @@ route:
   group_interval: 5m
   repeat_interval: 12h
   routes:
-    # The sidecar gives this label to alerts from --demo and --from-file. They must page nobody.
+    # Alerts from --demo and --from-file have this label. They must page nobody.
     - matchers: ['source=~"demo|file"']
       receiver: chat
     - matchers: ['alertname="TaintExporterHeartbeat"']
@@ -18,8 +18,8 @@ route:
       group_wait: 0s
       group_interval: 1m
       repeat_interval: 1m
-    # A countdown and the outage that follows it are one page, which resolves when the workloads run again.
-    - matchers: ['alertname=~"TaintWorkloadLosingAllReplicas|TaintWorkloadDown"', 'severity="critical"']
+    # A lost zone, a countdown and the outages that follow are one incident, which resolves when all of it is over.
+    - matchers: ['alertname=~"TaintZoneDown|TaintWorkloadDown|TaintQuorumLost|TaintWorkloadLosingAllReplicas"', 'severity="critical"']
       receiver: pager
       group_by: [cluster, source]
       # A countdown leaves 4 minutes at most, which the usual waits would use up.
@@ -27,18 +27,22 @@ route:
       group_interval: 1m
     - matchers: ['severity="critical"']
       receiver: pager
-    # A lost zone is one notification that names it, however many nodes it has. They are tainted one by one.
+    # Nodes that fail together are one notification for their zone. They are tainted one by one.
     - matchers: ['alertname=~"TaintEvictionImminent|TaintEvictionOverdue|TaintPodsStranded"']
       group_by: [cluster, zone, source]
       group_wait: 20s
+      group_interval: 1m
     - matchers: ['severity="info"']
       receiver: tickets
       repeat_interval: 2d
 
 # Each rule keeps the alert that says most about a cause, and mutes its echoes.
 inhibit_rules:
+  - source_matchers: ['alertname="TaintZoneDown"']
+    target_matchers: ['alertname=~"TaintEvictionImminent|TaintEvictionOverdue|TaintPodsStranded"']
+    equal: [cluster, source, zone]
   - source_matchers: ['alertname="TaintWorkloadDown"']
-    target_matchers: ['alertname="TaintWorkloadLosingAllReplicas"']
+    target_matchers: ['alertname=~"TaintWorkloadLosingAllReplicas|TaintQuorumLost"']
     equal: [cluster, source, namespace, workload, workload_type]
   - source_matchers: ['alertname="TaintEvictionOverdue"']
     target_matchers: ['alertname="TaintEvictionImminent"']

@@ -8,59 +8,55 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/taint-exporter/taint-exporter/collector"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
-func TestAlertsReadOnlyCataloguedMetricsAndLabels(t *testing.T) {
-	labelsOf := map[string][]string{}
-	for _, m := range collector.Catalogue() {
-		labelsOf[m.Name] = m.Labels
+func everyRule(t *testing.T) []ruleGroup {
+	set := NewSet()
+	for i := range set.definitions {
+		set.definitions[i].off = false
 	}
-	need := func(user, metric string, labels ...string) {
-		t.Helper()
-		has, ok := labelsOf[metric]
-		if !ok {
-			t.Errorf("%s uses %s, which is not in the metric catalogue", user, metric)
-		}
-		for _, label := range labels {
-			if !slices.Contains(has, label) {
-				t.Errorf("%s uses the label %s, which %s lacks", user, label, metric)
-			}
-		}
+	text, err := set.RuleFile(RuleOptions{})
+	if err != nil {
+		t.Fatal(err)
 	}
-	need("the sidecar", syncedMetric)
-	need("routing", namespaceInfoMetric, "namespace")
-	need("the sidecar", sourceMetric, "source")
-	need("the sidecar", postsMetric, "alertmanager")
-	need("the sidecar", failedPostsMetric, "alertmanager")
-	for _, d := range catalogue() {
-		if d.condition == always || d.condition == notScraped {
-			continue // these read nothing, and Prometheus's own up
+	var file struct{ Groups []ruleGroup }
+	if err := yaml.Unmarshal(text, &file); err != nil {
+		t.Fatal(err)
+	}
+	return file.Groups
+}
+
+func TestRulesAreShortAndReadOnlyCataloguedMetrics(t *testing.T) {
+	const mimirsLimit, adaptable = 20, 250
+	for _, group := range everyRule(t) {
+		if len(group.Rules) > mimirsLimit {
+			t.Errorf("%s has %d rules", group.Name, len(group.Rules))
 		}
-		for _, metric := range d.metrics() {
-			need(d.name, metric, d.by...)
-		}
-		for _, j := range []join{d.cause, d.unless, NewSet(nil).routing(&d, clusterLabel)} {
-			if j.metric != "" {
-				need(d.name, j.metric, slices.Concat(j.on, j.take)...)
+		for _, r := range group.Rules {
+			if r.Alert != "" && len(r.Expr) > adaptable {
+				t.Errorf("%s has %d characters", r.Alert, len(r.Expr))
 			}
-			for _, m := range j.where {
-				need(d.name, j.metric, m.label)
+			for _, name := range regexp.MustCompile(`\btaint_\w+`).FindAllString(r.Expr, -1) {
+				if !slices.ContainsFunc(collector.Catalogue(), func(m collector.Metric) bool { return m.Name == name }) {
+					t.Errorf("%s%s reads %s, which is not in the catalogue", r.Record, r.Alert, name)
+				}
 			}
-		}
-		for _, m := range slices.Concat(d.selectors...) {
-			need(d.name, d.metric, m.label)
 		}
 	}
 }
 
-func TestDescriptionsUseOnlyLabelsThatSurviveGrouping(t *testing.T) {
-	used := regexp.MustCompile(`\$labels\.(\w+)`)
-	for _, d := range catalogue() {
-		for _, m := range used.FindAllStringSubmatch(d.expand(clusterLabel, removerTemplate("")), -1) {
-			if has := slices.Concat(d.by, d.cause.labels(), NewSet(nil).routing(&d, clusterLabel).take, []string{clusterLabel}); !slices.Contains(has, m[1]) {
-				t.Errorf("%s describes itself with %s, but has only %v", d.name, m[1], has)
+func TestAFindingLeadsToTheRunbookOfItsAlert(t *testing.T) {
+	for _, term := range terms.FindingKinds {
+		if term.Runbook != "" && !slices.Contains(NewSet().Names(), term.Runbook) {
+			t.Errorf("%s leads to %s, which is no alert", term.Name, term.Runbook)
+		}
+		for _, d := range clusterAlerts() {
+			if d.kind == term.Name && d.name != term.Runbook {
+				t.Errorf("%s raises %s, but leads to %q", term.Name, d.name, term.Runbook)
 			}
 		}
 	}
@@ -68,7 +64,7 @@ func TestDescriptionsUseOnlyLabelsThatSurviveGrouping(t *testing.T) {
 
 func TestEachAlertHasARunbook(t *testing.T) {
 	var want []string
-	for _, name := range NewSet(nil).Names() {
+	for _, name := range NewSet().Names() {
 		want = append(want, name+".md")
 		text, err := fs.ReadFile(Runbooks(), name+".md")
 		if err != nil {

@@ -41,10 +41,11 @@ func CheckURL(address string) error {
 
 func parseURL(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
-	switch {
 	// A password with an unescaped / ? or # either fails to parse or is taken for host and path.
-	case (err != nil && strings.Contains(address, "@")) ||
-		(err == nil && u.Host != "" && strings.Contains(u.EscapedPath()+u.RawQuery+u.EscapedFragment(), "@")):
+	failedOnCredentials := err != nil && strings.Contains(address, "@")
+	misreadCredentials := err == nil && u.Host != "" && strings.Contains(u.EscapedPath()+u.RawQuery+u.EscapedFragment(), "@")
+	switch {
+	case failedOnCredentials || misreadCredentials:
 		return nil, errors.New("the URL is malformed: percent-encode any / ? # % or @ in its credentials")
 	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "":
 		return nil, errors.New("want an http or https URL, such as http://alertmanager-0.alertmanager:9093")
@@ -52,7 +53,8 @@ func parseURL(address string) (*url.URL, error) {
 		return nil, errors.New("the URL has a comma: give each Alertmanager a URL of its own")
 	}
 	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), alertsPath)
-	u.RawPath, u.Fragment = "", ""
+	u.RawPath = ""
+	u.Fragment = ""
 	return u, nil
 }
 
@@ -62,7 +64,11 @@ type client struct {
 	name     string
 	endpoint string
 	http     *http.Client
+	// clockAhead is by how much, at most, our clock was ahead of the Alertmanager's at its last answer.
+	clockAhead time.Duration
 }
+
+var errBadRequest = errors.New("the server answered 400 Bad Request")
 
 func newClient(a Alertmanager, timeout time.Duration) (*client, error) {
 	u, err := parseURL(a.URL)
@@ -146,15 +152,15 @@ func (c *client) post(ctx context.Context, notices []notice) error {
 	return c.do(request, func(io.Reader) error { return nil })
 }
 
-// active returns the exporter's alerts that are firing at the Alertmanager, muted or not.
-func (c *client) active(ctx context.Context) (map[model.Fingerprint]bool, error) {
+// active returns those of the alerts firing at the Alertmanager, muted or not, that are wanted.
+func (c *client) active(ctx context.Context, wanted func(notice) bool) (map[model.Fingerprint]notice, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.endpoint, nil)
 	if err != nil {
 		return nil, withoutURL(err)
 	}
 	filter := url.Values{"filter": {`alertname=~"Taint.+"`}}
 	request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+filter.Encode(), "&")
-	active := map[model.Fingerprint]bool{}
+	active := map[model.Fingerprint]notice{}
 	return active, c.do(request, func(body io.Reader) error {
 		// One at a time: a shared Alertmanager may hold those of many clusters.
 		list := json.NewDecoder(io.LimitReader(body, maxListSize))
@@ -162,11 +168,14 @@ func (c *client) active(ctx context.Context) (map[model.Fingerprint]bool, error)
 			return errors.New("the answer is not a list of alerts")
 		}
 		for list.More() {
-			var alert struct{ Labels model.LabelSet }
-			if err := list.Decode(&alert); err != nil {
+			var n notice
+			if err := list.Decode(&n); err != nil {
 				return errors.New("the list of alerts is malformed or too long")
 			}
-			active[alert.Labels.Fingerprint()] = true
+			n.id = n.Labels.Fingerprint()
+			if wanted(n) {
+				active[n.id] = n
+			}
 		}
 		_, err := list.Token()
 		return err
@@ -184,6 +193,12 @@ func (c *client) do(request *http.Request, read func(io.Reader) error) error {
 		_, _ = io.Copy(io.Discard, io.LimitReader(response.Body, 64<<10))
 		_ = response.Body.Close()
 	}()
+	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		c.clockAhead = time.Since(date)
+	}
+	if response.StatusCode == http.StatusBadRequest {
+		return errBadRequest
+	}
 	if response.StatusCode/100 != 2 {
 		return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}

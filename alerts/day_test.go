@@ -134,7 +134,7 @@ func (d day) spotVanishes() {
 
 	d.put(d.node("spot-3").Unreachable(d.now))
 	d.wait(5 * time.Minute)
-	d.sum(2, "taint_node_countdown_pods", "planned=true", "key="+unreachable)
+	d.sum(float64(d.now.Unix()), "taint_node_next_eviction_timestamp_seconds", "planned=true")
 	d.put(d.pod("shop/queue-1").Evicted(d.now), d.pod("shop/queue-2").Evicted(d.now), worker("queue-3"), worker("queue-4"))
 	d.wait(tick)
 	d.deleteNode("spot-3")

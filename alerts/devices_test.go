@@ -69,19 +69,18 @@ func TestADeviceTaintCountsDownAndEvicts(t *testing.T) {
 
 	w.restart()
 	w.wait(time.Minute)
-	w.firing(losingModel, modelDown)
+	w.firing(evicted, losingModel, modelDown)
 	w.unbroken(losingModel)
 }
 
 func TestADeviceTaintEvictsAtOnceAndBlocks(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
 	w := begin(t, "alerts: {TaintPodsEvicted: {enabled: false}}", serving(0))
 	w.taintGPUs(overheated + ":NoExecute")
 	w.evictModel()
 	w.deletePods("ml/model-0", "ml/model-1")
 	w.wait(time.Minute + tick)
 	w.firing(modelDown)
-	w.says(modelDown, "It lost its last replica to the NoExecute device taint "+overheated+" on node gpu")
+	w.says(modelDown, "It lost pods to the device taint "+overheated+", on nodes such as gpu")
 
 	w.restart()
 	w.wait(9 * time.Minute)
@@ -92,6 +91,9 @@ func TestADeviceTaintEvictsAtOnceAndBlocks(t *testing.T) {
 	w.says(blocked, "for nodes such as gpu in zone a.")
 
 	w.taintGPUs()
+	w.wait(tick)
+	w.firing(modelDown)
+	w.put(w.pod("ml/model-10").On("gpu"))
 	w.wait(tick)
 	w.firing()
 }

@@ -1,160 +1,237 @@
 package alerts
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
-	"math"
 	"slices"
-	"text/template"
 	"time"
 
-	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/model"
+
+	"github.com/taint-exporter/taint-exporter/collector"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
-// evaluator does for gathered metrics what Prometheus does with the rule file.
+// settings is the configuration that alerts are made with. A reload replaces it whole.
+type settings struct {
+	set *Set
+	// byKind has the alerts about the cluster that are on.
+	byKind map[report.Kind]*definition
+	// external labels are added to each alert that lacks them.
+	external map[string]string
+}
+
+func newSettings(set *Set, external map[string]string) *settings {
+	s := &settings{set: set, byKind: map[report.Kind]*definition{}, external: maps.Clone(external)}
+	for i := range set.definitions {
+		if d := &set.definitions[i]; d.health == nil && d.inSidecar() {
+			s.byKind[d.kind] = d
+		}
+	}
+	return s
+}
+
+// labels adds the configured labels to an alert's own. To Prometheus an empty label is no label, and so it is here.
+func (s *settings) labels(d *definition, own map[string]string) model.LabelSet {
+	labels := model.LabelSet{}
+	always := map[string]string{model.AlertNameLabel: d.name, severityLabel: d.severity}
+	for _, layer := range []map[string]string{s.external, own, d.labels, always} {
+		for name, value := range layer {
+			if value != "" {
+				labels[model.LabelName(name)] = model.LabelValue(value)
+			}
+		}
+	}
+	return labels
+}
+
+// alertID names an alert whatever the configuration, so that a reload restarts no hold time.
+type alertID struct {
+	name         string
+	about        report.About
+	alertmanager string
+}
+
+// alert is one whose condition is met, or was when that could last be seen.
+type alert struct {
+	metSince time.Time
+	// notice is nil while the alert is pending.
+	notice *notice
+	// from is what the notice was written from.
+	from facts
+}
+
+// facts is all that a notice depends on.
+type facts struct {
+	settings *settings
+	source   state.SourceKind
+	// An alert about the cluster has a condition, and the options that give its routing labels.
+	condition report.Condition
+	options   *state.Options
+	// name is what an alert about the exporter names.
+	name string
+}
+
+// evaluator turns views of the cluster into notices, as Prometheus does with the rule file.
 type evaluator struct {
-	set    *Set
-	extra  map[string]string
-	alerts []*tracker
-	synced bool
+	*settings
+	alerts   map[alertID]*alert
+	resolved map[model.Fingerprint]notice
+	unsure   *uncertainty
 	// revision is the last one that a notice was given.
 	revision revision
 }
 
-// tracker is the state of one alert's groups, each under the key that groups gives it.
-type tracker struct {
-	definition
-	routing  join
-	template *template.Template
-	pending  map[string]time.Time
-	raised   map[string]raised
-	counters map[string]counter
-	// due is the Unix time at which the same series could first give another outcome.
-	due float64
+func newEvaluator(s *settings) *evaluator {
+	return &evaluator{settings: s, alerts: map[alertID]*alert{}, resolved: map[model.Fingerprint]notice{}}
 }
 
-// raised is a notice and the group that its description was written for.
-type raised struct {
-	notice
-	group
+// evaluate advances every alert to the view's time.
+func (e *evaluator) evaluate(h health) update {
+	var current *report.Report
+	if h.Synced {
+		current = report.Of(h.Snapshot(), h.Now)
+	}
+	e.unsure = &uncertainty{settings: e.settings, outOfContact: current == nil, pending: map[alertID]bool{}}
+	met := map[alertID]bool{}
+	if current != nil {
+		e.raiseConditions(current, h, met)
+		if h.Source == state.SourceCluster {
+			e.unsure.doubts = current.Doubts
+		}
+	}
+	e.raiseHealth(h, met)
+	for id, a := range e.alerts {
+		if !met[id] {
+			e.holdOrResolve(id, a, h.Now)
+		}
+	}
+	maps.DeleteFunc(e.resolved, func(_ model.Fingerprint, n notice) bool { return h.Now.Sub(n.EndsAt) > resolvedRetention })
+	return update{notices: e.notices(), unsure: e.unsure}
 }
 
-func newEvaluator(set *Set, extra map[string]string) (*evaluator, error) {
-	e := &evaluator{set: set, extra: maps.Clone(extra)}
-	for _, d := range set.definitions {
-		if !d.inSidecar() {
+func (e *evaluator) raiseConditions(current *report.Report, h health, met map[alertID]bool) {
+	for i := range current.Conditions {
+		c := &current.Conditions[i]
+		if d := e.byKind[c.Kind]; d != nil && c.Due {
+			id := alertID{name: d.name, about: c.About}
+			met[id] = true
+			e.raise(id, d, facts{settings: e.settings, source: h.Source, condition: *c, options: current.Snapshot.Options}, h.Now)
+		}
+	}
+}
+
+func (e *evaluator) raiseHealth(h health, met map[alertID]bool) {
+	for i := range e.set.definitions {
+		d := &e.set.definitions[i]
+		if d.health == nil || !d.inSidecar() || e.unsure.covers(d, report.About{}) {
 			continue
 		}
-		description, err := parseTemplate(d.name, d.expand(clusterLabel, removerTemplate(branches(set.removers, d.removersOf))))
-		if err != nil {
-			return nil, fmt.Errorf("the description of %s: %w", d.name, err)
+		for _, name := range d.health.failing(h) {
+			id := alertID{name: d.name}
+			if len(d.onePer) > 0 {
+				id.alertmanager = name
+			}
+			met[id] = true
+			e.raise(id, d, facts{settings: e.settings, source: h.Source, name: name}, h.Now)
 		}
-		e.alerts = append(e.alerts, &tracker{
-			definition: d, routing: set.routing(&d, clusterLabel), template: description,
-			pending: map[string]time.Time{}, raised: map[string]raised{}, counters: map[string]counter{},
-		})
-	}
-	return e, nil
-}
-
-// evaluate advances every alert to now, and reports whether any notice changed.
-func (e *evaluator) evaluate(families []*dto.MetricFamily, now time.Time) (changed bool) {
-	series := map[string][]*dto.Metric{}
-	for _, f := range families {
-		series[f.GetName()] = f.GetMetric()
-	}
-	source := ""
-	if s := series[sourceMetric]; len(s) > 0 {
-		source = labelValue(s[0], "source")
-	}
-	before, wasSynced := e.revision, e.synced
-	e.synced = len(series[syncedMetric]) > 0 && series[syncedMetric][0].GetGauge().GetValue() == 1
-
-	for _, t := range e.alerts {
-		t.due = math.Inf(1)
-		maps.DeleteFunc(t.raised, func(_ string, r raised) bool { return !r.firing() && now.Sub(r.EndsAt) > resolvedRetention })
-		if e.frozen(t) {
-			clear(t.pending)
-			continue
-		}
-		met := t.groups(series, now)
-		e.resolve(t, met, now)
-		// Meanwhile an alert that still holds may have been dropped, so it is posted afresh.
-		e.raise(t, met, source, now, !wasSynced && !t.aboutExporter)
-	}
-	return e.revision != before || e.synced != wasSynced
-}
-
-// frozen holds while the cache can neither raise the alert nor show that it is over.
-func (e *evaluator) frozen(t *tracker) bool { return !e.synced && !t.aboutExporter }
-
-// isDue reports whether a threshold or a hold has run out since the last evaluation.
-func (e *evaluator) isDue(now time.Time) bool {
-	return slices.ContainsFunc(e.alerts, func(t *tracker) bool { return t.due <= unix(now) })
-}
-
-// wakeAt notes a Unix time at which the outcome may change, unless it has passed.
-func (t *tracker) wakeAt(when float64, now time.Time) {
-	if when >= unix(now) {
-		t.due = min(t.due, when)
 	}
 }
 
-func unix(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }
+// raise takes an alert whose condition is met. It fires once it has been so for the hold time.
+func (e *evaluator) raise(id alertID, d *definition, from facts, now time.Time) {
+	a := e.alerts[id]
+	if a == nil {
+		a = &alert{metSince: now}
+		e.alerts[id] = a
+	}
+	previous := a.notice
+	if previous == nil && now.Before(a.metSince.Add(d.hold)) {
+		e.unsure.pending[id] = true
+		return
+	}
+	// An Alertmanager may have dropped one that was held, so that is posted afresh.
+	if previous != nil && !previous.held && a.from == from {
+		return
+	}
 
-func (e *evaluator) record(t *tracker, key string, r raised) {
+	a.from = from
+	n := from.notice(d, id)
+	if previous != nil && !previous.held && previous.id == n.id && maps.Equal(previous.Annotations, n.Annotations) {
+		return
+	}
+	// Not backdated: Alertmanager skips group_wait for an alert that began long ago.
+	n.StartsAt = now
+	if previous != nil && previous.id == n.id {
+		n.StartsAt = previous.StartsAt
+	} else if previous != nil {
+		e.resolve(*previous, now)
+	}
+	n.revision = e.nextRevision()
+	delete(e.resolved, n.id)
+	a.notice = &n
+}
+
+func (f facts) notice(d *definition, id alertID) notice {
+	var own map[string]string
+	var description string
+	if d.health != nil {
+		own = map[string]string{"alertmanager": id.alertmanager}
+		description = d.health.describe(f.name)
+	} else {
+		own = collector.AlertLabels(&f.condition, f.options)
+		description = text.Alert(&f.condition)
+	}
+	labels := f.settings.labels(d, own)
+	mark := marks[f.source]
+	if mark != "" {
+		labels[sourceLabel] = model.LabelValue(f.source)
+	}
+	set := f.settings.set
+	annotations := d.annotations(mark, description, set.contextFlag(f.settings.external[clusterLabel]), set.runbookBase)
+	return notice{Labels: labels, Annotations: annotations, id: labels.Fingerprint()}
+}
+
+// holdOrResolve takes an alert whose condition was not found.
+func (e *evaluator) holdOrResolve(id alertID, a *alert, now time.Time) {
+	d, _ := e.set.find(id.name) // every set has the same names
+	if a.notice != nil && e.unsure.covers(d, id.about) {
+		a.notice.held = true
+		return
+	}
+	if a.notice != nil {
+		e.resolve(*a.notice, now)
+	}
+	delete(e.alerts, id)
+}
+
+func (e *evaluator) resolve(n notice, now time.Time) {
+	n.EndsAt = now
+	n.held = false
+	n.revision = e.nextRevision()
+	e.resolved[n.id] = n
+}
+
+func (e *evaluator) nextRevision() revision {
 	e.revision++
-	r.revision = e.revision
-	t.raised[key] = r
+	return e.revision
 }
 
-// resolve ends whatever no longer meets the condition.
-func (e *evaluator) resolve(t *tracker, met map[string]group, now time.Time) {
-	maps.DeleteFunc(t.pending, func(key string, _ time.Time) bool {
-		_, ok := met[key]
-		return !ok
-	})
-	for key, r := range t.raised {
-		if _, ok := met[key]; !ok && r.firing() {
-			r.EndsAt = now
-			e.record(t, key, r)
-		}
-	}
-}
-
-// raise fires the groups that have met the condition for long enough, and rewrites those that have changed.
-func (e *evaluator) raise(t *tracker, met map[string]group, source string, now time.Time, afresh bool) {
-	for key, g := range met {
-		r, known := t.raised[key]
-		if !known || !r.firing() {
-			if _, ok := t.pending[key]; !ok {
-				t.pending[key] = now
-			}
-			if end := t.pending[key].Add(t.hold); now.Before(end) {
-				t.wakeAt(unix(end), now)
-				continue
-			}
-			delete(t.pending, key)
-			// Not backdated: Alertmanager skips group_wait for an alert that began long ago.
-			r.StartsAt = now
-		} else if r.value == g.value && maps.Equal(r.cause, g.cause) && !afresh {
-			continue
-		}
-		n := e.describe(t, g, source)
-		n.StartsAt = r.StartsAt
-		e.record(t, key, raised{n, g})
-	}
-}
-
-// notices returns what is firing or recently resolved, in a stable order.
+// notices has those that fire first, so that an alert that takes over from another leaves no gap.
 func (e *evaluator) notices() []notice {
-	var notices []notice
-	for _, t := range e.alerts {
-		for _, key := range slices.Sorted(maps.Keys(t.raised)) {
-			n := t.raised[key].notice
-			n.frozen = e.frozen(t)
-			notices = append(notices, n)
+	notices := make([]notice, 0, len(e.alerts)+len(e.resolved))
+	for _, a := range e.alerts {
+		if a.notice != nil {
+			notices = append(notices, *a.notice)
 		}
+	}
+	slices.SortFunc(notices, func(a, b notice) int { return cmp.Compare(a.revision, b.revision) })
+	for _, n := range e.resolved {
+		// Meanwhile another replica may have seen it come back.
+		n.held = e.unsure.outOfContact
+		notices = append(notices, n)
 	}
 	return notices
 }

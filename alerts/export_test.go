@@ -3,11 +3,12 @@ package alerts
 import (
 	"fmt"
 	"strings"
-	"testing"
 	"time"
 
-	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/model"
+
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // The external tests need internal/config, which imports this package. These are their ways in.
@@ -15,89 +16,82 @@ import (
 // Notice is an alert as it is posted.
 type Notice = notice
 
-// Evaluator returns the sidecar's evaluation, for a test to drive in simulated time.
-func Evaluator(t *testing.T, set *Set) func([]*dto.MetricFamily, time.Time) []Notice {
-	t.Helper()
-	e, err := newEvaluator(set, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return func(families []*dto.MetricFamily, now time.Time) []Notice {
-		e.evaluate(families, now)
-		return e.notices()
+// Evaluator returns the sidecar's evaluation, for a test to drive in simulated time. It returns what is firing.
+// What fired before a restart is kept alive as a sender would keep it.
+func Evaluator(set *Set, inherited []Notice) func(state.View) []Notice {
+	e := newEvaluator(newSettings(set, nil))
+	return func(view state.View) []Notice {
+		latest := e.evaluate(health{View: view})
+		var firing, kept []Notice
+		own := map[model.Fingerprint]bool{}
+		for _, n := range latest.notices {
+			own[n.id] = true
+			if n.firing() {
+				firing = append(firing, n)
+			}
+		}
+		for _, n := range inherited {
+			if !own[n.id] && latest.unsure.keepsAlive(n.Labels) {
+				n.held = true
+				kept = append(kept, n)
+			}
+		}
+		inherited = kept
+		return append(firing, kept...)
 	}
 }
 
-// IsOn reports whether an alert is enabled.
-func IsOn(set *Set, name string) bool {
-	d, err := set.find(name)
-	return err == nil && !d.off
+// IsHeld reports a notice whose condition the exporter did not see.
+func IsHeld(n Notice) bool { return n.held }
+
+// KindOf returns the kind of finding behind an alert that is on and has no hold time, or "".
+func KindOf(set *Set, name string) report.Kind {
+	if d, err := set.find(name); err == nil && !d.off && d.hold == 0 {
+		return d.kind
+	}
+	return ""
 }
 
 // ReferenceTable describes the default alerts in Markdown.
 func ReferenceTable() string {
 	var b strings.Builder
-	b.WriteString("| Alert | Severity | Fires when | For | One per | Note |\n|---|---|---|---|---|---|\n")
+	b.WriteString("| Alert | Severity | Fires when | Threshold | For | One per | Note |\n|---|---|---|---|---|---|---|\n")
 	for _, d := range catalogue() {
 		hold, per := "", "cluster"
 		if d.hold > 0 {
 			hold = model.Duration(d.hold).String()
 		}
-		if len(d.by) > 0 {
-			per = "`" + strings.Join(d.by, "`, `") + "`"
+		if len(d.onePer) > 0 {
+			per = "`" + strings.Join(d.onePer, "`, `") + "`"
 		}
 		var notes []string
 		if d.off {
 			notes = append(notes, "off by default")
 		}
-		switch d.condition.source {
-		case scrape:
+		d.off = false
+		if !d.inSidecar() {
 			notes = append(notes, "rules only")
-		case heartbeat:
+		}
+		if !d.inRules() {
 			notes = append(notes, "sidecar only")
 		}
-		fmt.Fprintf(&b, "| [%[1]s](../alerts/runbooks/%[1]s.md) | %s | %s | %s | %s | %s |\n",
-			d.name, d.severity, d.summary+"<br>"+d.inWords(), hold, per, strings.Join(notes, "; "))
+		fmt.Fprintf(&b, "| [%[1]s](../alerts/runbooks/%[1]s.md) | %s | %s | %s | %s | %s | %s |\n",
+			d.name, d.severity, d.summary, d.thresholdInWords(), hold, per, strings.Join(notes, "; "))
 	}
 	return b.String()
 }
 
-func (d *definition) inWords() string {
-	threshold := fmt.Sprint(d.threshold)
-	if d.unit == duration || d.condition == grewWithin {
-		threshold = model.Duration(d.window()).String()
+func (d *definition) thresholdInWords() string {
+	if d.health != nil {
+		return ""
 	}
-	if d.unit != fixed {
-		threshold = "**" + threshold + "**"
+	if d.unit != duration {
+		return fmt.Sprintf("`%s` above **%s**", d.kind, d.thresholdText())
 	}
-	words := "`" + d.metric + "` " + map[condition]string{
-		olderThan:  "is over " + threshold + " ago",
-		newerThan:  "is under " + threshold + " ago",
-		dueWithin:  "is under " + threshold + " away, or past",
-		anyAbove:   "is above " + threshold,
-		allBelow:   "is below " + threshold + " on every replica",
-		grewWithin: "has grown within " + threshold,
-		notScraped: "is 0 or missing for every replica",
-	}[d.condition]
-	if d.condition == always {
-		return "always"
-	}
-	var alternatives []string
-	for _, s := range d.selectors {
-		var parts []string
-		for _, m := range s {
-			parts = append(parts, "`"+m.label+"` is "+strings.Join(m.values, "/"))
-		}
-		alternatives = append(alternatives, strings.Join(parts, " and "))
-	}
-	if len(alternatives) > 0 {
-		words += ", where " + strings.Join(alternatives, "; or ")
-	}
-	if d.unless.metric != "" {
-		words += ", unless `" + d.unless.metric + "`"
-	}
-	if d.also != "" {
-		words += "; likewise `" + d.also + "`"
-	}
-	return words
+	format := map[report.Timing]string{
+		report.OlderThan: "`%s` for **%s**",
+		report.DueWithin: "`%s` due within **%s**",
+		report.NewerThan: "`%s` in the last **%s**",
+	}[d.kind.Timing()]
+	return fmt.Sprintf(format, d.kind, model.Duration(d.thresholdDuration().Round(time.Second)))
 }

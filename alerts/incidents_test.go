@@ -59,7 +59,7 @@ func TestSomeNewNodesKeepAStorageDriversTaint(t *testing.T) {
 	}
 	w.wait(10 * time.Minute)
 	w.firing("TaintStartupStuck new-4 "+efs, "TaintPodsBlocked media "+efs)
-	w.says("TaintStartupStuck new-4 "+efs, "Node new-4 has had the startup taint "+efs+" since 1970-01-01 00:00:01 UTC. "+
+	w.says("TaintStartupStuck new-4 "+efs, "Node new-4 has had the startup taint "+efs+" since 2026-03-02 00:00:01 UTC. "+
 		"Who should remove it: the EFS CSI driver's node pod. Run: taint-exporter explain node new-4")
 	w.sum(1, "taint_blocked_pods", "key="+efs)
 	w.sum(1, "taint_blocked_pods")
@@ -109,33 +109,33 @@ func TestNoExecuteTaintFlashesBetweenScrapes(t *testing.T) {
 
 // rancher/rancher 24636
 func TestDeploymentToleratesEverythingOnADeadNode(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
 	w := begin(t, "", workers(3), sample.Pod("ingress/gateway").OwnedBy("Deployment", "gateway").Tolerate("").Created(weeksAgo).On("worker-1"))
 	w.put(w.node("worker-1").Unreachable(w.now))
 	w.wait(10 * time.Minute)
-	w.silent()
+	w.firing("TaintWorkloadDown ingress gateway")
+	w.says("TaintWorkloadDown ingress gateway", "Its pods tolerate the taint, so nothing replaces them.")
 	w.wait(tick)
-	w.firing("TaintPodsStranded worker-1")
+	w.firing("TaintWorkloadDown ingress gateway", "TaintPodsStranded worker-1")
 	w.sum(1, "taint_stranded_pods", "reason=tolerates_forever")
 }
 
 // kubernetes/kubernetes 74689
 func TestStatefulSetPodStaysTerminating(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
-	w := begin(t, "", workers(3), running("shop/db-0", "StatefulSet", "db", "worker-1"))
+	w := begin(t, "", workers(3), running("shop/db-0", "StatefulSet", "db", "worker-1"), sample.StatefulSet(1, sample.Pod("shop/db")).Established(weeksAgo))
 	w.put(w.node("worker-1").Unreachable(w.now))
 	w.wait(time.Minute)
 	w.silent()
 	w.wait(4 * time.Minute)
-	w.firing("TaintEvictionImminent worker-1")
-	w.says("TaintEvictionImminent worker-1", "the first at 1970-01-01 00:05:01")
+	const down = "TaintWorkloadDown shop db"
+	w.firing(down, "TaintEvictionImminent worker-1")
+	w.says("TaintEvictionImminent worker-1", "the first at 2026-03-02 00:05:01")
 	w.put(w.pod("shop/db-0").Evicted(w.now))
 	w.wait(tick)
-	w.firing("TaintPodsEvicted shop " + unreachable)
+	w.firing(down, "TaintPodsEvicted shop "+unreachable)
 	w.sum(0, "taint_pod_eviction_timestamp_seconds")
 	w.sum(1, "taint_stranded_pods", "reason=stuck_terminating")
 	w.wait(11 * time.Minute)
-	w.firing("TaintPodsStranded worker-1")
+	w.firing(down, "TaintPodsStranded worker-1")
 }
 
 // kubernetes/kubernetes 101674
@@ -150,7 +150,7 @@ func TestMostNodesDieAndGetOnlyNoSchedule(t *testing.T) {
 	w.firing("TaintPodsStranded worker-1", "TaintPodsStranded worker-2", "TaintClusterMostlyClosed")
 	w.says("TaintClusterMostlyClosed", "66.67% of the general-purpose nodes have had a condition or startup taint for over 10 minutes. "+
 		"The taint "+unreachable+" is on 2 of them, such as worker-1.")
-	w.says("TaintPodsStranded worker-1", "has the taint "+unreachable+", and since 1970-01-01 00:00:01 UTC it has held 1 pod that")
+	w.says("TaintPodsStranded worker-1", "has the taint "+unreachable+", and since 2026-03-02 00:00:01 UTC it has held 1 pod that")
 }
 
 // kubernetes/k8s.io 9405

@@ -4,14 +4,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/prometheus/common/model"
 
 	"github.com/taint-exporter/taint-exporter/collector"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// clusterLabel tells clusters apart, unless the rules are given another.
-const clusterLabel = "cluster"
+const (
+	// clusterLabel tells clusters apart, unless the rules are given another.
+	clusterLabel  = "cluster"
+	severityLabel = "severity"
+	// sourceLabel is on the alerts that come from the demo or a file.
+	sourceLabel = "source"
+)
 
 // AddLabel gives the named alert a fixed label, which wins over a routing label of the same name.
 func (s *Set) AddLabel(alert, name, value string) error {
@@ -23,7 +30,7 @@ func (s *Set) AddLabel(alert, name, value string) error {
 		return err
 	}
 	switch {
-	case name == clusterLabel || slices.Contains(d.by, name):
+	case name == clusterLabel || slices.Contains(d.onePer, name):
 		return fmt.Errorf("%q tells one %s from another", name, alert)
 	case strings.Contains(value, "{{"):
 		return fmt.Errorf("the label %s is fixed text, not a template", name)
@@ -35,62 +42,52 @@ func (s *Set) AddLabel(alert, name, value string) error {
 	return nil
 }
 
-// RouteBy names the labels that an alert about a node takes from taint_node_info, and one
-// about a namespace from taint_namespace_info. By default they are a node's pool and zone.
-func (s *Set) RouteBy(node, namespace []string) error {
-	for _, name := range slices.Concat(node, namespace) {
-		if err := checkLabelName(name); err != nil {
-			return err
-		}
-		if slices.Contains(unroutableLabels(), name) {
-			return fmt.Errorf("%q already has a meaning on the alerts or their series", name)
-		}
+// RouteBy has the rules keep the options' routing labels, each of which must pass CheckRoutingLabel.
+func (s *Set) RouteBy(options *state.Options) { s.routingLabels = collector.RoutingLabels(options) }
+
+// CheckRoutingLabel reports why a name cannot be that of a routing label.
+func CheckRoutingLabel(name string) error {
+	if err := checkLabelName(name); err != nil {
+		return err
 	}
-	sorted := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-	s.routedBy = map[string][]string{"node": sorted(node), "namespace": sorted(namespace)}
+	if slices.Contains(unroutableLabels(), name) {
+		return fmt.Errorf("%q already has a meaning on the alerts or their series", name)
+	}
 	return nil
 }
 
-// routing joins an alert with its routing labels. The cluster label is never one of them.
-func (s *Set) routing(d *definition, cluster string) join {
-	subject, metric := d.subject()
-	names := slices.DeleteFunc(slices.Clone(s.routedBy[subject]), func(name string) bool { return name == cluster })
-	if len(names) == 0 {
-		return join{}
+// CheckLabel reports why a label cannot be added to an alert.
+func CheckLabel(name, value string) error {
+	if err := checkLabelName(name); err != nil {
+		return err
 	}
-	return join{metric: metric, on: []string{subject}, take: names}
+	if value == "" || !utf8.ValidString(value) {
+		return fmt.Errorf("the label %s needs a value, in UTF-8", name)
+	}
+	return nil
 }
 
-// objectLabels are those of the metrics that the alerts' conditions read.
-func objectLabels() (names []string) {
-	definitions := catalogue()
-	for _, m := range collector.Catalogue() {
-		if slices.ContainsFunc(definitions, func(d definition) bool { return slices.Contains(d.metrics(), m.Name) }) {
-			names = append(names, m.Labels...)
-		}
-	}
-	return names
-}
-
-// takenLabels are those that the rules use, and so cannot be the cluster label.
-func takenLabels() []string {
-	names := append(objectLabels(), "instance")
-	for _, d := range catalogue() {
-		names = append(names, d.cause.labels()...)
-	}
-	return names
-}
-
-func unroutableLabels() []string { return append(takenLabels(), "job", clusterLabel) }
-
-// checkLabelName accepts the names that a user may add to an alert, in the
-// character set that every Prometheus and Alertmanager release takes.
+// checkLabelName keeps to the character set that every Prometheus and Alertmanager release takes.
 func checkLabelName(name string) error {
 	switch {
 	case !model.LegacyValidation.IsValidLabelName(name) || strings.HasPrefix(name, model.ReservedLabelPrefix):
 		return fmt.Errorf("%q is not a label name: use letters, digits and underscores, and begin with a letter", name)
-	case name == model.AlertNameLabel || name == "severity":
+	case name == model.AlertNameLabel || name == severityLabel:
 		return fmt.Errorf("%q is set by each alert", name)
 	}
 	return nil
+}
+
+// objectLabels are those that the exporter sets on the series that the rules read.
+func objectLabels() []string {
+	return slices.Concat(collector.FindingIdentity(), collector.CauseLabels(), []string{"alertmanager", "resource"})
+}
+
+// takenLabels cannot be the cluster label.
+func takenLabels() []string { return append(objectLabels(), model.InstanceLabel) }
+
+// unroutableLabels cannot be routing labels. The zone can: it is one on the alerts about nodes.
+func unroutableLabels() []string {
+	names := append(takenLabels(), model.JobLabel, clusterLabel)
+	return slices.DeleteFunc(names, func(name string) bool { return name == "zone" })
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 func TestRoutingAndFixedLabels(t *testing.T) {
@@ -31,7 +32,7 @@ alerts:
 	w.labelled("TaintPodsEvicted shop "+cilium, fmt.Sprintf(evicted, "shop", `, team="sales"`))
 	w.labelled("TaintPodsEvicted lab "+cilium, fmt.Sprintf(evicted, "lab", ""))
 	w.labelled("TaintPodsEvicted unlisted "+cilium, fmt.Sprintf(evicted, "unlisted", ""))
-	w.says("TaintPodsEvicted shop "+cilium, "evicted 1 pod in namespace shop, the last at 1970-01-01 00:00:01 UTC, from job web on node full in zone a.")
+	w.says("TaintPodsEvicted shop "+cilium, "evicted 1 pod in namespace shop, the last at 2026-03-02 00:00:01 UTC, from job web on node full in zone a.")
 
 	w.wait(10 * time.Minute)
 	const imminent = "TaintEvictionImminent full"
@@ -50,22 +51,23 @@ alerts:
 	w.labelled("TaintStartupStuck full monitoring "+cilium, stuck)
 }
 
-func TestReplicasThatDisagreeOnLabelsAndCausesMakeOneAlert(t *testing.T) {
+func TestReplicasThatDisagreeOnCausesMakeOneAlert(t *testing.T) {
 	t.Parallel()
 	var series []inputSeries
 	for i, replica := range []target{{"east", "x"}, {"east", "y"}, {"west", "x"}} {
-		series = append(series,
-			replica.scraped(`taint_exporter_synced{}`, "1x5"),
-			replica.scraped(`taint_node_next_eviction_timestamp_seconds{node="n1", planned="false"}`, "200x5"))
+		about := `namespace="", node="n1", zone="a"`
+		series = append(series, replica.scraped(findingSeries("counting_down", fmt.Sprintf(`%s, pool="p%d"`, about, i/2)), "200x5"))
+		// The other cluster's Prometheus drops the causes.
 		if replica.cluster == "east" {
-			series = append(series,
-				replica.scraped(fmt.Sprintf(`taint_node_info{node="n1", zone="a", pool="p%d"}`, i), "1x5"),
-				replica.scraped(fmt.Sprintf(`taint_node_countdown_pods{node="n1", planned="false", key="k%d"}`, i), fmt.Sprint(i+1, "+1x5")))
+			cause := fmt.Sprintf(`taint_finding_cause{kind="counting_down", %s, description="d%d"}`, about, i)
+			series = append(series, replica.scraped(cause, fmt.Sprint(i+1, "+1x5")))
 		}
 	}
+	// This is how a series looks that Prometheus recorded before it was restarted.
+	series = append(series, inputSeries{`taint:finding{cluster="east", kind="counting_down", node="n1", zone="a", pool="p0", description="old"}`, "-200"})
 	promtool(t, ruleFile(t, load(t, "").Alerts, alerts.RuleOptions{}), ruleTest{Name: "replicas", Interval: "1m", Series: series, Queries: []queryCheck{{
-		At: "3m", Expr: `count by (cluster, zone, key, pods) (ALERTS{alertname="TaintEvictionImminent"})`,
-		Want: []wantSample{{`{cluster="east", zone="a"}`, 1}, {`{cluster="west"}`, 1}},
+		At: "3m", Expr: `count by (cluster, zone, kind, description) (ALERTS{alertname="TaintEvictionImminent"})`,
+		Want: []wantSample{{`{cluster="east", zone="a"}`, 1}, {`{cluster="west", zone="a"}`, 1}},
 	}}})
 }
 
@@ -98,5 +100,43 @@ func TestAFreshTaintThatPartlyBlocksAlerts(t *testing.T) {
 	w.wait(tick)
 	w.firing("TaintPodsBlocked shop oops")
 	w.says("TaintPodsBlocked shop oops", "The taint oops=1:NoSchedule keeps 1 pod Pending in namespace shop. "+
-		"The deployment web has waited since 1970-01-01 00:00:01 UTC, for nodes such as a-1 in zone a.")
+		"The deployment web has waited since 2026-03-02 00:00:01 UTC, for nodes such as a-1 in zone a.")
+}
+
+func TestAWorkloadsLabelsWinOverItsNamespaces(t *testing.T) {
+	w := begin(t, pagesOnly+"labels: {namespace: {team: [team]}, workload: {team: [team], tier: [example.com/tier]}}",
+		zones(), sample.Namespace("shop", "team=sales"), running("shop/db-0", "StatefulSet", "db", "a-1"),
+		running("shop/toy-0", "StatefulSet", "toy", "a-1").Label("example.com/tier", "test").Label("team", "lab"))
+	w.put(w.node("a-1").Unreachable(w.now))
+	w.wait(2 * time.Minute)
+	w.labelled("TaintWorkloadDown shop toy", `{namespace="shop", severity="critical", team="lab", tier="test", workload="toy", workload_type="statefulset"}`)
+
+	// An alert that lost a label would resolve, and another would page somebody else.
+	w.unreadable = []string{"namespaces"}
+	w.wait(time.Minute)
+	w.labelled("TaintWorkloadDown shop db", `{namespace="shop", severity="critical", team="sales", workload="db", workload_type="statefulset"}`)
+}
+
+func TestTheDemoAndADumpAreMarked(t *testing.T) {
+	for source, mark := range map[state.SourceKind]string{state.SourceDemo: "[DEMO, not a real cluster] ", state.SourceFile: "[SAVED DUMP, not a live cluster] "} {
+		t.Run(string(source), func(t *testing.T) {
+			w := begin(t, "", workers(2))
+			w.source = source
+			w.wait(6 * time.Minute)
+			w.unreadable = []string{"persistentvolumes"}
+			w.taint(cilium+":NoSchedule", "worker-1")
+			w.wait(16 * time.Minute)
+			stuck := "TaintStartupStuck worker-1 " + cilium
+			w.firing(stuck)
+			w.says(stuck, mark+"Node worker-1")
+			w.labelled(stuck, fmt.Sprintf(`{key=%q, node="worker-1", severity="warning", source=%q}`, cilium, source))
+		})
+	}
+}
+
+func TestNamesFromADumpStayText(t *testing.T) {
+	const node = "n1; reboot\n<!channel> 'x'"
+	w := begin(t, "kube_context: prod", workers(1), sample.Node(node).TaintSince(weeksAgo, cilium+":NoSchedule"))
+	w.says("TaintStartupStuck "+node+" "+cilium, "Node n1__reboot___channel___x_ has had")
+	w.says("TaintStartupStuck "+node+" "+cilium, `Run: taint-exporter explain node 'n1; reboot\n<!channel> '\''x'\''' --context prod`)
 }

@@ -3,6 +3,7 @@ package alerts_test
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -27,136 +28,83 @@ type lifecycle struct {
 
 const minutes = 45
 
-var lifecycles = []lifecycle{{
-	alert:   "TaintPodsBlocked",
-	labels:  `severity="warning", namespace="ml", key="special", value="gpu", effect="NoSchedule", class="custom"`,
-	series:  `taint_oldest_blocked_timestamp_seconds{namespace="ml", verdict="blocked", key="special", value="gpu", effect="NoSchedule", class="custom"}`,
-	trouble: "_ 30x18 stale", calm: "_ 30x9 stale",
-	harmless: []string{`taint_oldest_blocked_timestamp_seconds{namespace="web", verdict="partly_blocked", key="team", effect="NoSchedule", class="custom"}`},
-	pending:  11, firing: 11, resolved: 20,
-}, {
-	alert:   "TaintPodsBlocked",
-	labels:  `severity="warning", namespace="web", key="node.kubernetes.io/unschedulable", effect="NoSchedule", class="cordon"`,
-	series:  `taint_oldest_blocked_timestamp_seconds{namespace="web", verdict="partly_blocked", key="node.kubernetes.io/unschedulable", effect="NoSchedule", class="cordon"}`,
-	trouble: "_ 30x18 stale", calm: "0+60x45",
-	pending: 11, firing: 11, resolved: 20,
-}, {
-	alert:   "TaintPodsBlocked",
-	labels:  `severity="warning", namespace="ml", key="gpu.example.com/xid", effect="NoSchedule", class="device"`,
-	series:  `taint_oldest_blocked_timestamp_seconds{namespace="ml", verdict="partly_blocked", key="gpu.example.com/xid", effect="NoSchedule", class="device"}`,
-	trouble: "_ 30x18 stale", calm: "0+60x45",
-	pending: 11, firing: 11, resolved: 20,
-}, {
-	alert:   "TaintEvictionImminent",
-	labels:  `severity="warning", node="n1"`,
-	series:  `taint_node_next_eviction_timestamp_seconds{node="n1", planned="false"}`,
-	trouble: "_ 330x4 stale", calm: "3600x45",
-	harmless: []string{`taint_node_next_eviction_timestamp_seconds{node="n2", planned="true"}`},
-	pending:  2, firing: 2, resolved: 6,
-}, {
-	alert:   "TaintWorkloadLosingAllReplicas",
-	labels:  `severity="critical", namespace="shop", workload="cart", workload_type="deployment"`,
-	series:  `taint_workload_last_replica_eviction_timestamp_seconds{namespace="shop", workload="cart", workload_type="deployment", planned="false"}`,
-	trouble: "_ 330x4 stale", calm: "3600x45",
-	harmless: []string{`taint_workload_last_replica_eviction_timestamp_seconds{namespace="shop", workload="db", workload_type="statefulset", planned="true"}`},
-	pending:  2, firing: 2, resolved: 6,
-}, {
-	alert:   "TaintWorkloadLosingAllReplicas",
-	labels:  `severity="critical", namespace="shop", workload="cart", workload_type="deployment"`,
-	series:  `taint_workload_lost_timestamp_seconds{namespace="shop", workload="cart", workload_type="deployment"}`,
-	trouble: "_ _ 90x17 stale", calm: "3600x45",
-	pending: 2, firing: 2, resolved: 20,
-}, {
-	alert:   "TaintWorkloadDown",
-	labels:  `severity="critical", namespace="shop", workload="cart", workload_type="deployment"`,
-	series:  `taint_workload_down_since_timestamp_seconds{namespace="shop", workload="cart", workload_type="deployment", key="repair"}`,
-	trouble: "_ 30x8 stale", calm: "_ 30 stale",
-	pending: 2, firing: 2, resolved: 10,
-}, {
-	alert:   "TaintEvictionOverdue",
-	labels:  `severity="warning", node="n1"`,
-	series:  `taint_node_next_eviction_timestamp_seconds{node="n1", planned="false"}`,
-	trouble: "_ 330x10 stale", calm: "_ 330x6 stale",
-	harmless: []string{`taint_node_next_eviction_timestamp_seconds{node="n2", planned="true"}`},
-	pending:  8, firing: 8, resolved: 12,
-}, {
-	alert:   "TaintPodsEvicted",
-	labels:  `severity="warning", namespace="shop", key="repair"`,
-	series:  `taint_last_eviction_timestamp_seconds{namespace="shop", key="repair", planned="false"}`,
-	trouble: "_ _ 90x43", calm: "-900x45",
-	harmless: []string{`taint_last_eviction_timestamp_seconds{namespace="web", key="repair", planned="true"}`},
-	pending:  2, firing: 2, resolved: 12,
-}, {
-	alert:   "TaintPodsStranded",
-	labels:  `severity="warning", node="n1"`,
-	series:  `taint_node_stranded_since_timestamp_seconds{node="n1", planned="false"}`,
-	trouble: "_ 30x18 stale", calm: "_ 30x9 stale",
-	harmless: []string{`taint_node_stranded_since_timestamp_seconds{node="n2", planned="true"}`},
-	pending:  11, firing: 11, resolved: 20,
-}, {
-	alert:   "TaintStartupStuck",
-	labels:  `severity="warning", node="n1", key="node.cilium.io/agent-not-ready"`,
-	series:  `taint_node_taint_added_timestamp_seconds{node="n1", key="node.cilium.io/agent-not-ready", effect="NoExecute", class="startup", source="observed"}`,
-	trouble: "_ 30x18 stale", calm: "_ 30x9 stale",
-	harmless: []string{
-		`taint_node_taint_added_timestamp_seconds{node="n2", key="node.cilium.io/agent-not-ready", effect="PreferNoSchedule", class="startup"}`,
-		`taint_node_taint_added_timestamp_seconds{node="n2", key="team", effect="NoSchedule", class="custom"}`,
-	},
-	pending: 11, firing: 11, resolved: 20,
-}, {
-	alert:   "TaintDisruptionStuck",
-	labels:  `severity="warning", node="n1", key="karpenter.sh/disrupted"`,
-	series:  `taint_node_taint_added_timestamp_seconds{node="n1", key="karpenter.sh/disrupted", effect="NoSchedule", class="disruption", source="observed"}`,
-	trouble: "-3330x9 stale", calm: "0x45",
-	harmless: []string{`taint_node_taint_added_timestamp_seconds{node="n2", key="DeletionCandidateOfClusterAutoscaler", effect="PreferNoSchedule", class="disruption"}`},
-	pending:  5, firing: 5, resolved: 10,
-}, {
-	alert:   "TaintNodeCordonedLong",
-	labels:  `severity="info", node="n1", key="node.kubernetes.io/unschedulable"`,
-	series:  `taint_node_taint_added_timestamp_seconds{node="n1", key="node.kubernetes.io/unschedulable", effect="NoSchedule", class="cordon", source="time_added"}`,
-	trouble: "-86130x9 stale", calm: "-80000x45",
-	harmless: []string{`taint_node_taint_added_timestamp_seconds{node="n2", key="status-taint.cluster-autoscaler.kubernetes.io/x", effect="PreferNoSchedule", class="cordon"}`},
-	pending:  5, firing: 5, resolved: 10,
-}, {
-	alert:   "TaintDaemonSetExcluded",
-	labels:  `severity="info", namespace="logging", daemonset="agent", key="team"`,
-	series:  `taint_daemonset_excluded_nodes{namespace="logging", daemonset="agent", key="team", value="a", effect="NoSchedule", class="custom"}`,
-	trouble: "_ _ 3x37 stale", calm: "_ _ 3x20 stale",
-	harmless: []string{`taint_daemonset_excluded_nodes{namespace="logging", daemonset="agent", key="nvidia.com/gpu", effect="NoSchedule", class="dedicated"}`},
-	pending:  2, firing: 32, resolved: 40,
-}, {
-	alert:   "TaintClusterMostlyClosed",
-	labels:  `severity="critical"`,
-	series:  `taint_closed_nodes_ratio{}`,
-	trouble: "0 0.5 0.6x7 0.2x35", calm: "0.5x45",
-	pending: 2, firing: 2, resolved: 10,
-}, {
-	alert:   "TaintExporterDown",
-	labels:  `severity="warning"`,
-	series:  `up{}`,
-	trouble: "1 1 0x9 1x33", calm: "1x45",
-	pending: 2, firing: 7, resolved: 12,
-}, {
-	// The target vanishes, as when the pod is deleted or the whole cluster stops writing.
-	alert:   "TaintExporterDown",
-	labels:  `severity="warning"`,
-	series:  `up{}`,
-	trouble: "1 1 stale _x9 1x33", calm: "1x45",
-	pending: 2, firing: 7, resolved: 12,
-}, {
-	alert:   "TaintExporterStale",
-	labels:  `severity="warning"`,
-	series:  `taint_exporter_synced{}`,
-	trouble: "1 1 0x9 1x33", calm: "0 0 1x43",
-	pending: 2, firing: 7, resolved: 12,
-}, {
-	alert:   "TaintExporterNotificationsFailing",
-	labels:  `severity="warning", alertmanager="http://am-0:9093"`,
-	series:  `taint_exporter_notifications_failed_total{alertmanager="http://am-0:9093"}`,
-	trouble: "0 0 7+7x19 140x23", calm: "0 0 7+7x5 42x37",
-	// Minute 25 is not checked: it depends on whether a range includes its start.
-	pending: 2, firing: 17, resolved: 25,
-}}
+// finding is the lifecycle of an alert with no hold time, whose series has the alert's own labels.
+func finding(alert, severity, kind, about, trouble, calm string, firing, resolved int) lifecycle {
+	return lifecycle{
+		alert: alert, labels: fmt.Sprintf("severity=%q, %s", severity, about), series: findingSeries(kind, about),
+		trouble: trouble, calm: calm, pending: firing, firing: firing, resolved: resolved,
+	}
+}
+
+// findingSeries has a namespace even if that is empty, as the exporter's do, which keeps the target's off.
+func findingSeries(kind, about string) string {
+	if !strings.Contains(about, "namespace=") {
+		about = `namespace="", ` + about
+	}
+	return fmt.Sprintf("taint_finding_value{kind=%q, %s}", kind, about)
+}
+
+const (
+	aboutCart  = `namespace="shop", workload="cart", workload_type="deployment"`
+	aboutNode  = `node="n1", zone="a", pool="general"`
+	aboutTaint = aboutNode + `, key="repair"`
+	aboutAgent = `namespace="logging", daemonset="agent", key="team"`
+)
+
+var lifecycles = []lifecycle{
+	finding("TaintZoneDown", "critical", "zone_down", `zone="a"`, "_ 30x8 stale", "_ 30 stale", 2, 10),
+	finding("TaintWorkloadDown", "critical", "workload_down", aboutCart, "_ 30x8 stale", "_ 30 stale", 2, 10),
+	finding("TaintQuorumLost", "critical", "quorum_lost", aboutCart, "_ 30x8 stale", "_ 30 stale", 2, 10),
+	finding("TaintWorkloadLosingAllReplicas", "critical", "losing_all_replicas", aboutCart, "_ 330x18 stale", "3600x45", 2, 20),
+	finding("TaintClusterMostlyClosed", "critical", "cluster_mostly_closed", "", "_ 0.5 0.6x7 0.2x35", "0.5x45", 2, 10),
+	finding("TaintPodsBlocked", "warning", "blocked", `namespace="ml", key="special", value="gpu", effect="NoSchedule", class="custom"`, "_ 30x18 stale", "0+60x45", 11, 20),
+	finding("TaintEvictionImminent", "warning", "counting_down", aboutNode, "_ 330x4 stale", "3600x45", 2, 6),
+	finding("TaintEvictionOverdue", "warning", "eviction_overdue", aboutNode, "_x6 330x5 stale", "_x6 330 330 stale", 8, 12),
+	finding("TaintPodsEvicted", "warning", "evicted", `namespace="shop", key="repair"`, "_ _ 90x43", "-900x45", 2, 12),
+	finding("TaintPodsStranded", "warning", "stranded", aboutNode, "_ 30x18 stale", "_ 30x9 stale", 11, 20),
+	finding("TaintStartupStuck", "warning", "startup_stuck", aboutTaint, "_ 30x18 stale", "_ 30x9 stale", 11, 20),
+	finding("TaintDisruptionStuck", "warning", "disruption_stuck", aboutTaint, "-3330x9 stale", "0x45", 5, 10),
+	finding("TaintNodeCordonedLong", "info", "cordoned_long", aboutTaint, "-86130x9 stale", "-80000x45", 5, 10),
+	{
+		alert:   "TaintDaemonSetExcluded",
+		labels:  `severity="info", ` + aboutAgent,
+		series:  findingSeries("daemonset_excluded", aboutAgent),
+		trouble: "_ _ 3x37 stale", calm: "_ _ 3x20 stale",
+		pending: 2, firing: 32, resolved: 40,
+	}, {
+		alert:   "TaintExporterBlind",
+		labels:  `severity="warning"`,
+		series:  `taint_exporter_resource_available{resource="persistentvolumes"}`,
+		trouble: "1 1 0x19 1x23", calm: "1x45",
+		harmless: []string{`taint_exporter_resource_available{resource="leases"}`},
+		pending:  2, firing: 17, resolved: 22,
+	}, {
+		alert:   "TaintExporterDown",
+		labels:  `severity="warning"`,
+		series:  `up{}`,
+		trouble: "1 1 0x9 1x33", calm: "1x45",
+		pending: 2, firing: 7, resolved: 12,
+	}, {
+		// The target vanishes, as when the pod is deleted or the whole cluster stops writing.
+		alert:   "TaintExporterDown",
+		labels:  `severity="warning"`,
+		series:  `up{}`,
+		trouble: "1 1 stale _x9 1x33", calm: "1x45",
+		pending: 2, firing: 7, resolved: 12,
+	}, {
+		alert:   "TaintExporterStale",
+		labels:  `severity="warning"`,
+		series:  `taint_exporter_synced{}`,
+		trouble: "1 1 0x9 1x33", calm: "0 0 1x43",
+		pending: 2, firing: 7, resolved: 12,
+	}, {
+		alert:   "TaintExporterNotificationsFailing",
+		labels:  `severity="warning", alertmanager="http://am-0:9093"`,
+		series:  `taint_exporter_notifications_failed_total{alertmanager="http://am-0:9093"}`,
+		trouble: "0 0 7+7x19 140x23", calm: "0 0 7+7x5 42x37",
+		// Minute 25 is not checked: it depends on whether a range includes its start.
+		pending: 2, firing: 17, resolved: 25,
+	}}
 
 // target is a scraped replica, with the labels that a ServiceMonitor gives it.
 type target struct{ cluster, pod string }
@@ -176,7 +124,7 @@ func (l lifecycle) on(g target, values string) []inputSeries {
 	if !strings.HasPrefix(l.series, "taint_exporter_synced") {
 		series = append(series, g.scraped("taint_exporter_synced{}", "1x45"))
 	}
-	return series
+	return append(series, g.scraped("taint_exporter_state{}", "4x45"), g.scraped(`taint_exporter_source_info{source="cluster"}`, "1x45"))
 }
 
 // states checks the alert's state in the given clusters, and its absence elsewhere, at every minute.
@@ -234,19 +182,45 @@ func (l lifecycle) tests() []ruleTest {
 		test("one cluster of two", onlyInA, l.on(a1, l.trouble), l.on(b1, l.calm)),
 	}
 	switch l.alert {
-	case "TaintExporterDown", "TaintExporterStale":
+	case "TaintExporterDown", "TaintExporterStale", "TaintExporterBlind":
 		return append(tests, test("one replica is enough", neverFires, l.on(a1, l.trouble), l.on(a2, l.calm)))
 	case "TaintExporterNotificationsFailing":
 		return append(tests, test("one replica fails", onlyInA, l.on(a1, l.trouble), l.on(a2, l.calm)))
 	}
-	stale := func(g target, values string) []inputSeries {
-		return []inputSeries{g.scraped(l.series, values), g.scraped("taint_exporter_synced{}", "0x45")}
-	}
+	outOfContact := []inputSeries{a2.scraped("taint_exporter_state{}", "1x45")}
 	return append(tests,
-		test("only a stale replica sees it", neverFires, stale(a1, l.trouble), l.on(a2, l.calm), l.on(b1, l.calm)),
-		test("the other replica is stale", l.states("a"), l.on(a1, l.trouble), stale(a2, l.calm)),
+		test("the other replica is out of contact", l.states("a"), l.on(a1, l.trouble), outOfContact),
 		test("the other replica knows less", l.states("a"), l.on(a1, l.trouble), l.on(a2, l.calm)),
+		l.exporterDies("while the alert fires", l.firing, true),
+		l.exporterDies("just before the alert would fire", l.firing-1, false),
 	)
+}
+
+// exporterDies has the only replica scraped for the last time at a minute, after which nothing may change.
+func (l lifecycle) exporterDies(name string, lastMinute int, fires bool) ruleTest {
+	until := func(values string) string { return strings.Join(expanded(values)[:lastMinute+1], " ") + " stale" }
+	g := target{"a", "x"}
+	check := queryCheck{At: "59m", Expr: fmt.Sprintf(`ALERTS{alertname=%q}`, l.alert)}
+	if fires {
+		check.Want = l.states("a")[l.firing].Want
+	}
+	return ruleTest{
+		Name: "the exporter dies " + name, Interval: "1m", Queries: []queryCheck{check},
+		Series: []inputSeries{g.scraped(l.series, until(l.trouble)), g.scraped("taint_exporter_state{}", until("4x45"))},
+	}
+}
+
+// expanded writes out promtool's AxN and _xN.
+func expanded(values string) (samples []string) {
+	for word := range strings.FieldsSeq(values) {
+		value, times, _ := strings.Cut(word, "x")
+		n, _ := strconv.Atoi(times)
+		if value != "_" || n == 0 {
+			n++
+		}
+		samples = append(samples, slices.Repeat([]string{value}, n)...)
+	}
+	return samples
 }
 
 // onlyRule returns a rule file with the one alert.
@@ -296,5 +270,18 @@ func TestReplacingTheExportersPodResetsNoHold(t *testing.T) {
 	promtool(t, onlyRule(t, l.alert), ruleTest{
 		Name: "replaced at 20m", Interval: "1m", Queries: l.states("a"),
 		Series: slices.Concat(l.on(target{"a", "old"}, "_ _ 3x17 stale"), l.on(target{"a", "new"}, "_x20 3x19 stale")),
+	})
+}
+
+func TestARestartDoesNotEndBlindness(t *testing.T) {
+	t.Parallel()
+	l := lifecycles[slices.IndexFunc(lifecycles, func(l lifecycle) bool { return l.alert == "TaintExporterBlind" })]
+	old, next := target{"a", "old"}, target{"a", "new"}
+	promtool(t, onlyRule(t, l.alert), ruleTest{
+		Name: "away from 18m to 20m", Interval: "1m", Queries: l.states("a"),
+		Series: []inputSeries{
+			old.scraped(l.series, "1 1 0x15 stale"), old.scraped("taint_exporter_state{}", "4x17 stale"),
+			next.scraped(l.series, "_x20 0 0 1x23"), next.scraped("taint_exporter_state{}", "_x20 4x25"),
+		},
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
@@ -14,6 +13,7 @@ const (
 	webDown   = "TaintWorkloadDown shop web"
 	// pagesOnly leaves the alerts about workloads.
 	pagesOnly = `alerts:
+  TaintZoneDown: {enabled: false}
   TaintEvictionImminent: {enabled: false}
   TaintPodsEvicted: {enabled: false}
   TaintPodsStranded: {enabled: false}
@@ -60,7 +60,6 @@ func (w *world) taint(spec string, names ...string) {
 }
 
 func TestThePageForADeadZoneHoldsUntilAReplicaRuns(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
 	w := begin(t, pagesOnly, zones(), webOn("Deployment", "a-1", "a-2"))
 	// The node lifecycle controller taints one node at a time.
 	w.put(w.node("a-1").Unreachable(w.now))
@@ -69,7 +68,7 @@ func TestThePageForADeadZoneHoldsUntilAReplicaRuns(t *testing.T) {
 	w.wait(2 * time.Minute)
 	w.firing(losingWeb)
 	w.says(losingWeb, "The deployment shop/web is losing every replica (2 pods) to the NoExecute taint "+unreachable+", on nodes such as a-2 in zone a. "+
-		"The last one's deadline is 1970-01-01 00:06:01 UTC. Run: taint-exporter report --namespace shop")
+		"The last one's deadline is 2026-03-02 00:06:01 UTC. Run: taint-exporter report --namespace shop")
 
 	w.cordon("a-1", "a-2")
 	w.wait(2 * time.Minute)
@@ -77,13 +76,12 @@ func TestThePageForADeadZoneHoldsUntilAReplicaRuns(t *testing.T) {
 	w.wait(tick)
 	w.restart()
 	w.wait(tick)
-	w.evict(2)
-	w.wait(time.Minute)
 	w.firing(losingWeb)
-	w.wait(tick)
+	w.evict(2)
+	w.wait(time.Minute + tick)
 	w.firing(losingWeb, webDown)
-	w.says(webDown, "The deployment shop/web is down. It lost its last replica to the NoExecute taint "+unreachable+" on node a-2 in zone a, "+
-		"and since 1970-01-01 00:06:01 UTC the taint "+unreachable+" has kept its replacements Pending.")
+	w.says(webDown, "The deployment shop/web has been down since 2026-03-02 00:05:01 UTC. It lost pods to the taint "+unreachable+
+		", on nodes such as a-2 in zone a. The taint "+unreachable+" has kept its replacements Pending.")
 	w.sum(1, "taint_findings", "kind=workload_down", "severity=critical")
 
 	w.restart()
@@ -99,25 +97,49 @@ func TestThePageForADeadZoneHoldsUntilAReplicaRuns(t *testing.T) {
 	w.unbroken(webDown)
 
 	w.clear("a-1")
-	w.put(w.pod("shop/web-11").On("a-1"))
+	w.put(w.pod("shop/web-11").On("a-1").NotReady())
+	w.wait(tick)
+	// A new exporter sees only a pod that is starting.
+	w.restart()
+	w.wait(2 * time.Minute)
+	w.unbroken(webDown)
+	w.unbroken(losingWeb)
+	w.put(w.pod("shop/web-11").Ready())
+	w.wait(tick)
+	w.firing()
+}
+
+func TestASetLosesItsQuorum(t *testing.T) {
+	const lost = "TaintQuorumLost shop db"
+	member := func(i int, node string) sample.PodBuilder {
+		return running(fmt.Sprint("shop/db-", i), "StatefulSet", "db", node).Label("app", "db")
+	}
+	w := begin(t, pagesOnly, zones(), member(0, "a-1"), member(1, "a-2"), member(2, "b-1"), sample.Budget("shop/db", "app=db").MaxUnavailable("1"))
+	w.put(w.node("a-1").Unreachable(w.now))
+	w.wait(2 * time.Minute)
+	w.silent()
+	w.put(w.node("a-2").Unreachable(w.now))
+	w.wait(time.Minute + tick)
+	w.firing(lost)
+	w.says(lost, "The statefulset shop/db has had no majority since 2026-03-02 00:02:01 UTC: only 1 of its 3 pods can serve.")
+	w.clear("a-1")
 	w.wait(tick)
 	w.firing()
 }
 
 func TestThePageHoldsWhileAStatefulSetWaitsForItsPodsToGo(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
-	w := begin(t, pagesOnly, zones(), webOn("StatefulSet", "a-1", "a-1"))
+	w := begin(t, pagesOnly, zones(), webOn("StatefulSet", "a-1", "a-1"), sample.StatefulSet(2, sample.Pod("shop/web")).Established(weeksAgo))
 	w.put(w.node("a-1").Unreachable(w.now))
 	w.wait(5 * time.Minute)
 	w.put(w.pod("shop/web-1").Evicted(w.now), w.pod("shop/web-2").Evicted(w.now))
 	w.wait(20 * time.Minute)
-	w.sum(1, "taint_findings", "kind=losing_all_replicas", "severity=critical")
+	w.says(webDown, "Its owner makes no new pod until the old one is gone")
 	w.wait(tick - 2*time.Second)
 	w.deletePods("shop/web-1", "shop/web-2")
 	w.wait(2 * time.Second) // a scrape finds no pod at all
 	w.put(web("StatefulSet", 1))
 	w.wait(tick)
-	w.unbroken(losingWeb)
+	w.unbroken(webDown)
 	w.put(w.pod("shop/web-1").On("a-2"))
 	w.wait(tick)
 	w.firing()
@@ -157,7 +179,6 @@ func TestThePageHoldsWhenTheDeadNodesAreDeleted(t *testing.T) {
 }
 
 func TestThePageHoldsWhenOnlyOneReplicasLossWasPlanned(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
 	for _, planned := range []string{"a-1", "a-2"} {
 		t.Run(planned, func(t *testing.T) {
 			w := begin(t, pagesOnly, zones(), webOn("Deployment", "a-1", "a-2"))
@@ -171,59 +192,14 @@ func TestThePageHoldsWhenOnlyOneReplicasLossWasPlanned(t *testing.T) {
 			w.evict(2)
 			w.wait(tick)
 			w.restart()
-			w.wait(time.Minute)
+			w.wait(6 * time.Minute)
 			w.firing(losingWeb, webDown)
 			w.unbroken(losingWeb)
 		})
 	}
 }
 
-// The zone that dies may hold the exporter too.
-func TestAlertsHoldWhileNoExporterIsInContact(t *testing.T) {
-	t.Parallel()
-	const about = `namespace="shop", workload="web", workload_type="deployment"`
-	for alert, c := range map[string]struct{ series, value, labels string }{
-		"TaintWorkloadLosingAllReplicas": {"taint_workload_lost_timestamp_seconds{" + about + "}", "30", about + `, team="sales", severity="critical"`},
-		"TaintWorkloadDown":              {"taint_workload_down_since_timestamp_seconds{" + about + "}", "-90", about + `, team="sales", severity="critical"`},
-		"TaintClusterMostlyClosed":       {"taint_closed_nodes_ratio{}", "0.75", `severity="critical"`},
-		"TaintPodsStranded":              {`taint_node_stranded_since_timestamp_seconds{node="n1", planned="false"}`, "-900", `node="n1", zone="a", severity="warning"`},
-	} {
-		// Each cluster's first exporter is last seen at 2m, and the next has synced at 10m.
-		var series []inputSeries
-		first, next := func(v string) string { return v + "x2 stale" }, func(v string) string { return "_x10 " + v + "x70" }
-		serve := func(g target, during func(string) string, inTrouble bool) {
-			series = append(series, g.scraped("taint_exporter_synced{}", during("1")), g.scraped(`taint_namespace_info{namespace="shop", team="sales"}`, during("1")),
-				g.scraped(`taint_node_info{node="n1", zone="a"}`, during("1")))
-			if inTrouble {
-				series = append(series, g.scraped(c.series, during(c.value)))
-			}
-		}
-		for _, cluster := range []string{"still", "mended", "retired"} {
-			serve(target{cluster, "first"}, first, true)
-		}
-		serve(target{"still", "next"}, next, true)
-		serve(target{"mended", "next"}, next, false)
-		serve(target{"over", "first"}, first, false)
-		series = append(series, target{"over", "first"}.scraped(c.series, c.value+" stale"))
-
-		firing := func(at string, clusters ...string) queryCheck {
-			check := queryCheck{At: at, Expr: fmt.Sprintf("ALERTS{alertname=%q}", alert)}
-			for _, cluster := range clusters {
-				check.Want = append(check.Want, wantSample{fmt.Sprintf(`ALERTS{alertname=%q, alertstate="firing", cluster=%q, %s}`, alert, cluster, c.labels), 1})
-			}
-			return check
-		}
-		promtool(t, ruleFile(t, load(t, "labels: {namespace: {team: [team]}}").Alerts, alerts.RuleOptions{}), ruleTest{
-			Name: alert, Interval: "1m", Series: series, Queries: []queryCheck{
-				firing("3m", "still", "mended", "retired"), firing("9m", "still", "mended", "retired"),
-				firing("10m", "still", "retired"), firing("60m", "still", "retired"), firing("63m", "still"),
-			},
-		})
-	}
-}
-
 func TestAWorkloadStaysDownWhenItsDeadNodeIsDeleted(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
 	w := begin(t, pagesOnly, zones(), webOn("Deployment", "a-1"))
 	w.deleteNode("a-2")
 	w.put(w.node("a-1").Unreachable(w.now))
@@ -236,7 +212,7 @@ func TestAWorkloadStaysDownWhenItsDeadNodeIsDeleted(t *testing.T) {
 	w.deletePods("shop/web-1")
 	w.wait(2 * time.Minute)
 	w.sum(1, "taint_pending_pods", "verdict=no_matching_node")
-	w.says(webDown, "on node a-1, and since 1970-01-01 00:05:01 UTC its replacements have been Pending.")
+	w.says(webDown, "has been down since 2026-03-02 00:05:01 UTC")
 	w.put(sample.Node("a-3").InZone("a").Created(w.now).Taint(cilium + ":NoExecute"))
 	w.wait(2 * time.Minute)
 	w.unbroken(webDown)
@@ -248,14 +224,14 @@ func TestAWorkloadStaysDownWhenItsDeadNodeIsDeleted(t *testing.T) {
 }
 
 func TestATaintEvictsEveryReplicaAtOnce(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
 	for name, c := range map[string]struct {
 		replicas []string
 		before   func(*world)
+		quiet    time.Duration
 	}{
-		"two replicas": {[]string{"a-1", "a-2"}, func(*world) {}},
-		"the only one": {[]string{"a-2"}, func(*world) {}},
-		"planned":      {[]string{"a-1", "a-2"}, func(w *world) { w.cordon("a-1", "a-2") }},
+		"two replicas": {[]string{"a-1", "a-2"}, func(*world) {}, time.Minute},
+		"the only one": {[]string{"a-2"}, func(*world) {}, time.Minute},
+		"planned":      {[]string{"a-1", "a-2"}, func(w *world) { w.cordon("a-1", "a-2") }, 6 * time.Minute},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := begin(t, pagesOnly, zones(), webOn("Deployment", c.replicas...))
@@ -265,11 +241,11 @@ func TestATaintEvictsEveryReplicaAtOnce(t *testing.T) {
 				w.evict(i + 1)
 				w.deletePods(fmt.Sprint("shop/web-", i+1))
 			}
-			w.wait(time.Minute)
+			w.wait(c.quiet)
 			w.silent()
 			w.wait(tick)
 			w.firing(webDown)
-			w.says(webDown, "It lost its last replica to the NoExecute taint repair on node a-2 in zone a")
+			w.says(webDown, "It lost pods to the taint repair, on nodes such as a-2 in zone a.")
 
 			// The same taint may well have evicted the exporter.
 			w.restart()
@@ -279,52 +255,6 @@ func TestATaintEvictsEveryReplicaAtOnce(t *testing.T) {
 			w.put(w.pod("shop/web-11").On("a-1"))
 			w.wait(tick)
 			w.firing()
-		})
-	}
-}
-
-func TestAWorkloadIsNotDown(t *testing.T) {
-	t.Skip("the story has no owners, and expects another definition of down")
-	for name, story := range map[string]func(*world){
-		"while a replica runs": func(w *world) {
-			w.taint("repair:NoSchedule", "a-2")
-			w.taint("repair:NoExecute", "a-1")
-			w.evict(1)
-		},
-		"when its last replica was drained": func(w *world) {
-			w.cordon("a-2")
-			w.taint("repair:NoExecute", "a-1")
-			w.evict(1)
-			w.deletePods("shop/web-1", "shop/web-2")
-		},
-		"when it had recovered": func(w *world) {
-			w.taint("repair:NoExecute", "a-1")
-			w.evict(1)
-			w.put(w.pod("shop/web-11").On("a-2"))
-			w.wait(time.Minute)
-			w.cordon("a-2")
-			w.deletePods("shop/web-2", "shop/web-11")
-			w.put(web("Deployment", 3))
-		},
-		"when it is new": func(w *world) {
-			w.deletePods("shop/web-1", "shop/web-2")
-			w.taint("repair:NoExecute", "a-1", "a-2")
-			w.put(web("Deployment", 3))
-		},
-		"when it is new, and so is the exporter": func(w *world) {
-			w.deletePods("shop/web-1", "shop/web-2")
-			w.taint("repair:NoExecute", "a-1", "a-2")
-			w.wait(time.Minute)
-			w.put(web("Deployment", 3))
-			w.restart()
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := begin(t, pagesOnly, zones(), webOn("Deployment", "a-1", "a-2"))
-			story(w)
-			w.wait(5 * time.Minute)
-			w.sum(1, "taint_pending_pods", "verdict=blocked")
-			w.silent()
 		})
 	}
 }
@@ -347,7 +277,8 @@ func TestNodesUnderRemediationAreClosed(t *testing.T) {
 			w.wait(5 * time.Minute)
 			w.taint(key+":NoExecute", "a-1", "a-2", "b-1")
 			w.wait(5*time.Minute + tick)
-			w.firing("TaintClusterMostlyClosed")
+			w.firing("TaintClusterMostlyClosed", "TaintZoneDown a")
+			w.says("TaintZoneDown a", "Zone a has been down since 2026-03-02 00:00:01 UTC: 2 of its 2 nodes are unreachable or not ready, such as a-1. Run: taint-exporter report")
 			w.says("TaintClusterMostlyClosed", "75% of")
 			w.says("TaintClusterMostlyClosed", "is on 3 of them, such as a-1 in zone a.")
 		})

@@ -28,7 +28,9 @@ func (w *world) checkParity() {
 			want := m.alerts(name)
 			ticks += len(want)
 			before, after := w.history[max(i-1, 0)], w.history[min(i+1, last)]
-			if i == last || !reflect.DeepEqual(want, before.alerts(name)) || !reflect.DeepEqual(want, after.alerts(name)) {
+			changes := i == last || !reflect.DeepEqual(want, before.alerts(name)) || !reflect.DeepEqual(want, after.alerts(name))
+			// Of an alert that is held over a restart, the rules may have newer words.
+			if changes && !m.holds(name) {
 				test.Alerts = append(test.Alerts, alertCheck{At: at(i), Name: name, Want: want})
 			}
 		}
@@ -38,6 +40,10 @@ func (w *world) checkParity() {
 	}
 	test.Queries = []queryCheck{total}
 	promtool(w.t, ruleFile(w.t, w.config.Alerts, alerts.RuleOptions{}), test)
+}
+
+func (m moment) holds(name string) bool {
+	return slices.ContainsFunc(m.firing, func(n alerts.Notice) bool { return string(n.Labels[model.AlertNameLabel]) == name && alerts.IsHeld(n) })
 }
 
 func (m moment) alerts(name string) []wantAlert {
@@ -61,8 +67,9 @@ func (w *world) inputSeries() []inputSeries {
 	for i, m := range w.history {
 		for _, s := range m.samples {
 			labels := model.LabelSet(s.Metric).Clone()
+			// An empty label is no label, but an empty namespace keeps the target's off.
 			maps.DeleteFunc(labels, func(name model.LabelName, value model.LabelValue) bool {
-				return name == model.MetricNameLabel || value == ""
+				return name == model.MetricNameLabel || value == "" && name != "namespace"
 			})
 			series := string(s.Metric[model.MetricNameLabel]) + labels.String()
 			if values[series] == nil {

@@ -1,6 +1,7 @@
 package alerts_test
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/internal/config"
 )
+
+var promtoolName = flag.String("promtool", "promtool", "the `name` of the program that tests the rules")
 
 // ruleTest is one group of promtool's unit test format.
 type ruleTest struct {
@@ -59,7 +62,7 @@ func promtool(t *testing.T, rules string, tests ...ruleTest) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if out, err := exec.Command(tool(t, "promtool"), "test", "rules", write(t, string(text))).CombinedOutput(); err != nil {
+	if out, err := exec.Command(tool(t, *promtoolName), "test", "rules", write(t, string(text))).CombinedOutput(); err != nil {
 		t.Errorf("promtool: %v\n%.6000s", err, out)
 	}
 }

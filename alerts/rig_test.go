@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"log/slog"
 	"maps"
@@ -12,26 +11,26 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	dto "github.com/prometheus/client_model/go"
-	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// rig runs a sidecar in simulated time, between metrics that the test writes and two Alertmanagers, a and b.
+// rig runs a sidecar in simulated time, between a cluster that the test describes and two Alertmanagers, a and b.
 type rig struct {
 	*alertmanagers
+	sidecar  *Sidecar
 	registry *prometheus.Registry
 	stop     func()
 	log      bytes.Buffer
-
-	// Guarded by the Alertmanagers' lock.
-	metrics string // empty makes gathering fail
-	changed bool
-	gathers int
+	view     atomic.Pointer[state.View]
 }
 
 // alertmanagers is a transport that keeps the latest post of each alert, by host.
@@ -41,6 +40,8 @@ type alertmanagers struct {
 	answers map[string]int // by host, or by method and host
 	posts   map[string][]posted
 	held    map[string]map[model.Fingerprint]notice
+	// refusedNode makes a post that has an alert about it a bad request.
+	refusedNode model.LabelValue
 }
 
 type posted struct {
@@ -51,11 +52,33 @@ type posted struct {
 // hangs is an answer that never comes.
 const hangs = -1
 
-const (
-	healthy = "taint_exporter_synced 1\n"
-	closed  = "taint_closed_nodes_ratio 0.75\n"
-	stale   = "taint_exporter_synced 0\n"
-)
+// cluster has been watched for an hour.
+func cluster(parts ...sample.Part) state.View {
+	return clusterListedAt(time.Now().Add(-time.Hour), parts...)
+}
+
+func clusterListedAt(at time.Time, parts ...sample.Part) state.View {
+	s := state.New(state.Options{})
+	kinds.Load(s, sample.Of(parts...).All(), at)
+	return state.View{State: s, Source: state.SourceCluster, Synced: true}
+}
+
+var outOfContact = state.View{Source: state.SourceCluster}
+
+// longAgo is before the clock of a synctest bubble starts.
+var longAgo = time.Date(1999, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// leaving raises TaintDisruptionStuck.
+func leaving() sample.NodeBuilder {
+	return sample.Node("leaving").TaintSince(longAgo, "karpenter.sh/disrupted:NoSchedule")
+}
+
+// cordoned raises TaintNodeCordonedLong for each node.
+func cordoned(nodes int) sample.Cluster {
+	return sample.Replicas(nodes, "n", func(name string) sample.NodeBuilder {
+		return sample.Node(name).Cordon().TaintSince(longAgo, "node.kubernetes.io/unschedulable:NoSchedule")
+	})
+}
 
 var bothAlertmanagers = []Alertmanager{{URL: "http://me:hunter2@a/?token=hunter2"}, {URL: "http://b"}}
 
@@ -66,23 +89,23 @@ func newAlertmanagers(t *testing.T) *alertmanagers {
 	}
 }
 
-func start(t *testing.T, set *Set, metrics string, labels map[string]string) *rig {
-	return newAlertmanagers(t).start(set, metrics, SidecarOptions{Alertmanagers: bothAlertmanagers, Labels: labels})
+func start(t *testing.T, set *Set, view state.View, labels map[string]string) *rig {
+	return newAlertmanagers(t).start(set, view, SidecarOptions{Alertmanagers: bothAlertmanagers, Labels: labels})
 }
 
-func (a *alertmanagers) start(set *Set, metrics string, o SidecarOptions) *rig {
-	r := &rig{alertmanagers: a, registry: prometheus.NewRegistry(), metrics: metrics}
+func (a *alertmanagers) start(set *Set, view state.View, o SidecarOptions) *rig {
+	r := &rig{alertmanagers: a, registry: prometheus.NewRegistry()}
+	r.serve(view)
 	o.Registerer, o.Logger = r.registry, slog.New(slog.NewTextHandler(&r.log, nil))
 	s, err := NewSidecar(set, o)
 	if err != nil {
 		a.t.Fatal(err)
 	}
-	for _, sender := range s.senders {
-		sender.client.http.Transport = a
-	}
+	r.sidecar = s
+	r.connect()
 	ctx, cancel := context.WithCancel(a.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { s.Run(ctx, r) })
+	running.Go(func() { s.Run(ctx, r.current) })
 	r.stop = func() { cancel(); running.Wait() }
 	a.t.Cleanup(r.stop)
 	// Off the whole second, so that the test never acts at the same instant as the sidecar.
@@ -90,41 +113,28 @@ func (a *alertmanagers) start(set *Set, metrics string, o SidecarOptions) *rig {
 	return r
 }
 
-func (r *rig) Gather() (families []*dto.MetricFamily, _ error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.gathers++
-	r.changed = false
-	if r.metrics == "" {
-		return nil, errors.New("broken")
+// connect has the clients that the sidecar is about to use talk to the test's Alertmanagers.
+func (r *rig) connect() {
+	r.sidecar.mu.Lock()
+	defer r.sidecar.mu.Unlock()
+	for _, t := range r.sidecar.next.targets {
+		t.client.http.Transport = r.alertmanagers
 	}
-	parser := expfmt.NewTextParser(model.LegacyValidation)
-	parsed, err := parser.TextToMetricFamilies(strings.NewReader(r.metrics))
-	for _, f := range parsed {
-		for _, m := range f.GetMetric() {
-			m.Gauge = &dto.Gauge{Value: m.GetUntyped().Value}
-		}
-		families = append(families, f)
+}
+
+func (r *rig) reconfigure(set *Set, o SidecarOptions) {
+	if err := r.sidecar.Reconfigure(set, o); err != nil {
+		r.t.Fatal(err)
 	}
-	return families, err
+	r.connect()
 }
 
-func (r *rig) Unchanged() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return !r.changed
-}
+func (r *rig) serve(view state.View) { r.view.Store(&view) }
 
-func (r *rig) serve(metrics string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.metrics, r.changed = metrics, true
-}
-
-func (r *rig) gathered() int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.gathers
+func (r *rig) current() state.View {
+	view := *r.view.Load()
+	view.Now = time.Now()
+	return view
 }
 
 func (a *alertmanagers) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -159,6 +169,9 @@ func (a *alertmanagers) handle(request *http.Request) (answer int, body []byte) 
 	a.posts[host] = append(a.posts[host], posted{time.Now(), notices})
 	for _, n := range notices {
 		a.held[host][n.Labels.Fingerprint()] = n
+	}
+	if slices.ContainsFunc(notices, func(n notice) bool { return a.refusedNode != "" && n.Labels["node"] == a.refusedNode }) {
+		return http.StatusBadRequest, nil
 	}
 	return answer, nil
 }

@@ -2,17 +2,17 @@ package alerts
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/prometheus/common/model"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 // RuleOptions fit the rules to a Prometheus. The zero value gives the defaults.
@@ -25,56 +25,118 @@ type RuleOptions struct {
 	WithSidecar bool
 }
 
+// There are two groups because Mimir allows 20 rules in one.
+const (
+	clusterGroup = "taint-exporter"
+	healthGroup  = "taint-exporter-health"
+)
+
 type ruleGroup struct {
 	Name  string `yaml:"name"`
 	Rules []rule `yaml:"rules"`
 }
 
+// rule is first written with a %%placeholder%% for each setting. RuleFile fills those in, and so does the chart.
 type rule struct {
-	Alert       string            `yaml:"alert"`
+	Record      string            `yaml:"record,omitempty"`
+	Alert       string            `yaml:"alert,omitempty"`
 	Expr        string            `yaml:"expr"`
 	For         model.Duration    `yaml:"for,omitempty"`
-	Labels      map[string]string `yaml:"labels"`
-	Annotations map[string]string `yaml:"annotations"`
+	Labels      map[string]string `yaml:"labels,omitempty"`
+	Annotations map[string]string `yaml:"annotations,omitempty"`
 }
+
+type placeholders map[string]string
 
 // RuleFile returns the alerts that are on as a Prometheus rule file, which is
 // also the spec of a PrometheusRule.
 func (s *Set) RuleFile(o RuleOptions) ([]byte, error) {
-	where, err := o.scope()
+	where, err := s.scope(o)
 	if err != nil {
 		return nil, err
 	}
-	group := ruleGroup{Name: "taint-exporter"}
+	values := placeholders{
+		"job":      where.job,
+		"cluster":  where.cluster,
+		"suffix":   where.suffix(),
+		"context":  s.contextFlagTemplate(where),
+		"runbooks": s.runbookBase,
+	}
+	for _, name := range s.routingLabels {
+		values["routing"] += ", " + name
+	}
+
+	rules := map[string][]rule{}
 	for _, d := range s.definitions {
-		if !d.inRules() || (o.WithSidecar && !d.besideSidecar()) {
+		if !d.inRules() || o.WithSidecar && !d.watchesSidecar() {
 			continue
 		}
-		r := s.rule(&d, where, d.thresholdText(), removerTemplate(branches(s.removers, d.removersOf)))
-		routing := s.routing(&d, where.cluster)
-		r.Expr += d.joinPromQL(where, routing) + d.latchPromQL(where, strings.Join(routing.take, ", "))
-		group.Rules = append(group.Rules, r)
+		values["threshold"] = d.thresholdText()
+		rules[d.group()] = append(rules[d.group()], d.rule().filled(values))
+		if d.hold > 0 {
+			values["pending"] += fill(d.notHeldWhilePending(), values)
+		}
 	}
-	return encode(map[string][]ruleGroup{"groups": {group}})
+
+	groups := []ruleGroup{}
+	for _, name := range slices.Sorted(maps.Keys(rules)) {
+		recording := slice.Map(recordingRules()[name], func(r rule) rule { return r.filled(values) })
+		groups = append(groups, ruleGroup{Name: name, Rules: append(recording, rules[name]...)})
+	}
+	return encode(map[string][]ruleGroup{"groups": groups})
 }
 
-func (s *Set) rule(d *definition, where scope, threshold, remover string) rule {
-	labels := map[string]string{"severity": d.severity}
-	for _, name := range d.cause.labels() {
-		// Prometheus gives the label to the annotations, and then leaves it out of the alert's identity.
-		labels[name] = ""
+func (d *definition) group() string {
+	if d.health != nil {
+		return healthGroup
 	}
-	maps.Copy(labels, d.labels)
-	return rule{
-		Alert:       d.name,
-		Expr:        d.promQL(where, threshold),
-		For:         model.Duration(d.hold),
-		Labels:      labels,
-		Annotations: s.annotations(d, d.expand(where.cluster, remover)),
-	}
+	return clusterGroup
 }
 
 func (d *definition) thresholdText() string { return strconv.FormatFloat(d.threshold, 'f', -1, 64) }
+
+// rule sets a label to "" where only the annotations need it. Prometheus then leaves it out of the alert's identity.
+func (d *definition) rule() rule {
+	r := rule{Alert: d.name, For: model.Duration(d.hold), Labels: map[string]string{severityLabel: d.severity}}
+	mark := markTemplate
+	description := "{{ $labels.description }}"
+	if check := d.health; check == nil {
+		r.Expr = d.findingExpr()
+		r.Labels["kind"] = ""
+		r.Labels["description"] = ""
+	} else {
+		r.Expr = check.expr
+		description = check.describe("{{ $labels." + check.nameLabel + " }}")
+		if check.nameLabel != "" && len(d.onePer) == 0 {
+			r.Labels[check.nameLabel] = ""
+		}
+		if !check.hasSource {
+			mark = ""
+		}
+	}
+	maps.Copy(r.Labels, d.labels)
+	r.Annotations = d.annotations(mark, description, "%%context%%", "%%runbooks%%")
+	return r
+}
+
+func (r rule) filled(values placeholders) rule {
+	r.Record = fill(r.Record, values)
+	r.Expr = fill(r.Expr, values)
+	r.Annotations = maps.Clone(r.Annotations)
+	for name, text := range r.Annotations {
+		r.Annotations[name] = fill(text, values)
+	}
+	return r
+}
+
+// fill makes one pass, so that a value is never read as a placeholder.
+func fill(text string, values placeholders) string {
+	parts := strings.Split(text, "%%")
+	for i := 1; i < len(parts); i += 2 {
+		parts[i] = values[parts[i]]
+	}
+	return strings.Join(parts, "")
+}
 
 func encode[T any](document T) ([]byte, error) {
 	var out bytes.Buffer
@@ -84,54 +146,4 @@ func encode[T any](document T) ([]byte, error) {
 		return nil, fmt.Errorf("encoding the rules: %w", err)
 	}
 	return out.Bytes(), nil
-}
-
-func (o RuleOptions) scope() (scope, error) {
-	cluster := cmp.Or(o.ClusterLabel, clusterLabel)
-	if err := checkLabelName(cluster); err != nil {
-		return scope{}, fmt.Errorf("cluster label: %w", err)
-	}
-	if slices.Contains(takenLabels(), cluster) {
-		return scope{}, fmt.Errorf("cluster label: %q already has a meaning on the exporter's series", cluster)
-	}
-	selector := cmp.Or(o.JobSelector, `job="taint-exporter"`)
-	job, err := parseSelector(selector)
-	if err != nil {
-		return scope{}, fmt.Errorf("job selector %q: %w", selector, err)
-	}
-	return scope{job: job, cluster: cluster}, nil
-}
-
-var leadingMatcher = regexp.MustCompile(`^\s*([a-zA-Z_]\w*)\s*(=~|!~|!=|=)\s*("(?:[^"\\]|\\.)*"|'[^'"\\]*')\s*(?:,\s*|$)`)
-
-// parseSelector checks a list of PromQL matchers, in braces or not, and returns it in a standard form.
-func parseSelector(text string) (string, error) {
-	malformed := errors.New(`want label matchers with quoted values, such as job="taint-exporter"`)
-	rest := strings.TrimSpace(text)
-	if strings.HasPrefix(rest, "{") && strings.HasSuffix(rest, "}") {
-		rest = rest[1 : len(rest)-1]
-	}
-	var matchers []string
-	for rest != "" || len(matchers) == 0 {
-		m := leadingMatcher.FindStringSubmatch(rest)
-		if m == nil {
-			return "", malformed
-		}
-		label, operator, quoted := m[1], m[2], m[3]
-		value, err := strconv.Unquote(`"` + quoted[1:len(quoted)-1] + `"`)
-		if err != nil {
-			return "", malformed
-		}
-		if strings.HasSuffix(operator, "~") {
-			if _, err := regexp.Compile(value); err != nil {
-				return "", err
-			}
-		}
-		if slices.Contains(objectLabels(), label) {
-			return "", fmt.Errorf("on the exporter's series %q describes the cluster's objects, not the target, so matching on it would hide alerts", label)
-		}
-		matchers = append(matchers, label+operator+strconv.Quote(value))
-		rest = rest[len(m[0]):]
-	}
-	return strings.Join(matchers, ", "), nil
 }

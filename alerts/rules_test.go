@@ -10,7 +10,7 @@ import (
 
 func TestRuleFilePassesPromtoolsLint(t *testing.T) {
 	t.Parallel()
-	if out, err := exec.Command(tool(t, "promtool"), "check", "rules", "--lint-fatal", "rules.yaml").CombinedOutput(); err != nil {
+	if out, err := exec.Command(tool(t, *promtoolName), "check", "rules", "--lint-fatal", "rules.yaml").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
@@ -19,23 +19,26 @@ func TestRulesFollowTheirOptionsAndConfiguration(t *testing.T) {
 	t.Parallel()
 	set := load(t, `
 runbook_base: https://wiki.example.com/taints
+kube_context: admin@{cluster}
 alerts:
   TaintNodeCordonedLong: {threshold: 2m, for: 1m, severity: ticket}
 `).Alerts
 	rules := ruleFile(t, set, alerts.RuleOptions{JobSelector: `{job=~'.+/taints', env!="dev"}`, ClusterLabel: "k8s"})
 	var series []inputSeries
-	for _, target := range []string{`job="infra/taints", k8s="east"`, `job="infra/taints", k8s="west", env="dev"`, `job="taint-exporter", k8s="north"`} {
+	for _, target := range []string{`job="infra/taints", k8s="Bob's east"`, `job="infra/taints", k8s="west", env="dev"`, `job="taint-exporter", k8s="north"`} {
 		series = append(series,
-			inputSeries{`taint_exporter_synced{` + target + `}`, "1x5"},
-			inputSeries{`taint_node_taint_added_timestamp_seconds{node="n1", key="repair", class="cordon", effect="NoSchedule", ` + target + `}`, "30x5"})
+			inputSeries{`taint_finding_value{kind="cordoned_long", node="n1", key="repair", ` + target + `}`, "30x5"},
+			inputSeries{`taint_finding_cause{kind="cordoned_long", node="n1", key="repair", description="Run: it", ` + target + `}`, "0x5"})
 	}
+	// What the default rules record in the same Prometheus is not ours.
+	series = append(series, inputSeries{`taint:finding{kind="cordoned_long", node="n2", key="repair"}`, "999x5"})
 	promtool(t, rules, ruleTest{Name: "options", Interval: "1m", Series: series, Alerts: []alertCheck{
 		{At: "3m", Name: "TaintNodeCordonedLong"},
 		{At: "4m", Name: "TaintNodeCordonedLong", Want: []wantAlert{{
-			Labels: map[string]string{"severity": "ticket", "node": "n1", "key": "repair", "k8s": "east"},
+			Labels: map[string]string{"severity": "ticket", "node": "n1", "key": "repair", "k8s": "Bob's east"},
 			Annotations: map[string]string{
 				"summary":     "A node has been cordoned for a long time.",
-				"description": "Node n1 has been cordoned since 1970-01-01 00:00:30 UTC, by the taint repair, and takes no new pods. Run: taint-exporter explain node n1 --context east",
+				"description": `Run: it --context admin@'Bob'\''s east'`,
 				"runbook_url": "https://wiki.example.com/taints/TaintNodeCordonedLong",
 			},
 		}}},
@@ -51,9 +54,10 @@ func TestBadRuleOptions(t *testing.T) {
 		`"namespace" describes the cluster's objects`:          {JobSelector: `job="a", namespace="monitoring"`},
 		`cluster label: "k8s-cluster" is not a label name`:     {ClusterLabel: "k8s-cluster"},
 		`cluster label: "node" already has a meaning`:          {ClusterLabel: "node"},
+		`cluster label: "pool" already has a meaning`:          {ClusterLabel: "pool"},
 		`cluster label: "severity" is set by each alert`:       {ClusterLabel: "severity"},
 	} {
-		if _, err := alerts.NewSet(nil).RuleFile(o); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := alerts.NewSet().RuleFile(o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %s", o, err, want)
 		}
 	}
@@ -69,6 +73,8 @@ func TestExampleAlertmanagerRoutes(t *testing.T) {
 	for labels, want := range map[string]string{
 		"alertname=TaintWorkloadLosingAllReplicas severity=critical":             "pager",
 		"alertname=TaintWorkloadDown severity=critical":                          "pager",
+		"alertname=TaintZoneDown severity=critical":                              "pager",
+		"alertname=TaintQuorumLost severity=critical":                            "pager",
 		"alertname=TaintEvictionImminent severity=critical":                      "pager",
 		"alertname=TaintClusterMostlyClosed severity=critical":                   "pager",
 		"alertname=TaintWorkloadLosingAllReplicas severity=critical source=demo": "chat",

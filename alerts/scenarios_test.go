@@ -16,7 +16,7 @@ func TestPodLacksATolerationForTheOnlyNodesThatSuitIt(t *testing.T) {
 	w.wait(tick)
 	w.firing("TaintPodsBlocked ml special")
 	w.says("TaintPodsBlocked ml special", "The taint special=gpu:NoSchedule keeps 1 pod Pending in namespace ml. "+
-		"One has waited since 1970-01-01 00:00:01 UTC, for nodes such as gpu. Run: taint-exporter report --namespace ml")
+		"One has waited since 2026-03-02 00:00:01 UTC, for nodes such as gpu. Run: taint-exporter report --namespace ml")
 	w.put(w.pod("ml/training").Tolerate("special"))
 	w.wait(tick)
 	w.firing()
@@ -34,12 +34,11 @@ func TestEveryReplicaCountsDownAndTheControllerIsDown(t *testing.T) {
 	w.wait(tick)
 	w.firing("TaintEvictionImminent worker-1", losing, "TaintEvictionOverdue worker-1")
 
-	// A new exporter has only an estimate, so it watches for itself before it calls the pods overdue.
+	// A new exporter has only an estimate. It watches for itself before it calls the pods overdue, but ends no alert meanwhile.
 	w.restart()
-	w.wait(2 * time.Minute)
-	w.firing("TaintEvictionImminent worker-1", losing)
-	w.wait(tick)
-	w.firing("TaintEvictionImminent worker-1", losing, "TaintEvictionOverdue worker-1")
+	w.wait(3 * time.Minute)
+	w.unbroken("TaintEvictionOverdue worker-1")
+	w.unbroken(losing)
 	w.clear("worker-1")
 	w.wait(tick)
 	w.firing()

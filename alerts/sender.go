@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -18,39 +19,71 @@ const (
 	// lifetime is how many resends may be lost before a firing alert expires.
 	lifetime = 4
 
-	firstRetry, longestRetry = time.Second, 8 * time.Second
+	firstRetry   = time.Second
+	longestRetry = 8 * time.Second
 )
+
+// target is an Alertmanager, and how often it is told the whole state.
+type target struct {
+	client   *client
+	interval time.Duration
+}
 
 // sender keeps one Alertmanager up to date. It is handed the whole current state
 // and works out what to post, so it needs no queue, and a slow Alertmanager holds up nobody else.
 type sender struct {
-	client   *client
-	interval time.Duration
-	updates  chan []notice // holds at most the latest state
+	target
+	updates chan update // holds at most the latest
+	stop    context.CancelFunc
 	// delivered has each notice of the state as the Alertmanager last took it.
-	delivered       map[model.Fingerprint]revision
+	delivered map[model.Fingerprint]revision
+	inherited inheritance
+
 	posts, failures prometheus.Counter
-	// failed tells the sidecar that failures has grown.
-	failed *atomic.Bool
-	logger *slog.Logger
+	lastFailure     atomic.Pointer[time.Time]
+	logger          *slog.Logger
+}
+
+func newSender(t target, posts, failures prometheus.Counter, logger *slog.Logger) *sender {
+	return &sender{
+		target:    t,
+		updates:   make(chan update, 1),
+		delivered: map[model.Fingerprint]revision{},
+		posts:     posts,
+		failures:  failures,
+		logger:    logger,
+	}
+}
+
+// takeOver copies what a sender that has stopped knew of the same Alertmanager.
+func (s *sender) takeOver(old *sender) {
+	s.delivered = old.delivered
+	s.inherited = old.inherited
+	s.lastFailure.Store(old.lastFailure.Load())
+	s.client.clockAhead = old.client.clockAhead
+	old.client.http.CloseIdleConnections()
 }
 
 // offer replaces the state to be posted, without blocking. Only one goroutine may call it.
-func (s *sender) offer(notices []notice) {
+func (s *sender) offer(latest update) {
 	select {
 	case <-s.updates:
 	default:
 	}
-	s.updates <- notices
+	s.updates <- latest
+}
+
+// start needs a first offer.
+func (s *sender) start(ctx context.Context, running *sync.WaitGroup) {
+	ctx, s.stop = context.WithCancel(ctx)
+	first := <-s.updates
+	running.Go(func() { s.run(ctx, first) })
 }
 
 // run posts each change at once, and the whole state at each interval and after a failure.
-func (s *sender) run(ctx context.Context) {
-	var (
-		state   []notice
-		retry   time.Duration // zero unless the last post failed
-		reached bool
-	)
+func (s *sender) run(ctx context.Context, latest update) {
+	var retry time.Duration // zero unless the last post failed
+	reached := false
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
@@ -58,17 +91,18 @@ func (s *sender) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case state = <-s.updates:
+		case latest = <-s.updates:
 			if !reached {
 				continue // the whole state is due soon
 			}
-			err = s.send(ctx, s.changes(state))
+			changes := slices.DeleteFunc(slices.Clone(latest.notices), s.hasDelivered)
+			err = s.send(ctx, append(changes, s.inherited.settle(latest)...))
 		case <-timer.C:
 			select {
-			case state = <-s.updates:
+			case latest = <-s.updates:
 			default:
 			}
-			err = s.sendWhole(ctx, state)
+			err = s.sendWhole(ctx, latest)
 			timer.Reset(s.interval)
 		}
 
@@ -79,29 +113,28 @@ func (s *sender) run(ctx context.Context) {
 			if retry == 0 {
 				s.logger.Warn("Cannot post alerts; will keep trying", "err", err)
 			}
-			reached, retry = false, min(max(2*retry, firstRetry), longestRetry, s.interval)
+			reached = false
+			retry = min(max(2*retry, firstRetry), longestRetry, s.interval)
 			timer.Reset(retry)
 		case !reached:
 			s.logger.Info("Posting alerts")
-			reached, retry = true, 0
+			reached = true
+			retry = 0
 		}
 	}
 }
 
 func (s *sender) hasDelivered(n notice) bool { return s.delivered[n.id] == n.revision }
 
-func (s *sender) changes(state []notice) []notice {
-	return slices.DeleteFunc(slices.Clone(state), s.hasDelivered)
-}
-
-func (s *sender) sendWhole(ctx context.Context, state []notice) error {
-	delivered := make(map[model.Fingerprint]revision, len(state))
-	for _, n := range state {
+func (s *sender) sendWhole(ctx context.Context, latest update) error {
+	delivered := make(map[model.Fingerprint]revision, len(latest.notices))
+	for _, n := range latest.notices {
 		delivered[n.id] = s.delivered[n.id]
 	}
 	s.delivered = delivered
 
-	due := s.withoutOverruled(ctx, state)
+	resolutions := s.inherited.settle(latest)
+	due := append(s.dueAgain(ctx, latest), resolutions...)
 	if len(due) == 0 {
 		// An empty post shows up a wrong address or password before an incident does.
 		return s.post(ctx, []notice{})
@@ -109,39 +142,49 @@ func (s *sender) sendWhole(ctx context.Context, state []notice) error {
 	return s.send(ctx, due)
 }
 
-// withoutOverruled leaves out what a replica that has lost the cluster must not repeat, since
-// another may know better. It keeps an alert from expiring, but revives none and ends none.
-func (s *sender) withoutOverruled(ctx context.Context, state []notice) []notice {
-	active := sync.OnceValues(func() (map[model.Fingerprint]bool, error) {
-		active, err := s.client.active(ctx)
-		if err != nil {
-			s.logger.Debug("Cannot ask which alerts are still firing; resending them all", "err", err)
-		}
-		return active, err
+// dueAgain returns what to repeat. Where this replica cannot tell, another may know better, so it goes by what the
+// Alertmanager lists. That keeps an alert from expiring, even one from before a restart, but revives none and ends none.
+func (s *sender) dueAgain(ctx context.Context, latest update) []notice {
+	if latest.unsure.isEmpty() {
+		return slices.Clone(latest.notices)
+	}
+	listed, err := s.client.active(ctx, func(n notice) bool {
+		_, isOwn := s.delivered[n.id]
+		return isOwn || latest.unsure.keepsAlive(n.Labels)
 	})
-	return slices.DeleteFunc(slices.Clone(state), func(n notice) bool {
-		switch {
-		case !n.firing() && time.Since(n.EndsAt) > resolvedRetention:
-			return true
-		case !n.frozen || !s.hasDelivered(n):
-			return false
-		case !n.firing():
-			return true
+	if err != nil {
+		s.logger.Debug("Cannot ask which alerts are still firing; resending them all", "err", err)
+	}
+
+	var due []notice
+	for _, n := range latest.notices {
+		_, isListed := listed[n.id]
+		delete(listed, n.id)
+		overruled := !n.firing() || err == nil && !isListed
+		if !n.held || !s.hasDelivered(n) || !overruled {
+			due = append(due, n)
 		}
-		ids, err := active()
-		return err == nil && !ids[n.id]
-	})
+	}
+	if err == nil {
+		s.inherited = s.inherited.renewed(listed, latest.unsure)
+		for _, a := range s.inherited {
+			due = append(due, a.notice)
+		}
+	}
+	return due
 }
 
 // send may change the notices.
 func (s *sender) send(ctx context.Context, notices []notice) error {
 	for batch := range slices.Chunk(notices, batchSize) {
 		for i := range batch {
-			if batch[i].firing() {
-				batch[i].EndsAt = time.Now().Add(lifetime * s.interval)
-			}
+			s.setEnd(&batch[i])
 		}
-		if err := s.post(ctx, batch); err != nil {
+		err := s.post(ctx, batch)
+		if errors.Is(err, errBadRequest) {
+			// Alertmanager has stored the valid ones, and trying again at once would only hold up the next batch.
+			s.logger.Warn("Some alerts were refused; Alertmanager's log says why", "err", err)
+		} else if err != nil {
 			return err
 		}
 		for _, n := range batch {
@@ -151,12 +194,33 @@ func (s *sender) send(ctx context.Context, notices []notice) error {
 	return nil
 }
 
+// setEnd allows for the Alertmanager's clock. It ignores a resolution that lies in its own future, be it by a
+// fraction of a second. Each kind of end moves only in its safe direction, since a proxy may have given the time.
+func (s *sender) setEnd(n *notice) {
+	if n.firing() {
+		n.EndsAt = time.Now().Add(lifetime*s.interval + max(-s.client.clockAhead, 0))
+		return
+	}
+	n.EndsAt = n.EndsAt.Add(-max(s.client.clockAhead, 0))
+	if n.StartsAt.After(n.EndsAt) {
+		n.StartsAt = n.EndsAt
+	}
+}
+
 func (s *sender) post(ctx context.Context, batch []notice) error {
 	err := s.client.post(ctx, batch)
+	if ctx.Err() != nil {
+		return err // a reload or a shutdown is no failure
+	}
 	s.posts.Inc()
 	if err != nil {
 		s.failures.Inc()
-		s.failed.Store(true)
+		s.lastFailure.Store(new(time.Now()))
 	}
 	return err
+}
+
+func (s *sender) failedWithin(window time.Duration) bool {
+	last := s.lastFailure.Load()
+	return last != nil && time.Since(*last) < window
 }

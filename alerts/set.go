@@ -3,7 +3,6 @@ package alerts
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -25,19 +25,17 @@ const defaultRunbookBase = "http://localhost:10466/runbooks/"
 // making rules or a sidecar from it.
 type Set struct {
 	definitions []definition
-	removers    []Remover
 	runbookBase string
-	// routedBy has the names of the routing labels under "node" and "namespace".
-	routedBy map[string][]string
+	// routingLabels are in order. They do not include the zone, which findings have in any case.
+	routingLabels []string
+	kubeContext   string
 }
 
-// NewSet returns the alerts with their default settings. Descriptions name the
-// first of the removers that matches a taint's key.
-func NewSet(removers []Remover) *Set {
-	return &Set{
-		definitions: catalogue(), removers: slices.Clone(removers), runbookBase: defaultRunbookBase,
-		routedBy: map[string][]string{"node": slices.Sorted(maps.Keys(state.DefaultNodeLabels()))},
-	}
+// NewSet returns the alerts with their default settings.
+func NewSet() *Set {
+	s := &Set{definitions: catalogue(), runbookBase: defaultRunbookBase}
+	s.RouteBy(&state.Options{NodeLabels: state.DefaultNodeLabels()})
+	return s
 }
 
 // Names lists every alert, including those that are off.
@@ -101,26 +99,29 @@ func (s *Set) find(name string) (*definition, error) {
 	return &s.definitions[i], nil
 }
 
-// Thresholds returns the alerts' thresholds, on or off, for a report's findings to follow.
+// Thresholds returns the alerts' thresholds, on or off, for a report to follow.
 func (s *Set) Thresholds() *state.Thresholds {
-	of := map[string]*definition{}
+	of := map[report.Kind]*definition{}
 	for _, d := range s.definitions {
-		of[d.name] = &d
+		of[d.kind] = &d
 	}
 	return &state.Thresholds{
 		Stuck: map[taint.Class]time.Duration{
-			taint.Startup:    of["TaintStartupStuck"].window(),
-			taint.Disruption: of["TaintDisruptionStuck"].window(),
-			taint.Cordon:     of["TaintNodeCordonedLong"].window(),
+			taint.Startup:    of[report.StartupStuck].thresholdDuration(),
+			taint.Disruption: of[report.DisruptionStuck].thresholdDuration(),
+			taint.Cordon:     of[report.CordonedLong].thresholdDuration(),
 		},
-		Imminent:    of["TaintEvictionImminent"].window(),
-		LosingAll:   of["TaintWorkloadLosingAllReplicas"].window(),
-		Down:        of["TaintWorkloadDown"].window(),
-		Blocked:     of["TaintPodsBlocked"].window(),
-		Overdue:     of["TaintEvictionOverdue"].window(),
-		Evicted:     of["TaintPodsEvicted"].window(),
-		Stranded:    of["TaintPodsStranded"].window(),
-		ClosedRatio: of["TaintClusterMostlyClosed"].threshold,
+		Zone:          of[report.ZoneDown].thresholdDuration(),
+		Down:          of[report.WorkloadDown].thresholdDuration(),
+		Quorum:        of[report.QuorumLost].thresholdDuration(),
+		LosingAll:     of[report.LosingAllReplicas].thresholdDuration(),
+		Imminent:      of[report.CountingDown].thresholdDuration(),
+		Blocked:       of[report.PodsBlocked].thresholdDuration(),
+		Overdue:       of[report.EvictionOverdue].thresholdDuration(),
+		Evicted:       of[report.PodsEvicted].thresholdDuration(),
+		Stranded:      of[report.PodsStranded].thresholdDuration(),
+		ClosedRatio:   of[report.ClusterMostlyClosed].threshold,
+		ExcludedNodes: int(of[report.DaemonSetExcluded].threshold),
 	}
 }
 
@@ -138,7 +139,8 @@ func (u unit) parse(text string) (float64, error) {
 		return time.Duration(d).Seconds(), nil
 	case ratio:
 		r, err := strconv.ParseFloat(text, 64)
-		if inRange := r >= 0 && r < 1; err != nil || !inRange {
+		inRange := r >= 0 && r < 1
+		if err != nil || !inRange {
 			return 0, fmt.Errorf("want a share from 0 to below 1, such as 0.3, not %q", text)
 		}
 		return r, nil
@@ -168,12 +170,4 @@ func (s *Set) SetRunbookBase(base string) error {
 	}
 	s.runbookBase = base
 	return nil
-}
-
-func (s *Set) annotations(d *definition, description string) map[string]string {
-	return map[string]string{
-		"summary":     d.summary,
-		"description": description,
-		"runbook_url": s.runbookBase + d.name,
-	}
 }

@@ -9,23 +9,28 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/prometheus/client_golang/prometheus"
-	dto "github.com/prometheus/client_model/go"
-	"github.com/prometheus/common/model"
 
 	"github.com/taint-exporter/taint-exporter/collector"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// evaluationInterval keeps an alert within 2 s of its cause, for a few per cent of a core on the largest cluster.
-const evaluationInterval = time.Second
+const (
+	// evaluationInterval keeps an alert within 2 s of its cause, for a few per cent of a core on the largest cluster.
+	evaluationInterval = time.Second
 
-// SidecarOptions say where and how a Sidecar posts. Only Alertmanagers is required.
+	defaultTimeout        = 10 * time.Second
+	defaultResendInterval = time.Minute
+
+	postsMetric       = "taint_exporter_notifications_total"
+	failedPostsMetric = "taint_exporter_notifications_failed_total"
+)
+
+// SidecarOptions say where and how a Sidecar posts.
 type SidecarOptions struct {
-	// Alertmanagers lists every replica: each gets every alert.
+	// Alertmanagers lists every replica: each gets every alert. With none, the sidecar does nothing.
 	Alertmanagers []Alertmanager
 	// Labels are added to each alert that lacks them. Give every replica of the
 	// exporter the same ones, so that Alertmanager merges their alerts.
@@ -41,142 +46,147 @@ type SidecarOptions struct {
 
 // Sidecar evaluates the alerts itself and posts them to Alertmanager, with no Prometheus in between.
 type Sidecar struct {
+	posts, failures *prometheus.CounterVec
+	logger          *slog.Logger
+
+	mu sync.Mutex
+	// next is the configuration that Run has yet to take up, or nil.
+	next *configuration
+
+	// These belong to Run.
 	evaluator *evaluator
 	senders   []*sender
-	// own gathers the counters of posts, which one alert is about.
-	own    *prometheus.Registry
-	failed atomic.Bool // whether a post has failed since the last evaluation
-	logger *slog.Logger
+	sending   sync.WaitGroup
+}
+
+// configuration is a checked set of options.
+type configuration struct {
+	settings *settings
+	targets  []target
 }
 
 // NewSidecar checks the options, and reads the certificate and credential files that they name. It posts nothing.
 func NewSidecar(set *Set, o SidecarOptions) (*Sidecar, error) {
-	if len(o.Alertmanagers) == 0 {
-		return nil, errors.New("no Alertmanager to post to")
+	s := &Sidecar{
+		posts:     newCounter(postsMetric),
+		failures:  newCounter(failedPostsMetric),
+		logger:    cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
+		evaluator: newEvaluator(nil),
 	}
-	for _, name := range slices.Sorted(maps.Keys(o.Labels)) {
-		if err := CheckLabel(name, o.Labels[name]); err != nil {
-			return nil, err
-		}
-	}
-	evaluator, err := newEvaluator(set, o.Labels)
-	if err != nil {
+	if err := s.Reconfigure(set, o); err != nil {
 		return nil, err
 	}
-	s := &Sidecar{evaluator: evaluator, own: prometheus.NewRegistry(), logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler))}
-
-	posts := prometheus.NewCounterVec(prometheus.CounterOpts{Name: postsMetric, Help: help(postsMetric)}, []string{"alertmanager"})
-	failures := prometheus.NewCounterVec(prometheus.CounterOpts{Name: failedPostsMetric, Help: help(failedPostsMetric)}, []string{"alertmanager"})
-	for _, a := range o.Alertmanagers {
-		client, err := newClient(a, cmp.Or(max(o.Timeout, 0), 10*time.Second))
-		if err != nil {
-			return nil, err
-		}
-		s.senders = append(s.senders, &sender{
-			client:    client,
-			interval:  cmp.Or(max(o.ResendInterval, 0), time.Minute),
-			updates:   make(chan []notice, 1),
-			delivered: map[model.Fingerprint]revision{},
-			failed:    &s.failed,
-			posts:     posts.WithLabelValues(client.name),
-			failures:  failures.WithLabelValues(client.name),
-			logger:    s.logger.With("alertmanager", client.name),
-		})
-	}
-	// With one Alertmanager, word of its failures could only arrive once they were over.
-	if len(s.senders) > 1 {
-		s.own.MustRegister(failures)
-	}
 	if o.Registerer != nil {
-		if err := errors.Join(o.Registerer.Register(posts), o.Registerer.Register(failures)); err != nil {
+		if err := errors.Join(o.Registerer.Register(s.posts), o.Registerer.Register(s.failures)); err != nil {
 			return nil, fmt.Errorf("registering the counters of posts: %w", err)
 		}
 	}
 	return s, nil
 }
 
-// CheckLabel reports why a label cannot be among SidecarOptions.Labels.
-func CheckLabel(name, value string) error {
-	if err := checkLabelName(name); err != nil {
-		return err
+func newCounter(name string) *prometheus.CounterVec {
+	catalogue := collector.Catalogue()
+	m := catalogue[slices.IndexFunc(catalogue, func(m collector.Metric) bool { return m.Name == name })]
+	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: m.Name, Help: m.Help}, m.Labels)
+}
+
+// Reconfigure has the sidecar go on with other alerts and options, apart from the Registerer and the Logger.
+// What fires goes on firing, unless its alert is now off or its labels differ. On an error nothing changes.
+// The thresholds come with the view: give the state the new ones too.
+func (s *Sidecar) Reconfigure(set *Set, o SidecarOptions) error {
+	for _, name := range slices.Sorted(maps.Keys(o.Labels)) {
+		if err := CheckLabel(name, o.Labels[name]); err != nil {
+			return err
+		}
 	}
-	if value == "" || !utf8.ValidString(value) {
-		return fmt.Errorf("the label %s needs a value, in UTF-8", name)
+	next := &configuration{settings: newSettings(set, o.Labels)}
+	for _, a := range o.Alertmanagers {
+		client, err := newClient(a, cmp.Or(o.Timeout, defaultTimeout))
+		if err != nil {
+			return err
+		}
+		next.targets = append(next.targets, target{client: client, interval: cmp.Or(o.ResendInterval, defaultResendInterval)})
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.next = next
 	return nil
 }
 
-// Metrics names the metric families that Run reads from its gatherer.
-func (s *Sidecar) Metrics() []string {
-	names := []string{syncedMetric, sourceMetric}
-	for _, t := range s.evaluator.alerts {
-		if !t.aboutExporter {
-			names = append(names, t.metric, t.also, t.unless.metric, t.cause.metric, t.routing.metric)
-		}
-	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
-}
-
-// Run evaluates the exporter's metrics and posts alerts until ctx ends. Call it once.
-// While the gatherer has a method Unchanged that returns true, it gathers only when an alert falls due.
+// Run evaluates the alerts and posts them until ctx ends. Call it once.
 //
 // It resolves nothing on the way out: the incident is not over because the exporter is.
-func (s *Sidecar) Run(ctx context.Context, metrics prometheus.Gatherer) {
-	unchanged := func() bool { return false }
-	if m, ok := metrics.(interface{ Unchanged() bool }); ok {
-		unchanged = m.Unchanged
-	}
-	err := s.step(metrics, nil)
-
-	var senders sync.WaitGroup
-	defer senders.Wait()
-	for _, sender := range s.senders {
-		senders.Go(func() { sender.run(ctx) })
-	}
+func (s *Sidecar) Run(ctx context.Context, view func() state.View) {
+	defer s.sending.Wait()
 	ticker := time.NewTicker(evaluationInterval)
 	defer ticker.Stop()
 	for {
+		s.step(ctx, view)
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		if s.failed.Swap(false) || err != nil || s.evaluator.isDue(time.Now()) || !unchanged() {
-			err = s.step(metrics, err)
+	}
+}
+
+func (s *Sidecar) step(ctx context.Context, view func() state.View) {
+	s.mu.Lock()
+	next := s.next
+	s.next = nil
+	s.mu.Unlock()
+	if next != nil {
+		s.evaluator.settings = next.settings
+		s.replaceSenders(next.targets)
+	}
+	if len(s.senders) == 0 {
+		return
+	}
+
+	latest := s.evaluator.evaluate(health{View: view(), failingAlertmanagers: s.failingAlertmanagers()})
+	for _, sender := range s.senders {
+		sender.offer(latest)
+		if next != nil {
+			sender.start(ctx, &s.sending)
 		}
 	}
 }
 
-// step evaluates once. It takes and returns the gatherer's error, to log a lasting one once.
-func (s *Sidecar) step(metrics prometheus.Gatherer, previous error) error {
-	families, err := metrics.Gather()
-	if err != nil {
-		if previous == nil {
-			s.logger.Error("Cannot gather metrics; alerts stay as they are", "err", err)
-		}
-		families = unsynced()
+// replaceSenders stops every sender. The new one for an Alertmanager that stays goes on from where the old one was.
+func (s *Sidecar) replaceSenders(targets []target) {
+	previous := map[string]*sender{}
+	for _, old := range s.senders {
+		old.stop()
+		previous[old.client.name] = old
 	}
-	own, _ := s.own.Gather() // one valid CounterVec cannot fail
-	if s.evaluator.evaluate(slices.Concat(families, own), time.Now()) {
-		notices := s.evaluator.notices()
-		for _, sender := range s.senders {
-			sender.offer(notices)
+	s.sending.Wait()
+
+	s.senders = nil
+	for _, t := range targets {
+		name := t.client.name
+		next := newSender(t, s.posts.WithLabelValues(name), s.failures.WithLabelValues(name), s.logger.With("alertmanager", name))
+		if old := previous[name]; old != nil {
+			next.takeOver(old)
+			delete(previous, name)
 		}
+		s.senders = append(s.senders, next)
 	}
-	return err
+	for removed := range previous {
+		s.posts.DeleteLabelValues(removed)
+		s.failures.DeleteLabelValues(removed)
+	}
 }
 
-// unsynced stands in for a failed gather, where a missing series must not read as a problem solved.
-func unsynced() []*dto.MetricFamily {
-	return []*dto.MetricFamily{{Name: new(syncedMetric), Metric: []*dto.Metric{{}}}}
-}
-
-func help(metric string) string {
-	for _, m := range collector.Catalogue() {
-		if m.Name == metric {
-			return m.Help
+func (s *Sidecar) failingAlertmanagers() []string {
+	// With one Alertmanager, word of its failures could only arrive once they were over.
+	if len(s.senders) == 1 {
+		return nil
+	}
+	var names []string
+	for _, sender := range s.senders {
+		if sender.failedWithin(failureWindow) {
+			names = append(names, sender.client.name)
 		}
 	}
-	return ""
+	return names
 }

@@ -3,6 +3,7 @@ package alerts
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -11,10 +12,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 const (
-	mostlyClosed = "TaintClusterMostlyClosed"
+	stuck        = "TaintDisruptionStuck"
+	cordonedLong = "TaintNodeCordonedLong"
 	failing      = "TaintExporterNotificationsFailing"
 )
 
@@ -25,22 +30,22 @@ func noticesIn(posts []posted) (notices int) {
 	return notices
 }
 
-func stranded(nodes int) string {
-	var metrics strings.Builder
-	for i := range nodes {
-		fmt.Fprintf(&metrics, `taint_node_stranded_since_timestamp_seconds{node="n%d",planned="false"} 1`+"\n", i)
+func overridden(t *testing.T, name string, o Override) *Set {
+	set := NewSet()
+	if err := set.Override(name, o); err != nil {
+		t.Fatal(err)
 	}
-	return metrics.String()
+	return set
 }
 
 func TestAnAlertIsSentResentAndResolved(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := start(t, NewSet(nil), healthy, nil)
+		r := start(t, NewSet(), cluster(), nil)
 		if posts := r.take("a"); len(posts) != 1 {
 			t.Errorf("want one post at the start, got %v", posts)
 		}
-		r.serve(healthy + closed)
-		first := r.after(time.Second, "a", mostlyClosed)[0]
+		r.serve(cluster(leaving()))
+		first := r.after(time.Second, "a", stuck)[0]
 		r.take("a")
 
 		time.Sleep(10 * time.Minute)
@@ -54,15 +59,15 @@ func TestAnAlertIsSentResentAndResolved(t *testing.T) {
 			}
 		}
 
-		r.serve(healthy)
+		r.serve(cluster())
 		r.after(time.Second, "a")
 		r.after(10*time.Minute, "a")
 		if n := noticesIn(r.take("a")); n != 6 {
 			t.Errorf("the resolution was posted %d times, want at once and for five more minutes", n)
 		}
 
-		r.serve(healthy + closed)
-		if again := r.after(time.Second, "a", mostlyClosed)[0]; time.Since(again.StartsAt) > time.Second {
+		r.serve(cluster(leaving()))
+		if again := r.after(time.Second, "a", stuck)[0]; time.Since(again.StartsAt) > time.Second {
 			t.Errorf("the second incident starts at %s", again.StartsAt)
 		}
 		r.take("a")
@@ -74,22 +79,25 @@ func TestAnAlertIsSentResentAndResolved(t *testing.T) {
 }
 
 func TestStaleDataRaisesAndResolvesNothing(t *testing.T) {
-	for name, metrics := range map[string]string{
-		"the last state is still served": stale + `taint_node_next_eviction_timestamp_seconds{node="n1",planned="false"} 1` + "\n",
-		"it is withdrawn":                stale,
-		"gathering fails":                "",
+	for name, lost := range map[string]func() state.View{
+		"the last state is still served": func() state.View {
+			view := cluster(cordoned(1))
+			view.Synced = false
+			return view
+		},
+		"it is withdrawn": func() state.View { return outOfContact },
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				r := start(t, NewSet(nil), stale+closed, nil)
+				r := start(t, NewSet(), lost(), nil)
 				r.after(time.Minute, "a") // not yet synced
-				r.serve(healthy + closed)
-				r.after(time.Second, "a", mostlyClosed)
-				r.serve(metrics)
-				r.throughout(5*time.Minute, "a", mostlyClosed)
-				r.after(time.Second, "a", mostlyClosed, "TaintExporterStale")
-				r.after(time.Hour, "a", mostlyClosed, "TaintExporterStale")
-				r.serve(healthy)
+				r.serve(cluster(leaving()))
+				r.after(time.Second, "a", stuck)
+				r.serve(lost())
+				r.throughout(5*time.Minute, "a", stuck)
+				r.after(time.Second, "a", stuck, "TaintExporterStale")
+				r.after(time.Hour, "a", stuck, "TaintExporterStale")
+				r.serve(cluster())
 				r.after(time.Second, "a")
 			})
 		})
@@ -100,16 +108,16 @@ func TestAFailingAlertmanagerDelaysNoOtherAndCatchesUp(t *testing.T) {
 	for _, answer := range []int{hangs, http.StatusUnauthorized, http.StatusServiceUnavailable} {
 		t.Run(fmt.Sprint(answer), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				r := start(t, NewSet(nil), healthy, nil)
+				r := start(t, NewSet(), cluster(), nil)
 				r.answer("a", answer)
-				r.serve(healthy + closed)
-				r.after(time.Second, "b", mostlyClosed)
-				r.after(14*time.Minute, "b", mostlyClosed)
-				r.after(2*time.Minute, "b", mostlyClosed, failing)
+				r.serve(cluster(leaving()))
+				r.after(time.Second, "b", stuck)
+				r.after(14*time.Minute, "b", stuck)
+				r.after(2*time.Minute, "b", stuck, failing)
 
 				r.answer("a", http.StatusOK)
-				r.after(20*time.Second, "a", mostlyClosed, failing)
-				r.after(6*time.Minute, "b", mostlyClosed)
+				r.after(20*time.Second, "a", stuck, failing)
+				r.after(6*time.Minute, "b", stuck)
 
 				r.stop()
 				if n := strings.Count(r.log.String(), "Cannot post alerts"); n != 1 {
@@ -125,22 +133,21 @@ func TestAFailingAlertmanagerDelaysNoOtherAndCatchesUp(t *testing.T) {
 	}
 }
 
-func TestLabelsAndTheDemoMark(t *testing.T) {
+func TestLabelsTheContextAndTheDemoMark(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		set := NewSet(nil)
-		if err := set.Override("TaintExporterHeartbeat", Override{Enabled: new(true)}); err != nil {
+		set := overridden(t, "TaintExporterHeartbeat", Override{Enabled: new(true)})
+		if err := set.SetKubeContext("admin@{cluster}"); err != nil {
 			t.Fatal(err)
 		}
-		r := start(t, set, healthy+`taint_exporter_source_info{source="demo"} 1`+"\n"+
-			fmt.Sprintf(`taint_last_eviction_timestamp_seconds{namespace="shop",key="",planned="false"} %d`+"\n", time.Now().Unix()),
-			map[string]string{"cluster": "prod", "namespace": "monitoring"})
-		got := r.after(0, "a", "TaintExporterHeartbeat", "TaintPodsEvicted")
-		if description := got[1].Annotations["description"]; !strings.HasSuffix(description, " --context prod") {
+		demo := cluster(leaving())
+		demo.Source = state.SourceDemo
+		got := start(t, set, demo, map[string]string{"cluster": "my prod", "node": "none"}).after(0, "a", stuck, "TaintExporterHeartbeat")
+		if description := got[0].Annotations["description"]; !strings.HasSuffix(description, "explain node leaving --context admin@'my prod'") {
 			t.Errorf("the command names no cluster: %s", description)
 		}
 		for i, want := range []string{
-			`{alertname="TaintExporterHeartbeat", cluster="prod", namespace="monitoring", severity="none", source="demo"}`,
-			`{alertname="TaintPodsEvicted", cluster="prod", namespace="shop", severity="warning", source="demo"}`,
+			`{alertname="TaintDisruptionStuck", cluster="my prod", key="karpenter.sh/disrupted", node="leaving", severity="warning", source="demo"}`,
+			`{alertname="TaintExporterHeartbeat", cluster="my prod", node="none", severity="none", source="demo"}`,
 		} {
 			n := got[i]
 			if n.Labels.String() != want || !strings.HasPrefix(n.Annotations["summary"], "[DEMO") || !strings.HasPrefix(n.Annotations["description"], "[DEMO") {
@@ -153,7 +160,7 @@ func TestLabelsAndTheDemoMark(t *testing.T) {
 func TestALargeIncidentIsPostedInBatches(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		nodes := map[model.LabelValue]bool{}
-		for _, p := range start(t, NewSet(nil), healthy+stranded(1000), nil).take("a") {
+		for _, p := range start(t, NewSet(), cluster(cordoned(1000)), nil).take("a") {
 			if len(p.notices) > batchSize {
 				t.Errorf("one post has %d alerts", len(p.notices))
 			}
@@ -169,11 +176,11 @@ func TestALargeIncidentIsPostedInBatches(t *testing.T) {
 
 func TestAFlappingNodePostsOnlyItself(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const steady, flaps = 1666, 35
-		r := start(t, NewSet(nil), healthy+stranded(steady), nil)
+		const steady, flaps = 300, 35
+		r := start(t, NewSet(), cluster(cordoned(steady)), nil)
 		r.take("a")
 		for i := range flaps {
-			r.serve(healthy + stranded(steady+1-i%2))
+			r.serve(cluster(cordoned(steady + 1 - i%2)))
 			time.Sleep(2 * time.Second)
 		}
 		if got, want := noticesIn(r.take("a")), flaps+steady+1; got != want {
@@ -184,81 +191,137 @@ func TestAFlappingNodePostsOnlyItself(t *testing.T) {
 
 func TestAResolutionHoldsAgainstAReplicaThatLostTheCluster(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		set := NewSet(nil)
+		set := NewSet()
 		if err := set.Override("TaintExporterStale", Override{Enabled: new(false)}); err != nil {
 			t.Fatal(err)
 		}
-		cutOff := start(t, set, healthy+closed+stranded(1), nil)
+		cutOff := start(t, set, cluster(leaving(), cordoned(1)), nil)
 		time.Sleep(20 * time.Second)
-		other := cutOff.start(set, healthy+closed+stranded(1), SidecarOptions{Alertmanagers: bothAlertmanagers})
+		other := cutOff.start(set, cluster(leaving(), cordoned(1)), SidecarOptions{Alertmanagers: bothAlertmanagers})
 
 		// What the one ends just before it loses contact, the other sees come back.
-		cutOff.serve(healthy + closed)
-		other.serve(healthy + closed)
-		other.after(2*time.Second, "a", mostlyClosed)
-		cutOff.serve(stale)
+		cutOff.serve(cluster(leaving()))
+		other.serve(cluster(leaving()))
+		other.after(2*time.Second, "a", stuck)
+		cutOff.serve(outOfContact)
 		time.Sleep(2 * time.Second)
-		other.serve(healthy + stranded(1))
-		other.throughout(15*time.Minute, "a", "TaintPodsStranded")
+		other.serve(cluster(cordoned(1)))
+		other.throughout(15*time.Minute, "a", cordonedLong)
 
 		// Once it can see again, it speaks at once.
-		cutOff.serve(healthy + closed + stranded(1))
-		other.after(time.Second, "a", mostlyClosed, "TaintPodsStranded")
+		cutOff.serve(cluster(leaving(), cordoned(1)))
+		other.after(time.Second, "a", stuck, cordonedLong)
 	})
 }
 
 func TestAStaleReplicaThatMayOnlyPostResolvesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := start(t, NewSet(nil), healthy+closed, nil)
+		r := start(t, NewSet(), cluster(leaving()), nil)
 		r.answer("GET a", http.StatusForbidden)
-		r.serve(stale)
-		r.after(time.Hour, "a", mostlyClosed, "TaintExporterStale")
+		r.serve(outOfContact)
+		r.after(time.Hour, "a", stuck, "TaintExporterStale")
 	})
 }
 
 func TestAStaleReplicaDeliversWhatAnAlertmanagerHasNeverHad(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := start(t, NewSet(nil), healthy, nil)
+		r := start(t, NewSet(), cluster(), nil)
 		r.answer("a", http.StatusServiceUnavailable)
-		r.serve(healthy + closed)
-		r.after(time.Second, "b", mostlyClosed)
-		r.serve(stale)
+		r.serve(cluster(leaving()))
+		r.after(time.Second, "b", stuck)
+		r.serve(outOfContact)
 		r.after(time.Minute, "a")
 		r.answer("a", http.StatusOK)
-		r.after(10*time.Second, "a", mostlyClosed)
+		r.after(10*time.Second, "a", stuck)
 	})
 }
 
 func TestTheOnlyAlertmanagerIsNotToldOfItsPastFailures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newAlertmanagers(t).start(NewSet(nil), healthy+closed, SidecarOptions{Alertmanagers: bothAlertmanagers[:1]})
+		r := newAlertmanagers(t).start(NewSet(), cluster(leaving()), SidecarOptions{Alertmanagers: bothAlertmanagers[:1]})
 		r.answer("a", http.StatusServiceUnavailable)
 		r.after(time.Hour, "a")
 		r.answer("a", http.StatusOK)
-		r.after(10*time.Second, "a", mostlyClosed)
+		r.after(10*time.Second, "a", stuck)
 	})
 }
 
-func TestNothingIsGatheredUntilSomethingChangesOrFallsDue(t *testing.T) {
+func TestOneRefusedAlertStarvesNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		set := NewSet(nil)
-		if err := set.Override(mostlyClosed, Override{For: new(20 * time.Minute)}); err != nil {
+		const nodes = 3 * batchSize
+		a := newAlertmanagers(t)
+		a.refusedNode = "n-1"
+		r := a.start(NewSet(), cluster(cordoned(nodes)), SidecarOptions{Alertmanagers: bothAlertmanagers[1:]})
+		r.after(10*time.Minute, "b", slices.Repeat([]string{cordonedLong}, nodes)...)
+		if posts := len(r.take("b")); posts != 3*11 {
+			t.Errorf("%d posts, want three batches each minute", posts)
+		}
+		if failures := testutil.ToFloat64(r.sidecar.failures); failures != 11 {
+			t.Errorf("%v failures are counted", failures)
+		}
+	})
+}
+
+func TestANewConfigurationResolvesOnlyWhatItChanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		waiting := Override{For: new(10 * time.Minute)}
+		r := newAlertmanagers(t).start(overridden(t, cordonedLong, waiting), cluster(leaving(), cordoned(1)), SidecarOptions{})
+		r.after(time.Minute, "a")
+		r.reconfigure(overridden(t, cordonedLong, waiting), SidecarOptions{Alertmanagers: bothAlertmanagers[:1]})
+		first := r.after(time.Second, "a", stuck)[0]
+		r.after(5*time.Minute, "a", stuck)
+
+		if err := r.sidecar.Reconfigure(NewSet(), SidecarOptions{Alertmanagers: []Alertmanager{{URL: "nowhere"}}}); err == nil {
+			t.Error("a bad address was taken")
+		}
+		set := overridden(t, cordonedLong, waiting)
+		if err := set.SetRunbookBase("https://wiki.example.com"); err != nil {
 			t.Fatal(err)
 		}
-		now := float64(time.Now().Unix()) + 0.5
-		r := start(t, set, healthy+closed+fmt.Sprintf(`taint_node_next_eviction_timestamp_seconds{node="n1",planned="false"} %f
-taint_last_eviction_timestamp_seconds{namespace="shop",key="repair",planned="false"} %f
-`, now+300, now), nil)
-		const imminent, overdue, evicted = "TaintEvictionImminent", "TaintEvictionOverdue", "TaintPodsEvicted"
-		r.throughout(time.Minute, "a", evicted)
-		r.throughout(6*time.Minute, "a", imminent, evicted)
-		r.throughout(3*time.Minute, "a", imminent, overdue, evicted)
-		r.throughout(10*time.Minute-time.Second, "a", imminent, overdue)
-		r.throughout(time.Hour, "a", mostlyClosed, imminent, overdue)
-		if n := r.gathered(); n != 5 {
-			t.Errorf("gathered %d times, want at the start and for three thresholds and a hold", n)
+		r.reconfigure(set, SidecarOptions{Alertmanagers: bothAlertmanagers})
+		r.throughout(5*time.Minute-time.Second, "a", stuck)
+		for _, host := range []string{"a", "b"} {
+			n := r.after(time.Second, host, stuck, cordonedLong)[0]
+			if !n.StartsAt.Equal(first.StartsAt) || n.Annotations["runbook_url"] != "https://wiki.example.com/"+stuck {
+				t.Errorf("%s has %v", host, n)
+			}
 		}
-		r.serve(healthy)
-		r.after(time.Second, "a")
+
+		set = overridden(t, cordonedLong, Override{Enabled: new(false)})
+		if err := set.Override(stuck, Override{Severity: "page"}); err != nil {
+			t.Fatal(err)
+		}
+		r.reconfigure(set, SidecarOptions{Alertmanagers: bothAlertmanagers[:1]})
+		if n := r.after(time.Second, "a", stuck)[0]; n.Labels["severity"] != "page" {
+			t.Errorf("got %v", n)
+		}
+		if counters := testutil.CollectAndCount(r.sidecar.posts); counters != 1 {
+			t.Errorf("%d Alertmanagers are counted", counters)
+		}
+	})
+}
+
+func TestARestartedSidecarKeepsItsOwnAlertsAliveUntilItKnows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		set := overridden(t, "TaintExporterStale", Override{Enabled: new(false)})
+		in := func(name string) SidecarOptions {
+			return SidecarOptions{Alertmanagers: bothAlertmanagers[:1], Labels: map[string]string{"cluster": name}}
+		}
+		a := newAlertmanagers(t)
+		old, retired := a.start(set, cluster(leaving()), in("east")), a.start(set, cluster(cordoned(1)), in("west"))
+		a.after(time.Second, "a", stuck, cordonedLong)
+		old.stop()
+		retired.stop()
+
+		time.Sleep(2 * time.Minute)
+		next := a.start(set, outOfContact, in("east"))
+		a.after(2*time.Minute, "a", stuck)
+		a.throughout(20*time.Minute, "a", stuck)
+
+		// The new exporter cannot tell how old the taint is, so it would wait an hour.
+		next.serve(clusterListedAt(time.Now(), sample.Node("leaving").Taint("karpenter.sh/disrupted:NoSchedule")))
+		a.throughout(20*time.Minute, "a", stuck)
+		next.serve(cluster())
+		a.after(2*time.Second, "a")
 	})
 }

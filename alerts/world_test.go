@@ -2,20 +2,21 @@ package alerts_test
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/collector"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/config"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -42,10 +43,13 @@ type world struct {
 	pods   map[string]*corev1.Pod
 	first  sample.Cluster
 
-	state    *state.State
-	all      prometheus.Gatherer
-	read     prometheus.Gatherer
-	evaluate func([]*dto.MetricFamily, time.Time) []alerts.Notice
+	state *state.State
+	// source, unreadable and outOfContact go into the view.
+	source       state.SourceKind
+	unreadable   []string
+	outOfContact bool
+
+	evaluate func(state.View) []alerts.Notice
 	history  []moment
 }
 
@@ -58,7 +62,7 @@ type moment struct {
 // begin starts an exporter with the given configuration in a cluster that already holds the parts.
 func begin(t *testing.T, configuration string, parts ...sample.Part) *world {
 	t.Parallel()
-	w := &world{t: t, config: load(t, configuration), now: epoch, nodes: map[string]*corev1.Node{}, pods: map[string]*corev1.Pod{}}
+	w := &world{t: t, config: load(t, configuration), now: epoch, source: state.SourceCluster, nodes: map[string]*corev1.Node{}, pods: map[string]*corev1.Pod{}}
 	w.first = sample.Of(parts...)
 	for _, n := range w.first.Nodes {
 		w.nodes[n.Name] = n
@@ -66,12 +70,6 @@ func begin(t *testing.T, configuration string, parts ...sample.Part) *world {
 	for _, p := range w.first.Pods {
 		w.pods[p.Namespace+"/"+p.Name] = p
 	}
-	c := collector.New(w.view, 10000)
-	sidecar, err := alerts.NewSidecar(w.config.Alerts, alerts.SidecarOptions{Alertmanagers: []alerts.Alertmanager{{URL: "http://unused.invalid"}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	w.all, w.read = c, c.Only(sidecar.Metrics()...)
 	w.restart()
 	w.scrape()
 	w.now = w.now.Add(time.Second) // events fall between ticks
@@ -80,7 +78,11 @@ func begin(t *testing.T, configuration string, parts ...sample.Part) *world {
 }
 
 func (w *world) view() state.View {
-	return state.View{State: w.state, Now: w.now, Source: state.SourceCluster, Synced: true}
+	view := state.View{State: w.state, Now: w.now, Source: w.source, Synced: !w.outOfContact, Resources: map[string]state.Availability{}}
+	for _, resource := range w.unreadable {
+		view.Resources[resource] = state.Unreadable
+	}
+	return view
 }
 
 // restart replaces the exporter with one that knows only what a list tells.
@@ -89,7 +91,11 @@ func (w *world) restart() {
 	w.config.Apply(&options)
 	w.state = state.New(options)
 	kinds.Load(w.state, sample.Cluster{Nodes: slices.Collect(maps.Values(w.nodes)), Pods: slices.Collect(maps.Values(w.pods)), DaemonSets: w.first.DaemonSets, Others: w.first.Others}.All(), w.now)
-	w.evaluate = alerts.Evaluator(w.t, w.config.Alerts)
+	var firing []alerts.Notice
+	if len(w.history) > 0 {
+		firing = w.history[len(w.history)-1].firing
+	}
+	w.evaluate = alerts.Evaluator(w.config.Alerts, firing)
 }
 
 // put creates or updates nodes and pods.
@@ -153,15 +159,11 @@ func (w *world) wait(d time.Duration) {
 	}
 }
 
-func (w *world) gather(from prometheus.Gatherer) []*dto.MetricFamily {
-	families, err := from.Gather()
+func (w *world) samples() model.Vector {
+	families, err := collector.New(w.view, 10000).Gather()
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	return families
-}
-
-func (w *world) samples(families []*dto.MetricFamily) model.Vector {
 	samples, err := expfmt.ExtractSamples(&expfmt.DecodeOptions{}, families...)
 	if err != nil {
 		w.t.Fatal(err)
@@ -169,20 +171,44 @@ func (w *world) samples(families []*dto.MetricFamily) model.Vector {
 	return samples
 }
 
+var readByRules = regexp.MustCompile(`^taint_(finding_.*|exporter_(synced|state|resource_available|source_info))$`)
+
 func (w *world) scrape() {
-	// promtool's clock starts at the Unix epoch, so that is where both sides are put.
-	families := w.gather(w.read)
-	for _, f := range families {
-		if strings.HasSuffix(f.GetName(), "_timestamp_seconds") {
-			for _, m := range f.GetMetric() {
-				m.Gauge = &dto.Gauge{Value: new(m.GetGauge().GetValue() - float64(epoch.Unix()))}
-			}
+	samples := slices.DeleteFunc(w.samples(), func(s *model.Sample) bool { return !readByRules.MatchString(string(s.Metric[model.MetricNameLabel])) })
+	for _, s := range samples {
+		// promtool's clock starts at the Unix epoch.
+		if s.Metric[model.MetricNameLabel] == "taint_finding_value" && report.Kind(s.Metric["kind"]).Timing() != report.Untimed {
+			s.Value -= model.SampleValue(epoch.Unix())
 		}
 	}
-	notices := w.evaluate(families, time.Unix(0, 0).Add(w.now.Sub(epoch)))
-	firing := slices.DeleteFunc(notices, func(n alerts.Notice) bool { return !n.EndsAt.IsZero() })
-	w.history = append(w.history, moment{w.samples(families), firing})
-	w.checkFindings(firing)
+	firing := w.evaluate(w.view())
+	w.history = append(w.history, moment{samples, firing})
+	if !w.outOfContact {
+		w.checkFindings(firing)
+	}
+}
+
+// sameAlert has the kinds of findings that raise the alert of another.
+var sameAlert = map[report.Kind]report.Kind{report.PodsPartlyBlocked: report.PodsBlocked, report.EvictionOverdue: report.CountingDown}
+
+// checkFindings fails if the report's findings and the alerts disagree about which kinds are due.
+func (w *world) checkFindings(firing []alerts.Notice) {
+	findings := report.Of(w.view().Snapshot(), w.now).Findings
+	for _, name := range w.config.Alerts.Names() {
+		kind := alerts.KindOf(w.config.Alerts, name)
+		if kind == "" {
+			continue
+		}
+		due := slices.ContainsFunc(findings, func(f report.Finding) bool {
+			isDue := slices.Contains(report.Kinds, report.KindInfo{Kind: f.Kind, Severity: f.Severity})
+			return isDue && !f.Planned && (f.Kind == kind || sameAlert[f.Kind] == kind)
+		})
+		named := slice.Filter(firing, func(n alerts.Notice) bool { return string(n.Labels[model.AlertNameLabel]) == name })
+		seen := slices.ContainsFunc(named, func(n alerts.Notice) bool { return !alerts.IsHeld(n) })
+		if due && len(named) == 0 || seen && !due {
+			w.t.Errorf("at %s: %s is due: %t, but %d such alerts fire", w.now.Sub(epoch), kind, due, len(named))
+		}
+	}
 }
 
 // brief is an alert's name and the values of the labels that say what it is about.
@@ -192,6 +218,9 @@ func brief(n alerts.Notice) string {
 		if value, ok := n.Labels[name]; ok {
 			words = append(words, string(value))
 		}
+	}
+	if words[0] == "TaintZoneDown" {
+		words = append(words, string(n.Labels["zone"]))
 	}
 	return strings.Join(words, " ")
 }
@@ -271,7 +300,7 @@ func (w *world) sum(want float64, metric string, labels ...string) {
 		w.t.Fatalf("there is no metric %s", metric)
 	}
 	var got float64
-	for _, s := range w.samples(w.gather(w.all)) {
+	for _, s := range w.samples() {
 		differs := func(pair string) bool {
 			name, value, _ := strings.Cut(pair, "=")
 			return string(s.Metric[model.LabelName(name)]) != value

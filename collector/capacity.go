@@ -15,15 +15,17 @@ var capacityFamilies = []family{{
 	present: "for each resource, as `open` and under each class that has nodes with it",
 	fromReport: func(s *series, r *report.Report) {
 		// Two resources may be spelt alike once their punctuation is gone.
-		var order tally[[3]string]
+		var inOrder [][3]string
 		sums := map[[3]string]float64{}
 		for _, c := range r.Capacity {
 			name := string(c.Resource)
 			labels := [3]string{punctuation.ReplaceAllString(name, "_"), unit(name), string(c.Class)}
-			order.add(labels)
+			if _, known := sums[labels]; !known {
+				inOrder = append(inOrder, labels)
+			}
 			sums[labels] += c.Amount
 		}
-		for _, labels := range order.keys {
+		for _, labels := range inOrder {
 			s.add(sums[labels], labels[:]...)
 		}
 	},

@@ -24,8 +24,8 @@ type family struct {
 	Metric
 	present string // when it has a series, for the reference
 	cap     limit
-	// routedBy, if set, gives the labels that follow the first. The Metric has the default ones.
-	routedBy func(*state.Options) map[string][]string
+	// labelsFor is set if the labels depend on the configuration. The Metric has the default ones.
+	labelsFor func(*state.Options) []string
 	// One of these at most: a family with neither is registered by another package.
 	fromReport func(*series, *report.Report)
 	fromScrape func(*series, *scrape)
@@ -42,31 +42,30 @@ const (
 	folded
 )
 
-// subject is a section of the reference.
-type subject struct {
+// section is a part of the reference.
+type section struct {
 	title    string
 	families []family
 }
 
 // The exporter's own metrics come last, since they tell what the cap dropped.
-var subjects = []subject{
+var sections = []section{
 	{"Taints", taintFamilies},
 	{"Tolerations", tolerationFamilies},
 	{"Devices", deviceFamilies},
 	{"Pending pods", pendingFamilies},
-	{"Evictions", slices.Concat(evictionFamilies, confirmedFamilies)},
-	{"Workloads that lost their replicas", outageFamilies},
+	{"Evictions", evictionFamilies},
 	{"Stranded pods", strandedFamilies},
 	{"Capacity", capacityFamilies},
-	{"Findings", slices.Concat(findingFamilies, subjectFamilies)},
+	{"Findings", findingFamilies},
+	{"What the alerts read", conditionFamilies},
 	{"Recent events", recentFamilies},
 	{"Routing labels", routingFamilies},
-	{"Causes for alerts", causeFamilies},
-	{"The exporter", slices.Concat(healthFamilies, trustFamilies)},
+	{"The exporter", healthFamilies},
 }
 
 func families() (all []family) {
-	for _, s := range subjects {
+	for _, s := range sections {
 		all = append(all, s.families...)
 	}
 	return all

@@ -14,7 +14,10 @@ import (
 
 // served lists a family's series, each as its labels' values, by their names, and its own.
 func served(view state.View, name string) (all []string) {
-	for _, family := range story.Must(collector.New(func() state.View { return view }, 0).Only(name).Gather()) {
+	for _, family := range story.Must(collector.New(func() state.View { return view }, 0).Gather()) {
+		if family.GetName() != name {
+			continue
+		}
 		for _, m := range family.GetMetric() {
 			var words []string
 			for _, label := range m.GetLabel() {
@@ -63,13 +66,16 @@ func TestRecentChangesIncludeATaintThatCameAndWent(t *testing.T) {
 	expect(t, s.At(302).View(), "taint_changes_last_5m", "added NoExecute a 1")
 }
 
-func TestADeadlineIsConfirmedOnlyWhileSynced(t *testing.T) {
-	const confirmed = "taint_node_confirmed_eviction_timestamp_seconds"
+func TestWhatTheAlertsReadIsServedOnlyWhileSynced(t *testing.T) {
 	view := story.Begin(story.Evicting(), story.Resident().TolerateFor("a", 60)).At(0, story.Evicting("a")).View()
-	expect(t, view, confirmed, fmt.Sprint("n false ", story.Second(60).Unix()))
-	expect(t, view, "taint_exporter_state", "3")
+	view.Source = state.SourceCluster
+	expect(t, view, "taint_finding_value", fmt.Sprint("counting_down n ", story.Second(60).Unix()))
+	expect(t, view, "taint_finding_unknown", "evicted 1")
+	expect(t, view, "taint_exporter_state", "4")
 	view.Synced = false
-	expect(t, view, confirmed)
+	for _, family := range []string{"taint_finding_value", "taint_finding_cause", "taint_finding_unknown"} {
+		expect(t, view, family)
+	}
 	expect(t, view, "taint_exporter_state", "1")
 }
 

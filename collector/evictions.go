@@ -2,7 +2,6 @@ package collector
 
 import (
 	"strconv"
-	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
@@ -31,7 +30,8 @@ var evictionFamilies = []family{{
 	cap:     perPod,
 	fromReport: func(s *series, r *report.Report) {
 		for _, c := range firstOf(s, r.Countdowns) {
-			s.add(float64(max(c.Deadline().Sub(s.now), 0)/time.Millisecond)/1000, countdownValues(&c)...)
+			remaining := max(c.Deadline().Sub(s.now), 0)
+			s.add(float64(remaining.Milliseconds())/1000, countdownValues(&c)...)
 		}
 	},
 }, {
@@ -50,7 +50,7 @@ var evictionFamilies = []family{{
 		"taint_workload_last_replica_eviction_timestamp_seconds", "When the workload's last replica will be evicted.",
 		[]string{"namespace", "workload", "workload_type", "planned"},
 	},
-	present: "while all of two or more bound, live replicas of a Deployment, ReplicaSet or StatefulSet have timers",
+	present: "while all of two or more bound, live replicas of a workload have timers",
 	fromReport: func(s *series, r *report.Report) {
 		for _, l := range r.LastReplicas {
 			s.timestamp(l.Deadline, l.Workload.Namespace, l.Workload.Name, l.Workload.Type, strconv.FormatBool(l.Planned))

@@ -7,6 +7,12 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
+// The values of taint_exporter_state rise with trust, so that max finds the best replica and min the worst cluster.
+// 0 is left for an exporter that is missing.
+const notSynced = 1
+
+var syncedStates = map[state.SourceKind]int{state.SourceDemo: 2, state.SourceFile: 3, state.SourceCluster: 4}
+
 var healthFamilies = []family{{
 	Metric:  Metric{"taint_exporter_synced", "1 while the node and pod watches are synced and alive.", nil},
 	present: "always",
@@ -15,6 +21,16 @@ var healthFamilies = []family{{
 			s.add(1)
 		} else {
 			s.add(0)
+		}
+	},
+}, {
+	Metric:  Metric{"taint_exporter_state", "1 while not synced, else 2 for the demo, 3 for a file and 4 for a live cluster.", nil},
+	present: "always",
+	fromScrape: func(s *series, of *scrape) {
+		if of.Synced {
+			s.count(syncedStates[of.Source])
+		} else {
+			s.count(notSynced)
 		}
 	},
 }, {

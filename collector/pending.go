@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
-	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
@@ -18,21 +17,22 @@ func blockageValues(b *report.Blockage) []string {
 // blockages keeps under their namespaces those that can alert, and then the oldest.
 func blockages(s *series, r *report.Report) []report.Blockage {
 	type cause struct {
-		blame.Verdict
-		taint.Taint
+		verdict string
+		taint   taint.Taint
 	}
-	importance := func(a, b report.Blockage) int {
-		return cmp.Or(order.Bools(a.OldestUrgent.IsZero(), b.OldestUrgent.IsZero()), a.Oldest.Compare(b.Oldest))
-	}
-	return fold(s, r.Blockages, importance,
-		func(b report.Blockage) (report.Blockage, cause) {
-			b.Namespace = ""
-			return b, cause{b.Verdict, b.Taint}
+	return folding[report.Blockage, cause]{
+		importance: func(a, b report.Blockage) int {
+			return cmp.Or(order.Bools(a.UrgentPods == 0, b.UrgentPods == 0), a.Oldest.Compare(b.Oldest))
 		},
-		func(into *report.Blockage, b report.Blockage) {
+		blank: func(b report.Blockage) (report.Blockage, cause) {
+			b.Namespace = ""
+			return b, cause{string(b.Verdict), b.Taint}
+		},
+		merge: func(into *report.Blockage, b report.Blockage) {
 			into.Pods += b.Pods
-			into.Oldest, into.OldestUrgent = order.Earlier(into.Oldest, b.Oldest), order.Earlier(into.OldestUrgent, b.OldestUrgent)
-		})
+			into.Oldest = order.Earlier(into.Oldest, b.Oldest)
+		},
+	}.apply(s, r.Blockages)
 }
 
 var pendingFamilies = []family{{
@@ -41,10 +41,10 @@ var pendingFamilies = []family{{
 	fromReport: func(s *series, r *report.Report) {
 		var pods tally[[2]string]
 		for _, p := range r.Pending {
-			pods.add([2]string{p.Workload.Namespace, string(p.Verdict)})
+			pods.add([2]string{p.Workload.Namespace, string(p.Verdict)}, 1)
 		}
-		for _, labels := range pods.keys {
-			s.count(pods.counts[labels], labels[:]...)
+		for _, c := range pods.entries {
+			s.count(c.count, c.labels[:]...)
 		}
 	},
 }, {
@@ -67,19 +67,6 @@ var pendingFamilies = []family{{
 	},
 }, {
 	Metric: Metric{
-		"taint_oldest_freshly_blocked_timestamp_seconds", "Since when a fresh custom taint has partly blocked the pod that it has held back longest.",
-		[]string{"namespace", "key", "value", "effect", "class"},
-	},
-	present: "where there are any",
-	fromReport: func(s *series, r *report.Report) {
-		for _, b := range blockages(s, r) {
-			if t := b.Taint; b.Verdict == blame.PartlyBlocked && !t.Class.Passing() && !b.OldestUrgent.IsZero() {
-				s.timestamp(b.OldestUrgent, b.Namespace, t.Key, t.Value, string(t.Effect), string(t.Class))
-			}
-		}
-	},
-}, {
-	Metric: Metric{
 		"taint_pod_blocked_since_timestamp_seconds", "Since when the taint has blocked the pod.",
 		[]string{"namespace", "pod", "workload", "workload_type", "verdict", "key", "value", "effect", "class"},
 	},
@@ -98,10 +85,12 @@ var pendingFamilies = []family{{
 	present: "where not zero",
 	cap:     folded,
 	fromReport: func(s *series, r *report.Report) {
-		var pods tally[[2]string]
+		var pods tally[inNamespace]
 		for _, p := range r.Rejected {
-			pods.add([2]string{p.Namespace(), p.Node()})
+			pods.add(inNamespace{p.Namespace(), [2]string{p.Node()}}, 1)
 		}
-		countByNamespace(s, pods, 0, func(labels *[2]string) []string { return labels[:] })
+		for _, c := range foldNamespaces(s, &pods) {
+			s.count(c.count, c.labels.namespace, c.labels.others[0])
+		}
 	},
 }}

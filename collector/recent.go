@@ -36,13 +36,14 @@ var recentFamilies = []family{{
 
 func evictionsWithin(window time.Duration) func(*series, *report.Report) {
 	return func(s *series, r *report.Report) {
-		pods := tally[[3]string]{counts: map[[3]string]int{}}
+		var pods tally[inNamespace]
 		for _, e := range r.Snapshot.EvictionCounts {
 			if n := e.Since(s.now.Add(-window)); n > 0 {
-				labels := [3]string{e.Cause.Namespace, e.Cause.Key, strconv.FormatBool(e.Cause.Planned)}
-				pods.keys, pods.counts[labels] = append(pods.keys, labels), n
+				pods.add(inNamespace{e.Cause.Namespace, [2]string{e.Cause.Key, strconv.FormatBool(e.Cause.Planned)}}, n)
 			}
 		}
-		countByNamespace(s, pods, 0, func(labels *[3]string) []string { return labels[:] })
+		for _, c := range foldNamespaces(s, &pods) {
+			s.count(c.count, c.labels.namespace, c.labels.others[0], c.labels.others[1])
+		}
 	}
 }

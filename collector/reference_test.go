@@ -18,7 +18,7 @@ func TestGeneratedReference(t *testing.T) {
 	intro, _, _ := strings.Cut(string(page), marker)
 	var out strings.Builder
 	out.WriteString(intro + marker)
-	for _, s := range subjects {
+	for _, s := range sections {
 		fmt.Fprintf(&out, "\n## %s\n\n| Metric | Labels | Value | Present |\n|---|---|---|---|\n", s.title)
 		for _, f := range s.families {
 			labels := ""

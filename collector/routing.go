@@ -29,8 +29,8 @@ var routingFamilies = []family{{
 		"taint_node_info", "Always 1. The labels after node are those of labels.node in the configuration.",
 		append([]string{"node"}, routingNames(state.DefaultNodeLabels())...),
 	},
-	present:  "for each node that is tainted, or has a countdown or a rejected pod",
-	routedBy: func(o *state.Options) map[string][]string { return o.NodeLabels },
+	present:   "for each node that is tainted, or has a countdown or a rejected pod",
+	labelsFor: func(o *state.Options) []string { return append([]string{"node"}, routingNames(o.NodeLabels)...) },
 	fromReport: func(s *series, r *report.Report) {
 		troubled := map[string]bool{}
 		for _, d := range r.Deadlines {
@@ -47,19 +47,20 @@ var routingFamilies = []family{{
 		}
 	},
 }, {
-	Metric:   Metric{"taint_namespace_info", "Always 1. The labels after namespace are those of labels.namespace in the configuration.", []string{"namespace"}},
-	present:  "for each namespace, if any such label is configured, given access to namespaces",
-	routedBy: func(o *state.Options) map[string][]string { return o.NamespaceLabels },
+	Metric:  Metric{"taint_namespace_info", "Always 1. The labels after namespace are those of labels.namespace in the configuration.", []string{"namespace"}},
+	present: "for each namespace, if any such label is configured, given access to namespaces",
+	labelsFor: func(o *state.Options) []string {
+		return append([]string{"namespace"}, routingNames(o.NamespaceLabels)...)
+	},
 	fromReport: func(s *series, r *report.Report) {
 		if len(r.Snapshot.NamespaceLabels) == 0 {
 			return
 		}
-		table, _ := record.Namespaces.In(r.Snapshot.Objects)
+		namespaces, _ := record.Namespaces.In(r.Snapshot.Objects)
+		inOrder := slices.SortedFunc(maps.Values(namespaces), func(a, b *record.Namespace) int { return a.Compare(b.Key) })
 		add := s.routed(r.Snapshot.NamespaceLabels)
-		for _, ns := range slices.SortedFunc(maps.Values(table), func(a, b *record.Namespace) int { return a.Compare(b.Key) }) {
-			if r.Snapshot.Reports(ns.Name) {
-				add(ns.Name, ns.Labels)
-			}
+		for _, ns := range state.ReportedBy(r.Snapshot, inOrder, func(ns *record.Namespace) string { return ns.Name }) {
+			add(ns.Name, ns.Labels)
 		}
 	},
 }}

@@ -9,18 +9,20 @@ import (
 var strandedFamilies = []family{{
 	Metric: Metric{
 		"taint_stranded_pods", "Pods that will not leave an unreachable or not-ready node, DaemonSet and mirror pods aside.",
-		[]string{"node", "namespace", "reason"},
+		[]string{"namespace", "node", "reason"},
 	},
 	present: "where not zero",
 	cap:     folded,
 	fromReport: func(s *series, r *report.Report) {
-		var pods tally[[3]string]
+		var pods tally[inNamespace]
 		for _, n := range r.Strandings {
 			for _, p := range n.Pods {
-				pods.add([3]string{n.Node.Name, p.Namespace(), string(p.Reason)})
+				pods.add(inNamespace{p.Namespace(), [2]string{n.Node.Name, string(p.Reason)}}, 1)
 			}
 		}
-		countByNamespace(s, pods, 1, func(labels *[3]string) []string { return labels[:] })
+		for _, c := range foldNamespaces(s, &pods) {
+			s.count(c.count, c.labels.namespace, c.labels.others[0], c.labels.others[1])
+		}
 	},
 }, {
 	Metric:  Metric{"taint_node_stranded_since_timestamp_seconds", "Since when pods have been stranded on the node.", []string{"node", "planned"}},

@@ -52,11 +52,11 @@ var taintFamilies = []family{{
 		var all tally[[6]string] // namesakes of two API groups may agree in every label
 		for _, pool := range r.Snapshot.Pools {
 			for _, t := range slices.Concat(pool.Taints, slice.Map(pool.StartupTaints, r.Snapshot.Describe)) {
-				all.add([6]string{pool.String(), pool.Kind, t.Key, t.Value, string(t.Effect), string(t.Class)})
+				all.add([6]string{pool.String(), pool.Kind, t.Key, t.Value, string(t.Effect), string(t.Class)}, 1)
 			}
 		}
-		for _, labels := range all.keys {
-			s.add(1, labels[:]...)
+		for _, c := range all.entries {
+			s.add(1, c.labels[:]...)
 		}
 	},
 }, {

@@ -21,7 +21,8 @@ func newTextFamily(w *bufio.Writer, m Metric) *textFamily {
 	t := &textFamily{w: w, name: m.Name, header: "# HELP " + m.Name + " " + m.Help + "\n# TYPE " + m.Name + " " + kind + "\n"}
 	separator := "{"
 	for _, name := range slices.Sorted(slices.Values(m.Labels)) {
-		t.order, t.before = append(t.order, slices.Index(m.Labels, name)), append(t.before, separator+name+`="`)
+		t.order = append(t.order, slices.Index(m.Labels, name))
+		t.before = append(t.before, separator+name+`="`)
 		separator = `",`
 	}
 	return t
@@ -41,17 +42,20 @@ func escaped(value string) string {
 
 // appendValue writes a small whole number as AppendFloat would, only sooner.
 func appendValue(line []byte, value float64) []byte {
-	if whole := int64(value); float64(whole) == value && whole > 0 && whole < 1e6 {
+	whole := int64(value)
+	if float64(whole) == value && whole > 0 && whole < 1e6 {
 		return strconv.AppendInt(line, whole, 10)
 	}
 	return strconv.AppendFloat(line, value, 'g', -1, 64)
 }
 
 func (t *textFamily) add(value float64, labels []string) {
-	line := append(append(t.w.AvailableBuffer(), t.header...), t.name...)
+	line := append(t.w.AvailableBuffer(), t.header...)
+	line = append(line, t.name...)
 	t.header = ""
 	for i, label := range t.order {
-		line = append(append(line, t.before[i]...), escaped(labels[label])...)
+		line = append(line, t.before[i]...)
+		line = append(line, escaped(labels[label])...)
 	}
 	if len(t.order) > 0 {
 		line = append(line, `"}`...)

@@ -16,15 +16,17 @@ func exclusions(s *series, r *report.Report) []report.Exclusion {
 		record.Workload
 		taint.Taint
 	}
-	return fold(s, slice.Filter(r.Exclusions, func(e report.Exclusion) bool { return e.Nodes > 0 }),
-		func(a, b report.Exclusion) int {
+	onNodes := slice.Filter(r.Exclusions, func(e report.Exclusion) bool { return e.Nodes > 0 })
+	return folding[report.Exclusion, rest]{
+		importance: func(a, b report.Exclusion) int {
 			return cmp.Or(order.Bools(b.Class == taint.Custom, a.Class == taint.Custom), b.Nodes-a.Nodes)
 		},
-		func(e report.Exclusion) (report.Exclusion, rest) {
+		blank: func(e report.Exclusion) (report.Exclusion, rest) {
 			e.Taint = &taint.Taint{Effect: e.Effect, Class: e.Class}
 			return e, rest{e.DaemonSet, *e.Taint}
 		},
-		func(into *report.Exclusion, e report.Exclusion) { into.Nodes += e.Nodes })
+		merge: func(into *report.Exclusion, e report.Exclusion) { into.Nodes += e.Nodes },
+	}.apply(s, onNodes)
 }
 
 var tolerationFamilies = []family{{

@@ -15,6 +15,8 @@ type column struct {
 	label string
 	links []dashboard.DashboardLink
 	hues  []hue
+	// shown replaces the label's values.
+	shown []dashboard.ValueMapping
 	// trim is a regular expression for a prefix that is not shown.
 	trim string
 
@@ -106,6 +108,8 @@ func (c column) properties() []dashboard.DynamicConfigValue {
 			Type:    dashboard.MappingTypeRegexToText,
 			Options: dashboard.DashboardRegexMapOptions{Pattern: "^" + c.trim + "(.+)$", Result: dashboard.ValueMappingResult{Text: new("$1")}},
 		}}}})
+	case c.shown != nil:
+		set(property{Id: "mappings", Value: c.shown})
 	case c.hues != nil:
 		set(property{Id: "mappings", Value: []dashboard.ValueMapping{hueMapping(c.hues)}},
 			property{Id: "custom.cellOptions", Value: map[string]string{"type": "color-text"}})

@@ -1,14 +1,16 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
+)
 
 const (
 	podDeadline         = "taint_pod_eviction_timestamp_seconds"
 	lastReplicaDeadline = "taint_workload_last_replica_eviction_timestamp_seconds"
 	lastEviction        = "taint_last_eviction_timestamp_seconds"
-
-	lastReplicaHelp = "Workloads with two or more replicas, all of them counting down to eviction or already evicted."
-	downHelp        = "Workloads whose last replica a taint evicted, while a taint blocks the replacements."
 )
 
 func evictions() board {
@@ -33,7 +35,7 @@ func evictions() board {
 				},
 				evictedTile(inNamespace),
 				leftOutTile(podDeadline, "the countdown table"),
-				countdowns(), losingWorkloads(), countdownsByPlace(), downWorkloads(), strandedPods(),
+				downWorkloads(inNamespace), downZones(), countdowns(), losingWorkloads(), countdownsByPlace(), strandedPods(),
 			}},
 			{"History", historyPanels()},
 			{"Nodes", []panel{taintTimeline(), nodeTaints(), taintedDevices()}},
@@ -60,24 +62,21 @@ func countdowns() list {
 }
 
 func losingWorkloads() list {
-	either := fmt.Sprintf("(%s or %s)", series(lastReplicaDeadline, inNamespace), series("taint_workload_lost_timestamp_seconds", inNamespace))
+	deadline := earliest("namespace, workload", series(findingValue, ofKind(report.LosingAllReplicas), inNamespace))
 	return list{
 		title: "Workloads losing all replicas",
-		help:  lastReplicaHelp + " The time left is that of the last to go.",
+		help:  meaning(report.LosingAllReplicas) + " The time left is that of the last to go. What is planned is left out.",
 		width: half, height: shortHeight,
-		columns: []column{
-			timeLeftColumn(earliest("namespace, workload, planned", synced(either)), word{0, "None", red}),
-			namespaceColumn, workloadColumn, plannedColumn,
-		},
-		sortBy: "Time left",
+		columns: []column{timeLeftColumn(deadline, word{0, "None", red}), namespaceColumn, workloadColumn},
+		sortBy:  "Time left",
 	}
 }
 
 func countdownsByPlace() list {
-	pods := once("node", whatever("planned, key", series("taint_node_countdown_pods", onNode)))
+	pods := once("node", series(findingCause, ofKind(report.CountingDown), onNode))
 	return list{
 		title: "Countdowns by zone and pool",
-		help:  "All pods that are counting down, whatever the cap, but for those on a deleted node.",
+		help:  "All pods that are counting down, whatever the cap. What is planned is left out.",
 		width: half, height: shortHeight,
 		columns: []column{
 			countColumn("Pods", perCluster("sum", "zone, pool", placed(pods))),
@@ -88,24 +87,10 @@ func countdownsByPlace() list {
 	}
 }
 
-func downWorkloads() list {
-	since := earliest("namespace, workload, workload_type, key", series("taint_workload_down_since_timestamp_seconds", inNamespace))
-	return list{
-		title:  "Workloads that are down",
-		help:   downHelp + " The key is that of the taint that blocks them.",
-		height: shortHeight,
-		columns: []column{
-			ageColumn("Down for", since), namespaceColumn, workloadColumn, {title: "Type", label: "workload_type", width: 110}, keyColumn,
-		},
-		sortBy: "Down for", descending: true,
-	}
-}
-
 func strandedPods() list {
 	return list{
-		title: "Stranded pods by node",
-		help: "Why pods stay on a node that is unreachable or not ready. tolerates_forever: their toleration has no time limit. " +
-			"no_eviction_taint: the node has only the NoSchedule taint. stuck_terminating: the node cannot confirm their deletion.",
+		title:  "Stranded pods by node",
+		help:   "Why pods stay on a node that is unreachable or not ready." + meanings(terms.StrandReasons),
 		height: shortHeight,
 		columns: []column{
 			countColumn("Pods", placed(once("node, namespace, reason", series("taint_stranded_pods", inNamespace, onNode)))),

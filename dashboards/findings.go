@@ -7,30 +7,43 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // What needs attention is the exporter's to say: these panels only count and list its findings.
 
-const subjectFindings = "taint_subject_findings"
+const (
+	subjectFindings = "taint_subject_findings"
+	// These two have what the alerts read: nothing that is planned, and only from replicas that are synced.
+	findingValue = "taint_finding_value"
+	findingCause = "taint_finding_cause"
+)
+
+func ofKind(kinds ...report.Kind) string {
+	if len(kinds) == 1 {
+		return fmt.Sprintf("kind=%q", kinds[0])
+	}
+	names := slice.Map(kinds, func(k report.Kind) string { return string(k) })
+	return fmt.Sprintf("kind=~%q", strings.Join(names, "|"))
+}
+
+func meaning(kind report.Kind) string { return terms.FindingKinds.Of(kind).Meaning }
 
 // findingTile counts some kinds of findings, in the colour of the first kind's severity.
 // Given matchers, it reads the same findings by their subjects.
 func findingTile(title, help string, kinds []report.Kind, matchers ...string) tile {
-	metric, operator, colour := "taint_findings", "=", orange
+	metric := "taint_findings"
 	if matchers != nil {
 		metric = subjectFindings
 	}
-	if len(kinds) > 1 {
-		operator = "=~"
-	}
+	colour := orange
 	if slices.Contains(report.Kinds, report.KindInfo{Kind: kinds[0], Severity: report.Critical}) {
 		colour = red
 	}
-	names := strings.Join(slice.Map(kinds, func(k report.Kind) string { return string(k) }), "|")
 	return tile{
 		title: title,
 		help:  help + " What is planned or accepted is left out.",
-		expr:  total(series(metric, append([]string{fmt.Sprintf("kind%s%q", operator, names)}, matchers...)...)),
+		expr:  total(series(metric, append([]string{ofKind(kinds...)}, matchers...)...)),
 		steps: anyIs(colour),
 	}
 }
@@ -45,7 +58,7 @@ func severityTile(title string, severity report.Severity, colour string) tile {
 }
 
 func losingTile(matchers ...string) tile {
-	return findingTile("Losing all pods", lastReplicaHelp, []report.Kind{report.LosingAllReplicas}, matchers...)
+	return findingTile("Losing all pods", meaning(report.LosingAllReplicas), []report.Kind{report.LosingAllReplicas}, matchers...)
 }
 
 func rejectedTile(matchers ...string) tile {
@@ -72,12 +85,13 @@ func findingList(title, help, severity string) list {
 const stuckHelp = "Blocking startup and disruption taints, and cordons, that are older than their configured thresholds."
 
 func stuckTaints() list {
-	since := earliest("node, key, effect", series("taint_node_stuck_since_timestamp_seconds"))
+	due := fmt.Sprintf(`label_replace(%s, "node", "$1", "subject", "node/(.+)")`, series(subjectFindings, `subject=~"node/.+"`))
+	since := earliest("node, key, zone, pool", fmt.Sprintf("%s and on (cluster, kind, node, key) %s", series(findingValue, `key!=""`), due))
 	return list{
 		title:   "Nodes with a stuck taint",
 		help:    stuckHelp + " Run taint-exporter explain node NAME to see who should remove one." + shortKeysHelp,
 		height:  shortHeight,
-		columns: []column{ageColumn("Age", placed(since)), nodeColumn, keyColumn.short(260), strictEffectColumn, zoneColumn, poolColumn},
+		columns: []column{ageColumn("Age", since), nodeColumn, keyColumn.short(260), zoneColumn, poolColumn},
 		sortBy:  "Age", descending: true,
 	}
 }

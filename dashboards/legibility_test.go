@@ -77,7 +77,7 @@ func TestTitlesAreNotCut(t *testing.T) {
 
 func TestEveryVerdictAndClassHasAColour(t *testing.T) {
 	check := func(hues []hue, name string) {
-		if !slices.ContainsFunc(hues, func(h hue) bool { return h.series == name }) {
+		if !slices.ContainsFunc(hues, func(h hue) bool { return h.series == name && h.colour != "" }) {
 			t.Errorf("%s has none", name)
 		}
 	}

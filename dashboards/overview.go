@@ -15,7 +15,7 @@ func overview() board {
 		help:  "Is a taint causing trouble now?",
 		sections: []section{
 			{panels: overviewTiles()},
-			{"Needs attention", []panel{attention, blockingTaints(), stuckTaints()}},
+			{"Needs attention", []panel{attention, downWorkloads(), downZones(), blockingTaints(), stuckTaints()}},
 			{"Worth a look", []panel{
 				findingList("Other findings", "What has not reached its threshold yet, long cordons and risky tolerations.", `severity="info"`),
 			}},
@@ -32,7 +32,7 @@ func overviewTiles() []panel {
 		exporterTile(),
 		severityTile("Critical", report.Critical, red),
 		severityTile("Warnings", report.Warning, orange),
-		count("Workloads down", downHelp, report.WorkloadDown).opening(evictionsPage),
+		count("Workloads down", meaning(report.WorkloadDown), report.WorkloadDown).opening(evictionsPage),
 		losingTile().opening(evictionsPage),
 		nextEvictionTile().opening(evictionsPage),
 

@@ -1,13 +1,15 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
+)
 
 const blockedSince = "taint_pod_blocked_since_timestamp_seconds"
 
 func scheduling() board {
-	verdict := func(title, name, colour, help string) tile {
-		return tile{title: title, help: help, expr: total(series("taint_pending_pods", inNamespace, fmt.Sprintf("verdict=%q", name))), steps: anyIs(colour)}
-	}
 	return board{
 		page:  schedulingPage,
 		title: "Scheduling",
@@ -19,16 +21,26 @@ func scheduling() board {
 		sections: []section{
 			{panels: append([]panel{
 				exporterTile(),
-				verdict("Blocked", "blocked", orange, "Pending pods that a taint keeps off every node that suits them."),
-				verdict("Partly blocked", "partly_blocked", orange, "Pending pods that no open node can take, while a tainted one could."),
+				verdictTile(blame.Blocked, orange),
+				verdictTile(blame.PartlyBlocked, orange),
 				rejectedTile(inNamespace),
-				verdict("Undetermined", "undetermined", blue, "Pending pods that the scheduler refused though no check says why, or for which something could not be read."),
+				verdictTile(blame.Undetermined, blue),
 				leftOutTile(blockedSince, "the tables of blocked workloads and pods"),
 			}, pendingPanels()...)},
 			{"Who is blocked", blockedPanels()},
 			{"Who tolerates", append(tolerationPanels(), toleratingClaims())},
 			{"DaemonSets and pools", []panel{daemonSetGaps(), poolTaints()}},
 		},
+	}
+}
+
+func verdictTile(verdict blame.Verdict, colour string) tile {
+	term := terms.Verdicts.Of(verdict)
+	return tile{
+		title: term.Label,
+		help:  "Pending pods with this verdict. " + term.Meaning,
+		expr:  total(series("taint_pending_pods", inNamespace, fmt.Sprintf("verdict=%q", verdict))),
+		steps: anyIs(colour),
 	}
 }
 

@@ -4,6 +4,9 @@ import (
 	"strconv"
 
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // Grafana's names for units.
@@ -72,18 +75,23 @@ func mappings(words ...word) []dashboard.ValueMapping {
 type hue struct{ series, colour string }
 
 var (
-	classHues = []hue{
-		{"condition", red}, {"disruption", orange}, {"cordon", yellow}, {"startup", purple},
-		{"dedicated", blue}, {"custom", grey}, {"open", green},
-	}
-	verdictHues = []hue{
-		{"blocked", red}, {"partly_blocked", orange}, {"no_matching_node", purple}, {"no_room", blue},
-		{"unmet_volume", yellow}, {"unmet_spread", "dark-purple"}, {"unmet_pod_affinity", "super-light-purple"},
-		{"unmet_host_port", "dark-blue"}, {"unmet_device", "super-light-blue"},
-		{"undetermined", grey}, {"preempting", "super-light-green"}, {"fits", green},
-	}
-	severityHues = []hue{{"critical", red}, {"warning", orange}, {"info", blue}}
+	classHues    = huesOf(terms.Classes)
+	verdictHues  = huesOf(terms.Verdicts)
+	severityHues = huesOf(terms.Severities)
 )
+
+func huesOf[K ~string](table terms.Table[K]) []hue {
+	return slice.Map(table, func(term terms.Term[K]) hue { return hue{string(term.Name), term.Hue} })
+}
+
+// labelsOf has a table show each value's label in place of its name.
+func labelsOf[K ~string](table terms.Table[K]) []dashboard.ValueMapping {
+	options := map[string]dashboard.ValueMappingResult{}
+	for _, term := range table {
+		options[string(term.Name)] = dashboard.ValueMappingResult{Text: &term.Label}
+	}
+	return []dashboard.ValueMapping{{ValueMap: &dashboard.ValueMap{Type: dashboard.MappingTypeValueToText, Options: options}}}
+}
 
 func hueMapping(hues []hue) dashboard.ValueMapping {
 	options := map[string]dashboard.ValueMappingResult{}

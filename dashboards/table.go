@@ -2,13 +2,14 @@ package main
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
 	"github.com/grafana/grafana-foundation-sdk/go/table"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 const nothingToList = "Nothing to list"
@@ -68,7 +69,8 @@ func (l list) builder() cog.Builder[dashboard.Panel] {
 		ask(l.rows)
 		fields.Exclude["Value"] = true
 	}
-	several := len(slices.DeleteFunc(slices.Clone(l.columns), func(c column) bool { return c.expr == "" })) > 1
+	numbers := slice.Filter(l.columns, func(c column) bool { return c.expr != "" })
+	several := len(numbers) > 1
 	groups := groupBy{map[string]grouping{}}
 	for i, c := range append([]column{clusterColumn}, l.columns...) {
 		// Besides labels, these are Grafana's names for the value of one query among several, and of a lone one.
@@ -84,7 +86,8 @@ func (l list) builder() cog.Builder[dashboard.Panel] {
 			ask(c.expr)
 			field = "Value"
 		}
-		fields.Index[field], fields.Rename[field] = i, c.title
+		fields.Index[field] = i
+		fields.Rename[field] = c.title
 		b.OverrideByName(c.title, c.properties())
 	}
 	if several {

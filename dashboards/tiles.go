@@ -1,6 +1,10 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+)
 
 // The tiles here appear on more than one dashboard.
 
@@ -25,10 +29,10 @@ func exporterTile() tile {
 func nextEvictionTile(matchers ...string) tile {
 	// Zero would mean now.
 	none := word{-1, "None", green}
-	deadline := fmt.Sprintf("min(%s)", series("taint_node_confirmed_eviction_timestamp_seconds", matchers...))
+	deadline := fmt.Sprintf("min(%s)", series(findingValue, append([]string{ofKind(report.CountingDown)}, matchers...)...))
 	return tile{
 		title: "Next eviction",
-		help:  "Time until a NoExecute taint evicts the next pod, planned or not. Due: a deadline has passed and the deletion has not begun.",
+		help:  "Time until a NoExecute taint evicts the next pod. What is planned is left out. Due: a deadline has passed and the deletion has not begun.",
 		expr:  fmt.Sprintf("%s or %s - 1", timeLeft(deadline), allClear()),
 		unit:  unitCountdown,
 		steps: urgency(),

@@ -79,7 +79,7 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 		versioncollector.NewCollector("taint_exporter"),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	)
-	runSidecar, err := f.sidecar.prepare(source.config, registry, env.logger)
+	sidecar, err := f.sidecar.prepare(source.config, registry, env.logger)
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 		}()
 	}
 	metrics := collector.New(view, f.maxPodSeries)
-	go runSidecar(ctx, metrics)
+	go sidecar.Run(ctx, view)
 	return exporter.Serve(ctx, exporter.Options{
 		View: view, Gatherers: []prometheus.Gatherer{metrics, registry},
 		Web: f.web, DisableStatus: f.disableStatus, ExposeStatus: f.exposeStatus, Logger: env.logger,

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"log/slog"
 	"maps"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
-	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/config"
 )
 
@@ -24,8 +22,8 @@ func addSidecarFlags(cmd *cobra.Command) *sidecarFlags {
 	return &f
 }
 
-// prepare checks the sidecar's settings before anything starts, and returns what runs it.
-func (f *sidecarFlags) prepare(c *config.Config, registerer prometheus.Registerer, logger *slog.Logger) (func(context.Context, *collector.Collector), error) {
+// prepare checks the sidecar's settings before anything starts.
+func (f *sidecarFlags) prepare(c *config.Config, registerer prometheus.Registerer, logger *slog.Logger) (*alerts.Sidecar, error) {
 	o := c.Sidecar
 	o.Registerer, o.Logger = registerer, logger
 	for i, url := range f.urls {
@@ -38,23 +36,14 @@ func (f *sidecarFlags) prepare(c *config.Config, registerer prometheus.Registere
 	if err != nil {
 		return nil, err
 	}
-	if len(o.Alertmanagers) == 0 {
-		if len(labels) > 0 {
-			return nil, usagef("--alertmanager.label needs --alertmanager.url")
-		}
-		return func(context.Context, *collector.Collector) {}, nil
+	if len(o.Alertmanagers) == 0 && len(labels) > 0 {
+		return nil, usagef("--alertmanager.label needs --alertmanager.url")
 	}
 	o.Labels = map[string]string{}
 	maps.Copy(o.Labels, c.Sidecar.Labels)
 	maps.Copy(o.Labels, labels)
 
-	sidecar, err := alerts.NewSidecar(c.Alerts, o)
-	if err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context, metrics *collector.Collector) {
-		sidecar.Run(ctx, metrics.Only(sidecar.Metrics()...))
-	}, nil
+	return alerts.NewSidecar(c.Alerts, o)
 }
 
 // parseLabels reads the values of a repeatable NAME=VALUE flag.

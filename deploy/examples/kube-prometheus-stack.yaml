@@ -24,7 +24,7 @@ alertmanager:
           group_interval: 5m
           repeat_interval: 12h
           routes:
-            # The sidecar gives this label to alerts from --demo and --from-file. They must page nobody.
+            # Alerts from --demo and --from-file have this label. They must page nobody.
             - matchers: ['source=~"demo|file"']
               receiver: chat
             - matchers: ['alertname="TaintExporterHeartbeat"']
@@ -32,8 +32,8 @@ alertmanager:
               group_wait: 0s
               group_interval: 1m
               repeat_interval: 1m
-            # A countdown and the outage that follows it are one page, which resolves when the workloads run again.
-            - matchers: ['alertname=~"TaintWorkloadLosingAllReplicas|TaintWorkloadDown"', 'severity="critical"']
+            # A lost zone, a countdown and the outages that follow are one incident, which resolves when all of it is over.
+            - matchers: ['alertname=~"TaintZoneDown|TaintWorkloadDown|TaintQuorumLost|TaintWorkloadLosingAllReplicas"', 'severity="critical"']
               receiver: pager
               group_by: [cluster, source]
               # A countdown leaves 4 minutes at most, which the usual waits would use up.
@@ -41,10 +41,11 @@ alertmanager:
               group_interval: 1m
             - matchers: ['severity="critical"']
               receiver: pager
-            # A lost zone is one notification that names it, however many nodes it has. They are tainted one by one.
+            # Nodes that fail together are one notification for their zone. They are tainted one by one.
             - matchers: ['alertname=~"TaintEvictionImminent|TaintEvictionOverdue|TaintPodsStranded"']
               group_by: [cluster, zone, source]
               group_wait: 20s
+              group_interval: 1m
             - matchers: ['severity="info"']
               receiver: tickets
               repeat_interval: 2d
@@ -62,8 +63,11 @@ alertmanager:
         equal: [namespace]
       - target_matchers: ['alertname="InfoInhibitor"']
       # The rules of alerts/alertmanager.example.yaml:
+      - source_matchers: ['alertname="TaintZoneDown"']
+        target_matchers: ['alertname=~"TaintEvictionImminent|TaintEvictionOverdue|TaintPodsStranded"']
+        equal: [cluster, source, zone]
       - source_matchers: ['alertname="TaintWorkloadDown"']
-        target_matchers: ['alertname="TaintWorkloadLosingAllReplicas"']
+        target_matchers: ['alertname=~"TaintWorkloadLosingAllReplicas|TaintQuorumLost"']
         equal: [cluster, source, namespace, workload, workload_type]
       - source_matchers: ['alertname="TaintEvictionOverdue"']
         target_matchers: ['alertname="TaintEvictionImminent"']

@@ -20,7 +20,8 @@ type acceptance struct {
 func (d *document) accept(entries []acceptance) (accepted []state.Acceptance) {
 	kinds := slice.Map(report.AllKinds(), func(k report.KindInfo) string { return string(k.Kind) })
 	for i, a := range entries {
-		switch path := index("accept", i); {
+		path := index("accept", i)
+		switch {
 		case a.Kind == "":
 			d.fail(path, "kind is missing; want one of %s", strings.Join(kinds, ", "))
 		case !slices.Contains(kinds, a.Kind):

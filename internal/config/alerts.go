@@ -9,20 +9,19 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
-	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
-func (d *document) alerts(f file, catalogue *taint.Catalogue) *alerts.Set {
-	var removers []alerts.Remover
-	for _, r := range catalogue.Rules() {
-		removers = append(removers, alerts.Remover{Key: r.Key, Prefix: r.Prefix, Suffix: r.Suffix, Class: string(r.Class), Name: r.RemovedBy})
+func (d *document) alerts(f file) *alerts.Set {
+	set := alerts.NewSet()
+	if f.KubeContext != "" {
+		d.check("kube_context", set.SetKubeContext(f.KubeContext))
 	}
-	set := alerts.NewSet(removers)
 	if f.RunbookBase != "" {
 		d.check("runbook_base", set.SetRunbookBase(f.RunbookBase))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Alerts)) {
-		a, path := f.Alerts[name], join("alerts", name)
+		a := f.Alerts[name]
+		path := join("alerts", name)
 		if !slices.Contains(set.Names(), name) {
 			d.failAt(d.lines[path], "alerts", "%s", unknown("alert", name, set.Names()))
 			continue

@@ -34,8 +34,10 @@ type Config struct {
 
 // Apply sets the options that the file decides. The thresholds are the alerts', so that a report agrees with them.
 func (c *Config) Apply(o *state.Options) {
-	o.Catalogue, o.Thresholds, o.Accept = c.Catalogue, c.Alerts.Thresholds(), c.accept
-	o.NodeLabels, o.NamespaceLabels = c.labels.Node, c.labels.Namespace
+	o.Catalogue = c.Catalogue
+	o.Thresholds = c.Alerts.Thresholds()
+	o.Accept = c.accept
+	c.labels.apply(o)
 }
 
 // file is the YAML as it is written.
@@ -45,6 +47,7 @@ type file struct {
 	Labels       labels           `yaml:"labels"`
 	Accept       []acceptance     `yaml:"accept"`
 	RunbookBase  string           `yaml:"runbook_base"`
+	KubeContext  string           `yaml:"kube_context"`
 	Alertmanager alertmanager     `yaml:"alertmanager"`
 }
 
@@ -87,13 +90,15 @@ func Load(path string) (*Config, error) {
 func Parse(path string, text []byte) (*Config, error) {
 	d := &document{name: path, lines: map[string]int{}}
 	var f file
-	if d.decode(text, &f); d.err() != nil {
+	d.decode(text, &f)
+	if d.err() != nil {
 		return nil, d.err()
 	}
 
 	c := &Config{Text: string(text), Catalogue: d.catalogue(f.Taints), HTTPClient: f.Alertmanager.HTTPConfig}
-	c.Alerts = d.alerts(f, c.Catalogue)
-	c.labels, c.accept = d.labels(f.Labels, c.Alerts), d.accept(f.Accept)
+	c.Alerts = d.alerts(f)
+	c.labels = d.labels(f.Labels, c.Alerts)
+	c.accept = d.accept(f.Accept)
 	c.Sidecar = d.sidecar(f.Alertmanager, filepath.Dir(path))
 	if d.err() != nil {
 		return nil, d.err()

@@ -55,9 +55,8 @@ func TestEverySettingTakesEffect(t *testing.T) {
 	c, err := config.Load("testdata/full.yaml")
 	text := rules(t, c, err)
 	for _, want := range []string{
-		"time() - 1200\n", "runbook_team: platform\n", "set_by: \"\"\n          severity: critical",
-		"group_left (pool, rack, zone)", "group_left (team)", "> 0.3\n", "for: 5m\n        labels:\n          key",
-		`eq $labels.key "example.com/warming-up" }}the cache warmer`, "https://wiki.example.com/runbooks/TaintPodsBlocked",
+		`kind="startup_stuck"}) >= 1200`, "runbook_team: platform\n          severity: critical", "class, pool, rack, team, tier)", "> 0.3\n        for: 5m\n",
+		"--context admin@", "https://wiki.example.com/runbooks/TaintPodsBlocked",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the rules lack %q", want)
@@ -134,8 +133,8 @@ func TestMistakes(t *testing.T) {
 	for _, c := range [][2]string{
 		{"taint: []", `c.yaml:1: unknown key "taint"; did you mean "taints"?`},
 		{"\ufeff# a\r\n\r\nrunbookBase: x\r\n", `c.yaml:3: unknown key "runbookBase"; did you mean "runbook_base"?`},
-		{"kind: ConfigMap", `c.yaml:1: unknown key "kind"; want one of accept, alertmanager, alerts, labels, runbook_base, taints`},
-		{"just words", `c.yaml:1: want "key: value" pairs; the keys are accept, alertmanager, alerts, labels, runbook_base, taints`},
+		{"kind: ConfigMap", `c.yaml:1: unknown key "kind"; want one of accept, alertmanager, alerts, kube_context, labels, runbook_base, taints`},
+		{"just words", `c.yaml:1: want "key: value" pairs; the keys are accept, alertmanager, alerts, kube_context, labels, runbook_base, taints`},
 		{"alerts: {}\nalerts: {}", `c.yaml:2: alerts: already set on line 1`},
 		{"alerts: {}\n---\ntaints: []", `c.yaml:3: a second YAML document: put every setting in one`},
 		{"alerts:\n\tTaintPodsBlocked: {}", `c.yaml:2: not valid YAML: indent with spaces, not tabs`},
@@ -157,6 +156,8 @@ func TestMistakes(t *testing.T) {
 		{"taints:\n  - {prefix: a/*, class: custom}", `c.yaml:2: taints[0].prefix: "a/*" is part of no taint key: it is plain text, without wildcards`},
 		{"taints:\n  - {key: a, class: custom}\n  - {key: a, class: startup}", `c.yaml:3: taints[1]: never applies: the rule on line 2 matches the same keys`},
 
+		{"kube_context: $(id)", `c.yaml:1: kube_context: want the name of a context, in letters, digits and _@%+=:,./-, where {cluster} stands for the cluster label`},
+		{"labels: {workload: {kind: [a]}}", `c.yaml:1: labels.workload.kind: "kind" already has a meaning on the alerts or their series`},
 		{alert("TaintStartupStuk", "for: 1m"), `c.yaml:2: alerts: unknown alert "TaintStartupStuk"; did you mean "TaintStartupStuck"?`},
 		{alert("TaintPodsBlocked", "treshold: 1m"), `c.yaml:3: alerts.TaintPodsBlocked: unknown key "treshold"; did you mean "threshold"?`},
 		{alert("TaintPodsBlocked", "<<: {treshold: 1m}"), `c.yaml:3: alerts.TaintPodsBlocked: unknown key "treshold"; did you mean "threshold"?`},
@@ -237,8 +238,11 @@ alerts:
   TaintEvictionOverdue: {threshold: 8s}
   TaintPodsEvicted: {threshold: 9s}
   TaintPodsStranded: {threshold: 10s}
+  TaintZoneDown: {threshold: 11s}
+  TaintQuorumLost: {threshold: 12s}
+  TaintDaemonSetExcluded: {threshold: 13}
   TaintClusterMostlyClosed: {threshold: 0.3}
-labels: {node: {pool: [], zone: [site], rack: [a, b]}, namespace: {team: [team]}}
+labels: {node: {pool: [], zone: [site], rack: [a, b]}, namespace: {team: [team]}, workload: {tier: [tier]}}
 accept: [{kind: blocked, namespace: shop, workload: web, node: n, key: k}]
 `)
 	const s = time.Second
@@ -246,8 +250,10 @@ accept: [{kind: blocked, namespace: shop, workload: web, node: n, key: k}]
 		Thresholds: &state.Thresholds{
 			Stuck:    map[taint.Class]time.Duration{taint.Startup: s, taint.Disruption: 2 * s, taint.Cordon: 3 * s},
 			Imminent: 4 * s, LosingAll: 5 * s, Down: 6 * s, Blocked: 7 * s, Overdue: 8 * s, Evicted: 9 * s, Stranded: 10 * s, ClosedRatio: 0.3,
+			Zone: 11 * s, Quorum: 12 * s, ExcludedNodes: 13,
 		},
-		NodeLabels: map[string][]string{"zone": {"site"}, "rack": {"a", "b"}}, NamespaceLabels: map[string][]string{"team": {"team"}},
+		WorkloadLabels: map[string][]string{"tier": {"tier"}},
+		NodeLabels:     map[string][]string{"zone": {"site"}, "rack": {"a", "b"}}, NamespaceLabels: map[string][]string{"team": {"team"}},
 		Accept: []state.Acceptance{{Kind: "blocked", Namespace: "shop", Workload: "web", Node: "n", Key: "k"}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

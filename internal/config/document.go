@@ -53,7 +53,8 @@ func (d *document) decode(text []byte, f *file) {
 		return
 	}
 	d.lines[""] = root.Line
-	if d.checkShape(root, reflect.TypeOf(f), ""); len(d.mistakes) == 0 {
+	d.checkShape(root, reflect.TypeOf(f), "")
+	if len(d.mistakes) == 0 {
 		d.check("", root.Decode(f))
 	}
 }
@@ -61,15 +62,18 @@ func (d *document) decode(text []byte, f *file) {
 // parse returns the file's one YAML document, or nil if it has none.
 func (d *document) parse(text []byte) *yaml.Node {
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var doc yaml.Node
-		switch err := decoder.Decode(&doc); {
+		err := decoder.Decode(&doc)
+		switch {
 		case errors.Is(err, io.EOF):
 			return root
 		case err != nil:
 			d.failSyntax(text, err)
 			return nil
 		case len(doc.Content) == 0 || isNull(doc.Content[0]):
+			continue
 		case root != nil:
 			d.failAt(doc.Content[0].Line, "", "a second YAML document: put every setting in one")
 			return nil
@@ -96,28 +100,38 @@ var lookalikes = []struct {
 }
 
 func (d *document) failSyntax(text []byte, err error) {
-	if utf16 := bytes.IndexByte(text, 0) >= 0; !utf16 {
-		for i, content := range strings.Split(string(text), "\n") {
-			if !utf8.ValidString(content) {
-				d.failAt(i+1, "", "not UTF-8: save the file in that encoding")
-				return
-			}
-			for _, l := range lookalikes {
-				if l.line.MatchString(content) {
-					d.failAt(i+1, "", "not valid YAML: %s", l.advice)
-					return
-				}
-			}
-		}
+	if line, advice := findLookalike(text); advice != "" {
+		d.failAt(line, "", "%s", advice)
+		return
 	}
-	line, message := 0, err.Error()
+	line := 0
+	message := err.Error()
 	if m := syntaxError.FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
-		if message = m[2]; line == 0 && !unplaced.MatchString(message) {
+		message = m[2]
+		if line == 0 && !unplaced.MatchString(message) {
 			line = 1
 		}
 	}
 	d.failAt(line, "", "not valid YAML: %s", message)
+}
+
+// findLookalike returns the first line with a mistake that is hard to see, and what to do about it.
+func findLookalike(text []byte) (line int, advice string) {
+	if isUTF16 := bytes.IndexByte(text, 0) >= 0; isUTF16 {
+		return 0, ""
+	}
+	for i, content := range strings.Split(string(text), "\n") {
+		if !utf8.ValidString(content) {
+			return i + 1, "not UTF-8: save the file in that encoding"
+		}
+		for _, l := range lookalikes {
+			if l.line.MatchString(content) {
+				return i + 1, "not valid YAML: " + l.advice
+			}
+		}
+	}
+	return 0, ""
 }
 
 func isNull(n *yaml.Node) bool { return n.ShortTag() == "!!null" }

@@ -14,32 +14,45 @@ import (
 type labels struct {
 	Node      map[string][]string `yaml:"node"`
 	Namespace map[string][]string `yaml:"namespace"`
+	Workload  map[string][]string `yaml:"workload"`
+}
+
+func (l labels) apply(o *state.Options) {
+	o.NodeLabels = l.Node
+	o.NamespaceLabels = l.Namespace
+	o.WorkloadLabels = l.Workload
 }
 
 // labels returns the routing labels, defaults included, and has the alerts take them.
 func (d *document) labels(written labels, set *alerts.Set) labels {
 	all := labels{
-		Node:      d.routingLabels("labels.node", written.Node, state.DefaultNodeLabels(), set),
-		Namespace: d.routingLabels("labels.namespace", written.Namespace, map[string][]string{}, set),
+		Node:      d.routingLabels("labels.node", written.Node, state.DefaultNodeLabels()),
+		Namespace: d.routingLabels("labels.namespace", written.Namespace, map[string][]string{}),
+		Workload:  d.routingLabels("labels.workload", written.Workload, map[string][]string{}),
 	}
-	d.check("labels", set.RouteBy(slices.Collect(maps.Keys(all.Node)), slices.Collect(maps.Keys(all.Namespace))))
+	var options state.Options
+	all.apply(&options)
+	set.RouteBy(&options)
 	return all
 }
 
 // routingLabels lays the valid written labels over the defaults. One with no keys is removed.
-func (d *document) routingLabels(path string, written, defaults map[string][]string, set *alerts.Set) map[string][]string {
+func (d *document) routingLabels(path string, written, defaults map[string][]string) map[string][]string {
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		if err := set.RouteBy([]string{name}, nil); err != nil {
+		if err := alerts.CheckRoutingLabel(name); err != nil {
 			d.check(join(path, name), err)
 			continue
 		}
-		for i, key := range written[name] {
+		keys := written[name]
+		for i, key := range keys {
 			if len(content.IsLabelKey(key)) > 0 {
 				d.fail(index(join(path, name), i), "%q is not the key of a Kubernetes label", key)
 			}
 		}
-		if defaults[name] = written[name]; len(written[name]) == 0 {
+		if len(keys) == 0 {
 			delete(defaults, name)
+		} else {
+			defaults[name] = keys
 		}
 	}
 	return defaults

@@ -80,7 +80,8 @@ func (d *document) checkMapping(n *yaml.Node, t reflect.Type, path string) {
 	before := len(d.mistakes)
 	seen := map[string]int{}
 	for pair := range slices.Chunk(n.Content, 2) {
-		key, value := pair[0], pair[1]
+		key := pair[0]
+		value := pair[1]
 		if key.ShortTag() == "!!merge" {
 			continue // decoded below, with its keys checked by checkMerged
 		}
@@ -95,7 +96,8 @@ func (d *document) checkMapping(n *yaml.Node, t reflect.Type, path string) {
 		case field == nil:
 			d.failAt(key.Line, path, "%s", unknown("key", key.Value, names))
 		default:
-			seen[key.Value], d.lines[keyPath] = key.Line, key.Line
+			seen[key.Value] = key.Line
+			d.lines[keyPath] = key.Line
 			d.checkShape(value, field, keyPath)
 		}
 	}
@@ -131,7 +133,8 @@ func fieldsOf(t reflect.Type) (fields map[string]reflect.Type, others reflect.Ty
 	}
 	fields = map[string]reflect.Type{}
 	for field := range t.Fields() {
-		switch name, options, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
+		name, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		switch {
 		case options == "inline":
 			inlined, rest := fieldsOf(field.Type)
 			maps.Copy(fields, inlined)

@@ -14,7 +14,8 @@ func (d *document) catalogue(rules []taint.Rule) *taint.Catalogue {
 	var valid []taint.Rule
 	firstAt := map[taint.Rule]int{}
 	for i, r := range rules {
-		path, before := index("taints", i), len(d.mistakes)
+		path := index("taints", i)
+		before := len(d.mistakes)
 		d.checkRule(path, r)
 		if len(d.mistakes) > before {
 			continue
@@ -24,7 +25,8 @@ func (d *document) catalogue(rules []taint.Rule) *taint.Catalogue {
 			d.fail(path, "never applies: the rule on line %d matches the same keys", line)
 			continue
 		}
-		firstAt[subject], valid = d.lines[path], append(valid, r)
+		firstAt[subject] = d.lines[path]
+		valid = append(valid, r)
 	}
 	return taint.NewCatalogue(valid)
 }
@@ -45,10 +47,13 @@ func (d *document) checkRule(path string, r taint.Rule) {
 
 	// A rule that can match no key would do nothing, and say nothing.
 	d.checkKey(path+".key", r.Key, "leave out the value and the effect, and use prefix or suffix for a pattern")
-	for _, pattern := range [][2]string{{"prefix", r.Prefix}, {"suffix", r.Suffix}} {
-		if strings.ContainsFunc(pattern[1], notInKeys) {
-			d.fail(join(path, pattern[0]), "%q is part of no taint key: it is plain text, without wildcards", pattern[1])
-		}
+	d.checkPartOfKey(path+".prefix", r.Prefix)
+	d.checkPartOfKey(path+".suffix", r.Suffix)
+}
+
+func (d *document) checkPartOfKey(path, part string) {
+	if strings.ContainsFunc(part, notInKeys) {
+		d.fail(path, "%q is part of no taint key: it is plain text, without wildcards", part)
 	}
 }
 

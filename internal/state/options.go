@@ -41,6 +41,8 @@ type Thresholds struct {
 	Blocked, Overdue, Evicted, Stranded time.Duration
 	Down, Zone, Quorum                  time.Duration
 	ClosedRatio                         float64
+	// ExcludedNodes is how many nodes a custom taint may keep a DaemonSet off.
+	ExcludedNodes int
 }
 
 // DefaultThresholds returns the thresholds without a configuration.

@@ -1,9 +1,15 @@
 package alerting_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -23,8 +29,12 @@ func TestPrometheusReportsThatTheSidecarCannotDeliver(t *testing.T) {
 		Targets: []harness.Target{{Address: exporter.Address}}, RuleFiles: []string{harness.WriteFile(t, "rules.yaml", rules)},
 		Alertmanagers: []string{harness.StartAlertmanager(t, webhook.Config()).Address},
 	})
-	if description := awaitNotification(t, webhook, failing, "firing").Annotations["description"]; !strings.Contains(description, nowhere) {
+	alert := awaitNotification(t, webhook, failing, "firing")
+	if description := alert.Annotations["description"]; !strings.Contains(description, nowhere) {
 		t.Errorf("the alert does not say which Alertmanager: %s", description)
+	}
+	if alert.Labels["source"] != "demo" || !strings.HasPrefix(alert.Annotations["summary"], "[DEMO") {
+		t.Errorf("the alert is not marked as a demo: %v", alert)
 	}
 	if n := webhook.Notifications(); len(n) != 1 {
 		t.Errorf("the rules send what the sidecar does: %v", n)
@@ -52,6 +62,11 @@ func TestAResolutionHoldsAgainstAReplicaThatLostTheAPIServer(t *testing.T) {
 	}
 	staysAs(true, 5*resend) // longer than a post lasts
 
+	// Its successor cannot reach the cluster either, and has only Alertmanager's word for what was firing.
+	cutOff.Kill()
+	cutOff.Start(t)
+	staysAs(true, 5*resend)
+
 	other := plane(t).StartExporter(t, flags...)
 	harness.Eventually(t, func() error {
 		// The first post may be from before it had synced.
@@ -66,6 +81,48 @@ func TestAResolutionHoldsAgainstAReplicaThatLostTheAPIServer(t *testing.T) {
 	if n := webhook.Notifications(); len(n) != 2 {
 		t.Errorf("want one notification of the alert and one of its end, got %v", n)
 	}
+}
+
+func TestAResolutionHoldsWhenOurClockIsAhead(t *testing.T) {
+	t.Parallel()
+	const name = "skew"
+	webhook := harness.StartWebhook(t)
+	alertmanager := harness.StartAlertmanager(t, webhook.Config())
+	// Nothing is sent twice, so the first resolution must do.
+	plane(t).StartExporter(t, settle(t, name), configFlag(t, "alertmanager: {resend_interval: 1h}"),
+		"--alertmanager.url="+withClockBehind(t, alertmanager, 20*time.Second))
+	plane(t).Taint(t, name, repair)
+	harness.Eventually(t, holds(t, alertmanager, imminent, true))
+	plane(t).Taint(t, name, "repair-")
+	harness.Eventually(t, holds(t, alertmanager, imminent, false))
+}
+
+// withClockBehind returns the address of an Alertmanager as it would be if its clock were slow.
+func withClockBehind(t *testing.T, alertmanager *harness.Alertmanager, skew time.Duration) string {
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: alertmanager.Address})
+	proxy.ModifyResponse = func(response *http.Response) error {
+		response.Header.Set("Date", time.Now().Add(-skew).UTC().Format(http.TimeFormat))
+		return nil
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		var posted []struct {
+			Labels   map[string]string `json:"labels"`
+			StartsAt time.Time         `json:"startsAt"`
+			EndsAt   time.Time         `json:"endsAt"`
+		}
+		if json.NewDecoder(request.Body).Decode(&posted) == nil {
+			for i := range posted {
+				posted[i].StartsAt = posted[i].StartsAt.Add(skew)
+				posted[i].EndsAt = posted[i].EndsAt.Add(skew)
+			}
+			body, _ := json.Marshal(posted)
+			request.Body = io.NopCloser(bytes.NewReader(body))
+			request.ContentLength = int64(len(body))
+		}
+		proxy.ServeHTTP(w, request)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
 }
 
 // forward relays connections to an address until it is cut.

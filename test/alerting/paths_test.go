@@ -46,7 +46,7 @@ func TestEvictionIsAnnouncedOnceByEachPath(t *testing.T) {
 		if diff := cmp.Diff(want, alert.Labels); diff != "" {
 			t.Errorf("labels from the %s (-want +got):\n%s", path, diff)
 		}
-		if description := alert.Annotations["description"]; !strings.HasSuffix(description, "Run: taint-exporter explain node "+name+" --context east") {
+		if description := alert.Annotations["description"]; !strings.HasSuffix(description, "Run: taint-exporter explain node "+name) {
 			t.Errorf("the description from the %s is %q", path, description)
 		}
 	}
@@ -85,7 +85,6 @@ func TestEvictionIsAnnouncedOnceByEachPath(t *testing.T) {
 		}
 	}
 	_, command, _ := strings.Cut(received(viaSidecar, "TaintPodsEvicted", "firing")[0].Annotations["description"], "Run: kubectl ")
-	command = strings.TrimSuffix(command, " --context east")
 	harness.Eventually(t, func() error {
 		if events := plane(t).Kubectl(t, strings.Fields(command)...); !strings.Contains(events, "Marking for deletion Pod "+name+"/web") {
 			return fmt.Errorf("the alert's command does not show the eviction:\n%s", events)

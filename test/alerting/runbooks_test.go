@@ -7,18 +7,20 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"text/template"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
 var (
-	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	variable   = regexp.MustCompile(`\$([A-Z]+)`)
+	shellBlock  = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	kindMatcher = regexp.MustCompile(`kind="(\w+)"`)
+	variable    = regexp.MustCompile(`\$([A-Z]+)`)
 )
 
 // Runs the command in each alert's description, then every command of its runbook, in order.
@@ -75,7 +77,7 @@ func TestCommandsInDescriptionsAndRunbooksWork(t *testing.T) {
 
 // descriptionCommands returns the command, if any, that each alert's description ends with.
 func descriptionCommands(t *testing.T) map[string]string {
-	set, commands := alerts.NewSet(nil), map[string]string{}
+	set, commands := alerts.NewSet(), map[string]string{}
 	for _, name := range set.Names() {
 		commands[name] = ""
 		if err := set.Override(name, alerts.Override{Enabled: new(true)}); err != nil {
@@ -85,33 +87,47 @@ func descriptionCommands(t *testing.T) map[string]string {
 	var file struct {
 		Groups []struct {
 			Rules []struct {
-				Alert       string
+				Alert, Expr string
 				Annotations struct{ Description string }
 			}
 		}
 	}
-	text, err := set.RuleFile(alerts.RuleOptions{})
+	rules, err := set.RuleFile(alerts.RuleOptions{})
 	if err == nil {
-		err = yaml.Unmarshal(text, &file)
+		err = yaml.Unmarshal(rules, &file)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, rule := range file.Groups[0].Rules {
-		_, command, found := strings.Cut(rule.Annotations.Description, "Run: ")
-		if !found {
-			t.Errorf("%s names no command", rule.Alert)
+	for _, group := range file.Groups {
+		for _, rule := range group.Rules {
+			if rule.Alert == "" {
+				continue
+			}
+			description := rule.Annotations.Description
+			if kind := kindMatcher.FindStringSubmatch(rule.Expr); kind != nil {
+				description = text.Alert(conditionIn(strings.ToLower(rule.Alert), report.Kind(kind[1])))
+			}
+			_, command, found := strings.Cut(description, "Run: ")
+			if !found {
+				t.Errorf("%s names no command", rule.Alert)
+			}
+			commands[rule.Alert] = command
 		}
-		command, _, found = strings.Cut(command, "{{ with or $labels.cluster")
-		if !found {
-			t.Errorf("the command of %s names no cluster", rule.Alert)
-		}
-		var filled strings.Builder
-		labels := map[string]string{"namespace": `"$NAMESPACE"`, "node": `"$NODE"`, "daemonset": `"$DAEMONSET"`, "class": "custom"}
-		if err := template.Must(template.New("").Option("missingkey=error").Parse("{{ $labels := . }}"+command)).Execute(&filled, labels); err != nil {
-			t.Fatal(err)
-		}
-		commands[rule.Alert] = filled.String()
 	}
 	return commands
+}
+
+// conditionIn is about the node or the namespace of one name.
+func conditionIn(name string, kind report.Kind) *report.Condition {
+	c := &report.Condition{Kind: kind}
+	switch kind {
+	case report.ZoneDown, report.ClusterMostlyClosed:
+	case report.WorkloadDown, report.QuorumLost, report.LosingAllReplicas, report.PodsBlocked, report.PodsEvicted, report.DaemonSetExcluded:
+		c.About.Workload.Namespace = name
+		c.About.DaemonSet = "agent"
+	default:
+		c.About.Node = name
+	}
+	return c
 }

@@ -155,7 +155,7 @@ func TestLostContact(t *testing.T) {
 		Checks: []promtoolCheck{state(demo)},
 	}, promtoolTest{
 		Name:   "a deadline passes",
-		Input:  append(exporter("a", "", "1x70"), input("taint_node_confirmed_eviction_timestamp_seconds", "a", `node="n"`, "4000x70")),
+		Input:  append(exporter("a", "", "1x70"), input("taint_finding_value", "a", `kind="counting_down",node="n"`, "4000x70")),
 		Checks: []promtoolCheck{check(t, "overview", "Next eviction", wantedSample{"{}", due})},
 	}, promtoolTest{
 		Name: "a deadline passes in a frozen replica only",

@@ -46,8 +46,10 @@ func TestLiveCluster(t *testing.T) {
 	}.withState("Synced (green)"))
 
 	t.Log("A countdown that one replica observed and the other estimates is listed once.")
-	plane.Taint(t, "node-1", "repair:NoExecute")
-	first.Await(t, map[string]float64{`taint_nodes{key="repair"}`: 1})
+	tainted := during(func() {
+		plane.Taint(t, "node-1", "repair:NoExecute")
+		first.Await(t, map[string]float64{`taint_nodes{key="repair"}`: 1})
+	})
 	second.Start(t)
 	harness.Eventually(t, func() error {
 		b = b.refreshed()
@@ -59,18 +61,20 @@ func TestLiveCluster(t *testing.T) {
 		return nil
 	})
 	v := b.open("evictions", nil)
-	if rows := v.table(v.panel(t, "Countdowns")).rows; len(rows) != 1 || !near(rows[0].numbers["Time left"], 3600) {
-		t.Errorf("the countdowns are %v", rows)
+	if rows := v.table(v.panel(t, "Countdowns")).rows; len(rows) != 1 || !tainted.includes(b.now.Add(seconds(rows[0].numbers["Time left"])-time.Hour)) {
+		t.Errorf("at %s the countdowns are %v, after a taint in %v", b.now, rows, tainted)
 	}
-	if rows := v.table(v.panel(t, "Taints on nodes, and the pods there that tolerate them")).rows; len(rows) != 1 || !near(rows[0].numbers["Age"], 0) {
-		t.Errorf("the taints are %v", rows)
+	if rows := v.table(v.panel(t, "Taints on nodes, and the pods there that tolerate them")).rows; len(rows) != 1 || !tainted.includes(b.now.Add(-seconds(rows[0].numbers["Age"]))) {
+		t.Errorf("at %s the taints are %v, after a taint in %v", b.now, rows, tainted)
 	}
 
 	t.Log("The first evictions ever, seen by both replicas, are counted once.")
-	plane.Taint(t, "node-2", "drain:NoExecute")
-	for _, exporter := range []*harness.Exporter{first, second} {
-		exporter.Await(t, map[string]float64{`taint_evictions_total{key="drain"}`: 2})
-	}
+	evicted := during(func() {
+		plane.Taint(t, "node-2", "drain:NoExecute")
+		for _, exporter := range []*harness.Exporter{first, second} {
+			exporter.Await(t, map[string]float64{`taint_evictions_total{key="drain"}`: 2})
+		}
+	})
 	plane.Taint(t, "node-2", "drain-")
 	b.await(nil, screen{
 		"evictions/Evictions by taint": "drain: 2",
@@ -82,7 +86,7 @@ func TestLiveCluster(t *testing.T) {
 	v = b.refreshed().open("evictions", nil)
 	latest := v.table(v.panel(t, "Latest evictions"))
 	if !slices.Equal(latest.columns, []string{"When", "Namespace", "Key", "Planned"}) || len(latest.rows) != 1 ||
-		!near(latest.rows[0].numbers["When"]/1000, float64(time.Now().Unix())) {
+		!evicted.includes(time.UnixMilli(int64(latest.rows[0].numbers["When"]))) {
 		t.Errorf("the latest evictions are %v", latest.rows)
 	}
 
@@ -101,8 +105,19 @@ func TestLiveCluster(t *testing.T) {
 	b.await(nil, gone)
 }
 
-// near allows for the time that the test itself takes.
-func near(got, want float64) bool {
-	slack := 2 * harness.Patience.Seconds()
-	return got > want-slack && got < want+slack
+// interval is when something happened, by the test's own clock.
+type interval struct{ from, to time.Time }
+
+// during times an action, up to when it returns having seen its result.
+func during(action func()) interval {
+	from := time.Now()
+	action()
+	return interval{from, time.Now()}
 }
+
+// includes allows only for Kubernetes' times being in whole seconds. A slow machine widens the interval itself.
+func (i interval) includes(t time.Time) bool {
+	return !t.Before(i.from.Add(-time.Second)) && !t.After(i.to)
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

@@ -17,7 +17,7 @@ type ruleGroups struct {
 	Groups []struct {
 		Name  string
 		Rules []struct {
-			Alert, Expr         string
+			Record, Alert, Expr string
 			For                 model.Duration
 			Labels, Annotations map[string]string
 		}
@@ -28,16 +28,16 @@ type ruleGroups struct {
 var thresholds = []string{"1y2w3d4h5m6s", "0.25", "3"}
 
 func takesThreshold(alert, threshold string) bool {
-	return alerts.NewSet(nil).Override(alert, alerts.Override{Threshold: threshold}) == nil
+	return alerts.NewSet().Override(alert, alerts.Override{Threshold: threshold}) == nil
 }
 
 func everyAlertChanged() string {
 	var settings strings.Builder
-	for _, name := range alerts.NewSet(nil).Names() {
+	for _, name := range alerts.NewSet().Names() {
 		if name == "TaintExporterHeartbeat" {
 			continue
 		}
-		fmt.Fprintf(&settings, "%s: {enabled: true, severity: page, for: 90s, labels: {tier: '1', zone: all}", name)
+		fmt.Fprintf(&settings, "%s: {enabled: true, severity: page, for: 90s, labels: {tier: '1', pool: all}", name)
 		for _, threshold := range thresholds {
 			if takesThreshold(name, threshold) {
 				settings.WriteString(", threshold: " + threshold)
@@ -63,17 +63,12 @@ func TestChartRulesAreTheBinarys(t *testing.T) {
 			TaintDaemonSetExcluded: {enabled: true, threshold: 0}, TaintPodsBlocked: {threshold: 010m}}}`},
 		"numbers as --set gives them": {config: `{alerts: {TaintClusterMostlyClosed: {threshold: "0.30"},
 			TaintDaemonSetExcluded: {enabled: true, threshold: "12"}}}`},
-		"runbook base":             {config: `{runbook_base: "https://wiki.example.com/runbooks"}`},
-		"runbook base with anchor": {config: `{runbook_base: "https://wiki.example.com/taints#"}`},
-		"own taints": {config: `{taints: [
-			{suffix: .example.com/not-ready, class: startup, removed_by: "the {{ agent }}, at 100%"},
-			{key: example.com/warming-up, class: startup, removed_by: the cache warmer},
-			{key: example.com/unknown, class: startup},
-			{prefix: drain.example.com/, class: disruption, removed_by: the drainer},
-			{key: example.com/pool, class: dedicated, removed_by: nobody}]}`},
-		"routing labels":    {config: `{labels: {node: {rack: [example.com/rack], pool: [], zone: [site]}, namespace: {team: [team, owner]}}}`},
-		"no routing labels": {config: `{labels: {node: {pool: [], zone: []}, namespace: {}}}`},
-		"zones as clusters": {config: "{}", ruleValues: "clusterLabel: zone", flags: []string{"--cluster-label=zone"}},
+		"runbook base":               {config: `{runbook_base: "https://wiki.example.com/runbooks"}`},
+		"runbook base with anchor":   {config: `{runbook_base: "https://wiki.example.com/taints#"}`},
+		"routing labels":             {config: `{labels: {node: {rack: [example.com/rack], pool: [], zone: [site]}, namespace: {team: [team, owner]}, workload: {team: [team], pool: [pool]}}}`},
+		"no routing labels":          {config: `{labels: {node: {pool: [], zone: []}, namespace: {}}}`},
+		"a context":                  {config: `{kube_context: "prod%%job%%"}`},
+		"a context for each cluster": {config: `{kube_context: "admin@{cluster}"}`, ruleValues: "clusterLabel: k8s", flags: []string{"--cluster-label=k8s"}},
 		"selector and cluster label": {
 			config:     "{}",
 			ruleValues: `jobSelector: 'job=~"taints|by (cluster)|%%threshold%%", team!="a, b"', clusterLabel: k8s_cluster`,
@@ -102,7 +97,7 @@ func TestChartRulesAreTheBinarys(t *testing.T) {
 
 func TestSchemaRefusesTheThresholdsThatTheBinaryDoes(t *testing.T) {
 	t.Parallel()
-	names := alerts.NewSet(nil).Names()
+	names := alerts.NewSet().Names()
 	for _, threshold := range append([]string{"0s", "0", "1", "-1", "soon"}, thresholds...) {
 		values := "config:\n  alerts:\n"
 		for _, name := range names {

@@ -24,7 +24,7 @@ func TestRoutes(t *testing.T) {
 	for _, a := range answers {
 		routes = append(routes, a.route)
 	}
-	for _, name := range alerts.NewSet(nil).Names() {
+	for _, name := range alerts.NewSet().Names() {
 		routes = append(routes, "/runbooks/"+name)
 	}
 	var f facts

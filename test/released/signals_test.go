@@ -18,4 +18,4 @@ func TestMetrics(t *testing.T) {
 	f.check(t, "metrics.txt")
 }
 
-func TestAlerts(t *testing.T) { facts(alerts.NewSet(nil).Names()).check(t, "alerts.txt") }
+func TestAlerts(t *testing.T) { facts(alerts.NewSet().Names()).check(t, "alerts.txt") }

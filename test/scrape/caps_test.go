@@ -5,11 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
-	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -54,13 +50,15 @@ func TestAProductOfTwoThingsIsFoldedAndKeepsItsTotal(t *testing.T) {
 			sample.Of(ownKeys, sample.Replicas(side, "agent", func(name string) sample.Cluster { return sample.DaemonSet(sample.Pod(name)) })),
 			map[string]float64{
 				`taint_daemonset_excluded_nodes{}`: all, `taint_daemonset_excluded_nodes{daemonset="agent-99",class="custom"}`: side,
-				dropped("taint_daemonset_excluded_nodes"): beyond,
+				dropped("taint_daemonset_excluded_nodes"):                             beyond,
+				`taint_finding_value{kind="daemonset_excluded",daemonset="agent-99"}`: 1,
 			},
 		},
 		"blocked": {
 			sample.Of(old, grid(sample.PodBuilder.Pin)),
 			map[string]float64{
 				`taint_blocked_pods{}`: all, `taint_blocked_pods{key="n-7"}`: side, `taint_blocked_pods{namespace="ns-110"}`: side,
+				`taint_finding_cause{kind="blocked"}`: all, `taint_finding_cause{namespace="ns-110"}`: side, `taint_finding_cause{namespace="ns-1"}`: 0,
 				`taint_blocked_pods{namespace="ns-1"}`: 0, `taint_pending_pods{namespace="ns-1"}`: side,
 				`taint_oldest_blocked_timestamp_seconds{namespace="ns-110",key="n-7"}`: float64(now.Add(-side * time.Minute).Unix()),
 				dropped("taint_blocked_pods"):                                          beyond, dropped("taint_oldest_blocked_timestamp_seconds"): beyond,
@@ -81,36 +79,5 @@ func TestAProductOfTwoThingsIsFoldedAndKeepsItsTotal(t *testing.T) {
 				t.Error(err)
 			}
 		})
-	}
-}
-
-func TestTheSidecarsGathererKnowsWhenNothingHasChanged(t *testing.T) {
-	view := listed(state.Options{}, sample.Node("n").Taint("node.cilium.io/agent-not-ready:NoSchedule"))
-	gatherer, ok := collector.New(func() state.View { return view }, 0).Only("taint_nodes").(interface {
-		prometheus.Gatherer
-		Unchanged() bool
-	})
-	if !ok {
-		t.Fatal("it has no Unchanged")
-	}
-	for _, step := range []struct {
-		name      string
-		do        func()
-		unchanged bool
-	}{
-		{"before the first gather", func() {}, false},
-		{"time passes", func() { view.Now = now.Add(time.Minute) }, true},
-		{"a threshold falls due", func() { view.Now = now.Add(11 * time.Minute) }, false},
-		{"an event", func() { state.Pods.Set(view.State, record.NewPod(sample.Pod("p").Pod), state.Live(view.Now)) }, false},
-		{"contact is lost", func() { view.Synced = false }, false},
-		{"the state is given up", func() { view.State = nil }, false},
-		{"and stays so", func() {}, true},
-	} {
-		if step.do(); gatherer.Unchanged() != step.unchanged {
-			t.Errorf("%s: Unchanged is %v", step.name, !step.unchanged)
-		}
-		if _, err := gatherer.Gather(); err != nil {
-			t.Fatal(err)
-		}
 	}
 }

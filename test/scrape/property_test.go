@@ -66,7 +66,7 @@ func timeless(m harness.Metrics, nodes map[string]*corev1.Node) map[string]float
 		switch s.Name {
 		case "taint_changes_total", "taint_evictions_total", "taint_last_eviction_timestamp_seconds",
 			"taint_pod_eviction_remaining_seconds", "taint_workload_last_replica_eviction_timestamp_seconds",
-			"taint_workload_down_since_timestamp_seconds", "taint_workload_affected_pods", "taint_recently_evicted_pods",
+			"taint_workload_down_since_timestamp_seconds", "taint_finding_cause", "taint_finding_unknown",
 			"taint_changes_last_5m", "taint_evictions_last_5m", "taint_evictions_last_hour":
 		case "taint_findings", "taint_subject_findings":
 			switch s.Labels["kind"] {
@@ -74,12 +74,15 @@ func timeless(m harness.Metrics, nodes map[string]*corev1.Node) map[string]float
 			default:
 				kept[s.ID()] = s.Value
 			}
-		case "taint_pod_eviction_timestamp_seconds", "taint_node_next_eviction_timestamp_seconds",
-			"taint_node_confirmed_eviction_timestamp_seconds", "taint_node_countdown_pods":
+		case "taint_finding_value":
+			switch s.Labels["kind"] {
+			case "blocked", "cordoned_long", "disruption_stuck":
+				kept[s.ID()] = 1
+			}
+		case "taint_pod_eviction_timestamp_seconds", "taint_node_next_eviction_timestamp_seconds":
 			if nodes[s.Labels["node"]] != nil {
 				delete(s.Labels, "basis")
 				delete(s.Labels, "key")
-				delete(s.Labels, "class")
 				kept[s.ID()] = 1
 			}
 		case "taint_node_taint_added_timestamp_seconds", "taint_oldest_blocked_timestamp_seconds",

@@ -74,8 +74,8 @@ func TestGeneratedScrape(t *testing.T) {
 	scrape := text(t, demo.New(state.Options{}).View(now), uncapped)
 	golden.Check(t, "testdata/demo.prom", []byte(scrape))
 
-	// Others register the first two. The rest need a configuration or an outage, which the tests of the alerts have.
-	notInDemo := regexp.MustCompile(`^taint_(exporter_(notifications_.*|config_.*|build_info)|namespace_info|node_parked|node_taint_setter_info|(workload_lost|workload_down_since|oldest_freshly_blocked)_timestamp_seconds)$`)
+	// Others register the exporter's own. The rest need a configuration or a live cluster, which the tests of the alerts have.
+	notInDemo := regexp.MustCompile(`^taint_(exporter_(notifications_.*|config_.*|build_info)|namespace_info|finding_unknown)$`)
 	for _, m := range collector.Catalogue() {
 		if !strings.Contains(scrape, "# HELP "+m.Name+" ") && !notInDemo.MatchString(m.Name) {
 			t.Errorf("the demo has no %s", m.Name)

@@ -26,11 +26,14 @@ labels:
     rack: [example.com/rack]
   namespace:
     team: [team, example.com/owner]
+  workload:
+    tier: [example.com/tier]
 
 accept:
   - {kind: tolerates_all, namespace: kube-system, workload: cilium-operator}
 
 runbook_base: https://wiki.example.com/runbooks/
+kube_context: admin@{cluster}
 
 alertmanager:
   labels:

@@ -150,13 +150,18 @@ func (b *builder) longClosedBy(n *state.Node) *taint.Applied {
 	return nil
 }
 
+// canStick reports a taint that keeps pods out and is meant to go away, on a node that is in use.
+func canStick(n *state.Node, t *taint.Applied) bool {
+	_, shouldGo := stuckKinds[t.Class]
+	return shouldGo && t.Blocks() && !n.Parked()
+}
+
 func (b *builder) addStuck() {
 	limits := b.Thresholds.Stuck
 	for _, n := range b.Snapshot.Nodes {
 		for i := range n.Taints {
 			t := &n.Taints[i]
-			kind, shouldGo := stuckKinds[t.Class]
-			if shouldGo && t.Blocks() && !n.Parked() && b.isDue(kind, t.Since) {
+			if canStick(n, t) && b.isDue(stuckKinds[t.Class], t.Since) {
 				b.Stuck = append(b.Stuck, NodeTaint{Node: n, Applied: t})
 			}
 		}

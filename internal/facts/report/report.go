@@ -52,6 +52,9 @@ type Report struct {
 	Findings []Finding // the most urgent first
 	// UnusedAcceptances match no finding.
 	UnusedAcceptances []state.Acceptance
+	// Conditions and Doubts are the findings as the alerts see them.
+	Conditions []Condition
+	Doubts     []Doubt
 
 	clock clock
 }
@@ -125,6 +128,7 @@ func build(s *state.Snapshot, now time.Time) *Report {
 	b.addWorkloads()
 	b.addStrandings()
 	b.addFindings()
+	b.addConditions()
 	return r
 }
 

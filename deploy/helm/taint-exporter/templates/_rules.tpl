@@ -1,39 +1,55 @@
 {{/*
-The rule groups that `taint-exporter rules` prints for the same settings. Helm cannot run the
-binary, so this fills in the %%placeholders%% of files/rules.yaml, which is generated from the same
-definitions. The file is loaded as data, because alert templates use Helm's braces.
+The rules that `taint-exporter rules` prints for the same settings. files/rules.yaml has them as the
+binary writes them, with a %%placeholder%% for each setting, and this only fills those in.
+The file is loaded as data, because alert templates use Helm's braces.
 */}}
 {{- define "taint-exporter.ruleGroups" -}}
 {{- $file := .Files.Get "files/rules.yaml" | fromYaml -}}
 {{- $config := .Values.config | default dict -}}
-{{- $options := .Values.prometheusRule -}}
-{{- $rules := list -}}
+{{- $job := .Values.prometheusRule.jobSelector -}}
+{{- $runbooks := $config.runbook_base | default $file.runbookBase -}}
+{{- $values := dict
+      "job" $job
+      "cluster" .Values.prometheusRule.clusterLabel
+      "suffix" (ternary "" (printf ":%.6s" (sha256sum $job)) (eq $job $file.jobSelector))
+      "routing" (include "taint-exporter.routingLabels" .)
+      "runbooks" (print $runbooks (ternary "" "/" (regexMatch `[/#=]$` $runbooks)))
+      "context" ""
+      "pending" "" -}}
+{{- with $config.kube_context -}}
+  {{- $flag := print " --context " (replace "{cluster}" $file.clusterWord .) -}}
+  {{- if contains "{cluster}" . }}{{ $flag = print (include "taint-exporter.fill" (list $file.withCluster $values)) $flag "{{ end }}" }}{{ end -}}
+  {{- $_ := set $values "context" $flag -}}
+{{- end -}}
+
+{{- $rules := dict -}}
 {{- range $alert := $file.alerts -}}
   {{- $rule := $alert.rule -}}
-  {{- $override := get ($config.alerts | default dict) $rule.alert | default dict -}}
-  {{- $enabled := ternary $override.enabled $alert.enabled (hasKey $override "enabled") -}}
+  {{- $own := get ($config.alerts | default dict) $rule.alert | default dict -}}
+  {{- $enabled := ternary $own.enabled $alert.enabled (hasKey $own "enabled") -}}
   {{- if and $enabled (or $alert.keptWithSidecar (not (include "taint-exporter.sendsAlerts" $))) -}}
-    {{- $labels := include "taint-exporter.routingLabels" (list $ $file ($alert.subject | default "")) -}}
-    {{- $values := dict
-          "job" $options.jobSelector
-          "cluster" $options.clusterLabel
-          "labels" $labels
-          "threshold" (include "taint-exporter.threshold" (ternary $override.threshold $alert.threshold (hasKey $override "threshold")))
-          "own_keys" (include "taint-exporter.removers" (list $ $file $alert.removersOf true))
-          "own_patterns" (include "taint-exporter.removers" (list $ $file $alert.removersOf false)) -}}
-    {{- $expr := print $rule.expr (ternary $alert.routing "" (ne $labels "")) ($alert.latch | default "") -}}
-    {{- $_ := set $rule "expr" (include "taint-exporter.fill" (list $expr $values)) -}}
-    {{- $_ = set $rule.annotations "description" (include "taint-exporter.fill" (list $rule.annotations.description $values)) -}}
-    {{- with $override.for }}{{ $_ = set $rule "for" . }}{{ end -}}
-    {{- with $override.severity }}{{ $_ = set $rule.labels "severity" . }}{{ end -}}
-    {{- range $name, $value := $override.labels }}{{ $_ = set $rule.labels $name $value }}{{ end -}}
-    {{- with $config.runbook_base -}}
-      {{- $_ = set $rule.annotations "runbook_url" (print . (ternary "" "/" (regexMatch `[/#=]$` .)) $rule.alert) -}}
+    {{- $_ := set $values "threshold" (include "taint-exporter.number" (ternary $own.threshold $alert.threshold (hasKey $own "threshold"))) -}}
+    {{- with $own.for }}{{ $_ = set $rule "for" . }}{{ end -}}
+    {{- with $own.severity }}{{ $_ = set $rule.labels "severity" . }}{{ end -}}
+    {{- range $name, $value := $own.labels }}{{ $_ = set $rule.labels $name $value }}{{ end -}}
+    {{- $_ = set $rule "expr" (include "taint-exporter.fill" (list $rule.expr $values)) -}}
+    {{- range $name, $text := $rule.annotations }}{{ $_ = set $rule.annotations $name (include "taint-exporter.fill" (list $text $values)) }}{{ end -}}
+    {{- if regexMatch `[1-9]` ($rule.for | default "") -}}
+      {{- $_ = set $values "pending" (print $values.pending (include "taint-exporter.fill" (list $alert.pending $values))) -}}
     {{- end -}}
-    {{- $rules = append $rules $rule -}}
+    {{- $_ = set $rules $alert.group (append (get $rules $alert.group | default list) $rule) -}}
   {{- end -}}
 {{- end -}}
-{{- dict "name" "taint-exporter" "rules" $rules | list | toYaml -}}
+
+{{- $groups := list -}}
+{{- range $name, $alerts := $rules -}}
+  {{- $recording := get $file.recording $name -}}
+  {{- range $rule := $recording -}}
+    {{- range $field, $text := $rule }}{{ $_ := set $rule $field (include "taint-exporter.fill" (list $text $values)) }}{{ end -}}
+  {{- end -}}
+  {{- $groups = append $groups (dict "name" $name "rules" (concat $recording $alerts)) -}}
+{{- end -}}
+{{- toYaml $groups -}}
 {{- end -}}
 
 {{/* Takes a text and the values of its placeholders. It makes one pass, so a value is never read as a placeholder. */}}
@@ -45,7 +61,7 @@ definitions. The file is loaded as data, because alert templates use Helm's brac
 {{- end -}}
 
 {{/* A threshold as PromQL: a number as it is, a duration such as 1h30m in seconds. */}}
-{{- define "taint-exporter.threshold" -}}
+{{- define "taint-exporter.number" -}}
 {{- $parts := regexFindAll `[0-9]+[ywdhms]` (toString .) -1 -}}
 {{- if $parts -}}
   {{- $units := dict "y" 31536000 "w" 604800 "d" 86400 "h" 3600 "m" 60 "s" 1 -}}
@@ -59,26 +75,12 @@ definitions. The file is loaded as data, because alert templates use Helm's brac
 {{- end -}}
 {{- end -}}
 
-{{/* Takes the root context, the file, and "node" or "namespace". */}}
+{{/* The names under config.labels, each after ", ". The zone is left out, since findings have it in any case. */}}
 {{- define "taint-exporter.routingLabels" -}}
-{{- $ := first . -}}
-{{- $names := get (index . 1).routedBy (last .) | default list -}}
-{{- range $name, $keys := get (($.Values.config).labels | default dict) (last .) | default dict -}}
-  {{- $names = ternary (without $names $name) (append $names $name) (empty $keys) -}}
+{{- $labels := (.Values.config).labels | default dict -}}
+{{- $names := ternary (list) (list "pool") (hasKey ($labels.node | default dict) "pool") -}}
+{{- range $labels -}}
+  {{- range $name, $keys := . }}{{ if $keys }}{{ $names = append $names $name }}{{ end }}{{ end -}}
 {{- end -}}
-{{- without $names $.Values.prometheusRule.clusterLabel | uniq | sortAlpha | join ", " -}}
-{{- end -}}
-
-{{/* Takes the root context, the file, a class, and true for config.taints' exact keys or false for its patterns. */}}
-{{- define "taint-exporter.removers" -}}
-{{- $args := . -}}
-{{- range ((first .).Values.config).taints -}}
-  {{- if and (eq .class (index $args 2 | default "")) (eq (hasKey . "key") (last $args)) -}}
-    {{- with .key }}{{ printf `{{ else if eq $labels.key %q }}` . }}{{ end -}}
-    {{- with .prefix }}{{ printf `{{ else if match %q $labels.key }}` (print "^" (regexQuoteMeta .)) }}{{ end -}}
-    {{- with .suffix }}{{ printf `{{ else if match %q $labels.key }}` (print (regexQuoteMeta .) "$") }}{{ end -}}
-    {{- $name := .removed_by | default "" -}}
-    {{- if regexMatch `[{}]` $name }}{{ printf "{{ %q }}" $name }}{{ else }}{{ $name | default (index $args 1).unknownRemover }}{{ end -}}
-  {{- end -}}
-{{- end -}}
+{{- range without $names "zone" | uniq | sortAlpha }}, {{ . }}{{ end -}}
 {{- end -}}
