@@ -179,7 +179,7 @@ func namesIn(s *state.Snapshot, resource, namespace string) []string {
 			continue
 		case resource == "pods":
 			names = append(names, p.Name)
-		case resource == p.Workload.Type+"s":
+		case resource == p.Workload.Type+"s", resource == anyWorkload+"s" && p.Workload.Name != "":
 			names = append(names, p.Workload.Name)
 		}
 	}

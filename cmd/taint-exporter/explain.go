@@ -21,6 +21,9 @@ type explainer struct {
 	flags *questionFlags
 }
 
+// anyWorkload stands for a kind that has no command of its own.
+const anyWorkload = "workload"
+
 func explainCommand(env *environment) *cobra.Command {
 	explain := &cobra.Command{
 		Use:   "explain",
@@ -77,6 +80,12 @@ func explainCommand(env *environment) *cobra.Command {
 			Short:   byCause + " A CronJob's name covers all its jobs.",
 			RunE:    e.workload,
 		},
+		&cobra.Command{
+			Use:     anyWorkload + " [NAMESPACE/]NAME",
+			Aliases: []string{"workloads"},
+			Short:   "The same for a workload of any kind, such as an operator's.",
+			RunE:    e.workload,
+		},
 	)
 	for _, cmd := range explain.Commands() {
 		cmd.Args = oneArg
@@ -104,7 +113,8 @@ func (e explainer) node(cmd *cobra.Command, args []string) error {
 		ask: func(view state.View, limit int) (*api.NodeExplanation, error) {
 			return text.ExplainNode(view, withoutKind(cmd.Name(), args[0]), limit)
 		},
-		text: render.Node,
+		text:       render.Node,
+		sharesRows: true,
 	}.run(cmd.Context(), e.env, e.flags)
 }
 
@@ -114,6 +124,9 @@ func (e explainer) workload(cmd *cobra.Command, args []string) error {
 		scope: object.locate,
 		ask: func(view state.View, limit int) (*api.WorkloadExplanation, error) {
 			workload := record.Workload{Namespace: object.namespace, Name: object.name, Type: object.kind}
+			if object.kind == anyWorkload {
+				workload.Type = ""
+			}
 			return text.ExplainWorkload(view, workload, limit)
 		},
 		text: render.Workload,

@@ -48,12 +48,23 @@ func (f *questionFlags) rows(stdout io.Writer) int {
 	return int(f.limit)
 }
 
+// scopeWords repeats the flags that choose the namespaces.
+func (f *questionFlags) scopeWords() []string {
+	words := flagWords("--exclude-namespace", f.options.ExcludeNamespaces...)
+	if f.allNamespaces {
+		return append(words, "-A")
+	}
+	return append(words, flagWords("-n", f.options.Namespaces...)...)
+}
+
 // A question is what one command asks of a view, and how the answer is shown.
 type question[T any] struct {
 	// scope, if set, may change which namespaces the source covers.
 	scope func(*source) error
 	ask   func(view state.View, limit int) (*T, error)
 	text  func(io.Writer, render.Style, *T) error
+	// sharesRows says that the text puts like pods in one row. It is then given whole lists, and limits its rows itself.
+	sharesRows bool
 	// gate, if set, judges what findings returns.
 	gate     *gate
 	findings func(*T) findings
@@ -77,7 +88,11 @@ func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags
 		return err
 	}
 
-	answer, err := q.ask(view, f.rows(env.stdout))
+	limit := f.rows(env.stdout)
+	if q.sharesRows && f.output != jsonFormat {
+		limit = 0
+	}
+	answer, err := q.ask(view, limit)
 	if err != nil {
 		return err
 	}
@@ -96,6 +111,10 @@ func (q question[T]) print(env *environment, f *questionFlags, answer *T) error 
 		return render.JSON(env.stdout, answer)
 	}
 	style := styleOf(env, f.sourceFlags)
+	style.Scope = f.scopeWords()
+	if q.sharesRows {
+		style.Rows = f.rows(env.stdout)
+	}
 	if q.gate != nil {
 		if err := render.Gate(env.stdout, style, q.findings(answer).head); err != nil {
 			return err

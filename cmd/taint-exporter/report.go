@@ -19,13 +19,23 @@ func reportCommand(env *environment) *cobra.Command {
 	flags := addQuestionFlags(cmd, env)
 	kinds := slice.Map(report.Kinds, func(k report.KindInfo) report.Kind { return k.Kind })
 	gate := addGate(cmd, kinds, "anything needs attention")
+	inventory := cmd.Flags().Bool("inventory", false, "List every troubled pod and every taint, and not only the findings. On by default, except on a terminal.")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !cmd.Flags().Changed("inventory") {
+			_, onTerminal := terminal(env.stdout)
+			*inventory = !onTerminal
+		}
+		layout := render.BriefSummary
+		if *inventory {
+			layout = render.Summary
+		}
 		return question[api.Summary]{
-			scope:    coverContextNamespace,
-			ask:      text.Summary,
-			text:     render.Summary,
-			gate:     gate,
-			findings: func(s *api.Summary) findings { return findings{&s.Answer, s.Findings, s.FindingKinds} },
+			scope:      coverContextNamespace,
+			ask:        text.Summary,
+			text:       layout,
+			sharesRows: true,
+			gate:       gate,
+			findings:   func(s *api.Summary) findings { return findings{&s.Answer, s.Findings, s.FindingKinds} },
 		}.run(cmd.Context(), env, flags)
 	}
 	return cmd

@@ -20,6 +20,7 @@ type Cause struct {
 	// Zone has Nodes nodes.
 	Zone  string
 	Nodes int
+	Node  string
 	// Resource is an extended resource.
 	Resource string
 	// NoTaintToBlame is set only if everything was checked.
@@ -65,6 +66,7 @@ const (
 	// OnDeadNode: see Status.StrandReason.
 	OnDeadNode
 	RefusedByKubelet // Taints that are still there, if any
+	VolumeOnDeadNode // Node
 	HasFinished
 	HasGate
 	EvictedByTaint

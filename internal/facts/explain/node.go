@@ -27,6 +27,7 @@ type Node struct {
 	Pods []NodePod
 	// Excluded are the DaemonSets that select the node, and that its taints keep off.
 	Excluded []Daemon
+	Findings []report.Finding
 	Notes    []Note
 }
 
@@ -67,6 +68,7 @@ func (x *Explainer) Node(n *state.Node) *Node {
 
 	daemons := x.daemonsOf(&n.Node)
 	e.Excluded = slice.Filter(daemons, Daemon.excluded)
+	e.Findings = x.findingsOfNode(n)
 	e.Notes = x.nodeNotes(n, daemons)
 	return e
 }
@@ -98,11 +100,7 @@ func UndatedAmong(taints []*taint.Applied) []Note {
 
 func (x *Explainer) placeOf(n *record.Node) Place {
 	keys := x.snapshot.NodeLabels
-	place := Place{Zone: n.Labels.First(keys["zone"])}
-	if !x.snapshot.RedactValues {
-		place.Pool = n.Labels.First(keys["pool"])
-	}
-	return place
+	return Place{Zone: n.Labels.First(keys["zone"]), Pool: n.Labels.First(keys["pool"])}
 }
 
 // shownLabels yields a node's labels. Under redaction they have no values, since any of them may repeat a taint's.

@@ -83,6 +83,8 @@ type (
 	TimerOutdated struct{}
 	// LaterDeadline is the other timer of a pod that both controllers count down.
 	LaterDeadline struct{ Timer *eviction.Timer }
+	// EvictionFreesNothing says that the pod will linger on its dead node, and that its owner makes no other meanwhile.
+	EvictionFreesNothing struct{}
 	// ReturnsByNodeName says that each replacement comes back to the node, since the template names it.
 	ReturnsByNodeName struct{}
 	// MayReturn says that a replacement may be scheduled on the node again. A NoSchedule taint with the key StoppedBy, if any, would prevent it.
@@ -149,6 +151,7 @@ func (ExtendedResourceTainted) isNote() {}
 func (TolerationNotCopied) isNote()     {}
 func (StartupAgents) isNote()           {}
 func (AgeUnknown) isNote()              {}
+func (EvictionFreesNothing) isNote()    {}
 func (Parked) isNote()                  {}
 func (PodNotReplaced) isNote()          {}
 func (DaemonSetUnreadable) isNote()     {}

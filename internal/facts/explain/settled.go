@@ -30,6 +30,13 @@ func (x *Explainer) settled(p *record.Pod) *Pod {
 			x.addNodeCountdown(e, n)
 		}
 		noteLaterDeadline(e, n)
+		// To wait for the eviction gains nothing where no replacement follows it.
+		if !n.Down.IsZero() && p.Is(record.StableName) {
+			e.note(EvictionFreesNothing{})
+			e.Fixes = strandedFixes(p, n.Name)
+		}
+	case Stays:
+		x.addHeldVolume(e)
 	case Stranded:
 		e.Fixes = strandedFixes(p, n.Name)
 	case Rejected:
@@ -37,6 +44,29 @@ func (x *Explainer) settled(p *record.Pod) *Pod {
 		e.Fixes = x.rejectionFixes(p, site{nodes: []string{n.Name}, taints: report.Refusing(p, n)})
 	}
 	return e
+}
+
+// addHeldVolume is for a replacement that cannot start, because its volume is still attached to a dead node.
+func (x *Explainer) addHeldVolume(e *Pod) {
+	p := e.Pod
+	if p.Is(record.Started) || len(p.Claims) == 0 {
+		return
+	}
+	mounts := func(claim string) bool {
+		return slices.ContainsFunc(p.Claims, func(c record.PodClaim) bool { return c.Name == claim })
+	}
+	for _, n := range x.snapshot.Nodes {
+		if n.Down.IsZero() || n.Name == p.Node() {
+			continue
+		}
+		for _, holder := range n.Pods {
+			if holder.Namespace() == p.Namespace() && slices.ContainsFunc(report.HeldVolumes(x.snapshot.Objects, holder), mounts) {
+				e.Cause = Cause{Kind: VolumeOnDeadNode, Node: n.Name}
+				e.Fixes = strandedFixes(holder, n.Name)
+				return
+			}
+		}
+	}
 }
 
 func settledCause(s Status, n *state.Node) Cause {

@@ -20,6 +20,7 @@ type Workload struct {
 	Groups []PodGroup
 	// Coverage is a DaemonSet's, if its object can be read.
 	Coverage *Coverage
+	Findings []report.Finding
 	Notes    []Note
 }
 
@@ -42,7 +43,7 @@ func (x *Explainer) Workload(w record.Workload) *Workload {
 		return nil
 	}
 
-	e := &Workload{Workload: w, Groups: x.byCause(pods)}
+	e := &Workload{Workload: w, Groups: x.byCause(pods), Findings: x.findingsOfWorkload(w)}
 	switch {
 	case ds != nil:
 		e.Coverage = x.Coverage(ds)
@@ -55,7 +56,7 @@ func (x *Explainer) Workload(w record.Workload) *Workload {
 	return e
 }
 
-// Workloads returns the known workloads of a type, in order.
+// Workloads returns the known workloads of a type, or with "" of every type, in order.
 func (x *Explainer) Workloads(ofType string) []record.Workload {
 	known := map[record.Workload]bool{}
 	for p := range x.snapshot.ReportedPods() {
@@ -65,7 +66,8 @@ func (x *Explainer) Workloads(ofType string) []record.Workload {
 		known[ds.Pod.Workload] = true
 	}
 	return slice.Filter(slices.SortedFunc(maps.Keys(known), record.Workload.Compare), func(w record.Workload) bool {
-		return w.Type == ofType || w.Type == "cronjob" && ofType == "job"
+		isOfType := ofType == "" || w.Type == ofType || w.Type == "cronjob" && ofType == "job"
+		return isOfType && w.Name != ""
 	})
 }
 

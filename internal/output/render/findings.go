@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
@@ -24,6 +25,44 @@ func (p *printer) findings(s *api.Summary) {
 		severity := nameCell(terms.Severities.Of(f.Severity))
 		return []cell{{string(f.Kind), severity.tone}, number(s.FindingKinds[f.Kind]), severity, subjectOf(f)}
 	})
+}
+
+// findingsOfSubject starts an explanation with what the report and the alerts say of its subject.
+func (p *printer) findingsOfSubject(findings []api.Finding, head *api.Answer) {
+	total := head.Totals["findingList"]
+	if total == 0 {
+		return
+	}
+	p.heading(strong, "Findings (%d)", total)
+	findings = limited(p, findings)
+	for _, f := range findings {
+		standing := nameCell(terms.Severities.Of(f.Severity))
+		switch {
+		case f.Accepted:
+			standing = textCell("accepted")
+		case f.Planned:
+			standing = textCell("planned")
+		}
+		facts := slice.Filter([]string{standing.text, timeOf(f, head.At)}, func(fact string) bool { return fact != "" })
+		p.prose(indent+"- ", standing.tone, fmt.Sprintf("%s (%s): %s", f.Kind, strings.Join(facts, ", "), f.Message))
+	}
+	p.more(total - len(findings))
+}
+
+// timeOf says when a finding is due, or for how long it has been so.
+func timeOf(f api.Finding, now time.Time) string {
+	isDeadline := f.Kind.Timing() == report.DueWithin || f.Kind == report.EvictionOverdue
+	switch {
+	case f.At.IsZero():
+		return ""
+	case isDeadline && !f.At.Before(now):
+		return countdown(int64(f.At.Sub(now).Seconds()))
+	case isDeadline:
+		return ago(f.At, now) + " late"
+	case f.Kind.Timing() == report.NewerThan:
+		return ago(f.At, now) + " ago"
+	}
+	return "for " + ago(f.At, now)
 }
 
 func subjectOf(f api.Finding) cell {

@@ -12,6 +12,8 @@ type Invocation struct {
 	Program string
 	// Cluster are the flags that kubectl has too, and Others the rest that choose the source.
 	Cluster, Others []string
+	// Scope are those that choose the namespaces.
+	Scope []string
 }
 
 // command returns a line that asks the same source. Each name from the cluster must have passed through quote.Name.

@@ -15,6 +15,7 @@ func Node(w io.Writer, style Style, e *api.NodeExplanation) error {
 		if e.Planned {
 			p.heading(plain, "Evictions here count as planned. In the last hour it was cordoned or marked for removal before any trouble, or lost as a spot node.")
 		}
+		p.findingsOfSubject(e.FindingList, &e.Answer)
 		p.taintsOfNode(e)
 		p.deviceTaints(e.DeviceTaints, len(e.DeviceTaints), e.At)
 		p.podsOfNode(e)

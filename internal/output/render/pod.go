@@ -25,6 +25,10 @@ func Pod(w io.Writer, style Style, e *api.PodExplanation) error {
 			p.prose("", alarm, fmt.Sprintf("Eviction: %s, at %s.", evicted(e.Eviction, e.At).text, e.Eviction.Deadline.Format(time.RFC3339)))
 		}
 		if e.Node == "" {
+			p.waitAndRequests(e)
+		}
+		p.findingsOfSubject(e.FindingList, &e.Answer)
+		if e.Node == "" {
 			p.pendingPod(e)
 		} else {
 			p.taintsOfBoundPod(e)
@@ -48,10 +52,6 @@ func (p *printer) taintsOfBoundPod(e *api.PodExplanation) {
 }
 
 func (p *printer) pendingPod(e *api.PodExplanation) {
-	p.waitAndRequests(e)
-	if e.SchedulerMessage != "" {
-		p.prose("", faint, "The scheduler says: "+e.SchedulerMessage)
-	}
 
 	section(p, "Taints to blame", e.Taints, e.Totals["taints"], "TAINT|CLASS|NODES|AGE|POOLS|SET BY|REMOVED BY", func(t api.PodTaint) []cell {
 		return []cell{
@@ -99,6 +99,9 @@ func (p *printer) waitAndRequests(e *api.PodExplanation) {
 	if len(facts) > 0 {
 		p.prose("", plain, "It "+strings.Join(facts, " and ")+".")
 	}
+	if e.SchedulerMessage != "" {
+		p.prose("", faint, "The scheduler says: "+e.SchedulerMessage)
+	}
 }
 
 func obstacle(g api.NodeGroup) cell {
@@ -114,13 +117,15 @@ func (p *printer) why(head *api.Answer, why *api.Why) {
 		p.prose("", plain, why.Summary)
 	}
 	if len(why.NodeGroups) > 0 {
-		p.pendingPod(&api.PodExplanation{
+		e := &api.PodExplanation{
 			Answer:       api.Answer{At: head.At, Totals: map[string]int{"taints": len(why.Taints)}},
 			Taints:       why.Taints,
 			NodeGroups:   why.NodeGroups,
 			Requirements: why.Requirements,
 			Requests:     why.Requests,
-		})
+		}
+		p.waitAndRequests(e)
+		p.pendingPod(e)
 	}
 	p.nearMisses(why.NearMisses)
 	p.fixes(why.Fixes)

@@ -52,8 +52,13 @@ func table[T any](p *printer, items []T, total int, header string, row func(T) [
 		p.aligned(cells, widths[:beside])
 		p.folded(rows[0][beside:], cells[beside:])
 	}
-	if total > len(items) {
-		p.prose(indent, faint, fmt.Sprintf("... and %d more (--limit=0 shows all)", total-len(items)))
+	p.more(total - len(items))
+}
+
+// more ends a list that a limit has cut.
+func (p *printer) more(leftOut int) {
+	if leftOut > 0 {
+		p.prose(indent, faint, fmt.Sprintf("... and %d more (--limit=0 shows all)", leftOut))
 	}
 }
 

@@ -13,6 +13,7 @@ func Workload(w io.Writer, style Style, e *api.WorkloadExplanation) error {
 	return write(w, style, func(p *printer) {
 		p.prose("", strong, fmt.Sprintf("%s: %s", workloadName(e.WorkloadRef).text, count(e.Pods, "pod")))
 		p.origin(&e.Answer)
+		p.findingsOfSubject(e.FindingList, &e.Answer)
 		section(p, "Its pods by cause", e.Causes, e.Totals["causes"], "VERDICT|PODS|FIRST EVICTION|NAMES", func(c api.Cause) []cell {
 			var first cell
 			if c.Eviction != nil {

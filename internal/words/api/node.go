@@ -1,8 +1,6 @@
 package api
 
-import (
-	"github.com/taint-exporter/taint-exporter/internal/model/taint"
-)
+import "github.com/taint-exporter/taint-exporter/internal/model/taint"
 
 // NodeExplanation is a node's taints, and the fate of each pod on it.
 type NodeExplanation struct {
@@ -14,6 +12,8 @@ type NodeExplanation struct {
 	// Planned: someone has lately cordoned the node, or is taking it away.
 	Planned bool               `json:"planned"`
 	Taints  []NodeTaintSummary `json:"taints"`
+	// FindingList has the report's findings about it or its zone, and the outages of the workloads on it.
+	FindingList []Finding `json:"findingList"`
 	// DeviceTaints are on the devices that only this node can use.
 	DeviceTaints []DeviceTaint `json:"deviceTaints"`
 	Pods         []NodePod     `json:"pods"`

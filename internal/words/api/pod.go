@@ -42,6 +42,8 @@ type PodExplanation struct {
 	Node    string `json:"node,omitempty"`
 	// Since is when the pod was bound, or began to wait.
 	Since time.Time `json:"since,omitzero"`
+	// FindingList has the report's findings about it, its workload or its zone, but for those that only repeat a verdict.
+	FindingList []Finding `json:"findingList"`
 	// Taints are those blamed for a pending pod, or those on a bound pod's node and devices.
 	Taints     []PodTaint `json:"taints"`
 	NearMisses []NearMiss `json:"nearMisses"`

@@ -65,6 +65,7 @@ var namesFromTerms = map[string][]string{
 	"Obstacle":     termRows(terms.Obstacles),
 	"Class":        termRows(terms.Classes),
 	"Kind":         termRows(terms.FindingKinds),
+	"Because":      termRows(terms.Becauses),
 	"Severity":     termRows(terms.Severities),
 	"StrandReason": termRows(terms.StrandReasons),
 	"ChangeKind":   termRows(terms.Changes),

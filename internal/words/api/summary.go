@@ -64,9 +64,13 @@ type Finding struct {
 	Kind     report.Kind     `json:"kind"`
 	Severity report.Severity `json:"severity"`
 	Subject  Subject         `json:"subject"`
-	Planned  bool            `json:"planned"`
-	Accepted bool            `json:"accepted"`
-	Count    int             `json:"count"`
+	// Message says it in a sentence or two. The findings of a what-if have none.
+	Message string `json:"message,omitempty"`
+	// Because is the cause of an outage.
+	Because  report.Because `json:"because,omitempty"`
+	Planned  bool           `json:"planned"`
+	Accepted bool           `json:"accepted"`
+	Count    int            `json:"count"`
 	// At is its deadline, or since when it is so.
 	At time.Time `json:"at,omitzero"`
 }

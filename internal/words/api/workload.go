@@ -12,6 +12,8 @@ type WorkloadExplanation struct {
 	// Pods counts them all, and Verdicts counts them by verdict, whatever the limit.
 	Pods     int                   `json:"pods"`
 	Verdicts map[blame.Verdict]int `json:"verdicts"`
+	// FindingList has the report's findings about it, but for those that only repeat a verdict.
+	FindingList []Finding `json:"findingList"`
 	// Causes has each pod once, the most urgent cause first.
 	Causes []Cause `json:"causes"`
 	// Coverage is a DaemonSet's, if its object can be read.

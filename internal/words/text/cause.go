@@ -81,6 +81,8 @@ func (q *Question) mainCause(e *explain.Pod) string {
 		return countdownCause(e.Timer)
 	case explain.OnDeadNode:
 		return terms.StrandReasons.Of(e.StrandReason).Meaning
+	case explain.VolumeOnDeadNode:
+		return fmt.Sprintf("It cannot start, because its volume is still attached to the dead node %s.", c.Node)
 	case explain.RefusedByKubelet:
 		if len(c.Taints) == 0 {
 			return "The kubelet refused it over a NoExecute taint, which has gone since."

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -111,6 +112,21 @@ func (q *Question) nearestPod(namespace, name string) string {
 	return ""
 }
 
+// findWorkload finds one of any type, such as an operator's. The name may be TYPE.NAME, to choose among namesakes.
+func (q *Question) findWorkload(namespace, name string) (record.Workload, error) {
+	found := slice.Filter(q.explainer().Workloads(""), func(w record.Workload) bool {
+		return w.Namespace == namespace && (w.Name == name || w.Type+"."+w.Name == name)
+	})
+	switch len(found) {
+	case 0:
+		return record.Workload{}, q.noSuchWorkload(record.Workload{Namespace: namespace, Name: name})
+	case 1:
+		return found[0], nil
+	}
+	choices := slice.Map(found, func(w record.Workload) string { return quote.Word(w.Type + "." + w.Name) })
+	return record.Workload{}, BadInput("several workloads are called %q: name one of %s", name, strings.Join(choices, ", "))
+}
+
 // noSuchWorkload suggests a namesake in another namespace, or else a like name.
 func (q *Question) noSuchWorkload(w record.Workload) error {
 	if q.LeavesOut(w.Namespace) {
@@ -118,7 +134,8 @@ func (q *Question) noSuchWorkload(w record.Workload) error {
 	}
 	var candidates []string
 	err := &NotFoundError{Message: fmt.Sprintf(
-		"no pod in namespace %q belongs to the %s %q: it does not exist, has no replicas, or cannot create them", w.Namespace, w.Type, w.Name)}
+		"no pod in namespace %q belongs to the %s %q: it does not exist, has no replicas, is suspended, or cannot create them",
+		w.Namespace, cmp.Or(w.Type, "workload"), w.Name)}
 	for _, other := range q.explainer().Workloads(w.Type) {
 		path := other.Namespace + "/" + other.Name
 		if other.Name == w.Name {

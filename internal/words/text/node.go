@@ -24,6 +24,7 @@ func ExplainNode(v state.View, name string, limit int) (*api.NodeExplanation, er
 		Labels:             facts.Labels,
 		Planned:            facts.Planned,
 		Taints:             slice.Map(facts.Taints, nodeTaint),
+		FindingList:        q.presentFindings(facts.Findings),
 		DeviceTaints:       deviceTaints(facts.DeviceTaints),
 		Pods:               slice.Map(Cut(q, "pods", facts.Pods), q.nodePod),
 		ExcludedDaemonSets: slice.Map(Cut(q, "excludedDaemonSets", facts.Excluded), nodeDaemonSet),

@@ -97,6 +97,8 @@ func boundNote(note explain.Note) string {
 			on = "one of its devices"
 		}
 		return fmt.Sprintf("The taint %s on %s sets a later deadline, at %s.", n.Timer.Key, on, clock(n.Timer.Deadline()))
+	case explain.EvictionFreesNothing:
+		return "The eviction will not bring it back. A dead node cannot confirm that the pod is gone, and until then its owner makes no new one."
 	case explain.ReturnsByNodeName:
 		return "A template that sets nodeName bypasses the scheduler, so each replacement returns to this node and is evicted or refused again. " +
 			"Use a node selector instead."

@@ -28,13 +28,15 @@ func ExplainPod(v state.View, namespace, name string, limit int) (*api.PodExplan
 	if err != nil {
 		return nil, err
 	}
-	facts := q.explainer().Pod(p)
+	x := q.explainer()
+	facts := x.Pod(p)
 	why := q.whyOf(facts)
 	e := &api.PodExplanation{
 		Fate:          q.fateOfPod(facts.Status),
 		Summary:       why.Summary,
 		Node:          p.Node(),
 		Since:         Stamp(p.Since()),
+		FindingList:   q.presentFindings(x.FindingsOfPod(p)),
 		Taints:        Cut(q, "taints", why.Taints),
 		NearMisses:    Cut(q, "nearMisses", why.NearMisses),
 		Fixes:         why.Fixes,

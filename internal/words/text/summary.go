@@ -31,14 +31,9 @@ func Summary(v state.View, limit int) (*api.Summary, error) {
 	q.addPending(m, r)
 	q.addTaints(m, r)
 	q.addDevices(m, &r.Devices)
-	m.RiskyTolerations = slice.Map(Cut(q, "riskyTolerations", r.Risks), func(r report.RiskyToleration) api.RiskyToleration {
-		accepted := q.Accepts(r.Risk, report.Subject{Workload: r.Example.Workload, Pod: r.Example.Name})
-		return api.RiskyToleration{WorkloadRef: WorkloadRef(r.Example.Workload), Risk: r.Risk, Pods: r.Pods, ExamplePod: r.Example.Name, Accepted: accepted}
-	})
-	lasting := slice.Filter(r.Exclusions, func(e report.Exclusion) bool { return !e.Class.Passing() })
-	m.ExcludedDaemonSets = slice.Map(Cut(q, "excludedDaemonSets", lasting), func(e report.Exclusion) api.SummaryExclusion {
-		return api.SummaryExclusion{Namespace: e.DaemonSet.Namespace, Name: e.DaemonSet.Name, Taint: *e.Taint, Nodes: e.Nodes, Pools: e.Pools}
-	})
+	m.RiskyTolerations = slice.Map(Cut(q, "riskyTolerations", r.Risks), q.riskyToleration)
+	lasting := slice.Filter(r.Exclusions, func(e report.Exclusion) bool { return !e.Class.Transient() })
+	m.ExcludedDaemonSets = slice.Map(Cut(q, "excludedDaemonSets", lasting), summaryExclusion)
 	m.Capacity = slice.Map(r.Capacity, func(c report.Capacity) api.SummaryCapacity {
 		return api.SummaryCapacity{Resource: string(c.Resource), Class: c.Class, Amount: c.Amount}
 	})
@@ -47,33 +42,38 @@ func Summary(v state.View, limit int) (*api.Summary, error) {
 	return m, nil
 }
 
+func (q *Question) riskyToleration(r report.RiskyToleration) api.RiskyToleration {
+	return api.RiskyToleration{
+		WorkloadRef: WorkloadRef(r.Example.Workload),
+		Risk:        r.Risk,
+		Pods:        r.Pods,
+		ExamplePod:  r.Example.Name,
+		Accepted:    q.Accepts(r.Risk, report.Subject{Workload: r.Example.Workload, Pod: r.Example.Name}),
+	}
+}
+
+func summaryExclusion(e report.Exclusion) api.SummaryExclusion {
+	return api.SummaryExclusion{Namespace: e.DaemonSet.Namespace, Name: e.DaemonSet.Name, Taint: *e.Taint, Nodes: e.Nodes, Pools: e.Pools}
+}
+
 func (q *Question) addFindings(m *api.Summary, r *report.Report) {
-	m.FindingKinds, m.LeadingFindings = map[report.Kind]int{}, []api.Finding{}
-	for i := range r.Findings {
-		if f := &r.Findings[i]; f.Counts() {
-			if m.FindingKinds[f.Kind] == 0 {
-				m.LeadingFindings = append(m.LeadingFindings, finding(*f))
-			}
-			m.Findings += f.Count
-			m.FindingKinds[f.Kind] += f.Count
+	m.FindingKinds = report.CountByKind(r.Findings)
+	m.LeadingFindings = []api.Finding{}
+	led := map[report.Kind]bool{}
+	for _, f := range r.Findings {
+		if !f.Counts() {
+			continue
+		}
+		m.Findings += f.Count
+		if !led[f.Kind] {
+			led[f.Kind] = true
+			m.LeadingFindings = append(m.LeadingFindings, presentFinding(f))
 		}
 	}
-	m.FindingList = slice.Map(Cut(q, "findingList", r.Findings), finding)
-	m.AcceptedFindings = slice.Map(Cut(q, "acceptedFindings", slice.Filter(r.Findings, func(f report.Finding) bool { return f.Accepted })), finding)
+	m.FindingList = q.presentFindings(r.Findings)
+	accepted := slice.Filter(r.Findings, func(f report.Finding) bool { return f.Accepted })
+	m.AcceptedFindings = slice.Map(Cut(q, "acceptedFindings", accepted), presentFinding)
 	m.UnusedAccepts = slice.Map(r.UnusedAcceptances, func(a state.Acceptance) api.Accept { return api.Accept(a) })
-}
-
-// Accepts reports whether the configuration's accept covers a finding.
-func (q *Question) Accepts(kind report.Kind, subject report.Subject) bool {
-	return slices.ContainsFunc(q.Accept, func(a state.Acceptance) bool { return report.Accepts(a, kind, subject) })
-}
-
-func finding(f report.Finding) api.Finding {
-	w := f.Workload
-	return api.Finding{
-		Kind: f.Kind, Severity: f.Severity, Planned: f.Planned, Accepted: f.Accepted, Count: f.Count, At: Stamp(f.At),
-		Subject: api.Subject{Namespace: w.Namespace, Workload: w.Name, WorkloadType: w.Type, Pod: f.Pod, Node: f.Node, Key: f.Key, Zone: f.Zone},
-	}
 }
 
 func (q *Question) addEvictions(m *api.Summary, r *report.Report) {
@@ -104,10 +104,15 @@ func (q *Question) addPending(m *api.Summary, r *report.Report) {
 	}
 	pending := excusedLast(r.Pending, func(p report.PendingPod) bool { return p.Accepted })
 	m.Pending = slice.Map(Cut(q, "pendingPods", pending), func(p report.PendingPod) api.SummaryPending {
-		taints := slice.Map(explain.FirstFew(p.Taints), func(b blame.Blamed) taint.Taint { return b.Taint })
+		taints := blamedTaints(explain.FirstFew(p.Taints))
 		return api.SummaryPending{
-			PodRef: PodRef(p.Pod), Verdict: p.Verdict, Since: Stamp(p.Since()), Accepted: p.Accepted,
-			Taints: taints, MoreTaints: len(p.Taints) - len(taints), Pools: explain.FirstFew(explain.PoolsOf(p.Taints)),
+			PodRef:     PodRef(p.Pod),
+			Verdict:    p.Verdict,
+			Since:      Stamp(p.Since()),
+			Accepted:   p.Accepted,
+			Taints:     taints,
+			MoreTaints: len(p.Taints) - len(taints),
+			Pools:      explain.FirstFew(explain.PoolsOf(p.Taints)),
 		}
 	})
 	m.Rejected = slice.Map(Cut(q, "rejectedPods", r.Rejected), func(p *record.Pod) api.SummaryRejected {
@@ -120,6 +125,9 @@ func (q *Question) summaryNotes(r *report.Report) []string {
 	notes := []string{}
 	undetermined := map[string]int{}
 	for _, p := range r.Pending {
+		if p.Verdict != blame.Undetermined {
+			continue
+		}
 		for _, resource := range p.Unreadable {
 			undetermined[resource]++
 		}
@@ -142,9 +150,9 @@ func (q *Question) summaryNotes(r *report.Report) []string {
 func (q *Question) unreadableKindText(resource string) string {
 	unknown := schedule.Unknown{Resource: resource}
 	table, _ := record.Kind[*record.Pool](resource).In(q.Objects)
-	for _, pool := range q.Pools {
-		if len(table) > 0 && pool.Unreadable != nil {
-			unknown.Pool = pool.Pool
+	for _, key := range slices.SortedFunc(maps.Keys(table), record.Key.Compare) {
+		if pool := table[key]; pool.Unreadable != nil {
+			unknown.Pool = q.DescribePool(pool).Pool
 			break
 		}
 	}
@@ -153,20 +161,30 @@ func (q *Question) unreadableKindText(resource string) string {
 
 func (q *Question) addTaints(m *api.Summary, r *report.Report) {
 	for _, n := range r.Nodes {
-		m.TaintedNodes += min(len(n.Taints), 1)
+		if len(n.Taints) > 0 {
+			m.TaintedNodes++
+		}
 	}
 	taints := slice.Map(r.Taints, func(t report.TaintReport) api.SummaryTaint {
 		return api.SummaryTaint{
-			AgedTaint: aged(t.Applied), Nodes: len(t.Nodes), ExampleNodes: explain.FirstFew(t.Nodes),
-			ToleratingPods: t.Explicit, WildcardPods: t.Wildcard, BlockedPods: t.Blocked,
+			AgedTaint:      aged(t.Applied),
+			Nodes:          len(t.Nodes),
+			ExampleNodes:   explain.FirstFew(t.Nodes),
+			ToleratingPods: t.Explicit,
+			WildcardPods:   t.Wildcard,
+			BlockedPods:    t.Blocked,
 		}
 	})
 	slices.SortStableFunc(taints, func(a, b api.SummaryTaint) int {
-		return cmp.Or(slices.Index(taint.Classes, a.Class)-slices.Index(taint.Classes, b.Class), b.BlockedPods-a.BlockedPods, b.Nodes-a.Nodes)
+		return cmp.Or(
+			slices.Index(taint.Classes, a.Class)-slices.Index(taint.Classes, b.Class),
+			b.BlockedPods-a.BlockedPods,
+			b.Nodes-a.Nodes,
+		)
 	})
 	m.Taints = Cut(q, "taints", taints)
 	m.UntoleratedTaints = Cut(q, "untoleratedTaints", slice.Filter(taints, func(t api.SummaryTaint) bool {
-		return t.ToleratingPods == 0 && t.Blocks() && !t.Class.Passing()
+		return t.ToleratingPods == 0 && t.Blocks() && !t.Class.Transient()
 	}))
 	stuck := excusedLast(r.Stuck, func(t report.NodeTaint) bool { return t.Accepted })
 	m.StuckTaints = slice.Map(Cut(q, "stuckTaints", stuck), func(t report.NodeTaint) api.StuckTaint {

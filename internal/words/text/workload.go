@@ -9,19 +9,25 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-// ExplainWorkload explains a workload's pods by cause.
+// ExplainWorkload explains a workload's pods by cause. One with no type is found by its name.
 func ExplainWorkload(v state.View, w record.Workload, limit int) (*api.WorkloadExplanation, error) {
 	q, err := Begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
 	x := q.explainer()
+	if w.Type == "" {
+		if w, err = q.findWorkload(w.Namespace, w.Name); err != nil {
+			return nil, err
+		}
+	}
 	facts := x.Workload(w)
 	if facts == nil {
 		return nil, q.noSuchWorkload(w)
 	}
 	e := &api.WorkloadExplanation{
 		WorkloadRef: WorkloadRef(facts.Workload),
+		FindingList: q.presentFindings(facts.Findings),
 		Verdicts:    map[blame.Verdict]int{},
 		Notes:       slice.Map(facts.Notes, q.noteText),
 	}
