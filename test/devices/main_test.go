@@ -28,7 +28,7 @@ var sharedPlane = harness.Shared(func(t testing.TB) *harness.ControlPlane {
 	if version := harness.MustRun(t, harness.Tool(t, "kube-apiserver"), "--version"); !strings.Contains(version, "v1.34.") {
 		t.Skipf("the gates and the rules' API version are those of Kubernetes 1.34, and this is %s", version)
 	}
-	const gates = "--feature-gates=DRADeviceTaints=true,DRAExtendedResource=true"
+	const gates = "--feature-gates=DRADeviceTaints=true,DRAExtendedResource=true,DRAPartitionableDevices=true,DRAConsumableCapacity=true"
 	plane := harness.StartControlPlane(t, harness.Options{
 		Controllers: []string{"device-taint-eviction-controller", "resourceclaim-controller"}, Scheduler: true,
 		APIServerFlags:         []string{gates, "--runtime-config=resource.k8s.io/v1alpha3=true"},

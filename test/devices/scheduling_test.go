@@ -13,6 +13,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -105,6 +106,47 @@ func randomScene(t *testing.T, plane *harness.ControlPlane, seed uint64) *scene 
 	return s
 }
 
+// overlapScenes have devices that are partitions, or that claims share. Kubernetes 1.34 has both only in alpha, and goes
+// wrong where a node has several to choose from. The device package compares those with the allocator of a later release.
+func overlapScenes(t *testing.T, plane *harness.ControlPlane) (all []*scene) {
+	// The holder has the first device: a share of its memory, or with "" the whole.
+	add := func(name string, want schedule.Verdict, count int, publish func(sample.SliceBuilder), held, wanted string) {
+		s := &scene{name: name, want: want, claim: func(name string) sample.DeviceClaimBuilder {
+			return sample.GPUClaim(name).Needing("memory", wanted)
+		}}
+		node := s.node(0)
+		gpus := sample.GPUs(node.Name, count)
+		publish(gpus)
+		holder := sample.Pod("scheduling/holder-" + name).On(node.Name).Claiming()
+		plane.Apply(t, node, gpus, holder)
+		plane.Get(t, holder.Pod)
+		claim := sample.GPUClaim("scheduling/"+holder.Name).HeldBy(holder, 0)
+		if held != "" {
+			claim.AsShare(held)
+		}
+		plane.Apply(t, claim)
+		all = append(all, s)
+	}
+	halves := func(gpus sample.SliceBuilder) { gpus.Partitioned(2, 1, 1) }
+	wholeAndHalf := func(gpus sample.SliceBuilder) { gpus.Partitioned(2, 2, 1) }
+	sickHalf := func(gpus sample.SliceBuilder) { gpus.Partitioned(2, 1, 1).Taint(1, time.Time{}, "xid:NoSchedule") }
+	add("other-half", schedule.Fits, 2, halves, "", "1Gi")
+	add("small-half", schedule.UnmetDevice, 2, halves, "", "81Gi")
+	add("no-half-left", schedule.UnmetDevice, 2, wholeAndHalf, "", "1Gi")
+	add("sick-half", schedule.PartlyBlocked, 2, sickHalf, "", "1Gi")
+
+	twenty := new(resource.MustParse("20Gi"))
+	steps := &resourcev1.CapacityRequestPolicy{Default: twenty, ValidRange: &resourcev1.CapacityRequestPolicyRange{Min: twenty, Step: twenty}}
+	shared := func(gpus sample.SliceBuilder) { gpus.Shareable(nil) }
+	inSteps := func(gpus sample.SliceBuilder) { gpus.Shareable(steps) }
+	sickShared := func(gpus sample.SliceBuilder) { gpus.Shareable(nil).Taint(0, time.Time{}, "xid:NoSchedule") }
+	add("share", schedule.Fits, 1, shared, "50Gi", "30Gi")
+	add("share-too-large", schedule.UnmetDevice, 1, shared, "50Gi", "31Gi")
+	add("share-rounded-up", schedule.UnmetDevice, 1, inSteps, "50Gi", "21Gi")
+	add("sick-share", schedule.Blocked, 1, sickShared, "50Gi", "30Gi")
+	return all
+}
+
 const attributes = `device.attributes["` + sample.GPUDriver + `"]`
 
 // selectors are tried on one device, with @ for its attributes and # for its capacity.
@@ -183,7 +225,7 @@ func fixedScenes(t *testing.T, plane *harness.ControlPlane) []*scene {
 func TestVerdictsAreTheSchedulers(t *testing.T) {
 	plane := sharedPlane(t)
 	plane.Scheduler.Kill() // so that the exporter is asked first, and the scheduler finds everything in place
-	scenes := fixedScenes(t, plane)
+	scenes := append(fixedScenes(t, plane), overlapScenes(t, plane)...)
 	for seed := range *seeds {
 		scenes = append(scenes, randomScene(t, plane, seed))
 	}

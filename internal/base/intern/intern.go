@@ -28,6 +28,15 @@ func Of[T comparable](v T) Digest {
 	return Digest{maphash.Comparable(seeds[0], v), maphash.Comparable(seeds[1], v)}
 }
 
+// Chain digests a description that has one more part than an earlier one.
+func Chain[T comparable](before Digest, part T) Digest {
+	type link struct {
+		before Digest
+		part   T
+	}
+	return Of(link{before, part})
+}
+
 // Append adds one part to an encoded description. Its length comes first, so that "ab", "c" differs from "a", "bc".
 func Append[S ~string](b []byte, s S) []byte {
 	b = binary.AppendUvarint(b, uint64(len(s)))

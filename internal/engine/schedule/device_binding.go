@@ -28,7 +28,7 @@ func (q *query) allocateDevices(node int) (evicted bool) {
 			h.Reach = picked.Reach()
 		}
 		if !p.Request.Admin {
-			h.devices = append(h.devices, p.Device)
+			h.uses = append(h.uses, p.Use)
 		}
 		evicted = evicted || evictsUserOf(picked, p.Request)
 	}
@@ -89,13 +89,18 @@ func (s *Scheduler) setConsumers(h *holding, consumers int, released bool) {
 }
 
 // countDeviceUsers counts a user more or less for a holding's devices, and forgets what depended on them.
-func (s *Scheduler) countDeviceUsers(h *holding, change int32) {
+func (s *Scheduler) countDeviceUsers(h *holding, change int) {
 	defer s.Sets.Release(s.Sets.Mark())
 	x := s.devices
 	nodes := s.Sets.None()
-	for _, i := range h.devices {
-		x.Users[i] += change
-		nodes.Or(s.reachOf(x.Devices[i].Reach()))
+	for _, use := range h.uses {
+		x.Count(use, change)
+		overlapping := x.Overlapping(use.Device)
+		for i := range overlapping {
+			if reach := overlapping[i].Reach(); i == 0 || reach != overlapping[i-1].Reach() {
+				nodes.Or(s.reachOf(reach))
+			}
+		}
 	}
 	for node := range nodes.All() {
 		x.kinds[node] = intern.Digest{}

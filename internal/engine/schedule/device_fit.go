@@ -123,6 +123,16 @@ func (x *deviceIndex) judge(claims []*record.DeviceClaim, among []int) nodeDevic
 		n.free = try(device.Ignoring{Taints: true})
 		n.untainted = try(device.Ignoring{Use: true})
 	}
+	// Where every device that matches is tainted, the taint blocks, whether or not those would be enough.
+	if n.untainted == device.No && n.offered == device.Maybe {
+		doubt := x.Doubt(claims, among, device.Ignoring{Use: true, Taints: true})
+		if doubt.Kind.KnowsWhichMatch() {
+			n.offered = device.Yes
+			if n.free == device.Maybe {
+				n.free = device.Yes
+			}
+		}
+	}
 	n.failing = n.unsure() && try(device.Ignoring{Use: true, Taints: true, Errors: true}) == device.No
 	return n
 }

@@ -29,7 +29,7 @@ type deviceIndex struct {
 type holding struct {
 	record.Reach
 	claim     *record.ResourceClaim // nil if it is made for one pod
-	devices   []int
+	uses      []device.Use
 	consumers int
 	released  bool
 }
@@ -49,8 +49,8 @@ func (s *Scheduler) deviceIndex() *deviceIndex {
 	}
 	claims, _ := record.ResourceClaims.In(s.Objects)
 	for _, c := range claims {
-		for _, i := range x.heldBy(c) {
-			x.Users[i]++
+		for _, use := range x.UsesOf(c) {
+			x.Count(use, +1)
 		}
 	}
 	s.devices = x
@@ -103,24 +103,11 @@ func (x *deviceIndex) claimFor(class *record.DeviceClass, count int64) *record.D
 	return x.extended[key]
 }
 
-// heldBy returns the published devices that a claim keeps from others.
-func (x *deviceIndex) heldBy(c *record.ResourceClaim) (held []int) {
-	if c.Allocation == nil {
-		return nil
-	}
-	for _, d := range c.Allocation.Devices {
-		if i := x.Find(d.DeviceID); i >= 0 && !d.Admin {
-			held = append(held, i)
-		}
-	}
-	return held
-}
-
 // holdingOf returns nil for a claim that has never been allocated.
 func (x *deviceIndex) holdingOf(c *record.ResourceClaim) *holding {
 	h := x.byClaim[c]
 	if h == nil && c.Allocation != nil {
-		h = &holding{Reach: c.Allocation.Reach, claim: c, devices: x.heldBy(c), consumers: c.Allocation.Consumers()}
+		h = &holding{Reach: c.Allocation.Reach, claim: c, uses: x.UsesOf(c), consumers: c.Allocation.Consumers()}
 		x.byClaim[c] = h
 	}
 	return h

@@ -3,8 +3,6 @@ package device
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/taint-exporter/taint-exporter/internal/base/intern"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
@@ -13,33 +11,50 @@ import (
 // it has passed over something, and No only where the scheduler would. It is not safe for concurrent use.
 type Allocator struct {
 	*Inventory
-	// Users counts the claims that hold each device.
-	Users []int32
-
+	usage
 	matcher *Matcher
 }
 
 // NewAllocator returns one for which no device is in use.
 func (v *Inventory) NewAllocator() *Allocator {
-	return &Allocator{Inventory: v, Users: make([]int32, len(v.Devices)), matcher: v.NewMatcher()}
+	return &Allocator{Inventory: v, usage: newUsage(len(v.Devices)), matcher: v.NewMatcher()}
 }
 
 // Kind digests all that an allocation among some devices depends on, but for their serials.
 func (a *Allocator) Kind(among []int) (kind intern.Digest) {
-	type deviceLink struct {
-		before           intern.Digest
-		model            *record.DeviceModel
-		inUse, uncertain bool
+	type deviceKind struct {
+		model                    *record.DeviceModel
+		owned, shared, uncertain bool
+		// pool numbers the pools with counters, in the order in which they come.
+		pool int
 	}
-	type taintLink struct {
-		before intern.Digest
-		taint  corev1.Taint
-	}
+	var pools []*counterPool
 	for _, i := range among {
 		d := &a.Devices[i]
-		kind = intern.Of(deviceLink{kind, d.DeviceModel, a.Users[i] > 0, d.uncertain})
+		if d.counters != nil && !slices.Contains(pools, d.counters) {
+			pools = append(pools, d.counters)
+		}
+		kind = intern.Chain(kind, deviceKind{
+			model:     d.DeviceModel,
+			owned:     a.owners[i] > 0,
+			shared:    a.sharers[i] > 0,
+			uncertain: d.uncertain,
+			pool:      slices.Index(pools, d.counters),
+		})
 		for _, t := range d.Taints {
-			kind = intern.Of(taintLink{kind, t.Actual})
+			kind = intern.Chain(kind, t.Actual)
+		}
+		if a.sharers[i] > 0 {
+			for _, c := range d.Capacities {
+				kind = intern.Chain(kind, a.capacityUsed[deviceCapacity{i, c.Name}])
+			}
+		}
+	}
+	for number, pool := range pools {
+		kind = intern.Chain(kind, number)
+		for _, counter := range pool.Measures {
+			kind = intern.Chain(kind, counter)
+			kind = intern.Chain(kind, a.countersUsed[poolCounter{pool, counter.Name}])
 		}
 	}
 	return kind
@@ -78,10 +93,14 @@ type Ignoring struct {
 	Errors bool
 }
 
-// Pick is a device, by its place in the inventory, and the request that it would serve.
+// Pick is a use of a device, and the request that it would serve.
 type Pick struct {
-	Device, Claim int
-	Request       *record.DeviceRequest
+	Use
+	// Claim is the request's, by its place among those to allocate.
+	Claim   int
+	Request *record.DeviceRequest
+
+	consumesCounters bool
 }
 
 // Allocate chooses among the devices that one node can use. If it may ignore taints, it takes the least tainted that will do.

@@ -21,7 +21,7 @@ type Doubt struct {
 // DoubtKind is something that an allocation had to pass over.
 type DoubtKind uint8
 
-// The kinds of doubt.
+// The kinds of doubt, the gravest first.
 const (
 	NoDoubt DoubtKind = iota
 	// SelectorFails is an error on some device, such as a missing attribute. The scheduler gives up on the pod if it comes to that device.
@@ -33,12 +33,13 @@ const (
 	TooManyCombinations
 	// UncertainDevice is in a pool that is only partly published, or a DeviceTaintRule may select it.
 	UncertainDevice
-	// PartitionedDevice shares counters with others, which are not added up.
+	// PartitionedDevice consumes a counter that its pool does not publish, or has compatibility groups.
 	PartitionedDevice
-	// SharedDevice serves several claims, whose shares are not added up.
-	SharedDevice
-	// UncheckedRequest asks for capacity or a derived attribute, or in a way that came after this release.
+	// UncheckedRequest has a derived attribute, or asks in a way that came after this release.
 	UncheckedRequest
 	// UncheckedConstraint is on a list, on a derived attribute, or of a kind that came after this release.
 	UncheckedConstraint
 )
+
+// KnowsWhichMatch is true if the doubt is only whether the matching devices would be enough.
+func (k DoubtKind) KnowsWhichMatch() bool { return k >= PartitionedDevice }

@@ -20,6 +20,25 @@ type Device struct {
 	Taints []*Taint
 	// uncertain is true if its pool is only partly published, or if a rule may select it.
 	uncertain bool
+	// counters is nil unless its pool has some.
+	counters *counterPool
+}
+
+// counterPool is the counters of one pool. Its address tells it from those of other pools.
+type counterPool struct{ record.Measures }
+
+// countersOf returns nil if none of a pool's slices has counters.
+func countersOf(pool []*record.ResourceSlice) (counters *counterPool) {
+	for _, s := range pool {
+		switch {
+		case s.Counters == nil:
+		case counters == nil:
+			counters = &counterPool{*s.Counters}
+		default:
+			counters.Measures = slices.Concat(counters.Measures, *s.Counters).Sorted()
+		}
+	}
+	return counters
 }
 
 // ID returns the device's full name.
@@ -126,10 +145,11 @@ func (v *Inventory) addPool(pool []*record.ResourceSlice, describer Describer, m
 	}
 	incomplete := int64(len(pool)) < latest.Slices
 	rules := v.rulesFor(latest.DevicePool)
+	counters := countersOf(pool)
 	start := len(v.Devices)
 	for _, s := range pool {
 		for i := range s.Devices {
-			d := Device{Device: &s.Devices[i], Slice: s, uncertain: incomplete}
+			d := Device{Device: &s.Devices[i], Slice: s, uncertain: incomplete, counters: counters}
 			for _, own := range d.Device.Taints {
 				t := describer.Taint(own, "")
 				d.Taints = append(d.Taints, t)

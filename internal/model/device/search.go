@@ -22,19 +22,22 @@ type search struct {
 
 	picks []Pick
 	steps int
-	// doubt is a selector's error if there was one, and otherwise the first thing that was passed over.
+	// doubt is the gravest thing that was passed over.
 	doubt Doubt
 }
 
 // candidate is a device that a request could have.
 type candidate struct {
-	device  int
+	Use
 	match   Truth
 	barring int // how many of its taints the request does not tolerate
 }
 
 func (s *search) passOver(doubt Doubt) {
-	if s.doubt.Kind == NoDoubt || doubt.Kind == SelectorFails && s.doubt.Kind != SelectorFails {
+	if doubt.Kind == NoDoubt {
+		return
+	}
+	if s.doubt.Kind == NoDoubt || doubt.Kind < s.doubt.Kind {
 		s.doubt = doubt
 	}
 }
@@ -65,10 +68,8 @@ func (s *search) doubtAbout(p Pick) DoubtKind {
 	switch {
 	case d.uncertain:
 		return UncertainDevice
-	case d.Partitioned:
+	case d.Grouped || d.lacksCounters():
 		return PartitionedDevice
-	case d.Shareable:
-		return SharedDevice
 	case p.Request.Unchecked:
 		return UncheckedRequest
 	}
@@ -117,15 +118,15 @@ func (s *search) candidates(r *record.DeviceRequest) (candidates []candidate, co
 		if !free && !wantsAll {
 			continue // the scheduler does not run the selectors on it, so they cannot fail on it
 		}
-		c := candidate{device: device, match: s.match(r, device)}
+		c := s.candidate(r, device)
 		if c.match == No {
 			continue
 		}
 		if c.match == Yes {
 			matching++
 		}
-		c.barring = len(s.Barring(r, device))
-		if free && (c.barring == 0 || s.ignoring.Taints) {
+		tolerated := c.barring == 0 || s.ignoring.Taints
+		if free && tolerated && s.hasCapacity(c.Use) {
 			candidates = append(candidates, c)
 		}
 	}
@@ -142,6 +143,26 @@ func (s *search) candidates(r *record.DeviceRequest) (candidates []candidate, co
 	return slices.DeleteFunc(candidates, func(c candidate) bool { return c.match == Maybe }), matching
 }
 
+// candidate does not match if the device is too small for the request, even when unused.
+func (s *search) candidate(r *record.DeviceRequest, device int) candidate {
+	d := &s.Devices[device]
+	c := candidate{Use: Use{Device: device, Shared: d.Shareable}, match: s.match(r, device)}
+	if c.match == No {
+		return c
+	}
+	c.barring = len(s.Barring(r, device))
+	if d.Shareable || len(r.Capacity) > 0 {
+		share, possible := shareFor(r, d.DeviceSize)
+		switch {
+		case !possible:
+			c.match = No
+		case d.Shareable:
+			c.Share = share
+		}
+	}
+	return c
+}
+
 // match puts the whole search in doubt over one device, whether that one is chosen or not.
 func (s *search) match(r *record.DeviceRequest, device int) Truth {
 	truth, doubt := s.matcher.matchInClass(r.Class, r.Selectors, s.Devices[device].Device)
@@ -150,16 +171,6 @@ func (s *search) match(r *record.DeviceRequest, device int) Truth {
 	}
 	s.passOver(doubt)
 	return truth
-}
-
-func (s *search) isFree(r *record.DeviceRequest, device int) bool {
-	if r.Admin || s.Devices[device].Shareable {
-		return true
-	}
-	if s.Users[device] > 0 && !s.ignoring.Use {
-		return false
-	}
-	return !slices.ContainsFunc(s.picks, func(p Pick) bool { return p.Device == device && !p.Request.Admin })
 }
 
 // choose picks count of the candidates for the request of p, and then serves the requests that follow.
@@ -172,7 +183,11 @@ func (s *search) choose(p Pick, candidates []candidate, count, request int) bool
 		return s.serveFrom(p.Claim, request+1)
 	}
 	for i := 0; i <= len(candidates)-count; i++ {
-		p.Device = candidates[i].device
+		p.Use = candidates[i].Use
+		p.consumesCounters = s.needsCounters(p.Use)
+		if p.consumesCounters && !s.hasCounters(p.Device) {
+			continue
+		}
 		if !s.meetsConstraints(p) {
 			continue
 		}

@@ -66,6 +66,8 @@ type ResourceSlice struct {
 	Slices int64
 	Reach
 	Devices []Device
+	// Counters is nil unless it has some for the pool's partitions.
+	Counters *Measures
 }
 
 // Device is one that a driver publishes.
@@ -95,6 +97,7 @@ func NewResourceSlice(rs *resourcev1.ResourceSlice) *ResourceSlice {
 		Generation: spec.Pool.Generation,
 		Slices:     spec.Pool.ResourceSliceCount,
 		Reach:      newReach(spec.NodeName, spec.NodeSelector),
+		Counters:   newSharedCounters(spec.SharedCounters),
 	}
 	s.Devices = slice.Map(spec.Devices, func(d resourcev1.Device) Device {
 		model, serials := newDeviceModel(s.Driver, &d)

@@ -15,8 +15,9 @@ import (
 // DeviceModel is what devices of one make and slot have in common. It is interned.
 type DeviceModel struct {
 	Driver string
-	// Shareable devices serve several claims at once, and Partitioned ones overlap with others.
-	Shareable, Partitioned bool
+	*DeviceSize
+	// Shareable devices serve several claims at once, each with a share of the capacity.
+	Shareable bool
 	// UnknownAttributes is true if one is of a type that came after this release.
 	UnknownAttributes bool
 
@@ -52,7 +53,7 @@ func newDeviceModel(driver string, d *resourcev1.Device) (*DeviceModel, Labels) 
 		}
 		return driver + "/" + string(name)
 	}
-	model := DeviceModel{Driver: driver, Shareable: valueOf(d.AllowMultipleAllocations), Partitioned: len(d.ConsumesCounters) > 0}
+	model := DeviceModel{Driver: driver, DeviceSize: newDeviceSize(d), Shareable: valueOf(d.AllowMultipleAllocations)}
 
 	attributes := make(map[string]string, len(d.Attributes))
 	serials := map[string]string{}

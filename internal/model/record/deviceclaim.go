@@ -56,7 +56,9 @@ type DeviceRequest struct {
 	// Admin access takes a device that is in use, and leaves it free.
 	Admin       bool
 	Tolerations *taint.Tolerations
-	// Unchecked marks one that also asks for capacity, or in a mode that came after this release.
+	// Capacity is what it needs of each device.
+	Capacity Measures
+	// Unchecked marks one that has derived attributes, or a mode that came after this release.
 	Unchecked bool
 }
 
@@ -84,6 +86,9 @@ type AllocatedDevice struct {
 	// Tolerations is the copy that eviction reads, which the scheduler of Kubernetes 1.34 leaves empty.
 	Tolerations *taint.Tolerations
 	Admin       bool
+	// Shared is true if the claim holds only a Share of the device's capacity.
+	Shared bool
+	Share  Measures
 }
 
 // NewResourceClaim trims a claim.
@@ -123,6 +128,8 @@ func newAllocatedDevice(r resourcev1.DeviceRequestAllocationResult) AllocatedDev
 		Request:     intern.String(r.Request),
 		Tolerations: newDeviceTolerations(r.Tolerations),
 		Admin:       valueOf(r.AdminAccess),
+		Shared:      r.ShareID != nil,
+		Share:       newMeasures(r.ConsumedCapacity),
 	}
 }
 
@@ -194,7 +201,8 @@ func newDeviceRequest(r resourcev1.DeviceSubRequest) DeviceRequest {
 		Selectors:   expressions(r.Selectors),
 		Count:       DeviceCount(r.Count),
 		Tolerations: newDeviceTolerations(r.Tolerations),
-		Unchecked:   r.Capacity != nil || len(r.DerivedAttributes) > 0,
+		Capacity:    newMeasures(valueOf(r.Capacity).Requests),
+		Unchecked:   len(r.DerivedAttributes) > 0,
 	}
 	switch r.AllocationMode {
 	case resourcev1.DeviceAllocationModeAll:

@@ -8,6 +8,7 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // GPUDriver publishes the sample's devices, and is also the name of their class.
@@ -48,6 +49,39 @@ func GPUs(node string, count int) SliceBuilder {
 func (s SliceBuilder) Taint(device int, since time.Time, specs ...string) SliceBuilder {
 	for _, spec := range specs {
 		s.Spec.Devices[device].Taints = append(s.Spec.Devices[device].Taints, deviceTaint(spec, since))
+	}
+	return s
+}
+
+// Partitioned makes the devices overlap: each consumes the given number of the slots that they all share.
+func (s SliceBuilder) Partitioned(slots int64, consumed ...int64) SliceBuilder {
+	const set = "card"
+	counters := func(n int64) map[string]resourcev1.Counter {
+		return map[string]resourcev1.Counter{"slots": {Value: *resource.NewQuantity(n, resource.DecimalSI)}}
+	}
+	s.Spec.SharedCounters = []resourcev1.CounterSet{{Name: set, Counters: counters(slots)}}
+	for i, n := range consumed {
+		s.Spec.Devices[i].ConsumesCounters = []resourcev1.DeviceCounterConsumption{{CounterSet: set, Counters: counters(n)}}
+	}
+	return s
+}
+
+// CountersApart moves the counters to a slice of their own, as Kubernetes wants after 1.34, and returns both.
+func (s SliceBuilder) CountersApart() Cluster {
+	s.Spec.Pool.ResourceSliceCount++
+	counters := s.DeepCopy()
+	counters.ObjectMeta = named("resourceslice", s.Name+"-counters")
+	counters.Spec.Devices = nil
+	s.Spec.SharedCounters = nil
+	return Objects(counters, s.ResourceSlice)
+}
+
+// Shareable lets claims share each device's memory. The policy may be nil.
+func (s SliceBuilder) Shareable(policy *resourcev1.CapacityRequestPolicy) SliceBuilder {
+	for i := range s.Spec.Devices {
+		d := &s.Spec.Devices[i]
+		d.AllowMultipleAllocations = new(true)
+		d.Capacity["memory"] = resourcev1.DeviceCapacity{Value: d.Capacity["memory"].Value, RequestPolicy: policy}
 	}
 	return s
 }
@@ -120,6 +154,14 @@ func (c DeviceClaimBuilder) Count(n int64) DeviceClaimBuilder {
 	return c
 }
 
+// Needing asks for an amount of one of each device's capacities.
+func (c DeviceClaimBuilder) Needing(capacity resourcev1.QualifiedName, quantity string) DeviceClaimBuilder {
+	c.Request().Capacity = &resourcev1.CapacityRequirements{
+		Requests: map[resourcev1.QualifiedName]resource.Quantity{capacity: resource.MustParse(quantity)},
+	}
+	return c
+}
+
 // Where adds a selector in CEL.
 func (c DeviceClaimBuilder) Where(expression string) DeviceClaimBuilder {
 	c.Request().Selectors = append(c.Request().Selectors, deviceSelectors(expression)...)
@@ -168,6 +210,16 @@ func (c DeviceClaimBuilder) HeldBy(p PodBuilder, devices ...int) DeviceClaimBuil
 	c.Status.Allocation = allocation
 	consumer := resourcev1.ResourceClaimConsumerReference{Resource: "pods", Name: p.Name, UID: p.UID}
 	c.Status.ReservedFor = append(c.Status.ReservedFor, consumer)
+	return c
+}
+
+// AsShare turns the allocation into a share of each device's memory.
+func (c DeviceClaimBuilder) AsShare(memory string) DeviceClaimBuilder {
+	for i := range c.Status.Allocation.Devices.Results {
+		result := &c.Status.Allocation.Devices.Results[i]
+		result.ShareID = new(types.UID("00000000-0000-4000-8000-000000000001"))
+		result.ConsumedCapacity = map[resourcev1.QualifiedName]resource.Quantity{"memory": resource.MustParse(memory)}
+	}
 	return c
 }
 

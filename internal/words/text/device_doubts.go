@@ -19,11 +19,9 @@ func DeviceDoubt(d device.Doubt) string {
 	case device.UncertainDevice:
 		return "a device's pool is only partly published, or a DeviceTaintRule may select the device"
 	case device.PartitionedDevice:
-		return "partitions of a device share counters, which are not added up here"
-	case device.SharedDevice:
-		return "a device serves several claims, whose shares are not added up here"
+		return "a partition of a device consumes a counter that is not published, or has compatibility groups, which are not checked here"
 	case device.UncheckedRequest:
-		return "a request has a capacity, a derived attribute or a mode that is not checked here"
+		return "a request has a derived attribute or a mode that is not checked here"
 	case device.UncheckedConstraint:
 		return "a constraint is of a kind that is not checked here"
 	}

@@ -79,8 +79,12 @@ func TestAPodThatWaitsForADevice(t *testing.T) {
 	fallback.Spec.Devices.Requests = []resourcev1.DeviceRequest{{Name: "gpu", FirstAvailable: []resourcev1.DeviceSubRequest{
 		{Name: "two", DeviceClassName: sample.GPUDriver, Count: 2}, {Name: "one", DeviceClassName: sample.GPUDriver, Count: 1},
 	}}}
-	partitioned, incomplete := gpus(1), gpus(1)
-	partitioned.Spec.Devices[0].ConsumesCounters, incomplete.Spec.Pool.ResourceSliceCount = []resourcev1.DeviceCounterConsumption{{CounterSet: "gpu"}}, 2
+	noCounters := func(s sample.SliceBuilder) sample.SliceBuilder {
+		s.Partitioned(1, 1).Spec.SharedCounters = nil
+		return s
+	}
+	incomplete := gpus(1)
+	incomplete.Spec.Pool.ResourceSliceCount = 2
 
 	for name, c := range map[string]story.Case{
 		"only a tainted one":      begin(sick(1), claim(), pod().Claiming()).Wants("blocked xid;"),
@@ -100,7 +104,8 @@ func TestAPodThatWaitsForADevice(t *testing.T) {
 		"it fails on one of two":  begin(gpus(2), claim().Where(`1 / device.attributes[device.driver].index == 1`), pod().Claiming()).Wants("undetermined; Its device claims cannot be fully judged: the selector 1 /"),
 		"one is named by UUID":    begin(gpus(1), sample.Node("m"), sample.GPUs("m", 1).Taint(0, story.Opening, "xid:NoSchedule"), sample.Node("o"), sample.GPUs("o", 1), claim().Where(`device.attributes[device.driver].uuid == "GPU-o-0"`), pod().Claiming()).Wants("fits;"),
 		"more than a claim holds": begin(gpus(40), claim().Count(33), pod().Claiming()).Wants("unmet_device;"),
-		"partitions":              begin(partitioned, claim(), pod().Claiming()).Wants("undetermined; Its device claims cannot be fully judged: partitions"),
+		"a missing counter":       begin(noCounters(gpus(1)), claim(), pod().Claiming()).Wants("undetermined; Its device claims cannot be fully judged: a partition"),
+		"and a taint besides":     begin(noCounters(sick(1)), claim(), pod().Claiming()).Wants("blocked xid;"),
 		"half a pool":             begin(incomplete, claim(), pod().Claiming()).Wants("undetermined; Its device claims cannot be fully judged: a device's pool"),
 	} {
 		e := explainP(c.Story)
