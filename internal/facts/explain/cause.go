@@ -71,6 +71,8 @@ const (
 	HasGate
 	EvictedByTaint
 	Deleted
+	// DependsOnRelease: whether a device taint evicts it does.
+	DependsOnRelease
 	NoTaintEvicts
 	// OnlyNoSchedule: no taint evicts it, but it could not be scheduled on its node again.
 	OnlyNoSchedule

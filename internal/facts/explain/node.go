@@ -133,7 +133,7 @@ func tolerance(t *taint.Applied, pods []*record.Pod) NodeTaint {
 
 // urgency has every verdict on a pod, the most urgent first.
 var urgency = slices.Concat(
-	[]blame.Verdict{CountingDown, Stranded, Rejected},
+	[]blame.Verdict{CountingDown, MayBeEvicted, Stranded, Rejected},
 	blame.Verdicts,
 	[]blame.Verdict{Gated, Terminating, Stays, Finished},
 )

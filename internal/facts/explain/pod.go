@@ -17,6 +17,8 @@ const (
 	Stays blame.Verdict = "stays"
 	// CountingDown: the taint controller will delete it.
 	CountingDown blame.Verdict = "counting_down"
+	// MayBeEvicted: it has a device with a NoExecute taint as an extended resource. Only some releases evict such a pod.
+	MayBeEvicted blame.Verdict = "may_be_evicted"
 	// Stranded: it will not leave a node that is unreachable or not ready.
 	Stranded    blame.Verdict = "stranded"
 	Terminating blame.Verdict = "terminating"
@@ -97,6 +99,8 @@ func (x *Explainer) status(p *record.Pod, n *state.Node) Status {
 		s.Verdict = CountingDown
 		s.Timer = n.Timers[p]
 		s.Planned = x.now.Before(n.PlannedUntil(s.Timer.Key))
+	case x.holdsEvictingDevice(p):
+		s.Verdict = MayBeEvicted
 	case p.Bound():
 		s.Verdict = Stays
 	default:

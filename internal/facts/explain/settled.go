@@ -73,6 +73,8 @@ func settledCause(s Status, n *state.Node) Cause {
 	switch s.Verdict {
 	case CountingDown:
 		return Cause{Kind: TimerRunning}
+	case MayBeEvicted:
+		return Cause{Kind: DependsOnRelease}
 	case Stranded:
 		return Cause{Kind: OnDeadNode}
 	case Rejected:

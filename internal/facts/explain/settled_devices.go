@@ -10,6 +10,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
 // addHeldDevices adds the taints of a bound pod's devices.
@@ -29,6 +30,12 @@ func (x *Explainer) addHeldDevices(e *Pod) {
 			}
 		}
 	}
+}
+
+// holdsEvictingDevice is for a pod with no timer, which then has that device as an extended resource.
+func (x *Explainer) holdsEvictingDevice(p *record.Pod) bool {
+	held := device.HeldBy(p, x.snapshot.Objects)
+	return p.Bound() && eviction.DeviceTimer(held, x.snapshot.Devices.TaintsOf) != nil
 }
 
 // byPrecedence puts first a toleration without seconds, and then the shortest.

@@ -16,6 +16,7 @@ import (
 const (
 	Stays        = explain.Stays
 	CountingDown = explain.CountingDown
+	MayBeEvicted = explain.MayBeEvicted
 	Stranded     = explain.Stranded
 	Terminating  = explain.Terminating
 	Finished     = explain.Finished

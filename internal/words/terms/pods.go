@@ -43,6 +43,8 @@ var PendingVerdicts = Table[blame.Verdict]{
 var OtherVerdicts = Table[blame.Verdict]{
 	{Name: api.CountingDown, Label: "Counting down", Tone: Bad, Runbook: "TaintEvictionImminent",
 		Meaning: "A taint controller will delete the pod."},
+	{Name: api.MayBeEvicted, Label: "May be evicted", Tone: Warn,
+		Meaning: "The pod has a device with a NoExecute taint as an extended resource, and only some releases of Kubernetes evict for that."},
 	{Name: api.Stranded, Label: "Stranded", Tone: Bad, Runbook: "TaintPodsStranded",
 		Meaning: "The pod will not leave a node that is unreachable or not ready."},
 	{Name: api.Rejected, Label: "Rejected", Tone: Bad,

@@ -37,6 +37,8 @@ var plainCauses = map[explain.CauseKind]string{
 	explain.HasGate:        "A scheduling gate keeps it from the scheduler, whatever the taints.",
 	explain.EvictedByTaint: "The taint controller has evicted it, and it is shutting down.",
 	explain.Deleted:        "It is being deleted, and not because of a taint.",
+	explain.DependsOnRelease: "It has a device with a NoExecute taint, as an extended resource. Kubernetes 1.36 leaves such a pod running, " +
+		"and the newest releases evict it at once. Which of the two this cluster does is not known here.",
 	explain.NoTaintEvicts:  "No taint evicts it.",
 	explain.OnlyNoSchedule: "No taint evicts it. It could not be scheduled on this node now, but NoSchedule leaves alone the pods that are there.",
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
@@ -32,6 +33,11 @@ func TestAPodThatHoldsATaintedDevice(t *testing.T) {
 		return story.Begin(node, sample.GPUs("n", 1).Taint(0, story.Opening, taint), holding(claim, 0))
 	}
 	healthy, tainted := sample.Node("n"), sample.Node("n").TaintSince(story.Opening, "node:NoExecute")
+	extended := sample.Pod("p").On("n").Request("example.com/gpu", "1")
+	extended.Status.ExtendedResourceClaimStatus = &corev1.PodExtendedResourceClaimStatus{ResourceClaimName: "p"}
+	asExtended := func(taint string) *story.Story {
+		return story.Begin(healthy, sample.GPUs("n", 1).Taint(0, story.Opening, taint), extended, claim().HeldBy(extended, 0))
+	}
 	uncopied := claim()
 	asIn134 := story.Begin(healthy, sample.GPUs("n", 1).Taint(0, story.Opening, sickDevice), holding(uncopied, 0), uncopied.Tolerate(sickDevice))
 
@@ -43,6 +49,8 @@ func TestAPodThatHoldsATaintedDevice(t *testing.T) {
 		"the device's is earlier": begin(tainted, claim().TolerateFor(sickDevice, 60), sickDevice).Wants("60 s by sick on gpu.example.com/n/gpu-0; The taint node on its node sets a later"),
 		"the node's is earlier":   begin(tainted, claim().TolerateFor(sickDevice, 300), sickDevice).Wants("100 s by node on ; The taint sick on one of its devices sets a later"),
 		"no copy in the result":   asIn134.Wants("which the scheduler of Kubernetes 1.34 leaves empty"),
+		"an extended resource":    asExtended(sickDevice).Wants("may_be_evicted; Its device gpu.example.com/n/gpu-0 has the taint sick"),
+		"and only NoSchedule":     asExtended("sick:NoSchedule").Wants("stays;"),
 		"a rule outlives a slice": story.Begin(healthy, sample.DeviceRule("r", sickDevice, story.Opening).On("n"), holding(claim(), 0)).Wants("0 s by sick"),
 	} {
 		e := explainP(c.Story)

@@ -113,8 +113,7 @@ func boundNote(note explain.Note) string {
 		}
 		return fmt.Sprintf("The DeviceTaintRule %s has the effect None. With NoExecute it would evict the pod %s.", n.Rule, when)
 	case explain.ExtendedResourceTainted:
-		return fmt.Sprintf("Its device %s has the taint %s. The claim behind an extended resource tolerates nothing, "+
-			"but not every release evicts for it.", n.Device, n.Taint)
+		return fmt.Sprintf("Its device %s has the taint %s. The claim behind an extended resource tolerates nothing.", n.Device, n.Taint)
 	case explain.TolerationNotCopied:
 		return fmt.Sprintf("Its claim %s asks to tolerate %s. But eviction reads the copy in the claim's allocation, "+
 			"which the scheduler of Kubernetes 1.34 leaves empty.", n.Claim, n.Key)
