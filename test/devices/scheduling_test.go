@@ -110,7 +110,7 @@ func randomScene(t *testing.T, plane *harness.ControlPlane, seed uint64) *scene 
 // wrong where a node has several to choose from. The device package compares those with the allocator of a later release.
 func overlapScenes(t *testing.T, plane *harness.ControlPlane) (all []*scene) {
 	// The holder has the first device: a share of its memory, or with "" the whole.
-	add := func(name string, want schedule.Verdict, count int, publish func(sample.SliceBuilder), held, wanted string) {
+	add := func(name string, want blame.Verdict, count int, publish func(sample.SliceBuilder), held, wanted string) {
 		s := &scene{name: name, want: want, claim: func(name string) sample.DeviceClaimBuilder {
 			return sample.GPUClaim(name).Needing("memory", wanted)
 		}}
@@ -130,20 +130,20 @@ func overlapScenes(t *testing.T, plane *harness.ControlPlane) (all []*scene) {
 	halves := func(gpus sample.SliceBuilder) { gpus.Partitioned(2, 1, 1) }
 	wholeAndHalf := func(gpus sample.SliceBuilder) { gpus.Partitioned(2, 2, 1) }
 	sickHalf := func(gpus sample.SliceBuilder) { gpus.Partitioned(2, 1, 1).Taint(1, time.Time{}, "xid:NoSchedule") }
-	add("other-half", schedule.Fits, 2, halves, "", "1Gi")
-	add("small-half", schedule.UnmetDevice, 2, halves, "", "81Gi")
-	add("no-half-left", schedule.UnmetDevice, 2, wholeAndHalf, "", "1Gi")
-	add("sick-half", schedule.PartlyBlocked, 2, sickHalf, "", "1Gi")
+	add("other-half", blame.Fits, 2, halves, "", "1Gi")
+	add("small-half", blame.UnmetDevice, 2, halves, "", "81Gi")
+	add("no-half-left", blame.UnmetDevice, 2, wholeAndHalf, "", "1Gi")
+	add("sick-half", blame.PartlyBlocked, 2, sickHalf, "", "1Gi")
 
 	twenty := new(resource.MustParse("20Gi"))
 	steps := &resourcev1.CapacityRequestPolicy{Default: twenty, ValidRange: &resourcev1.CapacityRequestPolicyRange{Min: twenty, Step: twenty}}
 	shared := func(gpus sample.SliceBuilder) { gpus.Shareable(nil) }
 	inSteps := func(gpus sample.SliceBuilder) { gpus.Shareable(steps) }
 	sickShared := func(gpus sample.SliceBuilder) { gpus.Shareable(nil).Taint(0, time.Time{}, "xid:NoSchedule") }
-	add("share", schedule.Fits, 1, shared, "50Gi", "30Gi")
-	add("share-too-large", schedule.UnmetDevice, 1, shared, "50Gi", "31Gi")
-	add("share-rounded-up", schedule.UnmetDevice, 1, inSteps, "50Gi", "21Gi")
-	add("sick-share", schedule.Blocked, 1, sickShared, "50Gi", "30Gi")
+	add("share", blame.Fits, 1, shared, "50Gi", "30Gi")
+	add("share-too-large", blame.UnmetDevice, 1, shared, "50Gi", "31Gi")
+	add("share-rounded-up", blame.UnmetDevice, 1, inSteps, "50Gi", "21Gi")
+	add("sick-share", blame.Blocked, 1, sickShared, "50Gi", "30Gi")
 	return all
 }
 

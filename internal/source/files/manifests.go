@@ -41,6 +41,8 @@ func (f Files) Manifests(namespace string) (*manifest.Set, error) {
 		sinkFor(custom(namespaced(autoscalingv2.GroupName, "HorizontalPodAutoscaler")), appendTo(&set.Autoscalers)),
 		sinkFor(namespaced(resourcev1.GroupName, "ResourceClaim"), appendTo(&set.DeviceClaims)).in(kinds.DeviceVersions...),
 		sinkFor(namespaced(resourcev1.GroupName, "ResourceClaimTemplate"), appendTo(&set.DeviceClaimTemplates)).in(kinds.DeviceVersions...),
+		betaClaimSink(&set),
+		betaClaimTemplateSink(&set),
 	}
 	admission := newAdmissionReader()
 	l := &loader{Files: f, sinks: append(all, admission.sinks()...), isManifests: true, namespace: namespace}
