@@ -73,6 +73,15 @@ var healthFamilies = []family{{
 	Metric:  Metric{"taint_exporter_notifications_failed_total", "Posts to an Alertmanager that failed.", []string{"alertmanager"}},
 	present: "for each Alertmanager of the sidecar",
 }, {
+	Metric:  Metric{"taint_exporter_events_written_total", "Events that were written or renewed.", nil},
+	present: "with `--events`",
+}, {
+	Metric:  Metric{"taint_exporter_events_failed_total", "Writes of Events that failed or were refused.", nil},
+	present: "with `--events`",
+}, {
+	Metric:  Metric{"taint_exporter_events_left_out_pods", "Pods that are blocked or counting down and have no Event. The reason is workload, rate or refused.", []string{"reason"}},
+	present: "with `--events`, once synced",
+}, {
 	Metric:  Metric{"taint_exporter_config_last_reload_successful", "1 if the last attempt to read the configuration file succeeded, else 0.", nil},
 	present: "always",
 }, {

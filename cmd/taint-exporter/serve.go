@@ -15,6 +15,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/exporter"
+	"github.com/taint-exporter/taint-exporter/internal/output/events"
 	"github.com/taint-exporter/taint-exporter/internal/output/journal"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -26,6 +27,7 @@ type serveFlags struct {
 	disableStatus  bool
 	exposeStatus   bool
 	disableJournal bool
+	events         bool
 	maxPodSeries   int
 	retention      time.Duration
 }
@@ -45,6 +47,7 @@ func serveCommand(env *environment) *cobra.Command {
 	flags.BoolVar(&f.exposeStatus, "web.expose-status", false, "Serve the status page and /api/v1 to other machines, and not only at localhost.")
 	flags.BoolVar(&f.disableStatus, "web.disable-status", false, "Turn off the status page and /api/v1.")
 	flags.BoolVar(&f.disableJournal, "log.disable-changes", false, "Do not log each taint change and eviction.")
+	flags.BoolVar(&f.events, "events", false, "Put a Warning Event on pods that a taint blocks or is about to evict.")
 	flags.IntVar(&f.maxPodSeries, "max-pod-series", 10000, "Keep each per-pod metric to `N` series. With 0 there are none.")
 	flags.DurationVar(&f.retention, "counter-retention", state.DefaultRetention, "How long a counter outlives the taint key or namespace that it counts.")
 	return cmd
@@ -73,6 +76,9 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 	if err != nil {
 		return err
 	}
+	if f.events && source.client == nil {
+		return usagef("--events needs a live cluster, not --demo or --from-file")
+	}
 	source.options.Retention = f.retention
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
@@ -94,6 +100,9 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 	}
 	if err != nil {
 		return err
+	}
+	if f.events {
+		go events.NewWriter(source.client, events.DefaultTiming, registry, env.logger).Run(ctx, view)
 	}
 	if !f.disableJournal {
 		var writing sync.WaitGroup

@@ -14,6 +14,8 @@ type badDay struct {
 	name string
 	// watched days begin while the exporter runs. On the others it starts in the midst of the trouble.
 	watched bool
+	// events has a second exporter run with --events, to see that its scrapes are no slower.
+	events bool
 	// strike makes the change, and describes it.
 	strike func(*cluster) string
 }
@@ -22,11 +24,11 @@ func (d badDay) String() string { return d.name }
 
 // Each undoes the one before, so the largest change comes last.
 var badDays = []badDay{
-	{"lost", true, loseNodes},
-	{"devices", false, addDevices},
-	{"values", false, giveOwnValues},
-	{"pinned", false, pinDaemonSet},
-	{"pending", false, addPendingShapes},
+	{name: "lost", watched: true, events: true, strike: loseNodes},
+	{name: "devices", strike: addDevices},
+	{name: "values", strike: giveOwnValues},
+	{name: "pinned", strike: pinDaemonSet},
+	{name: "pending", strike: addPendingShapes},
 }
 
 // loseNodes goes on until a third of the pods count down. That takes over a third of the nodes, since agents stay.

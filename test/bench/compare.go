@@ -47,6 +47,8 @@ type dayResult struct {
 	figures
 	title   string
 	dropped float64
+	// withEvents is nil unless a second exporter wrote Events.
+	withEvents *figures
 }
 
 func (c *comparison) run(t *testing.T) {
@@ -179,21 +181,38 @@ func (s *stage) measureScrapes(t *testing.T, programs ...*program) (all []figure
 }
 
 func (s *stage) measureBadDay(t *testing.T, day badDay) dayResult {
-	var exporter *program
+	var programs []*program
+	start := func() {
+		programs = append(programs, s.startExporter(t))
+		if day.events {
+			programs = append(programs, s.startExporter(t, "--events"))
+		}
+	}
 	if day.watched {
 		s.become(t, s.quiet)
-		exporter = s.startExporter(t)
+		start()
 	}
 	troubled := s.quiet.clone()
-	title := day.strike(&troubled)
-	log.Print(title)
+	r := dayResult{title: day.strike(&troubled)}
+	log.Print(r.title)
 	s.become(t, troubled)
 	if day.watched {
-		exporter.awaitCounts(t, troubled.counts())
+		for _, p := range programs {
+			p.awaitCounts(t, troubled.counts())
+		}
 	} else {
-		exporter = s.startExporter(t)
-		must(t, troubled.counts().check(exporter.metrics(t)))
+		start()
+		must(t, troubled.counts().check(programs[0].metrics(t)))
 	}
-	f := s.measureScrapes(t, exporter)[0]
-	return dayResult{f, title, exporter.metrics(t).Sum("taint_exporter_series_dropped")}
+	if day.events {
+		programs[1].awaitStormOfEvents(t, troubled.counts().countdowns)
+	}
+
+	all := s.measureScrapes(t, programs...)
+	r.figures = all[0]
+	r.dropped = programs[0].metrics(t).Sum("taint_exporter_series_dropped")
+	if day.events {
+		r.withEvents = &all[1]
+	}
+	return r
 }

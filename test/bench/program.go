@@ -193,6 +193,20 @@ func (p *program) awaitCounts(t *testing.T, want counts) {
 	})
 }
 
+// awaitStormOfEvents scrapes until the exporter has written Events, and has had to leave out most of the countdowns.
+func (p *program) awaitStormOfEvents(t *testing.T, countdowns int) {
+	harness.Eventually(t, func() error {
+		must(t, p.fetch(plain))
+		m := p.metrics(t)
+		written := m.Sum("taint_exporter_events_written_total")
+		leftOut := m.Sum("taint_exporter_events_left_out_pods")
+		if written == 0 || leftOut < float64(countdowns/2) {
+			return fmt.Errorf("%v Events are written and %v pods left out, with %d countdowns", written, leftOut, countdowns)
+		}
+		return nil
+	})
+}
+
 func buildInfo(t *testing.T, binary string) *debug.BuildInfo {
 	info, err := buildinfo.ReadFile(binary)
 	must(t, err)

@@ -37,6 +37,8 @@ const (
 	maxDelay        = 1.0 // seconds
 	maxBadDayScrape = 1.0
 	maxBadDayMemory = 2.0 // times a quiet day's
+	// maxEventsSlowdown is the noise between two programs that do the same.
+	maxEventsSlowdown = 1.25
 	// With fewer updates than this, the delay would say nothing of the load that was meant.
 	minUpdateRate = 0.95 * updatesPerSecond
 )
@@ -128,6 +130,13 @@ func (r *report) badDays(of result) {
 		peak := fmt.Sprintf("%s (%s)", times(d.restingPeak/quiet), memory(d.restingPeak))
 		r.row(d.title, r.mark(peak, "memory with "+d.title, d.restingPeak <= maxBadDayMemory*quiet),
 			r.mark(seconds(median(d.scrapes)), "scrape time with "+d.title, median(d.scrapes) <= maxBadDayScrape), count(d.series), count(d.dropped))
+		if e := d.withEvents; e != nil {
+			slowdown := median(e.scrapes) / median(d.scrapes)
+			peak = fmt.Sprintf("%s (%s)", times(e.restingPeak/quiet), memory(e.restingPeak))
+			scrape := fmt.Sprintf("%s, %s of that", seconds(median(e.scrapes)), times(slowdown))
+			r.row("the same, with `--events`", r.mark(peak, "memory with Events", e.restingPeak <= maxBadDayMemory*quiet),
+				r.mark(scrape, "scrape time with Events", slowdown <= maxEventsSlowdown), count(e.series), "")
+		}
 	}
 	r.row("target", times(maxBadDayMemory), seconds(maxBadDayScrape), "", "")
 }

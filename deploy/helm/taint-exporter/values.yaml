@@ -68,6 +68,9 @@ config: {}
 # Report only on these namespaces, or on all but these.
 namespaces: []
 namespacesDenylist: []
+events:
+  # Put a Warning Event on pods that a taint blocks or is about to evict. It adds the role's only write verbs.
+  enabled: false
 # Further flags, such as --redact-values or --log.format=json.
 extraArgs: []
 env: []

@@ -254,6 +254,9 @@ func (p *Pod) Deleted() time.Time { return p.deleted.time() }
 // UID tells the pod from others of its name.
 func (p *Pod) UID() UID { return p.uid }
 
+// HasUID reports whether the record is of the pod with that UID.
+func (p *Pod) HasUID(uid types.UID) bool { return p.uid == hashUID(uid) }
+
 // SameUID tells a pod's later state from another pod of its name.
 func (p *Pod) SameUID(q *Pod) bool { return p.uid == q.uid }
 

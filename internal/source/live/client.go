@@ -1,5 +1,5 @@
 // Package live feeds a state from a cluster, by informers or by one round of lists.
-// It only ever lists and watches.
+// It lists and watches, and writes nothing but the Events that it is handed.
 package live
 
 import (

@@ -83,12 +83,26 @@ func (c *Client) readOnce(ctx context.Context, all []kinds.Kind, logger *slog.Lo
 			availability[i] = state.Unreadable
 			unreadable = append(unreadable, unreadableResource{r, c.diagnose("list", r, err)})
 		default:
-			return nil, c.diagnose("list", r, err)
+			return nil, withAdvice(c.diagnose("list", r, err))
 		}
 	}
 	logNotServed(logger, notServed)
 	logUnreadable(logger, unreadable)
 	return availability, nil
+}
+
+// deniedAdvice is for somebody whose rights end at a namespace.
+const deniedAdvice = `This command reads the nodes and pods of the whole cluster, even with --namespace.
+Ask an administrator for a ClusterRole that may list nodes and pods.
+Meanwhile, look at the pod's Events: kubectl describe pod NAME
+Where taint-exporter runs with --events, they name the taint that blocks or evicts it`
+
+// withAdvice tells a command's user what to do without permission.
+func withAdvice(p *problem) error {
+	if !p.denied {
+		return p
+	}
+	return fmt.Errorf("%w\n%s", p, deniedAdvice)
 }
 
 // readEach reads the optional kinds all at once, beside the others, which go one by one up to the first failure.

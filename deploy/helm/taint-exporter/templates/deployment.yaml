@@ -48,6 +48,9 @@ spec:
             {{- if ternary .Values.web.exposeStatus .Values.web.basicAuth.users (kindIs "bool" .Values.web.exposeStatus) }}
             - --web.expose-status
             {{- end }}
+            {{- if (.Values.events).enabled }}
+            - --events
+            {{- end }}
             {{- range .Values.namespaces }}
             - --namespace={{ . }}
             {{- end }}

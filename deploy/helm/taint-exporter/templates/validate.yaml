@@ -3,6 +3,7 @@
 {{- $owned := dict
       "--alertmanager.url" "config.alertmanager.targets, so that the rules do not notify a second time"
       "--config.file" "config, so that the rules follow it"
+      "--events" "events.enabled, so that the role allows it"
       "--web.config.file" "web.tls and web.basicAuth, so that probes and scrapes follow them" -}}
 {{- range .Values.extraArgs -}}
   {{- $flag := splitList "=" . | first -}}
