@@ -41,9 +41,6 @@ var Classes = []Class{Condition, Disruption, Cordon, Startup, Dedicated, Custom}
 // Transient reports whether taints of the class are meant to go away.
 func (c Class) Transient() bool { return c != Dedicated && c != Custom }
 
-// Passing is the former name of Transient.
-func (c Class) Passing() bool { return c.Transient() }
-
 // ValueKind marks a key whose values would each make a new series.
 type ValueKind string
 
