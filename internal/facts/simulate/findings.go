@@ -43,32 +43,37 @@ type Findings struct {
 
 // findingSet counts findings as they come, so that one for each of 150,000 pods need not be kept.
 type findingSet struct {
-	list             *report.FindingList
-	failing          map[failure]struct{}
+	list *report.FindingList
+	// What fails a gate counts once, however many findings it has.
+	failingPods      map[*record.Pod]bool
+	failingOthers    map[report.Subject]bool
 	failingWorkloads int
 }
 
-// failure is what Findings.Failing counts: a pod, a node, a zone or a quorum.
-type failure struct {
-	pod        *record.Pod
-	node, zone string
-	workload   record.Workload
-}
-
 func newFindingSet(s *state.Snapshot) *findingSet {
-	return &findingSet{list: report.NewFindingList(s.Accept), failing: map[failure]struct{}{}}
-}
-
-// add takes a finding that fails a gate. pod is the one that it is about, or nil. It reports whether the finding counts.
-func (fs *findingSet) add(f report.Finding, pod *record.Pod) bool {
-	counts := fs.list.Add(f)
-	if counts {
-		fs.failing[failure{pod, f.Node, f.Zone, f.Workload}] = struct{}{}
+	return &findingSet{
+		list:          report.NewFindingList(s.Accept),
+		failingPods:   map[*record.Pod]bool{},
+		failingOthers: map[report.Subject]bool{},
 	}
-	return counts
 }
 
-// addWorkload is add for the one failing finding that a checked workload can have.
+// add takes a finding that fails a gate. pod is the one that it is about, or nil.
+func (fs *findingSet) add(f report.Finding, pod *record.Pod) {
+	switch {
+	case !fs.list.Add(f):
+	case pod != nil:
+		fs.failingPods[pod] = true
+	default:
+		fs.failingOthers[f.Subject] = true
+	}
+}
+
+func (fs *findingSet) addPod(kind report.Kind, p *record.Pod, key string) {
+	fs.add(report.Finding{Kind: kind, Subject: podSubject(p, key)}, p)
+}
+
+// addWorkload takes the one failing finding that a checked workload can have, and reports whether it counts.
 func (fs *findingSet) addWorkload(f report.Finding) bool {
 	counts := fs.list.Add(f)
 	if counts {
@@ -77,18 +82,13 @@ func (fs *findingSet) addWorkload(f report.Finding) bool {
 	return counts
 }
 
-// addOptional is add for a finding that fails only a gate which names its kind.
-func (fs *findingSet) addOptional(f report.Finding) bool {
-	return fs.list.Add(f)
-}
-
-func (fs *findingSet) addPod(kind report.Kind, p *record.Pod, key string) {
-	fs.add(report.Finding{Kind: kind, Subject: podSubject(p, key)}, p)
-}
+// addOptional takes a finding that fails only a gate which names its kind, and reports whether it counts.
+func (fs *findingSet) addOptional(f report.Finding) bool { return fs.list.Add(f) }
 
 func (fs *findingSet) result() Findings {
 	list := fs.list.Ranked()
-	return Findings{List: list, Failing: len(fs.failing) + fs.failingWorkloads, Kinds: report.CountByKind(list)}
+	failing := len(fs.failingPods) + len(fs.failingOthers) + fs.failingWorkloads
+	return Findings{List: list, Failing: failing, Kinds: report.CountByKind(list)}
 }
 
 func podSubject(p *record.Pod, key string) report.Subject {
