@@ -39,3 +39,17 @@ func gcPercent(liveBytes uint64) int {
 	percent := int(100 * growthBytes / max(liveBytes, 1))
 	return min(max(percent, leastPercent), mostPercent)
 }
+
+// limitGrowth is for a command that is about to simulate. Such a question should fit in a small container, as it does
+// in the exporter, so the collector works harder as the heap nears that size. GOMEMLIMIT wins.
+func limitGrowth() {
+	const smallContainer = 200 << 20 // of 256 MiB, the rest being the program itself
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	// A cluster beyond the supported size needs more, and must not spend its time collecting.
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	runtime.GC()
+	metrics.Read(live)
+	debug.SetMemoryLimit(max(smallContainer, 4*int64(live[0].Value.Uint64())))
+}

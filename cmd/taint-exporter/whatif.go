@@ -55,6 +55,7 @@ func (f *whatIfFlags) whatIf(ctx context.Context, env *environment, args []strin
 	}
 	return question[api.WhatIf]{
 		ask: func(view state.View, limit int) (*api.WhatIf, error) {
+			limitGrowth()
 			return text.AnswerWhatIf(ctx, view, proposal, limit)
 		},
 		text:     render.WhatIf,

@@ -51,8 +51,19 @@ func (n *Node) DownSince() time.Time {
 func (n *Node) WithTaints(taints []taint.Applied, at time.Time) *Node {
 	copied := &Node{Node: n.Node, Down: n.Down, beforeDown: n.beforeDown}
 	copied.setTaints(taints, true)
+	// Equal timers are shared, since a what-if may start one for every pod of the cluster.
+	var last *eviction.Timer
 	for _, p := range n.Pods {
-		copied.retime(p, n.NodeTimer(p), eviction.Event{At: at})
+		running := n.NodeTimer(p)
+		copied.retime(p, running, eviction.Event{At: at})
+		timer := copied.Timers[p]
+		switch {
+		case timer == nil || timer == running:
+		case last != nil && *last == *timer:
+			copied.Timers[p] = last
+		default:
+			last = timer
+		}
 	}
 	if n.timers != nil {
 		return copied.withDeviceTimers(n.timers.ofDevices)

@@ -58,19 +58,15 @@ func (s *simulator) replace(o *Outcome) {
 	case o.Is(record.Pinned) && n.Timers[o.Pod] != nil:
 		o.Then = EvictedAgain
 	case o.Is(record.Pinned):
-		s.makeReplacement(o)
+		o.current = o.Replacement(s.Now)
+		s.outcomes[o.current] = o
 		s.scheduler.Bind(o.current, o.node)
 		o.onNode = true
 		s.start(o, Returns)
 	default:
-		s.makeReplacement(o)
+		o.current = o.Replacement(s.Now)
 		s.queue = append(s.queue, o)
 	}
-}
-
-func (s *simulator) makeReplacement(o *Outcome) {
-	o.current = o.Replacement(s.Now)
-	s.outcomes[o.current] = o
 }
 
 // start runs a pod that has a node, or is taken to get one.

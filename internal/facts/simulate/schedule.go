@@ -109,6 +109,7 @@ func (s *simulator) startDaemonPod(ds *record.DaemonSet, node int) {
 func (s *simulator) markBound(o *Outcome, attempt schedule.Attempt) {
 	o.node = s.nodeIndex(attempt.Node.Name)
 	o.onNode = true
+	s.outcomes[o.current] = o
 	o.NoNode = nil
 	existing := slice.Filter(attempt.Victims, func(p *record.Pod) bool { return !p.Is(record.Proposed) })
 	o.Victims = append(o.Victims, existing...)

@@ -32,7 +32,7 @@ type simulator struct {
 	ctx       context.Context
 	scheduler *blame.Analyzer
 
-	// outcomes has each pod that is followed, and each replacement under the outcome of the pod that it replaces.
+	// outcomes has each pod that is followed, and each bound replacement under the outcome of the pod that it replaces.
 	outcomes map[*record.Pod]*Outcome
 	// followed has the outcomes of the pods that were on a node at first, in the order in which they were met.
 	followed []*Outcome
