@@ -35,6 +35,7 @@ func (c coverage) count(tr *trial) {
 	c["verdict "+tr.Verdict]++
 	c["twins"] += len(tr.twins)
 	c["cures named and tried"] += len(tr.named)
+	c.add("blame on a dedicated taint", tr.grounds != nil)
 	c.add("wrong: in any way", tr.judge() != nil)
 	c.add("wrong: false blame", tr.blames() && tr.self != nil &&
 		(tr.self.placed() || slices.ContainsFunc(tr.named, func(c cure) bool { return !c.placed() })))
@@ -75,7 +76,7 @@ func (c coverage) check(t *testing.T) {
 		want = []string{"blocked by taints", "verdict fits", "verdict blocked", "verdict no_room", "verdict unmet_volume"}
 	}
 	if *clusters >= 40 {
-		want = append(want, "able to preempt", "advised to Honor", "verdict partly_blocked", "verdict no_matching_node", "verdict unmet_spread",
+		want = append(want, "blame on a dedicated taint", "able to preempt", "advised to Honor", "verdict partly_blocked", "verdict no_matching_node", "verdict unmet_spread",
 			"verdict unmet_pod_affinity", "verdict unmet_host_port", "verdict preempting")
 		for name := range refusals {
 			want = append(want, "refused over "+name)

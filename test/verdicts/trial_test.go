@@ -35,6 +35,8 @@ type trial struct {
 	allCured *twin
 	// fixed has the tolerations that the fix shows.
 	fixed *twin
+	// grounds is nil unless the explanation blames a dedicated taint.
+	grounds *grounds
 }
 
 type twin struct {
@@ -82,6 +84,9 @@ func newTrial(t *testing.T, cluster sample.Cluster, p *corev1.Pod, e explanation
 	}
 	for _, c := range e.Cures {
 		tr.named = append(tr.named, cure{tr.twin(tolerating(c.Taints), without(lacks...)), c.Taints})
+		if isDedicated(c.Taints) {
+			tr.grounds = tr.newGrounds()
+		}
 	}
 	for _, fix := range e.Fixes {
 		if fix.Kind == "toleration" {
@@ -211,7 +216,7 @@ func (tr *trial) dedicatedHoldSpreadDown() bool {
 	})
 }
 
-// asksForDedicated looks at the selector, the node affinity and GPUs. The cases in test/answers cover volumes and pod affinity.
+// asksForDedicated looks at the selector, the node affinity and GPUs. For volumes and pod affinity see grounds.
 func (tr *trial) asksForDedicated() bool {
 	return !slices.ContainsFunc(tr.cluster.Nodes, func(n *corev1.Node) bool {
 		selected, _ := nodeaffinity.GetRequiredNodeAffinity(tr.pod).Match(n)
@@ -235,12 +240,10 @@ func (tr *trial) judgeBlame() error {
 		expect(tr.fixed == nil || tr.fixed.placed(), "the toleration that is shown does not get it placed"),
 	}
 	for _, named := range tr.named {
-		mayAsk := tr.asksForDedicated() || len(tr.pod.Spec.Volumes)+len(tr.pod.Spec.TopologySpreadConstraints) > 0 ||
-			tr.pod.Spec.Affinity != nil && tr.pod.Spec.Affinity.PodAffinity != nil
 		errs = append(errs,
 			expect(named.placed(), "the blame is false: it is not placed with %v: %s", names(named.taints), named.message),
 			expect(!has(named.taints, shutdown), "a parked node is blamed"),
-			expect(!isDedicated(named.taints) || mayAsk, "it does not ask for the nodes with %v", names(named.taints)))
+			expect(!isDedicated(named.taints) || tr.mayBlameDedicated(), "it does not ask for the nodes with %v, nor do they hold its spread down", names(named.taints)))
 		for _, c := range tr.cured {
 			within := !slices.ContainsFunc(names(c.taints), func(name string) bool { return !slices.Contains(names(named.taints), name) })
 			errs = append(errs, expect(!tr.toBlame(c) || !within || len(c.taints) == len(named.taints), "%v is enough, and the rest of %v are bystanders", names(c.taints), names(named.taints)))
