@@ -68,10 +68,8 @@ type Judgement struct {
 	// Unreadable has the kinds that cannot be read and that the answer depends on. The verdict is then
 	// Undetermined, or Blocked if that holds either way, though perhaps by other taints than those named.
 	Unreadable []string
-	// ClosedSince is when the first taint came to a node that may be blamed, whether or not that taint is named.
-	// It stays as it is when another taint takes the blame. It is zero unless nodes or devices are blamed.
-	ClosedSince time.Time
-	// UrgentSince is ClosedSince for Blocked. For PartlyBlocked only nodes with transient or fresh taints count, and it may be zero.
+	// UrgentSince is when the first taint came to a node that may be blamed, named or not, so it holds when another takes the blame.
+	// For PartlyBlocked only nodes with transient or fresh taints count. It is zero if there is none, or if pools are blamed.
 	UrgentSince time.Time
 }
 
@@ -107,14 +105,12 @@ func (a *Analyzer) judge(p *record.Pod) *Judgement {
 	}
 	found := x.find(x.suspects)
 	j.Blame = found.Blame
-	j.ClosedSince = found.closedSince
 	j.UrgentSince = found.urgentSince
 	if x.verdict == Blocked && x.suspects.nodes != nil {
 		// The nodes without room count too, or a node with room would start the clock anew.
 		all := x.suspects
 		all.nodes = x.closedSuitable
-		j.ClosedSince = x.find(all).closedSince
-		j.UrgentSince = j.ClosedSince
+		j.UrgentSince = x.find(all).closedSince
 	}
 	return j
 }

@@ -21,16 +21,16 @@ func TestAPodStaysBlockedSinceTheFirstTaintWhenAnotherTakesTheBlame(t *testing.T
 	full := sample.Of(sample.Node("full"), sample.Pod("filler").Request("cpu", "8").On("full"))
 
 	for name, c := range map[string]story.Case{
-		"one taint":            story.Begin(repairing("a"), pod).Wants("repair: closed 2h0m0s, urgent 2h0m0s"),
-		"a likelier one comes": story.Begin(repairing("a"), booting, pod).Wants("karpenter.sh/unregistered: closed 2h0m0s, urgent 2h0m0s"),
+		"one taint":            story.Begin(repairing("a"), pod).Wants("repair for 2h0m0s"),
+		"a likelier one comes": story.Begin(repairing("a"), booting, pod).Wants("karpenter.sh/unregistered for 2h0m0s"),
 		"on the only one with room": story.Begin(repairing("a"), sample.Pod("filler").Request("cpu", "8").On("a"), booting, pod).
-			Wants("karpenter.sh/unregistered: closed 2h0m0s, urgent 2h0m0s"),
-		"it was not urgent before": story.Begin(full, repairing("a"), booting, pod).Wants("karpenter.sh/unregistered: closed 2h0m0s, urgent 10s"),
+			Wants("karpenter.sh/unregistered for 2h0m0s"),
+		"it was not urgent before": story.Begin(full, repairing("a"), booting, pod).Wants("karpenter.sh/unregistered for 10s"),
 		"a pool excuses the old one": story.Begin(sample.NodePool("general"), repairing("a"), booting, pod).
-			Wants("karpenter.sh/unregistered: closed 10s, urgent 10s"),
+			Wants("karpenter.sh/unregistered for 10s"),
 	} {
 		j := c.Story.Report().Pending[0].Judgement
-		got := fmt.Sprintf("%s: closed %v, urgent %v", j.Taints[0].Key, story.Opening.Sub(j.ClosedSince), story.Opening.Sub(j.UrgentSince))
+		got := fmt.Sprintf("%s for %v", j.Taints[0].Key, story.Opening.Sub(j.UrgentSince))
 		if got != c.Want {
 			t.Errorf("%s: got %q, want %q", name, got, c.Want)
 		}
