@@ -63,6 +63,13 @@ func TestOtherAddresses(t *testing.T) {
 func TestThePageLinksToRunbooksThatExist(t *testing.T) {
 	h := statusOf(state.View{})
 	names := regexp.MustCompile(`\bTaint[A-Z]\w+`).FindAllString(pageScripts(), -1)
+	for _, table := range terms.All() {
+		for _, term := range table {
+			if term.Runbook != "" {
+				names = append(names, term.Runbook)
+			}
+		}
+	}
 	if len(names) == 0 {
 		t.Fatal("the page names no runbook")
 	}
@@ -70,6 +77,33 @@ func TestThePageLinksToRunbooksThatExist(t *testing.T) {
 		if w := request(h, "GET", "/runbooks/"+name); w.Code != http.StatusOK {
 			t.Errorf("%s: %d", name, w.Code)
 		}
+	}
+}
+
+func TestARunbookLinksToThoseThatItNames(t *testing.T) {
+	h := statusOf(state.View{})
+	files := must(fs.Glob(alerts.Runbooks(), "*.md"))
+	links := regexp.MustCompile(`<a href="(Taint[^"]*)">[^<]*</a>`)
+	notProse := regexp.MustCompile(`(?s)<h1>.*?</h1>|<code.*?</code>|<a .*?</a>`)
+	followed := 0
+	for _, file := range files {
+		page := request(h, "GET", "/runbooks/"+strings.TrimSuffix(file, ".md")).Body.String()
+		article := page[strings.Index(page, "<article>"):strings.Index(page, "</article>")]
+		for _, link := range links.FindAllStringSubmatch(article, -1) {
+			followed++
+			if w := request(h, "GET", "/runbooks/"+link[1]); w.Code == http.StatusNotFound {
+				t.Errorf("%s links to %s, which is not there", file, link[1])
+			}
+		}
+		prose := notProse.ReplaceAllString(article, "")
+		for _, other := range files {
+			if name := strings.TrimSuffix(other, ".md"); strings.Contains(prose, name) {
+				t.Errorf("%s names %s with no link", file, name)
+			}
+		}
+	}
+	if followed == 0 {
+		t.Error("no runbook links to another")
 	}
 }
 

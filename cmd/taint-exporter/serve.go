@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
+	"os/signal"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -15,6 +18,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/exporter"
+	"github.com/taint-exporter/taint-exporter/internal/config"
 	"github.com/taint-exporter/taint-exporter/internal/output/events"
 	"github.com/taint-exporter/taint-exporter/internal/output/journal"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -56,21 +60,32 @@ func serveCommand(env *environment) *cobra.Command {
 // addWebFlags adds the flags that every exporter built on exporter-toolkit has.
 func addWebFlags(cmd *cobra.Command) *web.FlagConfig {
 	flags := cmd.Flags()
-	config := &web.FlagConfig{
+	webConfig := &web.FlagConfig{
 		WebListenAddresses: flags.StringArray("web.listen-address", []string{":10466"}, "Listen on this `ADDRESS`. Repeatable."),
 		WebSystemdSocket:   flags.Bool("web.systemd-socket", false, "Listen on systemd's sockets instead (Linux only)."),
 		WebConfigFile:      flags.String("web.config.file", "", "A `FILE` in exporter-toolkit's format that turns on TLS or basic auth."),
 	}
 	completeFlag(cmd, "web.config.file", fileNames)
-	return config
+	return webConfig
 }
 
-func (f *serveFlags) serve(ctx context.Context, env *environment) error {
+func (f *serveFlags) validate() error {
 	if f.maxPodSeries < 0 {
 		return usagef("--max-pod-series must not be negative")
 	}
 	if f.retention <= 0 {
 		return usagef("--counter-retention must be above zero")
+	}
+	return nil
+}
+
+func (f *serveFlags) serve(ctx context.Context, env *environment) error {
+	// From the start, since a SIGHUP that nobody listens for ends the process.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+
+	if err := f.validate(); err != nil {
+		return err
 	}
 	source, err := f.source.open(env)
 	if err != nil {
@@ -80,42 +95,62 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 		return usagef("--events needs a live cluster, not --demo or --from-file")
 	}
 	source.options.Retention = f.retention
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(
-		versioncollector.NewCollector("taint_exporter"),
-		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-	)
-	sidecar, err := f.sidecar.prepare(source.config, registry, env.logger)
+	registry := newRegistry()
+	sidecar, err := f.sidecar.newSidecar(source.config, registry, env.logger)
 	if err != nil {
 		return err
 	}
 
 	env.logger.Info("Starting "+program, "version", version.Version)
 	tuneMemory(env.logger)
+	// The journal writes its last lines once the context has ended.
+	var background sync.WaitGroup
+	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	view, err := interruptible(ctx, func() (func() state.View, error) { return source.follow(ctx) })
+
+	cluster, err := interruptible(ctx, func() (feed, error) { return source.follow(ctx) })
 	if errors.Is(err, errInterrupted) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
+	// Only the sidecar can refuse a configuration, so it goes first.
+	apply := func(c *config.Config) error {
+		if err := f.sidecar.reconfigure(sidecar, c); err != nil {
+			return err
+		}
+		options := source.options
+		c.Apply(&options)
+		cluster.reconfigure(options)
+		return nil
+	}
+	go newReloader(env.configFile, source.config, apply, registry, env.logger).run(ctx, hangups)
+	go sidecar.Run(ctx, cluster.view)
 	if f.events {
-		go events.NewWriter(source.client, events.DefaultTiming, registry, env.logger).Run(ctx, view)
+		go events.NewWriter(source.client, events.DefaultTiming, registry, env.logger).Run(ctx, cluster.view)
 	}
 	if !f.disableJournal {
-		var writing sync.WaitGroup
-		writing.Go(func() { journal.Run(ctx, view, env.logger) })
-		defer func() {
-			stop()
-			writing.Wait()
-		}()
+		background.Go(func() { journal.Run(ctx, cluster.view, env.logger) })
 	}
-	metrics := collector.New(view, f.maxPodSeries)
-	go sidecar.Run(ctx, view)
 	return exporter.Serve(ctx, exporter.Options{
-		View: view, Gatherers: []prometheus.Gatherer{metrics, registry},
-		Web: f.web, DisableStatus: f.disableStatus, ExposeStatus: f.exposeStatus, Logger: env.logger,
+		View:          cluster.view,
+		Gatherers:     []prometheus.Gatherer{collector.New(cluster.view, f.maxPodSeries), registry},
+		Web:           f.web,
+		DisableStatus: f.disableStatus,
+		ExposeStatus:  f.exposeStatus,
+		Logger:        env.logger,
 	})
+}
+
+// newRegistry returns the registry for the metrics about the process, and not about the cluster.
+func newRegistry() *prometheus.Registry {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(
+		versioncollector.NewCollector("taint_exporter"),
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
+	return registry
 }

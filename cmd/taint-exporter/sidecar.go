@@ -22,28 +22,46 @@ func addSidecarFlags(cmd *cobra.Command) *sidecarFlags {
 	return &f
 }
 
-// prepare checks the sidecar's settings before anything starts.
-func (f *sidecarFlags) prepare(c *config.Config, registerer prometheus.Registerer, logger *slog.Logger) (*alerts.Sidecar, error) {
+// options lays the flags over the file's settings.
+func (f *sidecarFlags) options(c *config.Config) (alerts.SidecarOptions, error) {
 	o := c.Sidecar
-	o.Registerer, o.Logger = registerer, logger
+	o.Alertmanagers = slices.Clone(o.Alertmanagers)
 	for i, url := range f.urls {
 		if err := alerts.CheckURL(url); err != nil {
-			return nil, usagef("--alertmanager.url number %d: %w", i+1, err)
+			return o, usagef("--alertmanager.url number %d: %w", i+1, err)
 		}
-		o.Alertmanagers = append(slices.Clip(o.Alertmanagers), alerts.Alertmanager{URL: url, HTTPClient: c.HTTPClient})
+		o.Alertmanagers = append(o.Alertmanagers, alerts.Alertmanager{URL: url, HTTPClient: c.HTTPClient})
 	}
 	labels, err := parseLabels("--alertmanager.label", f.labels, alerts.CheckLabel)
 	if err != nil {
-		return nil, err
+		return o, err
 	}
-	if len(o.Alertmanagers) == 0 && len(labels) > 0 {
-		return nil, usagef("--alertmanager.label needs --alertmanager.url")
+	if len(labels) > 0 && len(o.Alertmanagers) == 0 {
+		return o, usagef("--alertmanager.label needs --alertmanager.url")
 	}
 	o.Labels = map[string]string{}
 	maps.Copy(o.Labels, c.Sidecar.Labels)
 	maps.Copy(o.Labels, labels)
+	return o, nil
+}
 
+// newSidecar checks its settings before anything starts. With no Alertmanager it is idle, until a reload names one.
+func (f *sidecarFlags) newSidecar(c *config.Config, registerer prometheus.Registerer, logger *slog.Logger) (*alerts.Sidecar, error) {
+	o, err := f.options(c)
+	if err != nil {
+		return nil, err
+	}
+	o.Registerer = registerer
+	o.Logger = logger
 	return alerts.NewSidecar(c.Alerts, o)
+}
+
+func (f *sidecarFlags) reconfigure(sidecar *alerts.Sidecar, c *config.Config) error {
+	o, err := f.options(c)
+	if err != nil {
+		return err
+	}
+	return sidecar.Reconfigure(c.Alerts, o)
 }
 
 // parseLabels reads the values of a repeatable NAME=VALUE flag.

@@ -145,22 +145,32 @@ func (s *source) look(ctx context.Context, progress live.Progress) (state.View, 
 	return saved.View, err
 }
 
-// follow returns a view that keeps up with the source until the context ends.
-func (s *source) follow(ctx context.Context) (func() state.View, error) {
-	switch logger := s.env.logger; {
+// A feed is a source that is being served.
+type feed struct {
+	view        func() state.View
+	reconfigure func(state.Options)
+}
+
+// follow returns a feed that keeps up with the source until the context ends.
+func (s *source) follow(ctx context.Context) (feed, error) {
+	logger := s.env.logger
+	switch {
 	case s.client != nil:
-		watcher := live.NewWatcher(s.client, state.New(s.options), logger)
+		known := state.New(s.options)
+		watcher := live.NewWatcher(s.client, known, logger)
 		go watcher.Run(ctx)
-		return watcher.View, nil
+		return feed{view: watcher.View, reconfigure: known.Reconfigure}, nil
 	case s.flags.demo:
 		logger.Warn("This is the demo: the cluster is made up, and starts over every few minutes")
 		playing := demo.New(s.options)
-		return func() state.View { return playing.View(time.Now()) }, nil
+		view := func() state.View { return playing.View(time.Now()) }
+		return feed{view: view, reconfigure: playing.Reconfigure}, nil
 	}
-	view, err := s.look(ctx, func(string, int) {})
+	saved, err := s.look(ctx, func(string, int) {})
 	if err != nil {
-		return nil, err
+		return feed{}, err
 	}
-	s.env.logger.Info("Serving saved objects, for which time stands still", "judged_at", view.Now.UTC().Format(time.RFC3339))
-	return func() state.View { return view }, nil
+	logger.Info("Serving saved objects, for which time stands still", "judged_at", saved.Now.UTC().Format(time.RFC3339))
+	view := func() state.View { return saved }
+	return feed{view: view, reconfigure: saved.State.Reconfigure}, nil
 }

@@ -52,7 +52,7 @@ metadata:
 `
 
 // helmTraces would claim that Helm manages the objects. Blank lines differ between its releases.
-var helmTraces = regexp.MustCompile(`(?m)^(# Source:.*| *(helm.sh/chart|app.kubernetes.io/managed-by|annotations:\n *checksum/config):.*|)\n`)
+var helmTraces = regexp.MustCompile(`(?m)^(# Source:.*| *(helm.sh/chart|app.kubernetes.io/managed-by):.*|)\n`)
 
 func TestGeneratedManifest(t *testing.T) {
 	rendered := mustHelm(t, "", "template", "--namespace", "taint-exporter", "taint-exporter")

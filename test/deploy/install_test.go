@@ -29,9 +29,6 @@ func TestInstallUpgradeUninstall(t *testing.T) {
 	const namespace = "lifecycle"
 	plane := sharedPlane(t)
 	createRestrictedNamespace(t, namespace)
-	checksum := func() string {
-		return fetch(t, &appsv1.Deployment{ObjectMeta: named(namespace, release(namespace))}).Spec.Template.Annotations["checksum/config"]
-	}
 
 	// The operator's kinds do not exist yet.
 	notes := install(t, namespace, "")
@@ -39,7 +36,6 @@ func TestInstallUpgradeUninstall(t *testing.T) {
 		t.Errorf("the notes do not say what is left to do:\n%s", notes)
 	}
 	awaitPods(t, namespace, 2, func(corev1.Pod) bool { return true })
-	before := checksum()
 
 	kinds := harness.WriteFile(t, "kinds.yaml",
 		fmt.Sprintf(operatorKind, "ServiceMonitor", "servicemonitors")+fmt.Sprintf(operatorKind, "PrometheusRule", "prometheusrules"))
@@ -54,9 +50,6 @@ func TestInstallUpgradeUninstall(t *testing.T) {
 
 	install(t, namespace, read(t, "testdata/every-value.yaml"))
 	awaitPods(t, namespace, 1, func(p corev1.Pod) bool { return p.Spec.ServiceAccountName == "watcher" })
-	if checksum() == before {
-		t.Error("a new configuration alone would not replace the pods")
-	}
 
 	installed := func() []string {
 		return strings.Fields(plane.Kubectl(t, "get", "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+release(namespace),

@@ -32,6 +32,12 @@ func container(t *testing.T, pod corev1.Pod, name string) corev1.Container {
 // points and the listening address differ, and the token comes through a kubeconfig.
 func startExporter(t *testing.T, pod corev1.Pod, apiServer string) *harness.Exporter {
 	t.Helper()
+	return startWithVolumes(t, pod, apiServer, t.TempDir())
+}
+
+// startWithVolumes keeps the pod's volumes under root, where syncVolumes can update them.
+func startWithVolumes(t *testing.T, pod corev1.Pod, apiServer, root string) *harness.Exporter {
+	t.Helper()
 	plane, c := sharedPlane(t), container(t, pod, "taint-exporter")
 	listen := fmt.Sprintf("--web.listen-address=:%d", c.Ports[0].ContainerPort)
 	if !slices.Contains(c.Args, listen) {
@@ -39,19 +45,38 @@ func startExporter(t *testing.T, pod corev1.Pod, apiServer string) *harness.Expo
 	}
 	args := slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return arg == listen })
 
+	syncVolumes(t, pod, root)
 	for _, mount := range c.VolumeMounts {
-		folder := t.TempDir()
-		volume := pod.Spec.Volumes[slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })]
-		for name, content := range project(t, pod.Namespace, volume.Projected.Sources) {
-			must(t, os.WriteFile(filepath.Join(folder, name), content, 0o600))
-		}
 		for i, arg := range args {
-			args[i] = strings.Replace(arg, "="+mount.MountPath, "="+folder, 1)
+			args[i] = strings.Replace(arg, "="+mount.MountPath, "="+filepath.Join(root, mount.Name), 1)
 		}
 	}
 
 	token := harness.WriteFile(t, "token", plane.Token(t, pod.Namespace, pod.Spec.ServiceAccountName))
 	return harness.StartExporter(t, append(args, "--kubeconfig="+plane.KubeconfigFor(t, apiServer, token))...)
+}
+
+// syncVolumes mirrors the kubelet's AtomicWriter: each file is a link through ..data, and only that link is ever replaced.
+func syncVolumes(t *testing.T, pod corev1.Pod, root string) {
+	t.Helper()
+	for _, mount := range container(t, pod, "taint-exporter").VolumeMounts {
+		if mount.SubPath != "" {
+			t.Fatalf("a kubelet would never update %s, which has a subPath", mount.MountPath)
+		}
+		volume := pod.Spec.Volumes[slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })]
+		folder := filepath.Join(root, mount.Name)
+		must(t, os.MkdirAll(folder, 0o700))
+		version, err := os.MkdirTemp(folder, "..")
+		must(t, err)
+		for name, content := range project(t, pod.Namespace, volume.Projected.Sources) {
+			must(t, os.WriteFile(filepath.Join(version, name), content, 0o600))
+			if err := os.Symlink(filepath.Join("..data", name), filepath.Join(folder, name)); !os.IsExist(err) {
+				must(t, err)
+			}
+		}
+		must(t, os.Symlink(filepath.Base(version), filepath.Join(folder, "..data_tmp")))
+		must(t, os.Rename(filepath.Join(folder, "..data_tmp"), filepath.Join(folder, "..data")))
+	}
 }
 
 func project(t *testing.T, namespace string, sources []corev1.VolumeProjection) map[string][]byte {

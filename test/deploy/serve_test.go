@@ -134,3 +134,41 @@ func TestWithoutTheAPIServerItLivesAndIsScraped(t *testing.T) {
 		})
 	})
 }
+
+func TestOnlyAPasswordOrTheValueOpensTheStatusToOtherPods(t *testing.T) {
+	t.Parallel()
+	for namespace, c := range map[string]struct {
+		values string
+		want   int
+	}{
+		"closed":   {"", http.StatusForbidden},
+		"exposed":  {"web: {exposeStatus: true}", http.StatusOK},
+		"password": {basicAuthValues, http.StatusOK},
+	} {
+		t.Run(namespace, func(t *testing.T) {
+			t.Parallel()
+			exporter := startExporter(t, installedPod(t, namespace, c.values), sharedPlane(t).URL)
+			service := release(namespace) + "." + namespace + ".svc:10466"
+			for _, visit := range []struct {
+				host, path string
+				want       int
+			}{
+				{service, "/", c.want},
+				{service, "/api/v1/terms", c.want},
+				{service, "/metrics", http.StatusOK},
+				{"localhost:10466", "/", http.StatusOK}, // as through kubectl port-forward
+			} {
+				request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, exporter.URL+visit.path, nil)
+				must(t, err)
+				request.Host = visit.host
+				request.SetBasicAuth("prometheus", "sesame")
+				response, err := http.DefaultClient.Do(request)
+				must(t, err)
+				must(t, response.Body.Close())
+				if response.StatusCode != visit.want {
+					t.Errorf("%s%s: got %d, want %d", visit.host, visit.path, response.StatusCode, visit.want)
+				}
+			}
+		})
+	}
+}

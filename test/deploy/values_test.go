@@ -109,6 +109,7 @@ func TestNotesSayWhatWouldSwallowAlerts(t *testing.T) {
 			"--set=prometheus.monitor.enabled=false,prometheusRule.enabled=false,config.alertmanager.targets[0].url=http://alertmanager:9093", "notes"}, flags...)...), "\nNOTES:")
 		return notes
 	}
+	const stackExample = "deploy/examples/kube-prometheus-stack.yaml"
 	first, page := notes(), read(t, harness.Path("docs", "install.md"))
 	for _, want := range []string{stackExample, "runbook_url", "config.runbook_base"} {
 		if !strings.Contains(first, want) || !strings.Contains(page, want) {

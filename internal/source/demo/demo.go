@@ -31,6 +31,16 @@ type Demo struct {
 // New returns a demo whose first round begins with the first look.
 func New(options state.Options) *Demo { return &Demo{options: options} }
 
+// Reconfigure changes the options, for this round and those to come.
+func (d *Demo) Reconfigure(options state.Options) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.options = options
+	if d.state != nil {
+		d.state.Reconfigure(options)
+	}
+}
+
 // View returns the cluster at the given time.
 func (d *Demo) View(now time.Time) state.View {
 	d.mu.Lock()

@@ -14,9 +14,10 @@ spec:
     metadata:
       labels:
         {{- include "taint-exporter.labels" (list . .Values.podLabels) | nindent 8 }}
+      {{- with .Values.podAnnotations }}
       annotations:
-        {{- /* The exporter reads its configuration once, so a change must replace the pods. */}}
-        {{- merge (dict "checksum/config" (toYaml .Values.config | sha256sum)) (.Values.podAnnotations | default dict) | toYaml | nindent 8 }}
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
     spec:
       serviceAccountName: {{ include "taint-exporter.serviceAccountName" . | quote }}
       automountServiceAccountToken: true
@@ -79,6 +80,7 @@ spec:
           securityContext:
             {{- toYaml .Values.containerSecurityContext | nindent 12 }}
           terminationMessagePolicy: FallbackToLogsOnError
+          {{- /* No subPath: the kubelet would not update the file, which the exporter reloads. */}}
           volumeMounts:
             - name: config
               mountPath: /etc/taint-exporter

@@ -1,3 +1,0 @@
-package deploy
-
-const stackExample = "deploy/examples/kube-prometheus-stack.yaml"
