@@ -35,10 +35,15 @@ func reportCommand(env *environment) *cobra.Command {
 			text:       layout,
 			sharesRows: true,
 			gate:       gate,
-			findings:   func(s *api.Summary) findings { return findings{&s.Answer, s.Findings, s.FindingKinds} },
+			findings:   reportFindings,
 		}.run(cmd.Context(), env, flags)
 	}
 	return cmd
+}
+
+// reportFindings fails a gate on blocks_drains only if that is named: it does no harm until a drain, and may be meant.
+func reportFindings(s *api.Summary) findings {
+	return findings{&s.Answer, s.Findings - s.FindingKinds[report.BlocksDrains], s.FindingKinds}
 }
 
 // coverContextNamespace narrows the source to the context's namespace, unless -n names others.

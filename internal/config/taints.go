@@ -12,7 +12,8 @@ import (
 // catalogue leaves out the rules that it reports as mistaken.
 func (d *document) catalogue(rules []taint.Rule) *taint.Catalogue {
 	var valid []taint.Rule
-	firstAt := map[taint.Rule]int{}
+	type matcher struct{ key, prefix, suffix string }
+	firstAt := map[matcher]int{}
 	for i, r := range rules {
 		path := index("taints", i)
 		before := len(d.mistakes)
@@ -20,7 +21,7 @@ func (d *document) catalogue(rules []taint.Rule) *taint.Catalogue {
 		if len(d.mistakes) > before {
 			continue
 		}
-		subject := taint.Rule{Key: r.Key, Prefix: r.Prefix, Suffix: r.Suffix}
+		subject := matcher{r.Key, r.Prefix, r.Suffix}
 		if line, repeated := firstAt[subject]; repeated {
 			d.fail(path, "never applies: the rule on line %d matches the same keys", line)
 			continue
@@ -37,6 +38,8 @@ func (d *document) checkRule(path string, r taint.Rule) {
 		classes[i] = string(c)
 	}
 	switch {
+	case r.OnlyReserves():
+		d.check(path, r.Validate())
 	case r.Class == "":
 		d.fail(path, "class is missing; want one of %s", strings.Join(classes, ", "))
 	case !slices.Contains(taint.Classes, r.Class):
@@ -49,6 +52,11 @@ func (d *document) checkRule(path string, r taint.Rule) {
 	d.checkKey(path+".key", r.Key, "leave out the value and the effect, and use prefix or suffix for a pattern")
 	d.checkPartOfKey(path+".prefix", r.Prefix)
 	d.checkPartOfKey(path+".suffix", r.Suffix)
+	for i, namespace := range r.ReservedFor {
+		if len(content.IsDNS1123Label(namespace)) > 0 {
+			d.fail(index(path+".reserved_for", i), "%q is not the name of a namespace: list each one, without wildcards", namespace)
+		}
+	}
 }
 
 func (d *document) checkPartOfKey(path, part string) {

@@ -39,7 +39,7 @@ type Thresholds struct {
 	// Imminent and LosingAll are how near a pod's and a last replica's deadline is urgent.
 	Imminent, LosingAll                 time.Duration
 	Blocked, Overdue, Evicted, Stranded time.Duration
-	Down, Zone, Quorum                  time.Duration
+	Down, Zone, Quorum, Drain           time.Duration
 	ClosedRatio                         float64
 	// ExcludedNodes is how many nodes a custom taint may keep a DaemonSet off.
 	ExcludedNodes int
@@ -58,6 +58,7 @@ func DefaultThresholds() *Thresholds {
 		Down:        time.Minute,
 		Zone:        time.Minute,
 		Quorum:      time.Minute,
+		Drain:       15 * time.Minute,
 		ClosedRatio: 0.5,
 	}
 }

@@ -4,6 +4,8 @@ taints:
     removed_by: the cache warmer
   - prefix: pool.example.com/
     class: dedicated
+  - key: nvidia.com/gpu
+    reserved_for: [ml, research]
   - suffix: /draining
     class: disruption
     value: unix_time

@@ -24,6 +24,10 @@ type Finding struct {
 	At time.Time
 	// Cause is set for ZoneDown, WorkloadDown, QuorumLost and LosingAllReplicas.
 	Cause Cause
+	// Holder is set for DrainStuck and BlocksDrains, and for DisruptionStuck if something holds the node.
+	Holder *Holder
+	// Trespass is set for UnexpectedToleration.
+	Trespass *Trespass
 
 	rank int
 }

@@ -122,7 +122,15 @@ func (b *builder) findOnNodes(fs *findings) {
 	}
 	for i, t := range b.Stuck {
 		f := Finding{Kind: stuckKinds[t.Class], Subject: Subject{Node: t.Node.Name, Key: t.Key}, At: t.Since}
+		if f.Kind == DisruptionStuck {
+			f.Holder = b.HolderOn(t.Node.Name)
+		}
 		b.Stuck[i].Accepted = b.find(fs, f).Accepted
+	}
+	for _, d := range b.StuckDrains {
+		if b.isDue(DrainStuck, d.Since) {
+			b.find(fs, Finding{Kind: DrainStuck, Subject: Subject{Node: d.Node.Name, Key: d.Taint.Key}, At: d.Since, Holder: &d.Holders[0]})
+		}
 	}
 }
 
@@ -132,6 +140,12 @@ func (b *builder) findSettings(fs *findings) {
 		if r.SelectsEveryDevice() {
 			fs.add(Finding{Kind: TaintsEveryDevice, Subject: Subject{Key: r.Taint.Key}, At: r.Taint.Since}, r.Taint.Blocks())
 		}
+	}
+	for _, t := range b.Trespasses {
+		b.find(fs, Finding{Kind: UnexpectedToleration, Subject: Subject{Workload: t.Example.Workload, Pod: t.Example.Name, Key: t.Key}, Trespass: t})
+	}
+	for _, h := range b.DrainBlockers {
+		b.find(fs, Finding{Kind: BlocksDrains, Subject: Subject{Workload: h.Pod.Workload, Pod: h.Pod.Name}, Holder: h})
 	}
 	for _, r := range b.Risks {
 		b.find(fs, Finding{Kind: r.Risk, Subject: Subject{Workload: r.Example.Workload, Pod: r.Example.Name}})

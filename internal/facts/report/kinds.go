@@ -28,6 +28,11 @@ const (
 	StartupStuck        Kind = "startup_stuck"
 	DisruptionStuck     Kind = "disruption_stuck"
 	CordonedLong        Kind = "cordoned_long"
+	DrainStuck          Kind = "drain_stuck"
+	// BlocksDrains is a workload whose disruption budgets can never allow an eviction.
+	BlocksDrains Kind = "blocks_drains"
+	// UnexpectedToleration is a workload that tolerates a taint which is reserved for other namespaces.
+	UnexpectedToleration Kind = "unexpected_toleration"
 	// TaintsEveryDevice is a DeviceTaintRule whose selector is empty.
 	TaintsEveryDevice Kind = "taints_every_device"
 	// ToleratesAll stands in for the next two, which it implies or comes close to.
@@ -87,9 +92,12 @@ var kindTable = []kindRow{
 	{PodsEvicted, Warning, NewerThan, func(t *state.Thresholds) time.Duration { return t.Evicted }},
 	{StartupStuck, Warning, OlderThan, func(t *state.Thresholds) time.Duration { return t.Stuck[taint.Startup] }},
 	{DisruptionStuck, Warning, OlderThan, func(t *state.Thresholds) time.Duration { return t.Stuck[taint.Disruption] }},
+	{DrainStuck, Warning, OlderThan, func(t *state.Thresholds) time.Duration { return t.Drain }},
 	{PodsRejected, Warning, Untimed, nil},
+	{UnexpectedToleration, Warning, Untimed, nil},
 	{TaintsEveryDevice, Warning, Untimed, nil},
 	{CordonedLong, Info, OlderThan, func(t *state.Thresholds) time.Duration { return t.Stuck[taint.Cordon] }},
+	{BlocksDrains, Info, Untimed, nil},
 	{ToleratesAll, Info, Untimed, nil},
 	{NeverLeavesDeadNode, Info, Untimed, nil},
 	{ToleratesCordon, Info, Untimed, nil},

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/intstr"
-
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -108,41 +106,24 @@ func (b *builder) takenMembers(w *workload) (taken []Outage) {
 // brokenBudget returns a budget that wants more of the workload's pods than serve, or nil.
 // It counts for itself, since the budget's status takes a pod for healthy until somebody marks it as not ready.
 func (b *builder) brokenBudget(w *workload, missing int) *record.Budget {
-	for _, budget := range b.budgetsIn(w.Namespace) {
-		picked, serving := 0, 0
-		for _, p := range w.pods() {
-			if !budget.Selector.Picks(p) {
-				continue
+	var budgets []*record.Budget
+	covered := map[*record.Budget]int{}
+	serving := map[*record.Budget]int{}
+	for _, p := range w.pods() {
+		for _, budget := range BudgetsOf(b.Snapshot).Covering(p) {
+			if covered[budget] == 0 {
+				budgets = append(budgets, budget)
 			}
-			picked++
-			if p.Bound() && state.Serves(p, b.Node(p.Node())) {
-				serving++
+			covered[budget]++
+			if state.Serves(p, b.Node(p.Node())) {
+				serving[budget]++
 			}
 		}
-		if picked > 0 && serving < wantedHealthy(budget, picked+missing) {
+	}
+	for _, budget := range budgets {
+		if serving[budget] < budget.Wanted(covered[budget]+missing) {
 			return budget
 		}
 	}
 	return nil
-}
-
-// wantedHealthy mirrors the disruption controller's getExpectedPodCount.
-func wantedHealthy(budget *record.Budget, expected int) int {
-	if budget.MaxUnavailable != nil {
-		unavailable, _ := intstr.GetScaledValueFromIntOrPercent(budget.MaxUnavailable, expected, true)
-		return max(expected-unavailable, 0)
-	}
-	available, _ := intstr.GetScaledValueFromIntOrPercent(budget.MinAvailable, expected, true) // 0 if it has neither
-	return available
-}
-
-// budgetsIn returns a namespace's budgets in order.
-func (b *builder) budgetsIn(namespace string) []*record.Budget {
-	if b.budgets == nil {
-		b.budgets = map[string][]*record.Budget{}
-		for _, budget := range state.ReportedObjects(b.Snapshot, record.Budgets) {
-			b.budgets[budget.Namespace] = append(b.budgets[budget.Namespace], budget)
-		}
-	}
-	return b.budgets[namespace]
 }

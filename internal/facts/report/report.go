@@ -29,6 +29,13 @@ type Report struct {
 	Exclusions  []Exclusion
 	Risks       []RiskyToleration
 
+	Trespasses []*Trespass
+
+	// Drains are the healthy nodes that are cordoned or marked for removal, by name. On the StuckDrains, for however
+	// short a time, only held pods are left. DrainBlockers has a pod of each workload that no drain could evict.
+	Drains, StuckDrains []*Drain
+	DrainBlockers       []*Holder
+
 	Devices Devices
 
 	Pending   []PendingPod // the blocked first, then the longest waiting
@@ -102,7 +109,6 @@ type builder struct {
 	*state.Snapshot
 	scheduler *blame.Analyzer
 	census    []replicas
-	budgets   map[string][]*record.Budget // see budgetsIn
 }
 
 // replicas is some pods of one template.
@@ -119,6 +125,9 @@ func build(s *state.Snapshot, now time.Time) *Report {
 	b.addTolerance()
 	b.addExclusions()
 	b.addRisks()
+	b.addTrespasses()
+	b.addDrains()
+	b.addDrainBlockers()
 	b.addPending()
 	b.addRejected()
 	b.addDevices()

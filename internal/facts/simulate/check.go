@@ -26,6 +26,8 @@ var ErrNothingToCheck = errors.New("the files hold no workload, and no DaemonSet
 
 // CheckResult says whether some manifests would run.
 type CheckResult struct {
+	// DrainBlockers are the installed workloads that the release's budgets would let no drain evict.
+	DrainBlockers []*report.Holder
 	// Workloads are in the order of the manifests. If those hold only nodes and pools, they are the cluster's DaemonSets.
 	Workloads []*CheckedWorkload
 	// KeptOff has the installed DaemonSets that are not among them, and that taints keep off added nodes or pools.
@@ -76,6 +78,9 @@ type CheckedWorkload struct {
 	// EvictedAgain is true if some pods have room only on nodes that would evict them.
 	EvictedAgain         bool
 	Risks, AcceptedRisks []report.Kind
+	// These say more of two of the risks. A trespass that is not accepted fails the check.
+	Trespasses   []report.Trespass
+	DrainBlocker *report.Holder
 
 	// These are a DaemonSet's. Uncovered are the nodes on which its pod would stay pending.
 	Coverage  *explain.Coverage
@@ -139,7 +144,8 @@ func (rel *release) check() (*CheckResult, error) {
 		out.Workloads = append(out.Workloads, c.checkRollout(r))
 	}
 	c.checkInstalledDaemonSets(out)
-	out.Findings = checkFindings(rel.Snapshot, out.Workloads)
+	out.DrainBlockers = c.checkSettings(out.Workloads)
+	out.Findings = checkFindings(rel.Snapshot, out)
 	return out, nil
 }
 

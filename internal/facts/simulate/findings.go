@@ -27,7 +27,7 @@ func CheckKinds() []report.Kind {
 			kinds = append(kinds, report.Kind(verdict))
 		}
 	}
-	kinds = append(kinds, report.PodsRefused, report.PodsRejected, report.RolloutStalls)
+	kinds = append(kinds, report.PodsRefused, report.PodsRejected, report.RolloutStalls, report.UnexpectedToleration, report.BlocksDrains)
 	return append(kinds, report.Risks()...)
 }
 
@@ -170,9 +170,12 @@ func (o *Outcome) cannotBeRescheduled() bool {
 }
 
 // checkFindings is findingsOf for a check, whose findings are about whole workloads. It marks those that are accepted.
-func checkFindings(s *state.Snapshot, workloads []*CheckedWorkload) Findings {
+func checkFindings(s *state.Snapshot, r *CheckResult) Findings {
 	found := newFindingSet(s)
-	for _, w := range workloads {
+	for _, h := range r.DrainBlockers {
+		found.addOptional(blockerFinding(h.Pod.Workload, h))
+	}
+	for _, w := range r.Workloads {
 		subject := report.Subject{Workload: w.Workload}
 		if taints := w.Taints(); len(taints) > 0 {
 			subject.Key = taints[0].Key
@@ -193,6 +196,9 @@ func checkFindings(s *state.Snapshot, workloads []*CheckedWorkload) Findings {
 			if !found.addOptional(finding(risk)) {
 				w.AcceptedRisks = append(w.AcceptedRisks, risk)
 			}
+		}
+		if addSettingFindings(found, w) && !w.Fails {
+			found.failingWorkloads++
 		}
 	}
 	return found.result()

@@ -1,8 +1,13 @@
 package record
 
 import (
+	"slices"
+	"strings"
+	"time"
+
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/intern"
@@ -18,6 +23,10 @@ type Budget struct {
 	MinAvailable, MaxUnavailable *intstr.IntOrString
 	// AlwaysAllows lets a running pod go that is not ready, whatever the count.
 	AlwaysAllows bool
+	// Operator is the custom resource that owns it. Its Name is empty if none does.
+	Operator Workload
+	// ShutSince is since when its status has allowed no eviction, or zero.
+	ShutSince time.Time
 	// Count is nil if the status is missing, or older than the spec.
 	Count *BudgetCount
 }
@@ -37,6 +46,10 @@ func NewBudget(pdb *policyv1.PodDisruptionBudget) *Budget {
 		Key: Key{intern.String(pdb.Namespace), pdb.Name}, Selector: NewSelector(spec.Selector),
 		AlwaysAllows: valueOf(spec.UnhealthyPodEvictionPolicy) == policyv1.AlwaysAllow,
 	}
+	if i := slices.IndexFunc(pdb.OwnerReferences, isCustom); i >= 0 {
+		owner := pdb.OwnerReferences[i]
+		b.Operator = Workload{Namespace: b.Namespace, Name: strings.ToValidUTF8(owner.Name, "?"), Type: strings.ToLower(strings.ToValidUTF8(owner.Kind, "?"))}
+	}
 	if spec.MinAvailable != nil {
 		b.MinAvailable = new(*spec.MinAvailable)
 	}
@@ -45,6 +58,9 @@ func NewBudget(pdb *policyv1.PodDisruptionBudget) *Budget {
 	}
 	allowed := meta.FindStatusCondition(status.Conditions, policyv1.DisruptionAllowedCondition)
 	failed := allowed != nil && allowed.Reason == policyv1.SyncFailedReason
+	if allowed != nil && allowed.Status == metav1.ConditionFalse {
+		b.ShutSince = allowed.LastTransitionTime.Time
+	}
 	isWritten := status.ObservedGeneration > 0 || status.ExpectedPods > 0
 	isCurrent := isWritten && status.ObservedGeneration >= pdb.Generation
 	if failed || isCurrent {
@@ -54,3 +70,44 @@ func NewBudget(pdb *policyv1.PodDisruptionBudget) *Budget {
 	}
 	return b
 }
+
+// Wanted returns how many of the expected pods must be healthy. Amounts that do not parse were refused on reading.
+func (b *Budget) Wanted(expected int) int {
+	if b.MaxUnavailable != nil {
+		unavailable, _ := intstr.GetScaledValueFromIntOrPercent(b.MaxUnavailable, expected, true)
+		return max(expected-unavailable, 0)
+	}
+	available, _ := intstr.GetScaledValueFromIntOrPercent(b.MinAvailable, expected, true) // 0 if it has neither
+	return available
+}
+
+// unscalable are the types of workload that have no scale subresource.
+var unscalable = []string{"daemonset", "job", "cronjob", "node"}
+
+// Add counts a live pod that the budget covers. It mirrors the disruption controller's getExpectedPodCount.
+func (c *BudgetCount) Add(b *Budget, p *Pod, isHealthy bool) {
+	if isHealthy {
+		c.Healthy++
+	}
+	hasPercentage := b.MinAvailable != nil && b.MinAvailable.Type == intstr.String
+	isExpected := b.MinAvailable != nil
+	if needsScale := b.MaxUnavailable != nil || hasPercentage; needsScale {
+		isExpected = p.Workload.Name != ""
+		c.Failed = c.Failed || slices.Contains(unscalable, p.Workload.Type)
+	}
+	if isExpected {
+		c.Expected++
+	}
+}
+
+// Allows reports whether the budget, standing so, lets a running pod be evicted.
+func (c BudgetCount) Allows(b *Budget, p *Pod) bool {
+	isMet := c.Desired > 0 && c.Healthy >= c.Desired
+	if p.Is(Unready) && (b.AlwaysAllows || isMet) {
+		return true
+	}
+	return !c.Failed && c.Expected > 0 && c.Healthy > c.Desired
+}
+
+// NeverAllows reports a budget that would let no healthy pod go even if all were healthy.
+func (c BudgetCount) NeverAllows() bool { return c.Failed || c.Desired >= c.Expected }

@@ -24,6 +24,8 @@ type Node struct {
 	Allocatable Amounts
 	// BareCordon says that the node controller has yet to give the cordon its taint.
 	BareCordon bool
+	// These are the autoscalers' annotations of those names.
+	DoNotDisrupt, ScaleDownDisabled bool
 	// The last writes of spec.taints and of spec.unschedulable.
 	TaintsWrite, CordonWrite Write
 }
@@ -43,6 +45,8 @@ func NewNode(node *corev1.Node) *Node {
 		Name: node.Name, UID: node.UID, Created: node.CreationTimestamp.Time,
 		Labels: NewLabels(node.Labels), Allocatable: newAmounts(node.Status.Allocatable),
 	}
+	n.DoNotDisrupt = node.Annotations[KarpenterDoNotDisrupt] == "true"
+	n.ScaleDownDisabled = node.Annotations[ScaleDownDisabled] == "true"
 	for i := range n.Allocatable {
 		n.Allocatable[i].Name = intern.String(n.Allocatable[i].Name)
 	}

@@ -52,6 +52,7 @@ type Details struct {
 	Waiting *Waiting
 
 	resourceClaims *[]PodDeviceClaim
+	holds          *holds
 }
 
 // PodClaim is a volume claim that a pod mounts.
@@ -97,6 +98,11 @@ const (
 	StableName
 	// CustomOwner: its owner is a custom resource, whatever its kind is called.
 	CustomOwner
+	// DoNotDisrupt: Karpenter's annotation of that name is "true".
+	DoNotDisrupt
+	// IsSafeToEvict and NotSafeToEvict are the two values of cluster-autoscaler's annotation.
+	IsSafeToEvict
+	NotSafeToEvict
 )
 
 // UID is the hash of an object's UID, which is enough to tell it from a namesake.
@@ -117,6 +123,9 @@ func NewPod(pod *corev1.Pod) *Pod {
 	phase := pod.Status.Phase
 	_, isMirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	p.set(Mirror, isMirror)
+	p.set(DoNotDisrupt, pod.Annotations[KarpenterDoNotDisrupt] == "true")
+	p.set(IsSafeToEvict, pod.Annotations[SafeToEvict] == "true")
+	p.set(NotSafeToEvict, pod.Annotations[SafeToEvict] == "false")
 	p.set(Finished, phase == corev1.PodSucceeded || phase == corev1.PodFailed)
 	p.set(Rejected, p.Bound() && phase == corev1.PodFailed && pod.Status.Reason == "TaintToleration")
 	p.set(Started, phase != corev1.PodPending && phase != "")
@@ -162,7 +171,7 @@ func (p *Pod) readConditions(conditions []corev1.PodCondition) (refusal string) 
 }
 
 func newDetails(pod *corev1.Pod, refusal string) *Details {
-	d := Details{OwnLabels: Labels(appendLabels(nil, pod.Labels, isOwnLabel)), resourceClaims: newPodDeviceClaims(pod)}
+	d := Details{OwnLabels: Labels(appendLabels(nil, pod.Labels, isOwnLabel)), resourceClaims: newPodDeviceClaims(pod), holds: newHolds(pod)}
 	for i := range pod.Spec.Volumes {
 		switch v := &pod.Spec.Volumes[i]; {
 		case v.PersistentVolumeClaim != nil:
@@ -176,7 +185,7 @@ func newDetails(pod *corev1.Pod, refusal string) *Details {
 	if nominated := pod.Status.NominatedNodeName; pod.Spec.NodeName == "" && refusal+nominated != "" {
 		d.Waiting = &Waiting{intern.String(refusal), nominated}
 	}
-	if d.OwnLabels == "" && d.Claims == nil && d.Waiting == nil && d.resourceClaims == nil {
+	if d.OwnLabels == "" && d.Claims == nil && d.Waiting == nil && d.resourceClaims == nil && d.holds == nil {
 		return noDetails
 	}
 	return new(d)

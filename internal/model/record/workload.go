@@ -41,7 +41,7 @@ func ownerTraits(pod *corev1.Pod, w Workload) (traits Traits) {
 	if w.Type == "statefulset" || pod.GenerateName == "" && !w.ReplacesAtOnce() {
 		traits |= StableName
 	}
-	if group, _, _ := strings.Cut(owner.APIVersion, "/"); strings.Contains(group, ".") {
+	if isCustom(*owner) {
 		traits |= CustomOwner
 	}
 	return traits

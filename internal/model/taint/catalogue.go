@@ -58,6 +58,8 @@ type Rule struct {
 	Class     Class     `yaml:"class"`
 	RemovedBy string    `yaml:"removed_by"`
 	Value     ValueKind `yaml:"value"`
+	// ReservedFor are the namespaces that may tolerate the taint. It is nil if any may.
+	ReservedFor []string `yaml:"reserved_for"`
 }
 
 // Validate says what is wrong with the rule.
@@ -66,13 +68,18 @@ func (r Rule) Validate() error {
 	switch {
 	case len(matchers) != 1:
 		return errors.New("set exactly one of key, prefix and suffix")
-	case !slices.Contains(Classes, r.Class):
+	case !slices.Contains(Classes, r.Class) && !r.OnlyReserves():
 		return fmt.Errorf("class %q is not one of %v", r.Class, Classes)
+	case r.OnlyReserves() && (r.RemovedBy != "" || r.Value != ""):
+		return errors.New("removed_by and value need a class")
 	case r.Value != "" && r.Value != UnixTime && r.Value != ID:
 		return fmt.Errorf("value %q is neither %s nor %s", r.Value, UnixTime, ID)
 	}
 	return nil
 }
+
+// OnlyReserves reports a rule that leaves the class of its keys as it is.
+func (r Rule) OnlyReserves() bool { return r.Class == "" && r.ReservedFor != nil }
 
 func (r Rule) isPattern() bool { return r.Key == "" }
 
@@ -151,11 +158,21 @@ func (c *Catalogue) Rules() []Rule { return slices.Clone(c.rules) }
 // Lookup returns the first rule that matches the key, or one of the class Custom.
 func (c *Catalogue) Lookup(key string) Rule {
 	for _, rule := range c.rules {
-		if rule.matches(key) {
+		if rule.matches(key) && !rule.OnlyReserves() {
 			return rule
 		}
 	}
 	return Rule{Class: Custom}
+}
+
+// ReservedFor returns the namespaces that may tolerate a key, by the first rule that reserves it, or nil if any may.
+func (c *Catalogue) ReservedFor(key string) []string {
+	for _, rule := range c.rules {
+		if rule.matches(key) && rule.ReservedFor != nil {
+			return rule.ReservedFor
+		}
+	}
+	return nil
 }
 
 // WithStartup returns the catalogue with the class Startup for those of the keys that it does not know.

@@ -38,6 +38,8 @@ func Check(w io.Writer, style Style, c *api.Check) error {
 func checkHeadline(c *api.Check) cell {
 	workloads := count(c.Totals["workloads"], "workload")
 	switch {
+	case c.Findings > 0 && c.Kinds[report.UnexpectedToleration] > 0:
+		return cell{fmt.Sprintf("%d of %s would tolerate a reserved taint, or not run as asked", c.Findings, workloads), alarm}
 	case c.Findings > 0:
 		return cell{fmt.Sprintf("%d of %s would not run as asked", c.Findings, workloads), alarm}
 	case failsGate(&c.Answer):

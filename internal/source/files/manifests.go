@@ -6,6 +6,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -38,6 +39,7 @@ func (f Files) Manifests(namespace string) (*manifest.Set, error) {
 		sinkFor(clusterWide(corev1.GroupName, "PersistentVolume"), appendTo(&set.Volumes)),
 		sinkFor(namespaced(corev1.GroupName, "PersistentVolumeClaim"), appendTo(&set.Claims)),
 		sinkFor(clusterWide(storagev1.GroupName, "StorageClass"), appendTo(&set.StorageClasses)),
+		sinkFor(namespaced(policyv1.GroupName, "PodDisruptionBudget"), appendTo(&set.Budgets)),
 		sinkFor(custom(namespaced(autoscalingv2.GroupName, "HorizontalPodAutoscaler")), appendTo(&set.Autoscalers)),
 		sinkFor(namespaced(resourcev1.GroupName, "ResourceClaim"), appendTo(&set.DeviceClaims)).in(kinds.DeviceVersions...),
 		sinkFor(namespaced(resourcev1.GroupName, "ResourceClaimTemplate"), appendTo(&set.DeviceClaimTemplates)).in(kinds.DeviceVersions...),

@@ -12,5 +12,6 @@ var nodes = newKind(state.Nodes,
 	schema[corev1.Node, *record.Node]{
 		versions: v1, trim: record.NewNode,
 		mask: maskOf[corev1.Node]("ObjectMeta.CreationTimestamp", "ObjectMeta.Labels", "Spec.Taints", "Spec.Unschedulable", "Status.Allocatable").
+			Mentioning("ObjectMeta.Annotations", record.KarpenterDoNotDisrupt, record.ScaleDownDisabled).
 			Mentioning("ObjectMeta.ManagedFields", "f:taints", "f:unschedulable"),
 	})

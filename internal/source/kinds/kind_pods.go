@@ -15,7 +15,7 @@ var pods = newKind(state.Pods,
 var podMask = maskOf[corev1.Pod](
 	"ObjectMeta.CreationTimestamp", "ObjectMeta.DeletionTimestamp", "ObjectMeta.DeletionGracePeriodSeconds",
 	"ObjectMeta.OwnerReferences.Kind", "ObjectMeta.OwnerReferences.Name", "ObjectMeta.OwnerReferences.Controller",
-	"ObjectMeta.OwnerReferences.APIVersion", "ObjectMeta.GenerateName", "Spec.RestartPolicy",
+	"ObjectMeta.OwnerReferences.APIVersion", "ObjectMeta.GenerateName", "ObjectMeta.Finalizers", "Spec.RestartPolicy",
 	"Spec.NodeName", "Spec.Tolerations", "Spec.NodeSelector", "Spec.SchedulingGates", "Status.Phase",
 	"Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution",
 	// Requests, which during a resize the status has a say in.
@@ -36,7 +36,7 @@ var podMask = maskOf[corev1.Pod](
 	"Status.ResourceClaimStatuses", "Status.ExtendedResourceClaimStatus.ResourceClaimName",
 ).
 	Mentioning("ObjectMeta.ManagedFields", "f:nodeName").
-	Mentioning("ObjectMeta.Annotations", corev1.MirrorPodAnnotationKey).
+	Mentioning("ObjectMeta.Annotations", corev1.MirrorPodAnnotationKey, record.KarpenterDoNotDisrupt, record.SafeToEvict).
 	Mentioning("Status.Conditions", string(corev1.PodScheduled), string(corev1.DisruptionTarget), string(corev1.PodResizePending),
 		"\x05"+string(corev1.PodReady)) // with its length before it, which spares the conditions whose names hold the word
 

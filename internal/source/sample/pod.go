@@ -42,6 +42,18 @@ func (p PodBuilder) Label(key, value string) PodBuilder {
 	return p
 }
 
+// Annotate sets an annotation.
+func (p PodBuilder) Annotate(key, value string) PodBuilder {
+	metav1.SetMetaDataAnnotation(&p.ObjectMeta, key, value)
+	return p
+}
+
+// Finalizer adds a finalizer.
+func (p PodBuilder) Finalizer(name string) PodBuilder {
+	p.Finalizers = append(p.Finalizers, name)
+	return p
+}
+
 // Scheduler sets spec.schedulerName.
 func (p PodBuilder) Scheduler(name string) PodBuilder {
 	p.Spec.SchedulerName = name

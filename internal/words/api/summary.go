@@ -66,6 +66,8 @@ type Finding struct {
 	Subject  Subject         `json:"subject"`
 	// Message says it in a sentence or two. The findings of a what-if have none.
 	Message string `json:"message,omitempty"`
+	// HeldBy is set for the findings about drains.
+	HeldBy *FindingHolder `json:"heldBy,omitempty"`
 	// Because is the cause of an outage.
 	Because  report.Because `json:"because,omitempty"`
 	Planned  bool           `json:"planned"`
@@ -73,6 +75,13 @@ type Finding struct {
 	Count    int            `json:"count"`
 	// At is its deadline, or since when it is so.
 	At time.Time `json:"at,omitzero"`
+}
+
+// FindingHolder is what keeps a pod on a node that is being emptied.
+type FindingHolder struct {
+	Kind report.HolderKind `json:"kind"`
+	// Name is that of the finalizer or the annotation, or of the budget as namespace/name.
+	Name string `json:"name,omitempty"`
 }
 
 // Subject is what a finding is about.

@@ -37,12 +37,18 @@ var FindingKinds = Table[report.Kind]{
 		Meaning: "A node's startup taint should have gone by now."},
 	{Name: report.DisruptionStuck, Label: "Disruption taint stuck", Runbook: "TaintDisruptionStuck",
 		Meaning: "A node has been marked for removal for long, and is still there."},
+	{Name: report.DrainStuck, Label: "Drain stuck", Runbook: "TaintDrainStuck",
+		Meaning: "A node is cordoned or marked for removal, and only pods that something holds are left on it."},
 	{Name: report.PodsRejected, Label: "Rejected",
 		Meaning: "A kubelet has refused a pod over a taint that is still there."},
+	{Name: report.UnexpectedToleration, Label: "Tolerates a reserved taint",
+		Meaning: "A workload tolerates a taint that the configuration reserves for other namespaces."},
 	{Name: report.TaintsEveryDevice, Label: "Taints every device",
 		Meaning: "A DeviceTaintRule has an empty selector."},
 	{Name: report.CordonedLong, Label: "Cordoned for long", Runbook: "TaintNodeCordonedLong",
 		Meaning: "A node has been cordoned for long."},
+	{Name: report.BlocksDrains, Label: "Blocks drains",
+		Meaning: "A workload's disruption budget can never allow an eviction, so a drain of its node will not end."},
 	{Name: report.ToleratesAll, Label: "Tolerates every taint",
 		Meaning: "A workload has a toleration with no key."},
 	{Name: report.NeverLeavesDeadNode, Label: "Never leaves a dead node",
@@ -51,4 +57,14 @@ var FindingKinds = Table[report.Kind]{
 		Meaning: "A workload's pods may come back to a node that is being drained."},
 	{Name: report.OnGPUNodeWithoutGPU, Label: "On a GPU node without a GPU request",
 		Meaning: "A workload takes room on a node that is reserved for its GPUs, and asks for none."},
+}
+
+// HolderKinds say what keeps a pod on a node that is being emptied.
+var HolderKinds = Table[report.HolderKind]{
+	{Name: report.HeldByBudget, Label: "A disruption budget", Meaning: "The pod's budget allows no eviction."},
+	{Name: report.HeldByOverlap, Label: "Overlapping budgets", Meaning: "The API server evicts no pod that several budgets cover."},
+	{Name: report.HeldByFinalizer, Label: "A finalizer", Meaning: "The pod is being deleted, and a finalizer has not been removed."},
+	{Name: report.HeldByDeadNode, Label: "A dead node", Meaning: "The pod is being deleted, and no kubelet is there to end it."},
+	{Name: report.HeldByAnnotation, Label: "An annotation", Meaning: "The pod or the node tells the autoscaler that is removing the node to keep off."},
+	{Name: report.HeldUnowned, Label: "A pod with no controller", Meaning: "cluster-autoscaler does not evict a pod that nothing would replace."},
 }

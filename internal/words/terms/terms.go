@@ -75,6 +75,7 @@ func All() map[string]Table[string] {
 		"changes":       Changes.untyped(),
 		"severities":    Severities.untyped(),
 		"findingKinds":  FindingKinds.untyped(),
+		"holderKinds":   HolderKinds.untyped(),
 		"becauses":      Becauses.untyped(),
 		"replacements":  Replacements.untyped(),
 		"stayReasons":   StayReasons.untyped(),

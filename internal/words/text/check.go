@@ -50,6 +50,9 @@ func checkNotes(r *simulate.CheckResult) (notes []string) {
 	for _, k := range r.KeptOff {
 		notes = append(notes, fmt.Sprintf("A taint would keep the installed DaemonSet %s off %s.", k.DaemonSet, keptOffNames(k)))
 	}
+	for _, h := range r.DrainBlockers {
+		notes = append(notes, budgetHolderText(h, "the installed pod "+h.Pod.Namespace()+"/"+h.Pod.Name))
+	}
 	if r.UnsizedNode {
 		notes = append(notes, "A node in the files with no status.capacity is taken to have room for anything.")
 	}
@@ -141,6 +144,12 @@ func workloadNotes(w *simulate.CheckedWorkload) (notes []string) {
 		return notes
 	}
 
+	for i := range w.Trespasses {
+		notes = append(notes, "It "+trespassText(&w.Trespasses[i]))
+	}
+	if w.DrainBlocker != nil {
+		notes = append(notes, budgetHolderText(w.DrainBlocker, "one of its pods"))
+	}
 	noteIf(w.WaitsInOrderFor != "", "Its pods start in order, so those after "+w.WaitsInOrderFor+" would not be created.")
 	noteIf(w.NoSurge != nil, "If its template has changed, the rollout may stall: it ends no old pod before a new one is ready, and for that one "+
 		noNode(w.FirstPod, w.NoSurge).Why+". Set maxUnavailable: 1, or add a node.")

@@ -36,7 +36,8 @@ func TestEveryReasonAndCauseHasWords(t *testing.T) {
 		t.Errorf("condition %d has no words", i)
 	}
 	for _, k := range report.Kinds {
-		if got := findingText(report.Finding{Kind: k.Kind}); got == terms.FindingKinds.Of(k.Kind).Meaning {
+		f := report.Finding{Kind: k.Kind, Holder: &report.Holder{}, Trespass: &report.Trespass{}}
+		if got := findingText(f); got == terms.FindingKinds.Of(k.Kind).Meaning {
 			t.Errorf("%s has no message of its own", k.Kind)
 		}
 	}

@@ -28,7 +28,7 @@ func (q *Question) Accepts(kind report.Kind, subject report.Subject) bool {
 }
 
 func finding(f report.Finding) api.Finding {
-	return api.Finding{
+	described := api.Finding{
 		Kind:     f.Kind,
 		Severity: f.Severity,
 		Subject: api.Subject{
@@ -46,6 +46,10 @@ func finding(f report.Finding) api.Finding {
 		Count:    f.Count,
 		At:       Stamp(f.At),
 	}
+	if f.Holder != nil {
+		described.HeldBy = &api.FindingHolder{Kind: f.Holder.Kind, Name: f.Holder.Name}
+	}
+	return described
 }
 
 func presentFinding(f report.Finding) api.Finding {
@@ -87,12 +91,18 @@ func findingText(f report.Finding) string {
 	case report.StartupStuck:
 		return fmt.Sprintf("Node %s still has the startup taint %s.", f.Node, f.Key)
 	case report.DisruptionStuck:
-		return fmt.Sprintf("Node %s is marked for removal by %s, and is still there.", f.Node, keyText(f))
+		return fmt.Sprintf("Node %s is marked for removal by %s, and is still there.", f.Node, keyText(f)) + holderSuffix(f)
+	case report.DrainStuck:
+		return fmt.Sprintf("The drain of node %s is stuck.", f.Node) + holderSuffix(f)
 	case report.CordonedLong:
 		return fmt.Sprintf("Node %s is still cordoned.", f.Node)
 	case report.TaintsEveryDevice:
 		return fmt.Sprintf("A DeviceTaintRule with an empty selector puts %s on every device.", keyText(f))
 
+	case report.BlocksDrains:
+		return budgetHolderText(f.Holder, heldText(f))
+	case report.UnexpectedToleration:
+		return capital(subjectText(f)) + " " + trespassText(f.Trespass)
 	case report.ToleratesAll:
 		return capital(subjectText(f)) + " tolerates every taint."
 	case report.NeverLeavesDeadNode:
@@ -103,6 +113,20 @@ func findingText(f report.Finding) string {
 		return capital(subjectText(f)) + " runs on a GPU node, and requests no GPU."
 	}
 	return terms.FindingKinds.Of(f.Kind).Meaning
+}
+
+func holderSuffix(f report.Finding) string {
+	if f.Holder == nil {
+		return ""
+	}
+	return " " + HolderText(f.Holder)
+}
+
+func heldText(f report.Finding) string {
+	if f.Workload.Name == "" {
+		return subjectText(f)
+	}
+	return "a pod of " + subjectText(f)
 }
 
 // outageText tells how an outage began, which may no longer be what keeps it going.
