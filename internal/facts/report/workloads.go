@@ -180,8 +180,11 @@ func (b *builder) safetyCheck() func(*record.Pod) bool {
 func (b *builder) gatherPods(troubled map[record.Workload]*workload) {
 	byTemplate := map[*record.Template]*workload{}
 	for _, r := range b.census {
+		if !r.pods[0].RunsForGood() { // before the lookup, since each Job has a template of its own
+			continue
+		}
 		w := troubled[r.Workload]
-		if w == nil || !r.pods[0].RunsForGood() {
+		if w == nil {
 			continue
 		}
 		byTemplate[r.Template] = w

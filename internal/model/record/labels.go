@@ -1,27 +1,24 @@
 package record
 
 import (
+	"encoding/binary"
 	"iter"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/intern"
 )
 
 // Labels is a set of labels in one string, a third of the size of a map. It implements labels.Labels.
+//
+// A label is a number for its key, the key unless that is among usualKeys, the length of its value, and the value.
+// The number is the index in usualKeys, or else their count plus the key's length. So a lookup skips, and never scans.
 type Labels string
 
-// No valid UTF-8 holds either of these bytes.
-const (
-	// separator ends each key and each value.
-	separator = "\xff"
-	// abbreviated begins a key that is written as its index in usualKeys.
-	abbreviated = 0xfe
-)
-
-// usualKeys take two bytes each. Written out, they would be most of what labels weigh.
+// usualKeys are written as their index. Written out, they would be most of what labels weigh.
 var usualKeys = []string{
 	"app.kubernetes.io/name", "app.kubernetes.io/instance", "app.kubernetes.io/version", "app.kubernetes.io/component",
 	"app.kubernetes.io/part-of", "app.kubernetes.io/managed-by", "helm.sh/chart",
@@ -49,36 +46,49 @@ func appendLabels(b []byte, set map[string]string, keep func(key string) bool) [
 	slices.Sort(keys)
 	for _, key := range keys {
 		if i := slices.Index(usualKeys, key); i >= 0 {
-			b = append(b, abbreviated, byte(i))
+			b = binary.AppendUvarint(b, uint64(i))
 		} else {
+			b = binary.AppendUvarint(b, uint64(len(usualKeys)+len(key)))
 			b = append(b, key...)
 		}
-		b = append(b, separator...)
-		b = append(b, set[key]...)
-		b = append(b, separator...)
+		b = intern.Append(b, set[key])
 	}
 	return b
+}
+
+// cut takes the first label off a set that is not empty.
+func (l Labels) cut() (key, value string, rest Labels) {
+	number, rest := l.cutNumber()
+	if number < len(usualKeys) {
+		key = usualKeys[number]
+	} else {
+		length := number - len(usualKeys)
+		key = string(rest[:length])
+		rest = rest[length:]
+	}
+	length, rest := rest.cutNumber()
+	return key, string(rest[:length]), rest[length:]
+}
+
+func (l Labels) cutNumber() (number int, rest Labels) {
+	if l[0] < 0x80 { // nearly all take one byte
+		return int(l[0]), l[1:]
+	}
+	decoded, size := binary.Uvarint([]byte(l[:min(len(l), binary.MaxVarintLen64)]))
+	return int(decoded), l[size:]
 }
 
 // All yields the labels in the order of their keys.
 func (l Labels) All() iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) {
-		for rest := string(l); rest != ""; {
+		for rest := l; rest != ""; {
 			var key, value string
-			key, rest, _ = strings.Cut(rest, separator)
-			value, rest, _ = strings.Cut(rest, separator)
-			if !yield(expandKey(key), value) {
+			key, value, rest = rest.cut()
+			if !yield(key, value) {
 				return
 			}
 		}
 	}
-}
-
-func expandKey(key string) string {
-	if len(key) == 2 && key[0] == abbreviated && int(key[1]) < len(usualKeys) {
-		return usualKeys[key[1]]
-	}
-	return key
 }
 
 // Lookup returns a label's value, and whether it is there.

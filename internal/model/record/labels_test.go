@@ -2,6 +2,7 @@ package record
 
 import (
 	"maps"
+	"strings"
 	"testing"
 )
 
@@ -20,6 +21,19 @@ func TestLabelsReadAsTheyWereWritten(t *testing.T) {
 	for want, keys := range map[string][]string{"web": {"absent", "ab", "app", "job-name"}, "of job-name": {"job-name", "app"}, "": {"ab"}} {
 		if got := labels.First(keys); got != want {
 			t.Errorf("the first of %q is %q, want %q", keys, got, want)
+		}
+	}
+}
+
+func TestLabelsOfAnyLengthAndBytesComeBack(t *testing.T) {
+	for length := range 400 {
+		set := map[string]string{
+			strings.Repeat("k", length): strings.Repeat("\xff", length),
+			"kubernetes.io/hostname":    strings.Repeat("v", length),
+			"z":                         "",
+		}
+		if got := maps.Collect(NewLabels(set).All()); !maps.Equal(got, set) {
+			t.Fatalf("got %q, want %q", got, set)
 		}
 	}
 }

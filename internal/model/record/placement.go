@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/binary"
 	"slices"
 	"strconv"
 
@@ -83,12 +84,11 @@ var placements intern.Table[Placement]
 
 // NewPlacement returns the shared form of a selector and an affinity. Either may be nil.
 func NewPlacement(selector map[string]string, required *corev1.NodeSelector) *Placement {
-	key := appendLabels(make([]byte, 0, 256), selector, anyKey)
+	key := binary.AppendUvarint(make([]byte, 0, 256), uint64(len(selector)))
+	key = appendLabels(key, selector, anyKey)
 	if required != nil {
 		encoded, _ := required.Marshal() // strings always encode
-		// No set of labels holds three separators in a row.
-		key = append(key, separator+separator+separator...)
-		key = append(key, encoded...)
+		key = intern.Append(key, string(encoded))
 	}
 	return placements.Get(intern.Bytes(key), func() *Placement {
 		p := &Placement{Selector: equalities(selector)}
