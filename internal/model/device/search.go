@@ -229,7 +229,8 @@ func (s *search) meets(c record.DeviceConstraint, p Pick) bool {
 			continue
 		}
 		theirs, checkable := s.constrainedValue(c, earlier)
-		if same := theirs == value; checkable && same == c.Distinct {
+		same := theirs == value
+		if checkable && same == c.Distinct {
 			return false
 		}
 	}

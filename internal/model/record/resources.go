@@ -191,7 +191,8 @@ func statusDiffers(containers []corev1.Container, statuses []corev1.ContainerSta
 	for i := range statuses {
 		status := &statuses[i]
 		var wanted corev1.ResourceList
-		if j := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == status.Name }); j >= 0 {
+		j := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == status.Name })
+		if j >= 0 {
 			wanted = containers[j].Resources.Requests
 		}
 		for _, actual := range []corev1.ResourceList{status.AllocatedResources, valueOf(status.Resources).Requests} {
