@@ -22,13 +22,11 @@ type onCall struct {
 	// read is how many notifications of each path have been accounted for.
 	read   int
 	latest map[string][]harness.Notification
-	// meanwhile runs at every poll.
-	meanwhile func()
 }
 
 func startOnCall(t *testing.T, cluster *harness.ControlPlane, configuration string, flags ...string) *onCall {
 	o := &onCall{
-		t: t, latest: map[string][]harness.Notification{}, meanwhile: func() {},
+		t: t, latest: map[string][]harness.Notification{},
 		webhooks: map[string]*harness.Webhook{"rules": harness.StartWebhook(t), "sidecar": harness.StartWebhook(t)},
 	}
 	config := configFlag(t, configuration)
@@ -58,17 +56,12 @@ func exampleRouting(t *testing.T, webhook *harness.Webhook) string {
 	return regexp.MustCompile(`- name: (.+)`).ReplaceAllString(text, fmt.Sprintf("- {name: $1, webhook_configs: [{url: %q}]}", webhook.URL))
 }
 
-func (o *onCall) await(check func() error) {
-	o.t.Helper()
-	harness.Eventually(o.t, func() error { o.meanwhile(); return check() })
-}
-
 // expect waits for each path's next notifications. Those of one call are to different receivers,
 // so they may come in any order. Both paths must give the same labels.
 func (o *onCall) expect(want ...string) {
 	o.t.Helper()
 	for path, webhook := range o.webhooks {
-		o.await(func() error {
+		harness.Eventually(o.t, func() error {
 			if all := webhook.Notifications(); len(all) < o.read+len(want) {
 				return fmt.Errorf("from the %s, want %q next; all so far:\n%s", path, want, strings.Join(briefs(all), "\n"))
 			}
@@ -94,7 +87,6 @@ func (o *onCall) expect(want ...string) {
 func (o *onCall) expectNothing() {
 	o.t.Helper()
 	harness.Consistently(o.t, 5*time.Second, func() error {
-		o.meanwhile()
 		for path, webhook := range o.webhooks {
 			if more := webhook.Notifications()[o.read:]; len(more) > 0 {
 				return fmt.Errorf("from the %s: %q", path, briefs(more))
@@ -102,20 +94,6 @@ func (o *onCall) expectNothing() {
 		}
 		return nil
 	})
-}
-
-// says checks the description of the first alert that each path has just sent to a receiver.
-// The two may differ in a count, since Prometheus sends new words only once a minute.
-func (o *onCall) says(receiver string, parts ...string) {
-	o.t.Helper()
-	for path, latest := range o.latest {
-		n := latest[slices.IndexFunc(latest, func(n harness.Notification) bool { return n.Receiver == receiver })]
-		for _, part := range parts {
-			if description := n.Alerts[0].Annotations["description"]; !strings.Contains(description, part) {
-				o.t.Errorf("from the %s, want %q in: %s", path, part, description)
-			}
-		}
-	}
 }
 
 // briefs gives each notification's receiver, group apart from the cluster, and alerts. Resolved ones are in brackets.

@@ -49,6 +49,6 @@ accept: [{kind: startup_stuck, node: accepted}]`)
 			"6m | over-a-lowered-threshold | karpenter.sh/disrupted | a | general"),
 		"overview/Critical":                 "1 (red)",
 		"overview/Workloads down":           "1 (red)",
-		"evictions/Workloads that are down": lines("Down for | Namespace | Workload | Type | Key", "30m | shop | web | deployment | repair"),
+		"evictions/Workloads that are down": lines("Down for | Namespace | Workload | Finding | Why", "30m | shop | web | workload_down | blocked"),
 	}.withState("Saved dump (purple)"))
 }

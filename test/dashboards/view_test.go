@@ -103,10 +103,10 @@ func (v view) selection(name string) (values []string, allValue string) {
 	return options, v.Templating.List[i].AllValue
 }
 
-// interpolate fills in a query as Grafana's Prometheus data source does.
+// interpolate fills in a query as Grafana's Prometheus data source does. That leaves a group such as $1 alone.
 func (v view) interpolate(query string) string {
 	v.t.Helper()
-	return regexp.MustCompile(`\$\w+`).ReplaceAllStringFunc(query, func(reference string) string {
+	return regexp.MustCompile(`\$[a-z_]\w*`).ReplaceAllStringFunc(query, func(reference string) string {
 		switch reference {
 		case "$__range":
 			return model.Duration(timeRange).String()
