@@ -105,6 +105,25 @@ func TestAZoneOutage(t *testing.T) {
 	p.tryEveryScreen("zone-outage")
 	p.activate(card("Zones that are down") + " td a")
 	p.shows("main", "Nodes found 4 ")
+	p.activate(`a[href="#/nodes/dead-1"]`)
+	p.shows(`[data-key="findings"]`, "Zone "+zone+" is down", "shop/ledger is down")
+	p.activate(`a[href="#/pods/shop/ledger-0"]`)
+	p.shows("h1", "Pod shop/ledger-0")
+	p.shows(`[data-key="findings"]`, "shop/ledger is down")
+	p.shoot("down-pod")
+}
+
+func TestAStuckDrainNamesWhatHoldsIt(t *testing.T) {
+	t.Parallel()
+	p := newTab(t)
+	p.visit(serveDump(t, sample.Of(
+		sample.Node("old").Cordon().TaintSince(ago(time.Hour), "node.kubernetes.io/unschedulable:NoSchedule"), sample.Node("new"),
+		sample.Pod("db-0").OwnedBy("StatefulSet", "db").Label("app", "db").Admitted().Ready().On("old"),
+		sample.Budget("db", "app=db").MinAvailable("1").Counted(1, 1, 1),
+	)).URL)
+	p.shows("h1.warn", "The drain of old is stuck")
+	p.shows(".view > section", "old", "budget default/db")
+	p.tryEveryScreen("stuck-drain")
 }
 
 func TestEvictionsOnARealCluster(t *testing.T) {

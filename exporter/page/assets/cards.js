@@ -139,7 +139,8 @@ export function findingCard(r, first) {
   const rows = listed(r, first.kind);
   const unlisted = r.findingKinds[first.kind] - rows.reduce((sum, f) => sum + f.count, 0);
   return list({
-    title: titleOf(first.kind), runbook: runbookOf(first.kind), tone: toneOf(first), rows, total: rows.length + unlisted, key: findingKey, columns: findingColumns,
+    title: titleOf(first.kind), runbook: runbookOf(first.kind), tone: toneOf(first), rows, total: rows.length + unlisted, key: findingKey,
+    columns: { ...findingColumns, Detail: (f) => f.message },
   });
 }
 

@@ -1,7 +1,7 @@
 // Findings in words. What is one, how severe and in which order is the exporter's to say.
 
 import { h } from "./dom.js";
-import { ago, countdown, excused } from "./parts.js";
+import { ago, countdown, excused, excuses, prose, runbookLink } from "./parts.js";
 import { labelOf, phraseOf, term } from "./terms.js";
 import { count, podName, workloadKey } from "./words.js";
 
@@ -55,7 +55,8 @@ function because(f, outages) {
 }
 
 const stuck = (what) => (f, n) => `${n > 1 ? count(n, what) : `The ${what} on ${f.subject.node}`} should have gone by now`;
-const risk = (f, n) => `${nameOf(f)}${n > 1 ? ` and ${count(n - 1, "other")}` : ""}: ${phraseOf("findingKinds", f.kind)}`;
+const oneOf = (f, n) => (n > 1 ? `${nameOf(f)} and ${count(n - 1, "other")}` : nameOf(f));
+const risk = (f, n) => `${oneOf(f, n)}: ${phraseOf("findingKinds", f.kind)}`;
 
 // Each takes the most urgent finding of its kind, how many there are, and the report. Any other kind shows its label.
 const headlines = {
@@ -76,6 +77,9 @@ const headlines = {
   startup_stuck: stuck("startup taint"),
   disruption_stuck: stuck("disruption taint"),
   cordoned_long: stuck("cordon"),
+  drain_stuck: (f, n) => (n > 1 ? `The drains of ${count(n, "node")} are stuck` : `The drain of ${f.subject.node} is stuck`),
+  blocks_drains: (f, n) => `${oneOf(f, n)} would hold up any drain`,
+  unexpected_toleration: (f, n) => `${oneOf(f, n)} ${n > 1 ? "tolerate" : "tolerates"} a reserved taint`,
   ...Object.fromEntries(RISKS.map((kind) => [kind, risk])),
 };
 
@@ -92,3 +96,8 @@ export function headline(r) {
   const text = headlines[f.kind]?.(f, r.findingKinds[f.kind], r) ?? [titleOf(f.kind), nameOf(f)].filter(Boolean).join(": ");
   return h(`h1.headline.${toneOf(f)}`, null, h("span", null, text));
 }
+
+/** What the report says about one pod or node, beyond its own verdict. */
+export const relatedFindings = (answer) => answer.findingList.length > 0 && prose("findings",
+  answer.findingList.map((f) => h("p", null,
+    h(`span.badge.${excused(f) ? "" : toneOf(f)}`, null, titleOf(f.kind)), excuses(f), ` ${f.message} `, runbookOf(f.kind) && runbookLink(runbookOf(f.kind)))));

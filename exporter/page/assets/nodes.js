@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { classBar, classLegend } from "./bar.js";
 import { deviceTaints } from "./devices.js";
 import { h } from "./dom.js";
+import { relatedFindings } from "./findings.js";
 import { limit, list } from "./list.js";
 import {
   age, badge, bullets, className, countdown, heading, input, muted, nodeLink, notice, podLink, prose, removedBy, scope, searchLink, taint, verdict,
@@ -63,6 +64,7 @@ export const node = {
   render: (n) => [
     (n.zone || n.pool) && h("p.places", { "data-key": "places" },
       n.zone && h("span", null, muted("Zone "), place("zone", n.zone)), n.pool && h("span", null, muted("Pool "), place("pool", n.pool))),
+    relatedFindings(n),
     list({
       title: "Taints", hint: n.planned && "Someone has lately cordoned it or is taking it away, so its evictions are planned.",
       rows: n.taints, first: 100, key: spec,

@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { since, stamp } from "./clock.js";
 import { h } from "./dom.js";
-import { evictionRunbook, runbookOf } from "./findings.js";
+import { evictionRunbook, relatedFindings, runbookOf } from "./findings.js";
 import { limit, list } from "./list.js";
 import {
   age, ago, badge, bullets, commas, countdown, excuses, fact, heading, muted, named, nodeLink, nodeLinks, nodesAndPools, podLink, prose, removedBy,
@@ -22,6 +22,7 @@ export const pod = {
   refused: ({ lastEviction }) => lastEviction && pastEviction("This pod is gone: a taint evicted it.", lastEviction),
 
   render: (e) => [
+    relatedFindings(e),
     prose("explanation", facts(e), explanation(e)),
     e.lastEviction && pastEviction(e.lastEviction.earlier ? "A taint evicted an earlier pod of this name." : "A taint evicted it.", e.lastEviction),
     list({

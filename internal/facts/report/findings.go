@@ -101,6 +101,9 @@ func (b *builder) findPending(fs *findings) {
 				f.At = order.Earlier(f.At, p.BlockedSince(&p.Taints[i]))
 			}
 			p.Accepted = fs.add(f, false).Accepted
+		case len(p.Unreadable) > 0:
+			f := Finding{Kind: Undetermined, Subject: podSubject(p.Pod, ""), At: p.Since()}
+			p.Accepted = fs.add(f, false).Accepted
 		}
 	}
 	for _, p := range b.Rejected {

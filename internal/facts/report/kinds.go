@@ -33,6 +33,8 @@ const (
 	BlocksDrains Kind = "blocks_drains"
 	// UnexpectedToleration is a workload that tolerates a taint which is reserved for other namespaces.
 	UnexpectedToleration Kind = "unexpected_toleration"
+	// Undetermined: the answer depends on something that could not be checked, and a gate must not pass for that.
+	Undetermined Kind = "undetermined"
 	// TaintsEveryDevice is a DeviceTaintRule whose selector is empty.
 	TaintsEveryDevice Kind = "taints_every_device"
 	// ToleratesAll stands in for the next two, which it implies or comes close to.
@@ -96,6 +98,7 @@ var kindTable = []kindRow{
 	{PodsRejected, Warning, Untimed, nil},
 	{UnexpectedToleration, Warning, Untimed, nil},
 	{TaintsEveryDevice, Warning, Untimed, nil},
+	{Undetermined, Warning, Untimed, nil},
 	{CordonedLong, Info, OlderThan, func(t *state.Thresholds) time.Duration { return t.Stuck[taint.Cordon] }},
 	{BlocksDrains, Info, Untimed, nil},
 	{ToleratesAll, Info, Untimed, nil},

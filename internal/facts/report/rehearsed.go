@@ -15,8 +15,6 @@ const (
 	DrainRefused     Kind = "drain_refused"
 	// DrainUnknown: the budgets cannot be read, and a gate must not pass for that.
 	DrainUnknown Kind = "drain_unknown"
-	// Undetermined: the answer depends on something that could not be checked.
-	Undetermined Kind = "undetermined"
 	// PodsRefused: the API server would not create a workload's pods.
 	PodsRefused Kind = "refused"
 	// RolloutStalls: a Deployment has no node for the extra pod that its rollout waits for.
@@ -28,7 +26,7 @@ var RehearsedKinds = []KindInfo{
 	{DrainHangs, Critical}, {DrainRefused, Warning}, {DrainUnknown, Warning}, {CannotReschedule, Warning}, {PodsPreempted, Warning},
 	// A check's findings go by their verdicts.
 	{PodsRefused, Warning}, {"no_matching_node", Warning}, {"no_room", Warning}, {"unmet_volume", Warning}, {"unmet_spread", Warning},
-	{"unmet_pod_affinity", Warning}, {"unmet_host_port", Warning}, {"unmet_device", Warning}, {Undetermined, Warning}, {RolloutStalls, Info},
+	{"unmet_pod_affinity", Warning}, {"unmet_host_port", Warning}, {"unmet_device", Warning}, {RolloutStalls, Info},
 }
 
 // AllKinds lists what accept and --fail-on can name.

@@ -83,6 +83,8 @@ func findingText(f report.Finding) string {
 		return fmt.Sprintf("%s %s kept Pending by %s.", capital(podsText(f)), agree(f.Count, "is", "are"), keyText(f))
 	case report.PodsPartlyBlocked:
 		return fmt.Sprintf("%s %s kept off the nodes that have room by %s.", capital(podsText(f)), agree(f.Count, "is", "are"), keyText(f))
+	case report.Undetermined:
+		return fmt.Sprintf("Whether a taint blocks %s cannot be told, because something that it needs cannot be read.", podsText(f))
 	case report.PodsStranded:
 		return fmt.Sprintf("%s will not leave %s %s.", capital(podsText(f)), agree(f.Count, "the dead node", "dead nodes such as"), f.Node)
 	case report.PodsRejected:
