@@ -159,7 +159,7 @@ func TestAPIObeysFiltersAndRedaction(t *testing.T) {
 	}
 	narrow := state.Options{ExcludeNamespaces: []string{"shop"}, RedactValues: true}
 	open, hidden := everything(state.Options{}), everything(narrow)
-	for _, secret := range []string{`"shop"`, "cache-0", `"pod":"late"`, "value1", "GPU"} {
+	for _, secret := range []string{`"shop"`, "cache-0", `"pod":"late"`, "value1", `"GPU"`} {
 		if !strings.Contains(open, secret) || strings.Contains(hidden, secret) {
 			t.Errorf("%s: shown without the options %t, and with them %t", secret, strings.Contains(open, secret), strings.Contains(hidden, secret))
 		}

@@ -18,7 +18,7 @@ var sharedExporter = harness.Shared(func(t testing.TB) *harness.Exporter { retur
 
 func TestRoutes(t *testing.T) {
 	routes := []string{
-		"/", "/metrics", "/healthz", "/readyz", "/runbooks/", "/api/v1/what-if?selector=pool%3Dgeneral&taint=a:NoSchedule&taint=team-",
+		"/", "/metrics", "/healthz", "/readyz", "/runbooks/", "/api/v1/terms", "/api/v1/what-if?selector=pool%3Dgeneral&taint=a:NoSchedule&taint=team-",
 		"/api/v1/what-if?node=worker&action=drain&force=true", "/api/v1/what-if?node=worker&action=lose",
 	}
 	for _, a := range answers {

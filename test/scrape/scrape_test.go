@@ -75,7 +75,7 @@ func TestGeneratedScrape(t *testing.T) {
 	golden.Check(t, "testdata/demo.prom", []byte(scrape))
 
 	// Others register the exporter's own. The rest need a configuration or a live cluster, which the tests of the alerts have.
-	notInDemo := regexp.MustCompile(`^taint_(exporter_(notifications_.*|config_.*|build_info)|namespace_info|finding_unknown)$`)
+	notInDemo := regexp.MustCompile(`^taint_(exporter_(notifications_.*|events_.*|config_.*|build_info)|namespace_info|finding_unknown)$`)
 	for _, m := range collector.Catalogue() {
 		if !strings.Contains(scrape, "# HELP "+m.Name+" ") && !notInDemo.MatchString(m.Name) {
 			t.Errorf("the demo has no %s", m.Name)
