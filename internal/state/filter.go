@@ -20,9 +20,6 @@ func (o *Options) reports(namespace string) bool {
 	return included && !slices.Contains(o.ExcludeNamespaces, namespace)
 }
 
-// Reports applies the namespace filters. Use the functions below instead.
-func (o *Options) Reports(namespace string) bool { return o.reports(namespace) }
-
 // LeavesOut is for telling a user that the namespace which they named is filtered out.
 func (o *Options) LeavesOut(namespace string) bool { return !o.reports(namespace) }
 

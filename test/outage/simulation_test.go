@@ -77,8 +77,9 @@ func (m *model) patience(a *app) time.Duration {
 	// The node controller takes up to a step for each node, and the replacement then has to wait for a node in vain.
 	evicted := 5*time.Minute + 4*step
 	if slices.ContainsFunc(m.nodes, func(n *node) bool { return !n.deleted.IsZero() }) {
-		const collected = time.Minute // a deleted node's pods
-		return evicted + collected + 10*time.Minute + threshold
+		// At worst the nodes go, and the exporter restarts, just before the page. The pods are then collected, and wait anew.
+		const collected = time.Minute
+		return evicted + threshold + collected + 10*time.Minute + threshold
 	}
 	return evicted + a.startsIn + threshold
 }

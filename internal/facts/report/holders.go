@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -251,54 +250,41 @@ func (r *Report) HolderOn(node string) *Holder {
 // addDrainBlockers finds, for each workload or bare pod, the first pod that no drain could ever evict.
 func (b *builder) addDrainBlockers() {
 	budgets := BudgetsOf(b.Snapshot)
-	type subject struct {
-		record.Workload
-		barePod string
-	}
-	first := map[subject]*Holder{}
+	first := map[ownerOrPod]*Holder{}
 	for _, r := range b.census {
-		for p, covering := range budgets.covered(r.pods) {
-			if len(covering) == 1 && !budgets.Count(covering[0]).NeverAllows() {
+		example := r.pods[0]
+		if example.PerNode() || !example.Bound() {
+			continue
+		}
+		// One pod stands for all, unless a selector could tell them apart.
+		if example.OwnLabels == "" && budgets.blockerOf(example) == nil {
+			continue
+		}
+		for _, p := range r.pods {
+			subject := ownerOrPodOf(p)
+			if known := first[subject]; !p.Live() || known != nil && known.Pod.Name < p.Name {
 				continue
 			}
-			key := subject{Workload: p.Workload}
-			if p.Workload.Name == "" {
-				key.barePod = p.Name
-			}
-			h := BudgetHolder(p, covering, budgets.Count(covering[0]))
-			if h.BlocksEveryDrain() && (first[key] == nil || p.Name < first[key].Pod.Name) {
-				first[key] = h
+			if h := budgets.blockerOf(p); h != nil {
+				first[subject] = h
 			}
 		}
 	}
 	b.DrainBlockers = slices.SortedFunc(maps.Values(first), func(x, y *Holder) int { return x.Pod.Compare(y.Pod) })
 }
 
-// covered yields those of a template's pods that a drain would have to evict, with their budgets.
-// Where no budget can tell them apart it yields only the first by name.
-func (bs *Budgets) covered(pods []*record.Pod) iter.Seq2[*record.Pod, []*record.Budget] {
-	return func(yield func(*record.Pod, []*record.Budget) bool) {
-		example := pods[0]
-		if bs.byNamespace[example.Namespace()] == nil || example.PerNode() || !example.Bound() {
-			return
-		}
-		var first *record.Pod
-		for _, p := range pods {
-			switch {
-			case !p.Live():
-			case p.OwnLabels != "" || p.Workload.Name == "":
-				if covering := bs.Covering(p); covering != nil && !yield(p, covering) {
-					return
-				}
-			case first == nil || p.Name < first.Name:
-				first = p
-			}
-		}
-		if first == nil {
-			return
-		}
-		if covering := bs.Covering(first); covering != nil {
-			yield(first, covering)
-		}
+// blockerOf returns nil if some drain could evict the pod.
+func (bs *Budgets) blockerOf(p *record.Pod) *Holder {
+	covering := bs.Covering(p)
+	if len(covering) == 0 {
+		return nil
 	}
+	count := bs.Count(covering[0])
+	if len(covering) == 1 && !count.NeverAllows() {
+		return nil
+	}
+	if h := BudgetHolder(p, covering, count); h.BlocksEveryDrain() {
+		return h
+	}
+	return nil
 }

@@ -20,7 +20,6 @@ type Trespass struct {
 	ReservedFor []string
 	Toleration  corev1.Toleration
 	Example     *record.Pod
-	Pods        int
 }
 
 // Reservations knows the taints that the configuration reserves for some namespaces.
@@ -81,7 +80,7 @@ func (rs *Reservations) TrespassesOf(p *record.Pod) (found []Trespass) {
 		}
 		isOffence := func(t corev1.Toleration) bool { return r.isToleratedBy(t) && !isFromAdmission(t, p) }
 		if i := slices.IndexFunc(p.Tolerations.List, isOffence); i >= 0 {
-			found = append(found, Trespass{Key: r.key, ReservedFor: r.namespaces, Toleration: p.Tolerations.List[i], Example: p, Pods: 1})
+			found = append(found, Trespass{Key: r.key, ReservedFor: r.namespaces, Toleration: p.Tolerations.List[i], Example: p})
 		}
 	}
 	return found
@@ -112,33 +111,31 @@ func (b *builder) addTrespasses() {
 	if len(reservations.reserved) == 0 {
 		return
 	}
-	type subject struct {
-		record.Workload
-		barePod, key string
-	}
-	tally := map[subject]*Trespass{}
+	tally := trespassTally{}
 	for _, r := range b.census {
 		for _, trespass := range reservations.TrespassesOf(r.pods[0]) {
 			for _, p := range slice.Filter(r.pods, (*record.Pod).Live) {
-				key := subject{Workload: p.Workload, key: trespass.Key}
-				if p.Workload.Name == "" {
-					key.barePod = p.Name
-				}
-				known := tally[key]
-				pods := 1
-				if known != nil {
-					pods += known.Pods
-				}
-				if known == nil || p.Name < known.Example.Name {
-					known = new(trespass)
-					known.Example = p
-					tally[key] = known
-				}
-				known.Pods = pods
+				tally.add(trespass, p)
 			}
 		}
 	}
 	b.Trespasses = slices.SortedFunc(maps.Values(tally), func(x, y *Trespass) int {
 		return cmp.Or(x.Example.Compare(y.Example), cmp.Compare(x.Key, y.Key))
 	})
+}
+
+// trespassTally keeps, for each workload and key, the trespass of the first pod by name.
+type trespassTally map[trespassSubject]*Trespass
+
+type trespassSubject struct {
+	ownerOrPod
+	key string
+}
+
+func (tally trespassTally) add(t Trespass, p *record.Pod) {
+	subject := trespassSubject{ownerOrPodOf(p), t.Key}
+	if known := tally[subject]; known == nil || p.Name < known.Example.Name {
+		t.Example = p
+		tally[subject] = &t
+	}
 }

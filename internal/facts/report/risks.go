@@ -27,9 +27,21 @@ type RiskyToleration struct {
 type riskTally map[riskSubject]*RiskyToleration
 
 type riskSubject struct {
+	ownerOrPod
+	risk Kind
+}
+
+// ownerOrPod is a workload, or a pod that has none.
+type ownerOrPod struct {
 	record.Workload
 	barePod string
-	risk    Kind
+}
+
+func ownerOrPodOf(p *record.Pod) ownerOrPod {
+	if p.Workload.Name == "" {
+		return ownerOrPod{p.Workload, p.Name}
+	}
+	return ownerOrPod{Workload: p.Workload}
 }
 
 // add leaves out DaemonSets' and static pods, which are meant to be on every node and to stay there.
@@ -37,10 +49,7 @@ func (t riskTally) add(p *record.Pod, risk Kind) {
 	if !p.Live() || p.PerNode() {
 		return
 	}
-	subject := riskSubject{Workload: p.Workload, risk: risk}
-	if subject.Name == "" {
-		subject.barePod = p.Name
-	}
+	subject := riskSubject{ownerOrPodOf(p), risk}
 	found := t[subject]
 	if found == nil {
 		found = &RiskyToleration{Risk: risk, Example: p}
