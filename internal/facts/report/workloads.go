@@ -132,7 +132,7 @@ func (b *builder) troubledWorkloads() []*workload {
 	for name, memory := range remembered {
 		troubled[name] = &workload{Workload: name, before: memory}
 	}
-	var fine []record.Workload
+	var fine []*record.Template
 	isSafe := b.safetyCheck()
 	isUnsafe := func(p *record.Pod) bool { return !isSafe(p) }
 	for _, r := range b.census {
@@ -141,13 +141,13 @@ func (b *builder) troubledWorkloads() []*workload {
 		case !first.RunsForGood():
 		case first.Is(record.StableName) && !slices.ContainsFunc(r.pods, isUnsafe):
 		case !first.Is(record.StableName) && slices.ContainsFunc(r.pods, isSafe):
-			fine = append(fine, r.Workload)
+			fine = append(fine, r.Template)
 		case troubled[r.Workload] == nil:
 			troubled[r.Workload] = &workload{Workload: r.Workload}
 		}
 	}
-	for _, name := range fine {
-		delete(troubled, name)
+	for _, t := range fine {
+		delete(troubled, t.Workload)
 	}
 	if len(troubled) == 0 {
 		return nil
