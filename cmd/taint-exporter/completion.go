@@ -11,6 +11,8 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
+	"github.com/taint-exporter/taint-exporter/internal/source/live"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -117,7 +119,7 @@ func (f *sourceFlags) completeNames(env *environment, resource string) cobra.Com
 // objectNames offers the names in the namespace that is in use, and NAMESPACE/ as the way to the others.
 func (f *sourceFlags) objectNames(ctx context.Context, env *environment, kind, word string) []string {
 	resource := kind + "s"
-	if kind == "node" {
+	if kind == "node" || kind == "taint" {
 		return f.names(ctx, env, resource, "")
 	}
 	if namespace, _, found := strings.Cut(word, "/"); found {
@@ -157,7 +159,7 @@ func (f *sourceFlags) names(ctx context.Context, env *environment, resource, nam
 
 func (s *source) names(ctx context.Context, resource, namespace string) ([]string, error) {
 	if s.client != nil {
-		return s.client.Names(ctx, resource, namespace)
+		return liveNames(ctx, s.client, resource, namespace), nil
 	}
 	view, err := lookWithProgress(ctx, s)
 	if err != nil {
@@ -166,9 +168,27 @@ func (s *source) names(ctx context.Context, resource, namespace string) ([]strin
 	return namesIn(view.Snapshot(), resource, namespace), nil
 }
 
+// liveNames returns what it could list: a completion has no way to show an error.
+func liveNames(ctx context.Context, client *live.Client, resource, namespace string) (names []string) {
+	switch resource {
+	case "taints":
+		names, _ = client.TaintKeys(ctx)
+	case anyWorkload + "s":
+		for _, builtIn := range []string{"deployments", "statefulsets", "daemonsets", "jobs"} {
+			names = append(names, liveNames(ctx, client, builtIn, namespace)...)
+		}
+	default:
+		names, _ = client.Names(ctx, resource, namespace)
+	}
+	return names
+}
+
 func namesIn(s *state.Snapshot, resource, namespace string) []string {
 	if resource == "nodes" {
 		return slice.Map(s.Nodes, func(n *state.Node) string { return n.Name })
+	}
+	if resource == "taints" {
+		return explain.New(s, nil, s.ListedAt).TaintKeys()
 	}
 	var names []string
 	for p := range s.Pods() {

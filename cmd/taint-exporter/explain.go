@@ -57,6 +57,12 @@ func explainCommand(env *environment) *cobra.Command {
 			RunE:    e.node,
 		},
 		&cobra.Command{
+			Use:     "taint KEY[=VALUE][:EFFECT]",
+			Aliases: []string{"taints"},
+			Short:   "Show where a taint is, which workloads tolerate it, and whom it keeps out.",
+			RunE:    e.taint,
+		},
+		&cobra.Command{
 			Use:     "deployment [NAMESPACE/]NAME",
 			Aliases: []string{"deployments", "deploy"},
 			Short:   byCause,
@@ -114,6 +120,20 @@ func (e explainer) node(cmd *cobra.Command, args []string) error {
 			return text.ExplainNode(view, withoutKind(cmd.Name(), args[0]), limit)
 		},
 		text:       render.Node,
+		sharesRows: true,
+	}.run(cmd.Context(), e.env, e.flags)
+}
+
+func (e explainer) taint(cmd *cobra.Command, args []string) error {
+	// A mistake is told before the cluster is read.
+	if _, err := text.ParseTaintQuery(args[0]); err != nil {
+		return err
+	}
+	return question[api.TaintExplanation]{
+		ask: func(view state.View, limit int) (*api.TaintExplanation, error) {
+			return text.ExplainTaint(view, args[0], limit)
+		},
+		text:       render.Taint,
 		sharesRows: true,
 	}.run(cmd.Context(), e.env, e.flags)
 }

@@ -47,7 +47,8 @@ export const some = (items, show, total = items.length) => [commas(items.slice(0
 export const nodeLinks = (names, total) => some(names, nodeLink, total);
 export const pools = (names) => names?.length > 0 && [" ", h("span.muted.whole", null, names.length > 1 ? "pools " : "pool ", names.join(", "))];
 export const nodesAndPools = (thing) => [thing.nodes > 0 && count(thing.nodes, "node"), pools(thing.pools)];
-export const removedBy = (t) => t.removedBy || (t.setBy && `${t.setBy}, which set it`);
+// A kubelet never removes the taints that it registered its node with.
+export const removedBy = (t) => t.removedBy || (t.setBy && t.setBy !== "kubelet" && `${t.setBy}, which set it`);
 export const ago = (time) => [since(time), " ago"];
 
 /** What must stand beside a count of pods if the exporter leaves some out. */

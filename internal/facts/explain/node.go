@@ -78,6 +78,7 @@ func (x *Explainer) report() *report.Report { return report.Of(x.snapshot, x.now
 func (x *Explainer) nodeNotes(n *state.Node, daemons []Daemon) []Note {
 	blocking := (&taint.Tolerations{}).Untolerated(n.Taints)
 	notes := UndatedAmong(slice.Filter(blocking, isTransient))
+	notes = append(notes, registeredAmong(blocking)...)
 	if slices.ContainsFunc(blocking, isStartup) {
 		notes = append(notes, x.startupAgents(&n.Node, daemons))
 	}
@@ -89,13 +90,26 @@ func (x *Explainer) nodeNotes(n *state.Node, daemons []Daemon) []Note {
 
 // UndatedAmong takes taints whose age matters, and returns a note on those that the files do not date, if there are any.
 func UndatedAmong(taints []*taint.Applied) []Note {
-	undated := slice.Filter(taints, func(t *taint.Applied) bool {
-		return t.Source == taint.Undated && t.Blocks()
-	})
+	undated := distinctShown(taints, func(t *taint.Applied) bool { return t.Source == taint.Undated && t.Blocks() })
 	if len(undated) == 0 {
 		return nil
 	}
-	return []Note{AgeUnknown{shownTaints(undated)}}
+	return []Note{AgeUnknown{undated}}
+}
+
+// registeredAmong returns a note on the taints that came from a kubelet's configuration and that nothing is known to remove, if there are any.
+func registeredAmong(taints []*taint.Applied) []Note {
+	registered := distinctShown(taints, func(t *taint.Applied) bool { return t.SetBy == taint.Kubelet && t.RemovedBy == "" })
+	if len(registered) == 0 {
+		return nil
+	}
+	return []Note{RegisteredByKubelet{registered}}
+}
+
+func distinctShown(taints []*taint.Applied, keep func(*taint.Applied) bool) []taint.Taint {
+	kept := shownTaints(slice.Filter(taints, keep))
+	slices.SortFunc(kept, taint.Taint.Compare)
+	return slices.Compact(kept)
 }
 
 func (x *Explainer) placeOf(n *record.Node) Place {

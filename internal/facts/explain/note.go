@@ -119,6 +119,10 @@ type (
 	}
 	// AgeUnknown is the taints whose age matters, and that the files do not date.
 	AgeUnknown struct{ Taints []taint.Taint }
+	// RegisteredByKubelet is the taints that a kubelet gave its node as it joined. No kubelet removes one.
+	RegisteredByKubelet struct{ Taints []taint.Taint }
+	// DaemonSetsUnreadable says that all DaemonSets are known only by their pods.
+	DaemonSetsUnreadable struct{}
 	// Parked says that the node is shut down on purpose.
 	Parked struct{}
 	// PodNotReplaced says that a DaemonSet still has a pod on a node that it is kept off.
@@ -152,6 +156,8 @@ func (TolerationNotCopied) isNote()     {}
 func (StartupAgents) isNote()           {}
 func (AgeUnknown) isNote()              {}
 func (EvictionFreesNothing) isNote()    {}
+func (RegisteredByKubelet) isNote()     {}
+func (DaemonSetsUnreadable) isNote()    {}
 func (Parked) isNote()                  {}
 func (PodNotReplaced) isNote()          {}
 func (DaemonSetUnreadable) isNote()     {}

@@ -225,6 +225,7 @@ func (w *waiting) noteLikeliestCure() {
 		w.out.note(AlsoFull{})
 	}
 	w.out.Notes = append(w.out.Notes, UndatedAmong(slice.Filter(taintsOf(cure), isTransient))...)
+	w.out.Notes = append(w.out.Notes, registeredAmong(taintsOf(cure))...)
 	if slices.ContainsFunc(taintsOf(cure), isStartup) {
 		n := w.node(cure.Nodes[0])
 		w.out.note(w.startupAgents(n, w.daemonsOf(n)))

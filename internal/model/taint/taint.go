@@ -73,6 +73,9 @@ func (s AgeSource) Exact() bool {
 	return s != FromManagedFields && s != FromFirstSight && s != Undated
 }
 
+// Kubelet is the field manager of the taints that a node registered with. Unlike other managers, it never removes one.
+const Kubelet = "kubelet"
+
 // Applied is a taint on one node or pool.
 type Applied struct {
 	Taint

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
@@ -48,12 +49,14 @@ func (p *printer) evictions(s *api.Summary) {
 	workloads := slice.Map(s.Workloads, func(w api.SummaryWorkload) api.EvictedWorkload { return w.EvictedWorkload })
 	p.evictedWorkloads("Workloads losing every replica", workloads, s.Totals["workloadsLosingAllReplicas"])
 
-	rows := shareRows(p, s.Countdowns, func(c api.SummaryCountdown) likeness { return likeness{c.PodRef, fmt.Sprint(c.Key, c.Planned)} })
+	rows := shareRows(p, s.Countdowns, func(c api.SummaryCountdown) likeness {
+		return likeness{c.PodRef, fmt.Sprint(c.Key, c.Planned, c.Accepted)}
+	})
 	podSection(p, "Eviction countdowns", rows, s.Totals["countdowns"], "POD|EVICTED|NODE|TAINT|PLANNED", func(pods []api.SummaryCountdown) []cell {
 		first := pods[0]
 		return []cell{
 			podsName(first.PodRef, len(pods)),
-			evicted(&first.Eviction, s.At),
+			orAccepted(evicted(&first.Eviction, s.At), first.Accepted),
 			nodesOf(pods, func(c api.SummaryCountdown) string { return c.Node }),
 			textCell(first.Key),
 			textCell(when(first.Planned, "yes")),
@@ -61,19 +64,31 @@ func (p *printer) evictions(s *api.Summary) {
 	})
 }
 
-func (p *printer) troubledPods(s *api.Summary) {
-	pending := shareRows(p, s.Pending, func(pod api.SummaryPending) likeness {
-		return likeness{pod.PodRef, fmt.Sprint(pod.Verdict, pod.Taints)}
+func (p *printer) pendingPods(heading string, pending []api.SummaryPending, total int, now time.Time) {
+	rows := shareRows(p, pending, func(pod api.SummaryPending) likeness {
+		return likeness{pod.PodRef, fmt.Sprint(pod.Verdict, pod.Taints, pod.Accepted)}
 	})
-	podSection(p, "Pending pods", pending, s.Totals["pendingPods"], "POD|VERDICT|WAITING|BLOCKED BY", func(pods []api.SummaryPending) []cell {
+	podSection(p, heading, rows, total, "POD|VERDICT|WAITING|BLOCKED BY", func(pods []api.SummaryPending) []cell {
 		first := pods[0]
 		return []cell{
 			podsName(first.PodRef, len(pods)),
-			verdict(first.Verdict),
-			textCell(ago(first.Since, s.At)),
+			orAccepted(verdict(first.Verdict), first.Accepted),
+			textCell(ago(first.Since, now)),
 			textCell(taintList(first.Taints, first.MoreTaints) + onPools(first.Pools)),
 		}
 	})
+}
+
+// orAccepted marks what the configuration accepts, and takes its colour away.
+func orAccepted(c cell, accepted bool) cell {
+	if accepted {
+		return textCell(c.text + " (accepted)")
+	}
+	return c
+}
+
+func (p *printer) troubledPods(s *api.Summary) {
+	p.pendingPods("Pending pods", s.Pending, s.Totals["pendingPods"], s.At)
 
 	rejected := shareRows(p, s.Rejected, func(pod api.SummaryRejected) likeness { return likeness{pod.PodRef, fmt.Sprint(pod.Node, pod.Taints)} })
 	podSection(p, "Pods that a kubelet refused over a taint", rejected, s.Totals["rejectedPods"], "POD|NODE|TAINT STILL THERE", func(pods []api.SummaryRejected) []cell {
@@ -82,13 +97,13 @@ func (p *printer) troubledPods(s *api.Summary) {
 	})
 
 	stranded := shareRows(p, s.Stranded, func(pod api.SummaryStranded) likeness {
-		return likeness{pod.PodRef, fmt.Sprint(pod.Reason, pod.Planned)}
+		return likeness{pod.PodRef, fmt.Sprint(pod.Reason, pod.Planned, pod.Accepted)}
 	})
 	podSection(p, "Pods stranded on dead nodes", stranded, s.Totals["strandedPods"], "POD|REASON|NODE|PLANNED", func(pods []api.SummaryStranded) []cell {
 		first := pods[0]
 		return []cell{
 			podsName(first.PodRef, len(pods)),
-			nameCell(terms.StrandReasons.Of(first.Reason)),
+			orAccepted(nameCell(terms.StrandReasons.Of(first.Reason)), first.Accepted),
 			nodesOf(pods, func(pod api.SummaryStranded) string { return pod.Node }),
 			textCell(when(first.Planned, "yes")),
 		}
@@ -98,28 +113,25 @@ func (p *printer) troubledPods(s *api.Summary) {
 func (p *printer) stuckTaints(s *api.Summary) {
 	const header = "NODE|TAINT|AGE|SET BY|REMOVED BY"
 	section(p, "Taints that should have gone by now", s.StuckTaints, s.Totals["stuckTaints"], header, func(t api.StuckTaint) []cell {
-		return []cell{textCell(t.Node), textCell(t.String()), age(t.AgedTaint, s.At), textCell(t.SetBy), textCell(t.RemovedBy)}
+		return []cell{textCell(t.Node), orAccepted(textCell(t.String()), t.Accepted), age(t.AgedTaint, s.At), textCell(t.SetBy), textCell(t.RemovedBy)}
 	})
 }
 
 func (p *printer) doubtfulSettings(s *api.Summary) {
 	section(p, "Risky tolerations", s.RiskyTolerations, s.Totals["riskyTolerations"], "WORKLOAD|PODS|RISK", func(r api.RiskyToleration) []cell {
-		if r.Workload == "" {
-			r.Workload = r.ExamplePod
-			r.WorkloadType = "pod"
-		}
-		risk := cell{terms.FindingKinds.Of(r.Risk).Phrase(), caution}
-		if r.Accepted {
-			risk = textCell(risk.text + " (accepted)")
-		}
-		return []cell{workloadName(r.WorkloadRef), number(r.Pods), risk}
+		owner := ownerOf(api.WorkloadPods{WorkloadRef: r.WorkloadRef, ExamplePod: r.ExamplePod})
+		return []cell{owner, number(r.Pods), orAccepted(cell{terms.FindingKinds.Of(r.Risk).Phrase(), caution}, r.Accepted)}
 	})
-	section(p, "DaemonSets kept off nodes", s.ExcludedDaemonSets, s.Totals["excludedDaemonSets"], "DAEMONSET|NODES|TAINT", func(e api.SummaryExclusion) []cell {
-		return []cell{textCell(e.Namespace + "/" + e.Name), number(e.Nodes), textCell(e.Taint.String() + onPools(e.Pools))}
-	})
+	p.excludedDaemonSets(s.ExcludedDaemonSets, s.Totals["excludedDaemonSets"])
 	heading := "Taints that no pod" + scope(&s.Answer) + " tolerates by key"
 	section(p, heading, s.UntoleratedTaints, s.Totals["untoleratedTaints"], "TAINT|NODES", func(t api.SummaryTaint) []cell {
 		return []cell{textCell(t.String()), textCell(listOf(t.ExampleNodes, t.Nodes))}
+	})
+}
+
+func (p *printer) excludedDaemonSets(exclusions []api.SummaryExclusion, total int) {
+	section(p, "DaemonSets kept off nodes", exclusions, total, "DAEMONSET|NODES|TAINT", func(e api.SummaryExclusion) []cell {
+		return []cell{textCell(e.Namespace + "/" + e.Name), number(e.Nodes), textCell(e.Taint.String() + onPools(e.Pools))}
 	})
 }
 

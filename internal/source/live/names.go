@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -35,6 +36,23 @@ func (c *Client) Names(ctx context.Context, resource, namespace string) ([]strin
 		names[i] = row.Cells[0]
 	}
 	return names, nil
+}
+
+// TaintKeys lists the keys of the nodes' taints, each once.
+func (c *Client) TaintKeys(ctx context.Context) ([]string, error) {
+	var nodes struct {
+		Items []struct{ Spec corev1.NodeSpec }
+	}
+	if err := c.getJSON(ctx, "/api/v1/nodes", "resourceVersion=0", "application/json", &nodes); err != nil {
+		return nil, err
+	}
+	keys := map[string]bool{}
+	for _, n := range nodes.Items {
+		for _, t := range n.Spec.Taints {
+			keys[t.Key] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(keys)), nil
 }
 
 // getJSON is for answers that are small enough to decode whole.

@@ -7,6 +7,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
 // Alert returns the description of a condition's alert: the object, the cause, and last the command to run.
@@ -147,6 +148,8 @@ func (a alert) remover() string {
 	switch {
 	case a.RemovedBy != "":
 		return quote.Text(a.RemovedBy)
+	case a.SetBy == taint.Kubelet:
+		return "the agent that it waits for, since the kubelet only registered the node with it"
 	case a.SetBy != "":
 		return quote.Prose(a.SetBy) + ", which set it"
 	default:

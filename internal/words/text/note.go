@@ -140,6 +140,11 @@ func placeNote(note explain.Note) string {
 	case explain.AgeUnknown:
 		return fmt.Sprintf("Age unknown: the files do not date %s. Whether that has lasted too long cannot be told, "+
 			"and it makes no eviction planned. The dump command saves a cluster with its dates.", theTaints(n.Taints))
+	case explain.RegisteredByKubelet:
+		return fmt.Sprintf("The kubelet registered its node with %s. A kubelet never removes such a taint, "+
+			"and new nodes will have it too, until it is taken out of registerWithTaints or the pool's settings.", theTaints(n.Taints))
+	case explain.DaemonSetsUnreadable:
+		return "DaemonSets cannot be read, so those that it keeps off nodes are not known."
 	case explain.Parked:
 		return "It is parked: shut down, with no pods but DaemonSets'. It is neither blamed for pending pods nor counted as closed."
 	case explain.PodNotReplaced:

@@ -103,21 +103,23 @@ func (q *Question) addPending(m *api.Summary, r *report.Report) {
 		m.Verdicts[p.Verdict]++
 	}
 	pending := excusedLast(r.Pending, func(p report.PendingPod) bool { return p.Accepted })
-	m.Pending = slice.Map(Cut(q, "pendingPods", pending), func(p report.PendingPod) api.SummaryPending {
-		taints := blamedTaints(explain.FirstFew(p.Taints))
-		return api.SummaryPending{
-			PodRef:     PodRef(p.Pod),
-			Verdict:    p.Verdict,
-			Since:      Stamp(p.Since()),
-			Accepted:   p.Accepted,
-			Taints:     taints,
-			MoreTaints: len(p.Taints) - len(taints),
-			Pools:      explain.FirstFew(explain.PoolsOf(p.Taints)),
-		}
-	})
+	m.Pending = slice.Map(Cut(q, "pendingPods", pending), summaryPending)
 	m.Rejected = slice.Map(Cut(q, "rejectedPods", r.Rejected), func(p *record.Pod) api.SummaryRejected {
 		return api.SummaryRejected{PodRef: PodRef(p), Node: p.Node(), Taints: shown(report.Refusing(p, q.Node(p.Node())))}
 	})
+}
+
+func summaryPending(p report.PendingPod) api.SummaryPending {
+	taints := blamedTaints(explain.FirstFew(p.Taints))
+	return api.SummaryPending{
+		PodRef:     PodRef(p.Pod),
+		Verdict:    p.Verdict,
+		Since:      Stamp(p.Since()),
+		Accepted:   p.Accepted,
+		Taints:     taints,
+		MoreTaints: len(p.Taints) - len(taints),
+		Pools:      explain.FirstFew(explain.PoolsOf(p.Taints)),
+	}
 }
 
 // summaryNotes say what the report cannot tell.
