@@ -127,7 +127,7 @@ func (e explainer) node(cmd *cobra.Command, args []string) error {
 func (e explainer) taint(cmd *cobra.Command, args []string) error {
 	// A mistake is told before the cluster is read.
 	if _, err := text.ParseTaintQuery(args[0]); err != nil {
-		return err
+		return usageError{err}
 	}
 	return question[api.TaintExplanation]{
 		ask: func(view state.View, limit int) (*api.TaintExplanation, error) {

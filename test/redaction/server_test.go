@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -125,7 +127,7 @@ func (s *server) sweep(t *testing.T) said {
 
 func TestTheServerHidesEveryValue(t *testing.T) {
 	open := startServer(t)
-	redacting := startServer(t, redact)
+	redacting := startServer(t, redact, "--events")
 	sharedPlane(t).Taint(t, "open", "latecomer=zq7-late:PreferNoSchedule")
 
 	shown := open.sweep(t)
@@ -134,6 +136,17 @@ func TestTheServerHidesEveryValue(t *testing.T) {
 	said{"log": shown["the log"]}.shows(t, "zq7-late")
 	said{"metrics": shown["/metrics?"]}.shows(t, "zq7-pool-label", "zq7-closed-pool", "zq7-taint")
 	redacting.sweep(t).hidesAll(t)
+
+	t.Run("and in its Events", func(t *testing.T) {
+		var events corev1.EventList
+		harness.Eventually(t, func() error {
+			if sharedPlane(t).List(t, &events, "shop"); len(events.Items) == 0 {
+				return errors.New("no Event has been written")
+			}
+			return nil
+		})
+		said{"an Event": events.String()}.hidesAll(t)
+	})
 
 	judgeAlike := func(t *testing.T) {
 		harness.Eventually(t, func() error {

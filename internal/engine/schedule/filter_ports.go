@@ -36,10 +36,6 @@ func filterNodePorts(q *query) (o outcome) {
 	return o
 }
 
-// holdsPort mirrors HostPortInfo.CheckConflict. An empty IP is every address.
 func holdsPort(t *record.Template, wanted record.HostPort) bool {
-	return slices.ContainsFunc(t.Constraints.Ports, func(held record.HostPort) bool {
-		addressesOverlap := held.IP == wanted.IP || held.IP == "" || wanted.IP == ""
-		return held.Port == wanted.Port && held.Protocol == wanted.Protocol && addressesOverlap
-	})
+	return slices.ContainsFunc(t.Constraints.Ports, wanted.Conflicts)
 }

@@ -31,6 +31,11 @@ func (x *Explainer) schedulingFixes(p *record.Pod, written []corev1.Toleration, 
 	case p.PerNode() && every(transient, awaitsUnknownAgent):
 		return slices.Concat(tolerate(MayBeStartupAgent), investigate)
 	}
+	for _, t := range transient {
+		if failing := x.failingController(t); failing != nil {
+			return slices.Concat([]Fix{InspectController{failing.Pod}}, tolerate(AgentNeedsIt), remove)
+		}
+	}
 	return slices.Concat(investigate, remove, tolerate(LastResort))
 }
 

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
@@ -18,9 +19,11 @@ type Cause struct {
 	Taints  []taint.Taint
 	Pools   []string
 	// Zone has Nodes nodes.
-	Zone  string
-	Nodes int
-	Node  string
+	Zone   string
+	Nodes  int
+	Node   string
+	Driver string
+	Period time.Duration
 	// Resource is an extended resource.
 	Resource string
 	// NoTaintToBlame is set only if everything was checked.
@@ -54,6 +57,11 @@ const (
 	SpreadBlocksOpenNodes
 	RuledOut // Reasons, if any are known
 
+	OwnNodeFull         // Node
+	ForVirtualNode      // Node
+	FitsOnlyToBeEvicted // Node, Taints and Period
+	SchedulerAbsent
+
 	AwaitsVictims
 	AwaitsScheduler
 	AwaitsFargate
@@ -67,6 +75,10 @@ const (
 	OnDeadNode
 	RefusedByKubelet // Taints that are still there, if any
 	VolumeOnDeadNode // Node
+	DriverMissing    // Node and Driver
+	OnVirtualNode    // Node
+	NotStartedYet
+	MirrorEvicted
 	HasFinished
 	HasGate
 	EvictedByTaint

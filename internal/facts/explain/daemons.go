@@ -1,10 +1,12 @@
 package explain
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
@@ -41,6 +43,47 @@ func (x *Explainer) allDaemonSetsSeen() bool {
 	return readable && !x.snapshot.Filtered()
 }
 
+// startupNote is on the controller that should remove a node's startup taint if that is failing, and otherwise on the node's own agents.
+func (x *Explainer) startupNote(n *schedule.Node, daemons []Daemon) Note {
+	for i := range n.Taints {
+		if failing := x.failingController(&n.Taints[i]); failing != nil {
+			return *failing
+		}
+	}
+	return x.startupAgents(n, daemons)
+}
+
+// awaitsNodeAgent reports a startup taint that each node's own agent removes.
+// Those of the other keys are controllers, which run on some other node or outside the cluster.
+func awaitsNodeAgent(t *taint.Applied) bool {
+	return t.Agent() != "" && strings.HasSuffix(t.Key, "not-ready")
+}
+
+// failingController returns nil unless a startup taint waits for a controller that has pods, none of which is ready.
+func (x *Explainer) failingController(t *taint.Applied) *ControllerFailing {
+	if t.Agent() == "" || awaitsNodeAgent(t) {
+		return nil
+	}
+	var unready []*record.Pod
+	for p := range x.snapshot.ReportedPods() {
+		// A static pod has no workload of its own, so go by the pod's name too.
+		if !p.Live() || !t.Awaits(p.Workload.Name) && !t.Awaits(p.Name) {
+			continue
+		}
+		if p.Bound() && !p.Is(record.Unready) {
+			return nil
+		}
+		unready = append(unready, p)
+	}
+	if len(unready) == 0 {
+		return nil
+	}
+	mostTelling := func(a, b *record.Pod) int {
+		return cmp.Or(order.Bools(b.Is(record.Crashing), a.Is(record.Crashing)), order.Bools(b.Bound(), a.Bound()), a.Compare(b))
+	}
+	return &ControllerFailing{Key: t.Key, Pod: slices.MinFunc(unready, mostTelling)}
+}
+
 // startupAgents says how the agents that could remove a node's startup taint are doing.
 func (x *Explainer) startupAgents(n *schedule.Node, daemons []Daemon) StartupAgents {
 	note := StartupAgents{Node: n.Name, AllSeen: x.allDaemonSetsSeen()}
@@ -51,8 +94,7 @@ func (x *Explainer) startupAgents(n *schedule.Node, daemons []Daemon) StartupAge
 			continue
 		}
 		agentsKnown = false
-		// The agents of the other keys are controllers, which may run outside the cluster.
-		if note.AllSeen && t.Agent() != "" && strings.HasSuffix(t.Key, "not-ready") {
+		if note.AllSeen && awaitsNodeAgent(&t) {
 			note.NotInstalled = append(note.NotInstalled, t.Agent())
 		}
 	}

@@ -25,7 +25,9 @@ type Explainer struct {
 
 	snapshot *state.Snapshot
 	now      time.Time
-	blamer   *blame.Analyzer
+	// These are made when they are first needed.
+	blamer  *blame.Analyzer
+	holders map[record.Key]*record.Pod
 }
 
 // New returns an explainer that judges pods on the given scheduler. With nil it makes the snapshot's own, if it needs one.

@@ -37,9 +37,13 @@ func (x *Explainer) findingsOfNode(n *state.Node) []report.Finding {
 	for _, p := range n.Pods {
 		hasPodHere[p.Workload] = true
 	}
-	return x.findings(func(f *report.Finding) bool {
+	found := x.findings(func(f *report.Finding) bool {
 		return f.Node == n.Name || isZoneDown(f, zone) || hasPodHere[f.Workload] && slices.Contains(outages, f.Kind)
 	})
+	for i := range found {
+		found[i].Holder = nil // the node's Drain has every holder
+	}
+	return found
 }
 
 func isZoneDown(f *report.Finding, zone string) bool {

@@ -30,6 +30,10 @@ type (
 	}
 	// HonorTaints sets nodeTaintsPolicy: Honor on the pod's topology spread.
 	HonorTaints struct{}
+	// AvoidVirtualNodes adds a node affinity against the label that marks them.
+	AvoidVirtualNodes struct{ Label record.Label }
+	// UseScheduler sets schedulerName to the one that was probably meant.
+	UseScheduler struct{ Name string }
 )
 
 // Tolerations is a whole list, since pasting one replaces what was there. The new ones go first, where they count.
@@ -49,6 +53,9 @@ const (
 	BelongsOnMoreNodes
 	IsStartupAgent
 	MayBeStartupAgent
+	// AgentNeedsIt: the agent that a startup taint waits for may be failing for want of this very pod.
+	AgentNeedsIt
+	InStaticManifest
 	ShouldStay
 	LastResort
 
@@ -75,6 +82,8 @@ type (
 	}
 	// DeleteNode does so for pods that would tolerate that mark.
 	DeleteNode struct{ Node string }
+	// Cordon keeps a pod from being bound to a node that evicts it.
+	Cordon struct{ Node string }
 )
 
 // Fixes that only look.
@@ -102,20 +111,73 @@ type (
 	InspectVictim struct{ Victim *record.Pod }
 	// ReadEvents is to find out what an autoscaler says about a pod.
 	ReadEvents struct{ Pod *record.Pod }
+	// InspectPod is to find out what its node says about it.
+	InspectPod struct{ Pod *record.Pod }
+	// InspectController is to find out why a pod of the controller that should remove a startup taint is not ready.
+	InspectController struct{ Pod *record.Pod }
+	// InspectDriver is to find out why a CSI driver has not registered on a node.
+	InspectDriver struct{ Node, Driver string }
+	// FindScheduler is to find out whether a scheduler is installed.
+	FindScheduler struct{ Name string }
+	// RaisePriority is to choose a PriorityClass with which a DaemonSet's pod can preempt.
+	RaisePriority struct{}
+	// MakeRoom is to choose a pod to move off a node.
+	MakeRoom struct{ Node string }
 )
 
-func (TolerateOnPod) isFix()    {}
-func (TolerateOnAgent) isFix()  {}
-func (TolerateOnClaim) isFix()  {}
-func (HonorTaints) isFix()      {}
-func (RemoveTaints) isFix()     {}
-func (DeleteRules) isFix()      {}
-func (MarkOutOfService) isFix() {}
-func (DeleteNode) isFix()       {}
-func (AskRemover) isFix()       {}
-func (AskWhoTainted) isFix()    {}
-func (AskWhomReserved) isFix()  {}
-func (InspectDeadNode) isFix()  {}
-func (InspectDevice) isFix()    {}
-func (InspectVictim) isFix()    {}
-func (ReadEvents) isFix()       {}
+// Fixes for a drain that is held.
+type (
+	// RemoveAnnotation takes it off the pod, or off the node if Pod is nil.
+	RemoveAnnotation struct {
+		Node string
+		Pod  *record.Pod
+		Name string
+	}
+	// MarkSafeToEvict lets cluster-autoscaler evict a pod that has no controller.
+	MarkSafeToEvict struct{ Pod *record.Pod }
+	// AskFinalizer is to find out why a finalizer is still there.
+	AskFinalizer struct {
+		Pod  *record.Pod
+		Name string
+	}
+	// AskOperator is to find out why an operator has not moved the pod that its budget holds.
+	AskOperator struct{ Operator record.Workload }
+	// SeparateBudgets is to leave each pod with one.
+	SeparateBudgets struct{ Namespace string }
+	// LoosenBudget is for one that can never allow an eviction.
+	LoosenBudget struct{ Budget record.Key }
+	// ReadyOtherPods is for a budget that is spent.
+	ReadyOtherPods struct{ Budget record.Key }
+)
+
+func (TolerateOnPod) isFix()     {}
+func (TolerateOnAgent) isFix()   {}
+func (TolerateOnClaim) isFix()   {}
+func (HonorTaints) isFix()       {}
+func (RemoveTaints) isFix()      {}
+func (DeleteRules) isFix()       {}
+func (MarkOutOfService) isFix()  {}
+func (DeleteNode) isFix()        {}
+func (AskRemover) isFix()        {}
+func (AskWhoTainted) isFix()     {}
+func (AskWhomReserved) isFix()   {}
+func (InspectDeadNode) isFix()   {}
+func (InspectDevice) isFix()     {}
+func (InspectVictim) isFix()     {}
+func (AvoidVirtualNodes) isFix() {}
+func (UseScheduler) isFix()      {}
+func (Cordon) isFix()            {}
+func (InspectPod) isFix()        {}
+func (InspectController) isFix() {}
+func (InspectDriver) isFix()     {}
+func (FindScheduler) isFix()     {}
+func (RaisePriority) isFix()     {}
+func (MakeRoom) isFix()          {}
+func (RemoveAnnotation) isFix()  {}
+func (MarkSafeToEvict) isFix()   {}
+func (AskFinalizer) isFix()      {}
+func (AskOperator) isFix()       {}
+func (SeparateBudgets) isFix()   {}
+func (LoosenBudget) isFix()      {}
+func (ReadyOtherPods) isFix()    {}
+func (ReadEvents) isFix()        {}

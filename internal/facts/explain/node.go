@@ -27,6 +27,8 @@ type Node struct {
 	Pods []NodePod
 	// Excluded are the DaemonSets that select the node, and that its taints keep off.
 	Excluded []Daemon
+	// Drain is nil unless something holds one.
+	Drain    *Drain
 	Findings []report.Finding
 	Notes    []Note
 }
@@ -68,6 +70,7 @@ func (x *Explainer) Node(n *state.Node) *Node {
 
 	daemons := x.daemonsOf(&n.Node)
 	e.Excluded = slice.Filter(daemons, Daemon.excluded)
+	e.Drain = x.drainOf(n)
 	e.Findings = x.findingsOfNode(n)
 	e.Notes = x.nodeNotes(n, daemons)
 	return e
@@ -79,8 +82,9 @@ func (x *Explainer) nodeNotes(n *state.Node, daemons []Daemon) []Note {
 	blocking := (&taint.Tolerations{}).Untolerated(n.Taints)
 	notes := UndatedAmong(slice.Filter(blocking, isTransient))
 	notes = append(notes, registeredAmong(blocking)...)
+	notes = append(notes, readyAgain(n)...)
 	if slices.ContainsFunc(blocking, isStartup) {
-		notes = append(notes, x.startupAgents(&n.Node, daemons))
+		notes = append(notes, x.startupNote(&n.Node, daemons))
 	}
 	if n.Parked() {
 		notes = append(notes, Parked{})
@@ -147,7 +151,7 @@ func tolerance(t *taint.Applied, pods []*record.Pod) NodeTaint {
 
 // urgency has every verdict on a pod, the most urgent first.
 var urgency = slices.Concat(
-	[]blame.Verdict{CountingDown, MayBeEvicted, Stranded, Rejected},
+	[]blame.Verdict{CountingDown, MayBeEvicted, Stranded, Rejected, CannotStart},
 	blame.Verdicts,
 	[]blame.Verdict{Gated, Terminating, Stays, Finished},
 )

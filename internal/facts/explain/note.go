@@ -49,13 +49,19 @@ type (
 		schedule.Unknown
 		Doubt device.Doubt
 	}
-	// SuspectAgent is a DaemonSet that a taint keeps off a node, and that may be what advertises Resource there.
-	// Resource is empty if the pod misses a label.
+	// SuspectAgent is a DaemonSet that a taint keeps off a node, and that may be what gives it a Resource or a CSI Driver.
+	// With neither, the pod misses a label.
 	SuspectAgent struct {
-		DaemonSet record.Key
-		Node      string
-		Taints    []taint.Taint
-		Resource  string
+		DaemonSet        record.Key
+		Node             string
+		Taints           []taint.Taint
+		Resource, Driver string
+	}
+	// PortHolder is who has a host port on a node. Pod is nil if its namespace is left out.
+	PortHolder struct {
+		Port record.HostPort
+		Node string
+		Pod  *record.Pod
 	}
 )
 
@@ -123,6 +129,13 @@ type (
 	RegisteredByKubelet struct{ Taints []taint.Taint }
 	// DaemonSetsUnreadable says that all DaemonSets are known only by their pods.
 	DaemonSetsUnreadable struct{}
+	// ControllerFailing is a pod of the controller that should remove a startup taint, none of whose pods is ready.
+	ControllerFailing struct {
+		Key string
+		Pod *record.Pod
+	}
+	// ReadyAgain says that a node is Ready, and still has the NoExecute taint from when it was not.
+	ReadyAgain struct{ Node string }
 	// Parked says that the node is shut down on purpose.
 	Parked struct{}
 	// PodNotReplaced says that a DaemonSet still has a pod on a node that it is kept off.
@@ -158,6 +171,9 @@ func (AgeUnknown) isNote()              {}
 func (EvictionFreesNothing) isNote()    {}
 func (RegisteredByKubelet) isNote()     {}
 func (DaemonSetsUnreadable) isNote()    {}
+func (PortHolder) isNote()              {}
+func (ControllerFailing) isNote()       {}
+func (ReadyAgain) isNote()              {}
 func (Parked) isNote()                  {}
 func (PodNotReplaced) isNote()          {}
 func (DaemonSetUnreadable) isNote()     {}

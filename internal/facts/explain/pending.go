@@ -85,6 +85,7 @@ func (w *waiting) explain() *Pod {
 	w.out.Cause = w.cause()
 	w.addNotes()
 	w.addFixes()
+	w.lookFurther()
 	return w.out
 }
 
@@ -228,7 +229,7 @@ func (w *waiting) noteLikeliestCure() {
 	w.out.Notes = append(w.out.Notes, registeredAmong(taintsOf(cure))...)
 	if slices.ContainsFunc(taintsOf(cure), isStartup) {
 		n := w.node(cure.Nodes[0])
-		w.out.note(w.startupAgents(n, w.daemonsOf(n)))
+		w.out.note(w.startupNote(n, w.daemonsOf(n)))
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 const (
 	// Stays: it is on a node, and no taint will evict it.
 	Stays blame.Verdict = "stays"
+	// CannotStart: it is on a node, and something that a taint has caused keeps it from starting there.
+	CannotStart blame.Verdict = "cannot_start"
 	// CountingDown: the taint controller will delete it.
 	CountingDown blame.Verdict = "counting_down"
 	// MayBeEvicted: it has a device with a NoExecute taint as an extended resource. Only some releases evict such a pod.
@@ -101,6 +103,8 @@ func (x *Explainer) status(p *record.Pod, n *state.Node) Status {
 		s.Planned = x.now.Before(n.PlannedUntil(s.Timer.Key))
 	case x.holdsEvictingDevice(p):
 		s.Verdict = MayBeEvicted
+	case x.obstacleToStart(p, n) != nil:
+		s.Verdict = CannotStart
 	case p.Bound():
 		s.Verdict = Stays
 	default:

@@ -22,6 +22,13 @@ func (x *Explainer) settled(p *record.Pod) *Pod {
 	if p.Bound() && n.Record == nil {
 		e.note(NodeUnknown{n.Name})
 	}
+	e.Notes = append(e.Notes, readyAgain(n)...)
+	isDead := !n.Down.IsZero() && !isReadyAgain(n)
+	isEvicted := e.Verdict == CountingDown || e.Cause.Kind == EvictedByTaint
+	if p.Is(record.Mirror) && isEvicted && !isDead {
+		x.explainMirror(e, n)
+		return e
+	}
 	switch e.Verdict {
 	case CountingDown:
 		if e.Timer.Device != nil {
@@ -31,42 +38,21 @@ func (x *Explainer) settled(p *record.Pod) *Pod {
 		}
 		noteLaterDeadline(e, n)
 		// To wait for the eviction gains nothing where no replacement follows it.
-		if !n.Down.IsZero() && p.Is(record.StableName) {
+		if isDead && p.Is(record.StableName) {
 			e.note(EvictionFreesNothing{})
 			e.Fixes = strandedFixes(p, n.Name)
 		}
-	case Stays:
-		x.addHeldVolume(e)
+	case CannotStart:
+		x.explainStart(e, n)
 	case Stranded:
-		e.Fixes = strandedFixes(p, n.Name)
+		if isDead {
+			e.Fixes = strandedFixes(p, n.Name)
+		}
 	case Rejected:
 		noteEvictionLoop(e, n)
 		e.Fixes = x.rejectionFixes(p, site{nodes: []string{n.Name}, taints: report.Refusing(p, n)})
 	}
 	return e
-}
-
-// addHeldVolume is for a replacement that cannot start, because its volume is still attached to a dead node.
-func (x *Explainer) addHeldVolume(e *Pod) {
-	p := e.Pod
-	if p.Is(record.Started) || len(p.Claims) == 0 {
-		return
-	}
-	mounts := func(claim string) bool {
-		return slices.ContainsFunc(p.Claims, func(c record.PodClaim) bool { return c.Name == claim })
-	}
-	for _, n := range x.snapshot.Nodes {
-		if n.Down.IsZero() || n.Name == p.Node() {
-			continue
-		}
-		for _, holder := range n.Pods {
-			if holder.Namespace() == p.Namespace() && slices.ContainsFunc(report.HeldVolumes(x.snapshot.Objects, holder), mounts) {
-				e.Cause = Cause{Kind: VolumeOnDeadNode, Node: n.Name}
-				e.Fixes = strandedFixes(holder, n.Name)
-				return
-			}
-		}
-	}
 }
 
 func settledCause(s Status, n *state.Node) Cause {
@@ -88,6 +74,9 @@ func settledCause(s Status, n *state.Node) Cause {
 			return Cause{Kind: EvictedByTaint}
 		}
 		return Cause{Kind: Deleted}
+	}
+	if s.Pod.NotStarted() {
+		return Cause{Kind: NotStartedYet}
 	}
 	if len(s.Pod.Tolerations.Untolerated(n.Taints)) > 0 {
 		return Cause{Kind: OnlyNoSchedule}
@@ -128,14 +117,18 @@ func (x *Explainer) addNodeCountdown(e *Pod, n *state.Node) {
 		e.note(TimerOutdated{})
 	}
 	noteEvictionLoop(e, n)
+	e.Fixes = x.countdownFixes(p, evictingSite(p, n))
+}
 
-	evicting := site{nodes: []string{n.Name}}
+// evictingSite has those of a node's taints that evict a pod, at once or in time.
+func evictingSite(p *record.Pod, n *state.Node) site {
+	evicting := site{nodes: []string{n.Name}, readyAgain: isReadyAgain(n)}
 	for i := range n.Taints {
 		if eviction.GraceOf(p.Tolerations, n.Taints[i:i+1]).Taint != nil {
 			evicting.taints = append(evicting.taints, &n.Taints[i])
 		}
 	}
-	e.Fixes = x.countdownFixes(p, evicting)
+	return evicting
 }
 
 func (x *Explainer) overdue(t *eviction.Timer) bool { return !x.Stale && !x.now.Before(t.Deadline()) }

@@ -19,6 +19,8 @@ type site struct {
 	// taints are those of the nodes or the pool. The fresh among them came shortly before the trouble.
 	taints []*taint.Applied
 	fresh  []taint.Taint
+	// readyAgain says that the node has recovered, so that the taint which marks it as down is only left over.
+	readyAgain bool
 
 	devices []taintedDevice
 }
@@ -42,7 +44,7 @@ func (s site) investigate() (fixes []Fix) {
 		return fixes
 	}
 	node := s.nodes[0]
-	overdue := slice.Filter(s.taints, hasRemover)
+	overdue := slice.Filter(s.taints, func(t *taint.Applied) bool { return hasRemover(t) && !s.isLeftOver(t) })
 	cordoned := slices.ContainsFunc(s.taints, (*taint.Applied).IsCordon)
 	switch {
 	case len(overdue) > 0:
@@ -54,6 +56,8 @@ func (s site) investigate() (fixes []Fix) {
 	}
 	return fixes
 }
+
+func (s site) isLeftOver(t *taint.Applied) bool { return s.readyAgain && t.MarksDown() }
 
 // hasRemover reports a taint that something else should take away. A cordon and out-of-service are the operator's own to remove.
 func hasRemover(t *taint.Applied) bool {
@@ -69,7 +73,7 @@ func (s site) remove(endsCountdown bool) []Fix {
 		return s.deleteRules()
 	}
 	removable := func(t *taint.Applied) bool {
-		comesBack := t.Class == taint.Disruption || t.FollowsCondition()
+		comesBack := t.Class == taint.Disruption || t.FollowsCondition() && !s.isLeftOver(t)
 		return t.IsCordon() || t.Class != taint.Dedicated && !comesBack
 	}
 	if len(s.nodes) == 0 || len(s.taints) == 0 || !every(s.taints, removable) {

@@ -46,6 +46,12 @@ type HostPort struct {
 	Port     int32
 }
 
+// Conflicts mirrors the scheduler's HostPortInfo.CheckConflict.
+func (p HostPort) Conflicts(other HostPort) bool {
+	addressesOverlap := p.IP == other.IP || p.IP == "" || other.IP == ""
+	return p.Port == other.Port && p.Protocol == other.Protocol && addressesOverlap
+}
+
 // Selector picks pods by their labels.
 type Selector struct{ labels.Selector }
 

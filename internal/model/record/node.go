@@ -22,6 +22,8 @@ type Node struct {
 	Labels      Labels
 	Taints      []corev1.Taint // a cordon is among them, with or without its taint
 	Allocatable Amounts
+	// Ready is its condition of that name, which its taints follow with a delay.
+	Ready bool
 	// BareCordon says that the node controller has yet to give the cordon its taint.
 	BareCordon bool
 	// These are the autoscalers' annotations of those names.
@@ -50,6 +52,7 @@ func NewNode(node *corev1.Node) *Node {
 	for i := range n.Allocatable {
 		n.Allocatable[i].Name = intern.String(n.Allocatable[i].Name)
 	}
+	n.Ready = isReady(node)
 	for _, t := range node.Spec.Taints {
 		n.Taints = addTaint(n.Taints, t)
 	}

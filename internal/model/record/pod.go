@@ -48,6 +48,8 @@ func (s seconds) time() time.Time {
 type Details struct {
 	OwnLabels Labels
 	Claims    []PodClaim
+	// InlineDrivers are the CSI drivers of its volumes that have no claim, until it has started.
+	InlineDrivers []string
 	// Waiting is nil unless the scheduler has refused the pod or nominated a node for it.
 	Waiting *Waiting
 
@@ -90,6 +92,8 @@ const (
 	Ready
 	// Unready: its status says that it is not ready. A hand-written pod may be neither.
 	Unready
+	// Crashing: a container of it keeps failing.
+	Crashing
 	// Proposed: it does not exist, and neither do the claims that would be made with it.
 	Proposed
 	// RunsToCompletion: it is a Job's, or its restart policy lets it end.
@@ -130,6 +134,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 	p.set(Rejected, p.Bound() && phase == corev1.PodFailed && pod.Status.Reason == "TaintToleration")
 	p.set(Started, phase != corev1.PodPending && phase != "")
 	p.set(Unready, phase == corev1.PodPending)
+	p.set(Crashing, isCrashing(pod))
 	p.set(Gated, len(pod.Spec.SchedulingGates) > 0)
 	p.set(Pinned, p.Bound() && slices.ContainsFunc(pod.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
 		return e.Subresource == "" && ownsInSpec(e, "f:nodeName")
@@ -182,10 +187,11 @@ func newDetails(pod *corev1.Pod, refusal string) *Details {
 			d.Claims = append(d.Claims, PodClaim{meta.Name, NewClaim(claim)})
 		}
 	}
+	d.InlineDrivers = inlineDrivers(pod)
 	if nominated := pod.Status.NominatedNodeName; pod.Spec.NodeName == "" && refusal+nominated != "" {
 		d.Waiting = &Waiting{intern.String(refusal), nominated}
 	}
-	if d.OwnLabels == "" && d.Claims == nil && d.Waiting == nil && d.resourceClaims == nil && d.holds == nil {
+	if d.OwnLabels == "" && d.Claims == nil && d.InlineDrivers == nil && d.Waiting == nil && d.resourceClaims == nil && d.holds == nil {
 		return noDetails
 	}
 	return new(d)

@@ -62,9 +62,11 @@ func topologyRequirements(term corev1.TopologySelectorTerm) []Requirement {
 	})
 }
 
-// CSINode is a node's limits on attached volumes.
+// CSINode is a node's volume drivers, and its limits on attached volumes.
 type CSINode struct {
 	Key
+	// Drivers are those that have registered on the node.
+	Drivers []string
 	// Limits is by the name of the driver. One that is missing has no limit.
 	Limits Amounts
 }
@@ -73,6 +75,7 @@ type CSINode struct {
 func NewCSINode(node *storagev1.CSINode) *CSINode {
 	n := &CSINode{Key: Key{Name: node.Name}}
 	for _, d := range node.Spec.Drivers {
+		n.Drivers = append(n.Drivers, intern.String(d.Name))
 		if d.Allocatable != nil && d.Allocatable.Count != nil {
 			driver := corev1.ResourceName(intern.String(d.Name))
 			n.Limits = append(n.Limits, Amount{Name: driver, Value: int64(*d.Allocatable.Count)})

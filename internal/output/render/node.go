@@ -16,6 +16,7 @@ func Node(w io.Writer, style Style, e *api.NodeExplanation) error {
 			p.heading(plain, "Evictions here count as planned. In the last hour it was cordoned or marked for removal before any trouble, or lost as a spot node.")
 		}
 		p.findingsOfSubject(e.FindingList, &e.Answer)
+		p.holders(e)
 		p.taintsOfNode(e)
 		p.deviceTaints(e.DeviceTaints, len(e.DeviceTaints), e.At)
 		p.podsOfNode(e)
@@ -25,6 +26,20 @@ func Node(w io.Writer, style Style, e *api.NodeExplanation) error {
 			})
 		p.bullets("Notes", e.Notes)
 	})
+}
+
+func (p *printer) holders(e *api.NodeExplanation) {
+	if e.Drain == nil {
+		return
+	}
+	p.heading(strong, "What holds its drain")
+	p.prose(indent, plain, e.Drain.Summary)
+	holders := limited(p, e.Drain.HeldBy)
+	for _, h := range holders {
+		p.prose(indent+"- ", caution, h.Message)
+		p.fix(indent+indent, h.Fix)
+	}
+	p.more(e.Totals["heldBy"] - len(holders))
 }
 
 func (p *printer) taintsOfNode(e *api.NodeExplanation) {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
@@ -42,10 +41,10 @@ func Pod(w io.Writer, style Style, e *api.PodExplanation) error {
 func (p *printer) taintsOfBoundPod(e *api.PodExplanation) {
 	onDevices := slices.ContainsFunc(e.Taints, func(t api.PodTaint) bool { return t.Device != "" })
 	heading := "Taints on its node" + when(onDevices, " and devices")
-	section(p, heading, e.Taints, e.Totals["taints"], "TAINT|CLASS|AGE|TOLERATED BY|DEVICE", func(t api.PodTaint) []cell {
+	section(p, heading, e.Taints, e.Totals["taints"], "TAINT|CLASS|AGE|IT TOLERATES|DEVICE", func(t api.PodTaint) []cell {
 		by := cell{"nothing", caution}
 		if t.Tolerated {
-			by = textCell(taint.DescribeToleration(t.Toleration))
+			by = tolerationCell(t.Toleration)
 		}
 		return []cell{textCell(t.String()), textCell(string(t.Class)), age(t.AgedTaint, e.At), by, textCell(t.Device)}
 	})
@@ -143,15 +142,18 @@ func (p *printer) fixes(fixes []api.Fix) {
 		} else {
 			p.blank()
 		}
-		p.prose(fmt.Sprintf("%s%d. ", indent, i+1), plain, fix.Description)
-		isCommand := fix.Kind == api.RunCommand || fix.Kind == api.Investigate
-		// Never wrapped: it is for pasting.
-		for line := range strings.Lines(fix.Text) {
-			line = strings.TrimSuffix(line, "\n")
-			if isCommand {
-				line = p.aimed(line)
-			}
-			p.line("       ", good, line)
+		p.fix(fmt.Sprintf("%s%d. ", indent, i+1), fix)
+	}
+}
+
+func (p *printer) fix(prefix string, fix api.Fix) {
+	p.prose(prefix, plain, fix.Description)
+	isCommand := fix.Kind == api.RunCommand || fix.Kind == api.Investigate
+	// Never wrapped: it is for pasting.
+	for line := range strings.SplitSeq(fix.Text, "\n") {
+		if isCommand {
+			line = p.aimed(line)
 		}
+		p.line("       ", good, line)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
@@ -46,16 +45,16 @@ func (p *printer) carriers(e *api.TaintExplanation) {
 }
 
 func (p *printer) tolerators(e *api.TaintExplanation) {
-	const header = "WORKLOAD|PODS|ON ITS NODES|TOLERATION"
+	const header = "WORKLOAD|PODS|ON ITS NODES|TOLERATES"
 	section(p, "Tolerated by", e.Tolerating, e.Totals["toleratingWorkloads"], header, func(t api.ToleratingWorkload) []cell {
-		toleration := textCell(taint.DescribeToleration(&t.Toleration))
+		toleration := tolerationCell(&t.Toleration)
 		if t.Unexpected {
 			toleration = cell{toleration.text + " (unexpected)", alarm}
 		}
 		return []cell{ownerOf(t.WorkloadPods), number(t.Pods), number(t.PodsThere), toleration}
 	})
-	section(p, "Tolerated by device claims", e.Claims, e.Totals["toleratingClaims"], "CLAIM|KIND|TOLERATION", func(c api.ToleratingClaim) []cell {
-		return []cell{textCell(c.Namespace + "/" + c.Name), textCell(c.Kind), textCell(taint.DescribeToleration(&c.Toleration))}
+	section(p, "Tolerated by device claims", e.Claims, e.Totals["toleratingClaims"], "CLAIM|KIND|TOLERATES", func(c api.ToleratingClaim) []cell {
+		return []cell{textCell(c.Namespace + "/" + c.Name), textCell(c.Kind), tolerationCell(&c.Toleration)}
 	})
 	section(p, "On its nodes without tolerating it", e.Residents, e.Totals["residents"], "WORKLOAD|PODS", func(w api.WorkloadPods) []cell {
 		return []cell{ownerOf(w), number(w.Pods)}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
@@ -63,6 +64,17 @@ func podName(p api.PodRef) cell { return textCell(p.Namespace + "/" + p.Name) }
 
 func workloadName(w api.WorkloadRef) cell {
 	return textCell(w.Namespace + "/" + w.Workload + " (" + w.WorkloadType + ")")
+}
+
+// tolerationCell spells out the toleration with no key, which is the one that a reader must not overlook.
+func tolerationCell(t *corev1.Toleration) cell {
+	if t.Key != "" || t.TolerationSeconds != nil {
+		return textCell(taint.DescribeToleration(t))
+	}
+	if t.Effect == "" {
+		return textCell("every taint")
+	}
+	return textCell("every " + string(t.Effect) + " taint")
 }
 
 func taintList(taints []taint.Taint, more int) string {

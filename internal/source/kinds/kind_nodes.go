@@ -11,7 +11,10 @@ var nodes = newKind(state.Nodes,
 	Resource{Plural: "nodes", Kind: "Node"},
 	schema[corev1.Node, *record.Node]{
 		versions: v1, trim: record.NewNode,
-		mask: maskOf[corev1.Node]("ObjectMeta.CreationTimestamp", "ObjectMeta.Labels", "Spec.Taints", "Spec.Unschedulable", "Status.Allocatable").
+		mask: maskOf[corev1.Node](
+			"ObjectMeta.CreationTimestamp", "ObjectMeta.Labels", "Spec.Taints", "Spec.Unschedulable",
+			"Status.Allocatable", "Status.Conditions.Type", "Status.Conditions.Status",
+		).
 			Mentioning("ObjectMeta.Annotations", record.KarpenterDoNotDisrupt, record.ScaleDownDisabled).
 			Mentioning("ObjectMeta.ManagedFields", "f:taints", "f:unschedulable"),
 	})

@@ -24,6 +24,8 @@ var podMask = maskOf[corev1.Pod](
 	"Spec.Overhead", "Spec.Resources", "Status.Resources", "Status.AllocatedResources",
 	"Status.ContainerStatuses.Name", "Status.ContainerStatuses.Resources", "Status.ContainerStatuses.AllocatedResources",
 	"Status.InitContainerStatuses.Name", "Status.InitContainerStatuses.Resources", "Status.InitContainerStatuses.AllocatedResources",
+	// Why a pod does not start.
+	"Spec.Volumes.VolumeSource.CSI.Driver", "Status.ContainerStatuses.State.Waiting.Reason", "Status.InitContainerStatuses.State.Waiting.Reason",
 	// What the other filters read.
 	"ObjectMeta.Labels", "Spec.TopologySpreadConstraints", "Spec.SchedulerName", "Spec.ResourceClaims",
 	"Spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution",

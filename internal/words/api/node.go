@@ -1,6 +1,9 @@
 package api
 
-import "github.com/taint-exporter/taint-exporter/internal/model/taint"
+import (
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+)
 
 // NodeExplanation is a node's taints, and the fate of each pod on it.
 type NodeExplanation struct {
@@ -14,12 +17,35 @@ type NodeExplanation struct {
 	Taints  []NodeTaintSummary `json:"taints"`
 	// FindingList has the report's findings about it or its zone, and the outages of the workloads on it.
 	FindingList []Finding `json:"findingList"`
+	// Drain is there if the node is cordoned or marked for removal, and something holds that up or may do so.
+	Drain *NodeDrain `json:"drain,omitempty"`
 	// DeviceTaints are on the devices that only this node can use.
 	DeviceTaints []DeviceTaint `json:"deviceTaints"`
 	Pods         []NodePod     `json:"pods"`
 	// ExcludedDaemonSets select the node, and its taints keep them off.
 	ExcludedDaemonSets []NodeDaemonSet `json:"excludedDaemonSets"`
 	Notes              []string        `json:"notes"`
+}
+
+// NodeDrain is what holds a drain that is under way.
+type NodeDrain struct {
+	Summary string `json:"summary"`
+	// HeldPods have to go and cannot, and FreePods are held by nothing. Both count all namespaces.
+	HeldPods int          `json:"heldPods"`
+	FreePods int          `json:"freePods"`
+	HeldBy   []NodeHolder `json:"heldBy"`
+}
+
+// NodeHolder is one thing that holds a node, or some pods of one workload on it.
+type NodeHolder struct {
+	Kind report.HolderKind `json:"kind"`
+	// Name is that of the finalizer or the annotation, or of the budget as namespace/name.
+	Name string `json:"name,omitempty"`
+	// Pod is the first of the Pods that it holds. An annotation of the node has none.
+	Pod     *PodRef `json:"pod,omitempty"`
+	Pods    int     `json:"pods"`
+	Message string  `json:"message"`
+	Fix     Fix     `json:"fix"`
 }
 
 // Place is where a node belongs, by the configured node labels.

@@ -17,6 +17,7 @@ const (
 	Stays        = explain.Stays
 	CountingDown = explain.CountingDown
 	MayBeEvicted = explain.MayBeEvicted
+	CannotStart  = explain.CannotStart
 	Stranded     = explain.Stranded
 	Terminating  = explain.Terminating
 	Finished     = explain.Finished
@@ -145,6 +146,8 @@ const (
 	TolerateDaemonSet FixKind = "daemonset_toleration"
 	// EditSpread: Text is YAML for each of the pod's topology spread constraints.
 	EditSpread FixKind = "spread"
+	// EditTemplate: Text is other YAML for the pod's spec.
+	EditTemplate FixKind = "template"
 	// RunCommand: Text is a shell command.
 	RunCommand FixKind = "command"
 	// Investigate: Text is a command that shows the node or the pod to look into.

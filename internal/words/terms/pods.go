@@ -49,6 +49,8 @@ var OtherVerdicts = Table[blame.Verdict]{
 		Meaning: "The pod will not leave a node that is unreachable or not ready."},
 	{Name: api.Rejected, Label: "Rejected", Tone: Bad,
 		Meaning: "The kubelet refused the pod over a taint."},
+	{Name: api.CannotStart, Label: "Cannot start", Tone: Bad,
+		Meaning: "The pod is on a node, but its volume is on a dead one, its volume's driver is missing, or the node is virtual."},
 	{Name: simulate.Refused, Label: "Refused", Tone: Bad,
 		Meaning: "In a check: the API server would not create the pod."},
 	{Name: api.Gated, Label: "Gated", Tone: Warn,

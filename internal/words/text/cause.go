@@ -33,6 +33,9 @@ var plainCauses = map[explain.CauseKind]string{
 	explain.RefusedByScheduler: "A node that is open to it passes every check, yet the scheduler has refused it. " +
 		"The scheduler may not have tried again, or the cause is nothing that is checked here.",
 
+	explain.NotStartedYet: "No taint evicts it. It has not started yet, and nothing that is checked here says why.",
+	explain.MirrorEvicted: "It is a static pod, so the taint controller deletes only its mirror in the API. " +
+		"Its containers run on, and the kubelet makes the mirror again, to be deleted again.",
 	explain.HasFinished:    "It has finished, so taints no longer matter to it.",
 	explain.HasGate:        "A scheduling gate keeps it from the scheduler, whatever the taints.",
 	explain.EvictedByTaint: "The taint controller has evicted it, and it is shutting down.",
@@ -75,6 +78,15 @@ func (q *Question) mainCause(e *explain.Pod) string {
 			return "No node that is open to it suits it."
 		}
 		return fmt.Sprintf("No node suits it: %s.", reasonsText(c.Reasons))
+	case explain.OwnNodeFull:
+		return fmt.Sprintf("Its only node, %s, is full of pods that it cannot preempt. A DaemonSet's pod can run nowhere else, so no pool can help.", c.Node)
+	case explain.ForVirtualNode:
+		return fmt.Sprintf("It was made for the virtual node %s, which has no room for a DaemonSet's pod and never will.", c.Node)
+	case explain.FitsOnlyToBeEvicted:
+		return fmt.Sprintf("It fits only on nodes that will evict it, such as %s with %s. The scheduler ignores tolerationSeconds, "+
+			"so the pod is bound there, evicted %s and made again, until the taint goes.", c.Node, theTaints(c.Taints), afterPeriod(c.Period))
+	case explain.SchedulerAbsent:
+		return fmt.Sprintf("No scheduler has looked at it. It names the scheduler %s, which has bound no pod in this cluster.", e.Pod.Scheduler)
 	case explain.AwaitsVictims:
 		return fmt.Sprintf("It has preempted pods on %s, and waits for %s to go.", e.Pod.NominatedNode(), Plural(e.Pending.Victims, "pod"))
 	case explain.NotChecked:
@@ -85,6 +97,10 @@ func (q *Question) mainCause(e *explain.Pod) string {
 		return terms.StrandReasons.Of(e.StrandReason).Meaning
 	case explain.VolumeOnDeadNode:
 		return fmt.Sprintf("It cannot start, because its volume is still attached to the dead node %s.", c.Node)
+	case explain.DriverMissing:
+		return fmt.Sprintf("It cannot start, because its volume's CSI driver %s is not on node %s.", c.Driver, c.Node)
+	case explain.OnVirtualNode:
+		return fmt.Sprintf("It is bound to the virtual node %s, which has not started it. Such a node has no machine of its own, and runs only some pods.", c.Node)
 	case explain.RefusedByKubelet:
 		if len(c.Taints) == 0 {
 			return "The kubelet refused it over a NoExecute taint, which has gone since."

@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,16 @@ import (
 func (q *Question) fixesOf(fixes []explain.Fix) []api.Fix { return slice.Map(fixes, fixOf) }
 
 func fixOf(fix explain.Fix) api.Fix {
+	for _, words := range []func(explain.Fix) api.Fix{manifestFix, clusterFix, lookingFix, releaseFix} {
+		if worded := words(fix); worded.Kind != "" {
+			return worded
+		}
+	}
+	return api.Fix{}
+}
+
+// manifestFix words the fixes that edit a manifest. Like the next two, it returns the zero value for any other.
+func manifestFix(fix explain.Fix) api.Fix {
 	switch f := fix.(type) {
 	case explain.TolerateOnPod:
 		return tolerationFix(api.Tolerate, f.Tolerations, tolerateWhen[f.When])
@@ -32,7 +43,31 @@ func fixOf(fix explain.Fix) api.Fix {
 			Description: "Add this to each of the template's topologySpreadConstraints, so that nodes with taints that it does not tolerate do not count.",
 			Text:        "nodeTaintsPolicy: Honor",
 		}
+	case explain.AvoidVirtualNodes:
+		return api.Fix{
+			Kind:        api.EditTemplate,
+			Description: "If it is not meant for such nodes, keep it off them with this in its template. Add the expression to any terms that it has.",
+			Text:        fmt.Sprintf(avoidLabel, f.Label.Key, f.Label.Value),
+		}
+	case explain.UseScheduler:
+		return api.Fix{
+			Kind:        api.EditTemplate,
+			Description: fmt.Sprintf("If %s was meant, correct the pod's template.", f.Name),
+			Text:        "schedulerName: " + strconv.Quote(f.Name),
+		}
+	}
+	return api.Fix{}
+}
 
+const avoidLabel = `affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+      - matchExpressions:
+        - {key: %s, operator: NotIn, values: [%s]}`
+
+func clusterFix(fix explain.Fix) api.Fix {
+	switch f := fix.(type) {
 	case explain.RemoveTaints:
 		return commandFix(removalText(f), removalCommands(f)...)
 	case explain.DeleteRules:
@@ -44,7 +79,14 @@ func fixOf(fix explain.Fix) api.Fix {
 	case explain.DeleteNode:
 		return commandFix("Only if the machine is surely off: delete the node, and Kubernetes removes its pods.",
 			kubectl("delete", "node", quote.Name(f.Node)))
+	case explain.Cordon:
+		return commandFix("To end the loop meanwhile, cordon the node. The pod then stays Pending.", kubectl("cordon", quote.Name(f.Node)))
+	}
+	return api.Fix{}
+}
 
+func lookingFix(fix explain.Fix) api.Fix {
+	switch f := fix.(type) {
 	case explain.AskRemover:
 		return describeNodeFix(f.Node, removerText(f))
 	case explain.AskWhoTainted:
@@ -61,7 +103,24 @@ func fixOf(fix explain.Fix) api.Fix {
 		return describePodFix(f.Victim, fmt.Sprintf("Find out what keeps %s from going: a finalizer, a long grace period or its kubelet.", f.Victim.Name))
 	case explain.ReadEvents:
 		return lookFix("See what an autoscaler says about the pod.",
-			kubectl("get", "events", "--namespace", quote.Name(f.Pod.Namespace()), "--field-selector", "involvedObject.name="+f.Pod.Name))
+			inNamespace(f.Pod.Namespace(), "get", "events", "--field-selector", "involvedObject.name="+f.Pod.Name))
+	case explain.InspectPod:
+		return describePodFix(f.Pod, "See what the node says about the pod.")
+	case explain.InspectController:
+		description := fmt.Sprintf("Find out why %s %s.", podPath(f.Pod), failureText(f.Pod))
+		if f.Pod.Is(record.Crashing) {
+			return lookFix(description, kubectl("logs", quote.Name(f.Pod.Name), "--namespace", quote.Name(f.Pod.Namespace()), "--previous"))
+		}
+		return describePodFix(f.Pod, description)
+	case explain.InspectDriver:
+		return lookFix(fmt.Sprintf("See which drivers the node has, and look at the pod that should run %s there.", f.Driver),
+			kubectl("describe", "csinode", quote.Name(f.Node)))
+	case explain.FindScheduler:
+		return lookFix(fmt.Sprintf("Find out whether the scheduler %s is installed and running.", f.Name), kubectl("get", "deployments", "--all-namespaces"))
+	case explain.RaisePriority:
+		return lookFix("Give the DaemonSet a PriorityClass above that of the pods on the node, so that it can preempt one.", kubectl("get", "priorityclasses"))
+	case explain.MakeRoom:
+		return lookFix("Or move a pod off the node.", kubectl("get", "pods", "--all-namespaces", "--field-selector", "spec.nodeName="+f.Node))
 	}
 	return api.Fix{}
 }
@@ -79,7 +138,7 @@ func describeNodeFix(node, description string) api.Fix {
 }
 
 func describePodFix(p *record.Pod, description string) api.Fix {
-	return lookFix(description, kubectl("describe", "pod", quote.Name(p.Name), "--namespace", quote.Name(p.Namespace())))
+	return lookFix(description, onPod("describe", p))
 }
 
 func removerText(f explain.AskRemover) string {
@@ -87,9 +146,9 @@ func removerText(f explain.AskRemover) string {
 	for _, t := range f.Taints {
 		switch {
 		case t.Key == corev1.TaintNodeUnreachable:
-			all = appendNew(all, fmt.Sprintf("Node %s is unreachable. Find out whether it will come back.", f.Node))
+			all = appendNew(all, fmt.Sprintf("Node %s is marked unreachable. Find out whether it will come back.", f.Node))
 		case t.Key == corev1.TaintNodeNotReady:
-			all = appendNew(all, fmt.Sprintf("Node %s is not ready. Find out why.", f.Node))
+			all = appendNew(all, fmt.Sprintf("Node %s is marked not ready. Find out why.", f.Node))
 		case t.FollowsCondition():
 			all = appendNew(all, fmt.Sprintf("The taint %s goes when node %s recovers. Find out what is wrong there.", t.Key, f.Node))
 		case t.RemovedBy != "":

@@ -23,6 +23,8 @@ var tolerateWhen = [explain.TolerateWhens]string{
 	explain.BelongsOnMoreNodes: "If it belongs on these nodes too, give its template these tolerations.",
 	explain.IsStartupAgent:     "This looks like the agent that the startup taint waits for, so give its template these tolerations.",
 	explain.MayBeStartupAgent:  "If this is the agent that the startup taint waits for, give its template these tolerations.",
+	explain.AgentNeedsIt:       "If that controller needs this pod, as it may need DNS, give this pod's template these tolerations. That breaks the circle.",
+	explain.InStaticManifest:   "Add these tolerations to its manifest on the node, which is usually in /etc/kubernetes/manifests.",
 	explain.ShouldStay:         "To let future pods stay, give the template these tolerations, in this order: only the first match counts.",
 	explain.LastResort: "As a last resort, give the pod's template these tolerations. " +
 		"The pod may then land on a node that is not fit to run it.",

@@ -25,6 +25,7 @@ func ExplainNode(v state.View, name string, limit int) (*api.NodeExplanation, er
 		Planned:            facts.Planned,
 		Taints:             slice.Map(facts.Taints, nodeTaint),
 		FindingList:        q.presentFindings(facts.Findings),
+		Drain:              q.nodeDrain(facts.Drain),
 		DeviceTaints:       deviceTaints(facts.DeviceTaints),
 		Pods:               slice.Map(Cut(q, "pods", facts.Pods), q.nodePod),
 		ExcludedDaemonSets: slice.Map(Cut(q, "excludedDaemonSets", facts.Excluded), nodeDaemonSet),

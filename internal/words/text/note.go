@@ -48,6 +48,12 @@ func (q *Question) pendingNote(note explain.Note) string {
 			return "Its device claims cannot be fully judged: " + DeviceDoubt(n.Doubt) + "."
 		}
 		return q.unknownText(n.Unknown)
+	case explain.PortHolder:
+		holder := "a pod in a namespace that is left out"
+		if n.Pod != nil {
+			holder = podPath(n.Pod)
+		}
+		return fmt.Sprintf("On node %s, host port %d/%s is held by %s.", n.Node, n.Port.Port, n.Port.Protocol, holder)
 	case explain.SuspectAgent:
 		return fmt.Sprintf("The DaemonSet %s is kept off node %s by %s. If it is what gives nodes %s, it needs that toleration.",
 			n.DaemonSet, n.Node, taintNames(n.Taints), agentsGift(n))
@@ -56,7 +62,12 @@ func (q *Question) pendingNote(note explain.Note) string {
 }
 
 // agentsGift is what the pod would need a suspected agent for.
-func agentsGift(a explain.SuspectAgent) string { return cmp.Or(a.Resource, "the label") }
+func agentsGift(a explain.SuspectAgent) string {
+	if a.Driver != "" {
+		return "the driver " + a.Driver
+	}
+	return cmp.Or(a.Resource, "the label")
+}
 
 func unblamedRoomNote(n explain.UnblamedRoom) string {
 	nodes := Plural(n.Nodes, "node")
@@ -107,11 +118,7 @@ func boundNote(note explain.Note) string {
 	case explain.MayGetDeviceAgain:
 		return "Its claim may still be allocated this device, so a replacement may get it and be evicted again."
 	case explain.RuleWouldEvict:
-		when := "at once"
-		if n.After > 0 {
-			when = "after " + inSeconds(n.After)
-		}
-		return fmt.Sprintf("The DeviceTaintRule %s has the effect None. With NoExecute it would evict the pod %s.", n.Rule, when)
+		return fmt.Sprintf("The DeviceTaintRule %s has the effect None. With NoExecute it would evict the pod %s.", n.Rule, afterPeriod(n.After))
 	case explain.ExtendedResourceTainted:
 		return fmt.Sprintf("Its device %s has the taint %s. The claim behind an extended resource tolerates nothing.", n.Device, n.Taint)
 	case explain.TolerationNotCopied:
@@ -145,6 +152,10 @@ func placeNote(note explain.Note) string {
 			"and new nodes will have it too, until it is taken out of registerWithTaints or the pool's settings.", theTaints(n.Taints))
 	case explain.DaemonSetsUnreadable:
 		return "DaemonSets cannot be read, so those that it keeps off nodes are not known."
+	case explain.ControllerFailing:
+		return fmt.Sprintf("The taint %s waits for a controller that has no ready pod. Its pod %s %s.", n.Key, podPath(n.Pod), failureText(n.Pod))
+	case explain.ReadyAgain:
+		return fmt.Sprintf("Node %s is Ready again, and still has its NoExecute taint. The node controller should remove that within seconds.", n.Node)
 	case explain.Parked:
 		return "It is parked: shut down, with no pods but DaemonSets'. It is neither blamed for pending pods nor counted as closed."
 	case explain.PodNotReplaced:
@@ -153,6 +164,16 @@ func placeNote(note explain.Note) string {
 		return "The DaemonSet itself cannot be read, so the nodes that it is kept off are not known."
 	}
 	return ""
+}
+
+func failureText(p *record.Pod) string {
+	switch {
+	case !p.Bound():
+		return "is Pending"
+	case p.Is(record.Crashing):
+		return "keeps crashing on node " + p.Node()
+	}
+	return "is not ready on node " + p.Node()
 }
 
 func startupNote(n explain.StartupAgents) string {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,6 +56,13 @@ func clock(t time.Time) string { return Stamp(t).Format(time.RFC3339) }
 // inSeconds is a period as tolerationSeconds gives it.
 func inSeconds(d time.Duration) string { return fmt.Sprintf("%ds", int64(d.Seconds())) }
 
+func afterPeriod(d time.Duration) string {
+	if d <= 0 {
+		return "at once"
+	}
+	return "after " + inSeconds(d)
+}
+
 // sentences joins those that are not empty.
 func sentences(all ...string) string {
 	return strings.Join(slice.Filter(all, func(s string) bool { return s != "" }), " ")
@@ -65,3 +73,12 @@ func capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase
 
 // kubectl returns a line that is safe to paste. Each name from the cluster must have passed through quote.Name.
 func kubectl(words ...string) string { return "kubectl " + quote.Command(words...) }
+
+func inNamespace(namespace string, words ...string) string {
+	return kubectl(slices.Concat(words, []string{"--namespace", quote.Name(namespace)})...)
+}
+
+// onPod returns the line for a verb that acts on a pod.
+func onPod(verb string, p *record.Pod, more ...string) string {
+	return inNamespace(p.Namespace(), slices.Concat([]string{verb, "pod", quote.Name(p.Name)}, more)...)
+}
