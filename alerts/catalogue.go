@@ -63,6 +63,9 @@ func clusterAlerts() []definition {
 		name: "TaintDisruptionStuck", kind: report.DisruptionStuck, severity: warning, onePer: perNodeTaint,
 		summary: "A node that was marked for removal is still there.",
 	}, {
+		name: "TaintDrainStuck", kind: report.DrainStuck, severity: warning, onePer: perNode,
+		summary: "A node is being drained, and only pods that cannot go are left.",
+	}, {
 		name: "TaintNodeCordonedLong", kind: report.CordonedLong, severity: info, onePer: perNodeTaint,
 		summary: "A node has been cordoned for a long time.",
 	}, {

@@ -64,6 +64,7 @@ var lifecycles = []lifecycle{
 	finding("TaintPodsStranded", "warning", "stranded", aboutNode, "_ 30x18 stale", "_ 30x9 stale", 11, 20),
 	finding("TaintStartupStuck", "warning", "startup_stuck", aboutTaint, "_ 30x18 stale", "_ 30x9 stale", 11, 20),
 	finding("TaintDisruptionStuck", "warning", "disruption_stuck", aboutTaint, "-3330x9 stale", "0x45", 5, 10),
+	finding("TaintDrainStuck", "warning", "drain_stuck", aboutNode, "_ 30x18 stale", "_ 30x14 stale", 16, 20),
 	finding("TaintNodeCordonedLong", "info", "cordoned_long", aboutTaint, "-86130x9 stale", "-80000x45", 5, 10),
 	{
 		alert:   "TaintDaemonSetExcluded",

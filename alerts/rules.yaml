@@ -147,6 +147,16 @@ groups:
           description: '{{ if eq $labels.source "demo" }}[DEMO, not a real cluster] {{ else if eq $labels.source "file" }}[SAVED DUMP, not a live cluster] {{ end }}{{ $labels.description }}'
           runbook_url: http://localhost:10466/runbooks/TaintDisruptionStuck
           summary: '{{ if eq $labels.source "demo" }}[DEMO, not a real cluster] {{ else if eq $labels.source "file" }}[SAVED DUMP, not a live cluster] {{ end }}A node that was marked for removal is still there.'
+      - alert: TaintDrainStuck
+        expr: topk without (description) (1, taint:finding{kind="drain_stuck"}) >= 900
+        labels:
+          description: ""
+          kind: ""
+          severity: warning
+        annotations:
+          description: '{{ if eq $labels.source "demo" }}[DEMO, not a real cluster] {{ else if eq $labels.source "file" }}[SAVED DUMP, not a live cluster] {{ end }}{{ $labels.description }}'
+          runbook_url: http://localhost:10466/runbooks/TaintDrainStuck
+          summary: '{{ if eq $labels.source "demo" }}[DEMO, not a real cluster] {{ else if eq $labels.source "file" }}[SAVED DUMP, not a live cluster] {{ end }}A node is being drained, and only pods that cannot go are left.'
       - alert: TaintNodeCordonedLong
         expr: topk without (description) (1, taint:finding{kind="cordoned_long"}) >= 86400
         labels:

@@ -120,7 +120,7 @@ func (s *Set) Thresholds() *state.Thresholds {
 		Overdue:       of[report.EvictionOverdue].thresholdDuration(),
 		Evicted:       of[report.PodsEvicted].thresholdDuration(),
 		Stranded:      of[report.PodsStranded].thresholdDuration(),
-		Drain:         state.DefaultThresholds().Drain,
+		Drain:         of[report.DrainStuck].thresholdDuration(),
 		ClosedRatio:   of[report.ClusterMostlyClosed].threshold,
 		ExcludedNodes: int(of[report.DaemonSetExcluded].threshold),
 	}

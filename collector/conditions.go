@@ -118,9 +118,17 @@ func findingCauses(s *series, of *scrape) {
 	var values []string
 	for i := range of.report.Conditions {
 		c := &of.report.Conditions[i]
-		values = append(of.appendIdentity(values[:0], c), string(c.Because), text.Alert(c))
+		values = append(of.appendIdentity(values[:0], c), because(c), text.Alert(c))
 		s.count(c.Affected, values...)
 	}
+}
+
+// because is why a workload stays down, or what holds a drain.
+func because(c *report.Condition) string {
+	if c.Holder != nil {
+		return string(c.Holder.Kind)
+	}
+	return string(c.Because)
 }
 
 func unknownFindings(s *series, of *scrape) {

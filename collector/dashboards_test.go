@@ -2,11 +2,13 @@ package collector_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
@@ -90,4 +92,16 @@ func TestFindingsBySubjectNameNoPodAndAreFolded(t *testing.T) {
 		t.Fatalf("%d series", len(all))
 	}
 	story.Listed(t, all[report.MaxSeries:], strings.TrimSpace, "blocked warning 7")
+}
+
+func TestAnUnexpectedTolerationIsCountedByItsWorkload(t *testing.T) {
+	options := state.Options{Catalogue: taint.NewCatalogue([]taint.Rule{{Key: "gpu", Class: taint.Dedicated, ReservedFor: []string{"ml"}}})}
+	tolerating := func(name string) sample.PodBuilder {
+		return sample.Pod(name).OwnedBy("Job", "job").Tolerate("gpu").On("open")
+	}
+	view := story.BeginWith(options, sample.Node("open"), sample.Node("reserved").Taint("gpu:NoSchedule"), tolerating("ml/a"), tolerating("shop/a")).View()
+	expect(t, view, "taint_subject_findings", "gpu unexpected_toleration shop warning job/job 1")
+	if all := served(view, "taint_findings"); !slices.Contains(all, "unexpected_toleration warning 1") {
+		t.Errorf("taint_findings has %q", all)
+	}
 }

@@ -38,7 +38,7 @@ func evictions() board {
 				downWorkloads(inNamespace), downZones(), countdowns(), losingWorkloads(), countdownsByPlace(), strandedPods(),
 			}},
 			{"History", historyPanels()},
-			{"Nodes", []panel{taintTimeline(), nodeTaints(), taintedDevices()}},
+			{"Nodes", []panel{heldDrains(onNode), taintTimeline(), nodeTaints(), taintedDevices()}},
 		},
 	}
 }

@@ -17,36 +17,52 @@ func meanings[K ~string](table terms.Table[K]) string {
 	return text.String()
 }
 
-// withCause adds to each finding's time the labels of its cause, from one replica.
-func withCause(subject, causeLabels string, matchers ...string) string {
-	return fmt.Sprintf("%s + on (cluster, %s) group_left (%s) 0 * topk by (cluster, %[2]s) (1, %[4]s)",
-		earliest(subject, series(findingValue, matchers...)), subject, causeLabels, series(findingCause))
+// withBecause adds to each finding's time the label that says why, from one replica.
+func withBecause(subject, times, causes string) string {
+	return fmt.Sprintf("%s + on (cluster, %s) group_left (because) 0 * topk by (cluster, %[2]s) (1, %[3]s)", earliest(subject, times), subject, causes)
 }
 
 func downWorkloads(matchers ...string) list {
 	kinds := ofKind(report.WorkloadDown, report.QuorumLost)
-	since := withCause("kind, namespace, workload", "because", append([]string{kinds}, matchers...)...)
+	since := withBecause("kind, namespace, workload", series(findingValue, append([]string{kinds}, matchers...)...), series(findingCause))
 	return list{
-		title:  "Workloads that are down",
-		help:   "Workloads in which no pod serves, or no majority does, and that will not recover by themselves. Run taint-exporter report for the fix.",
-		height: shortHeight,
+		title: "Workloads that are down",
+		help:  "Workloads in which no pod serves, or no majority does, and that will not recover by themselves. Run taint-exporter report for the fix.",
+		width: 2 * third, height: shortHeight,
 		columns: []column{
 			ageColumn("Down for", since), namespaceColumn, workloadColumn,
-			{title: "Finding", label: "kind", width: 130, shown: labelsOf(terms.Table[report.Kind]{
+			{title: "Finding", label: "kind", width: 120, shown: labelsOf(terms.Table[report.Kind]{
 				terms.FindingKinds.Of(report.WorkloadDown), terms.FindingKinds.Of(report.QuorumLost),
 			})},
-			{title: "Why", label: "because", least: 300, shown: labelsOf(terms.Becauses)},
+			{title: "Why", label: "because", least: 200, shown: labelsOf(terms.Becauses)},
 		},
 		sortBy: "Down for", descending: true,
+	}
+}
+
+func heldDrains(matchers ...string) list {
+	kind := ofKind(report.DrainStuck)
+	since := withBecause("node", series(findingValue, append([]string{kind}, matchers...)...), series(findingCause, kind))
+	return list{
+		title: "Drains that are held",
+		help: "Nodes that are cordoned or marked for removal, with only pods left that cannot go, however briefly. " +
+			"Run taint-exporter explain node NAME for the way out.",
+		height: shortHeight,
+		columns: []column{
+			ageColumn("Held for", since),
+			nodeColumn,
+			{title: "Held by", label: "because", least: 200, shown: labelsOf(terms.HolderKinds)},
+		},
+		sortBy: "Held for", descending: true,
 	}
 }
 
 func downZones() list {
 	kind := ofKind(report.ZoneDown)
 	return list{
-		title:  "Zones that are down",
-		help:   meaning(report.ZoneDown) + " Nodes that are parked or went down as planned are left out.",
-		height: shortHeight - 2,
+		title: "Zones that are down",
+		help:  meaning(report.ZoneDown) + " Nodes that are parked or went down as planned are left out.",
+		width: third, height: shortHeight,
 		columns: []column{
 			ageColumn("Down for", earliest("zone", series(findingValue, kind))),
 			countColumn("Dead nodes", once("zone", series(findingCause, kind))),

@@ -18,6 +18,7 @@ func overview() board {
 			{"Needs attention", []panel{attention, downWorkloads(), downZones(), blockingTaints(), stuckTaints()}},
 			{"Worth a look", []panel{
 				findingList("Other findings", "What has not reached its threshold yet, long cordons and risky tolerations.", `severity="info"`),
+				heldDrains(),
 			}},
 			{"Taints", taintPanels()},
 			{"Capacity", capacityPanels()},

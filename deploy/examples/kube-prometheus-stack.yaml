@@ -78,7 +78,7 @@ alertmanager:
       - source_matchers: ['alertname="TaintClusterMostlyClosed"']
         target_matchers: ['alertname="TaintPodsBlocked"', 'class=~"condition|startup"']
         equal: [cluster, source]
-      - source_matchers: ['alertname=~"TaintDisruptionStuck|TaintPodsStranded"']
+      - source_matchers: ['alertname=~"TaintDisruptionStuck|TaintDrainStuck|TaintPodsStranded"']
         target_matchers: ['alertname=~"TaintNodeCordonedLong|TaintStartupStuck"']
         equal: [cluster, source, node]
 

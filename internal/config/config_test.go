@@ -239,6 +239,7 @@ alerts:
   TaintPodsEvicted: {threshold: 9s}
   TaintPodsStranded: {threshold: 10s}
   TaintZoneDown: {threshold: 11s}
+  TaintDrainStuck: {threshold: 14s}
   TaintQuorumLost: {threshold: 12s}
   TaintDaemonSetExcluded: {threshold: 13}
   TaintClusterMostlyClosed: {threshold: 0.3}
@@ -250,7 +251,7 @@ accept: [{kind: blocked, namespace: shop, workload: web, node: n, key: k}]
 		Thresholds: &state.Thresholds{
 			Stuck:    map[taint.Class]time.Duration{taint.Startup: s, taint.Disruption: 2 * s, taint.Cordon: 3 * s},
 			Imminent: 4 * s, LosingAll: 5 * s, Down: 6 * s, Blocked: 7 * s, Overdue: 8 * s, Evicted: 9 * s, Stranded: 10 * s, ClosedRatio: 0.3,
-			Zone: 11 * s, Quorum: 12 * s, Drain: 15 * time.Minute, ExcludedNodes: 13,
+			Zone: 11 * s, Quorum: 12 * s, Drain: 14 * s, ExcludedNodes: 13,
 		},
 		WorkloadLabels: map[string][]string{"tier": {"tier"}},
 		NodeLabels:     map[string][]string{"zone": {"site"}, "rack": {"a", "b"}}, NamespaceLabels: map[string][]string{"team": {"team"}},

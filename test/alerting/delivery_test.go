@@ -152,6 +152,8 @@ func TestExampleConfigurationMutesEchoes(t *testing.T) {
 		"TaintPodsBlocked cluster=c class=custom key=cni":                     "active",
 		"TaintDisruptionStuck cluster=d node=n1 key=drain":                    "active",
 		"TaintNodeCordonedLong cluster=d node=n1":                             "suppressed",
+		"TaintDrainStuck cluster=d node=n2":                                   "active",
+		"TaintNodeCordonedLong cluster=d node=n2":                             "suppressed",
 		"TaintClusterMostlyClosed cluster=e source=demo":                      "active",
 		"TaintPodsBlocked cluster=e class=condition key=not-ready":            "active",
 	}

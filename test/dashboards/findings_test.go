@@ -52,3 +52,36 @@ accept: [{kind: startup_stuck, node: accepted}]`)
 		"evictions/Workloads that are down": lines("Down for | Namespace | Workload | Finding | Why", "30m | shop | web | workload_down | blocked"),
 	}.withState("Saved dump (purple)"))
 }
+
+// lostZone has two of a zone's three nodes dead, with a set's majority on them, and a drain that a budget holds elsewhere.
+func lostZone(now time.Time) sample.Cluster {
+	long := now.Add(-24 * time.Hour)
+	node := func(name string) sample.NodeBuilder { return sample.Node(name).InZone(name[:1]).Created(long) }
+	member := func(set, name, node string) sample.PodBuilder {
+		return sample.Pod("shop/"+name).OwnedBy("StatefulSet", set).Label("app", set).Admitted().Created(long).On(node).Ready()
+	}
+	return sample.Of(
+		node("a-1").Unreachable(now.Add(-3*time.Minute)), node("a-2").Unreachable(now.Add(-3*time.Minute)), node("a-3"),
+		node("b-1").Cordon().TaintSince(now.Add(-20*time.Minute), corev1.TaintNodeUnschedulable+":NoSchedule"),
+		member("db", "db-0", "a-1"), member("db", "db-1", "a-2"), member("db", "db-2", "a-3"), sample.Budget("shop/db", "app=db").MaxUnavailable("1"),
+		member("cache", "cache-0", "a-1"),
+		member("queue", "queue-0", "b-1"), sample.Budget("shop/queue", "app=queue").MinAvailable("1"))
+}
+
+func TestOutagesAndHeldDrainsAreListedOnceForTwoReplicas(t *testing.T) {
+	t.Parallel()
+	now := time.Now().Truncate(time.Second)
+	flags := []string{"--from-file", harness.WriteFile(t, "dump.json", string(lostZone(now).Dump())), "--at", now.Format(time.RFC3339)}
+	b := scrape(t, replicas("", harness.StartExporter(t, flags...).Address, harness.StartExporter(t, flags...).Address))
+	b.origin = now
+	want := screen{}
+	for _, page := range []string{"overview", "evictions"} {
+		want[page+"/Zones that are down"] = lines("Down for | Dead nodes | Zone", "3m | 2 | a")
+		want[page+"/Drains that are held"] = lines("Held for | Node | Held by", "20m | b-1 | budget")
+		want[page+"/Workloads that are down"] = lines(
+			"Down for | Namespace | Workload | Finding | Why",
+			"3m | shop | cache | workload_down | not_replaced",
+			"3m | shop | db | quorum_lost | dead_nodes")
+	}
+	b.expect(nil, want)
+}

@@ -50,6 +50,8 @@ type Detail struct {
 	BlockedBy string
 	// SetBy and RemovedBy are set for a stuck taint, where they are known.
 	SetBy, RemovedBy string
+	// Holder is what keeps a node from being drained, or nil.
+	Holder *Holder
 	// Example is the case that matters most.
 	Example Example
 }
@@ -77,6 +79,7 @@ func (b *builder) addConditions() {
 	b.addBlockedConditions()
 	b.addStrandedConditions()
 	b.addStuckConditions()
+	b.addDrainConditions()
 	b.addExcludedConditions()
 	b.addClosedCondition()
 	b.addNamespaceLabels()
@@ -222,8 +225,18 @@ func (b *builder) addStuckConditions() {
 			}
 			about := About{Node: n.Name, Taint: taint.Taint{Key: t.Key}}
 			detail := Detail{Key: t.Key, SetBy: t.SetBy, RemovedBy: t.RemovedBy, Example: Example{Node: n.Name}}
+			if t.Class == taint.Disruption {
+				detail.Holder = b.HolderOn(n.Name)
+			}
 			b.addCondition(Condition{Kind: stuckKinds[t.Class], About: about, At: t.Since, Detail: detail})
 		}
+	}
+}
+
+func (b *builder) addDrainConditions() {
+	for _, d := range b.StuckDrains {
+		detail := Detail{Affected: d.Held, Key: d.Taint.Key, Holder: &d.Holders[0], Example: Example{Node: d.Node.Name}}
+		b.addCondition(Condition{Kind: DrainStuck, About: About{Node: d.Node.Name}, At: d.Since, Detail: detail})
 	}
 }
 

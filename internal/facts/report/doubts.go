@@ -73,6 +73,11 @@ func (b *builder) doubtUnreadable() {
 	if _, known := record.DaemonSets.In(b.Objects); !known {
 		b.doubt(DaemonSetExcluded, About{})
 	}
+	for _, d := range b.Drains {
+		if d.BudgetsUnknown && d.Free > 0 {
+			b.doubt(DrainStuck, About{Node: d.Node.Name})
+		}
+	}
 	doubted := map[string]bool{}
 	for _, p := range b.Pending {
 		if len(p.Unreadable) > 0 && !doubted[p.Namespace()] {

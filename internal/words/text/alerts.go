@@ -8,6 +8,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // Alert returns the description of a condition's alert: the object, the cause, and last the command to run.
@@ -48,8 +49,11 @@ func (a alert) sentences() string {
 	case report.StartupStuck:
 		return fmt.Sprintf("%s has had the startup taint %s since %s. Who should remove it: %s.", a.node(), a.key(), a.time(), a.remover())
 	case report.DisruptionStuck:
-		return fmt.Sprintf("%s has had the disruption taint %s since %s, so its drain may be stuck. Who should remove it: %s.",
-			a.node(), a.key(), a.time(), a.remover())
+		return fmt.Sprintf("%s has had the disruption taint %s since %s, so its drain may be stuck.%s Who should remove it: %s.",
+			a.node(), a.key(), a.time(), a.holder(), a.remover())
+	case report.DrainStuck:
+		return fmt.Sprintf("%s has the taint %s, and since %s it has been left with %s that cannot go.%s",
+			a.node(), a.key(), a.time(), a.pods(), a.holder())
 	case report.CordonedLong:
 		return a.cordoned()
 	case report.DaemonSetExcluded:
@@ -140,6 +144,27 @@ func (a alert) cordoned() string {
 	sentences := fmt.Sprintf("%s has been cordoned since %s, by the taint %s, and takes no new pods.", a.node(), a.time(), a.key())
 	if a.SetBy != "" {
 		sentences += " It was set by " + quote.Prose(a.SetBy) + "."
+	}
+	return sentences
+}
+
+// holder leaves out a budget's counts, which would make a new series of each change.
+func (a alert) holder() string {
+	h := a.Holder
+	if h == nil {
+		return ""
+	}
+	what := terms.HolderKinds.Of(h.Kind).Phrase()
+	if h.Name != "" {
+		what += " (" + quote.Prose(h.Name) + ")"
+	}
+	where := "the node itself"
+	if h.Pod != nil {
+		where = "pod " + quote.Prose(h.Pod.Namespace()+"/"+h.Pod.Name)
+	}
+	sentences := fmt.Sprintf(" What holds it: %s, at %s.", what, where)
+	if h.Operator.Name != "" {
+		sentences += fmt.Sprintf(" The operator of the %s manages that budget, and should move the pod.", a.kindAndName(h.Operator))
 	}
 	return sentences
 }

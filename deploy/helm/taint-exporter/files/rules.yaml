@@ -259,6 +259,24 @@ alerts:
 
           unless (taint:finding:merged%%suffix%%{kind="disruption_stuck"} and on (%%cluster%%, node, key) ALERTS{alertname="TaintDisruptionStuck", alertstate="pending"})
   - rule:
+      alert: TaintDrainStuck
+      expr: topk without (description) (1, taint:finding%%suffix%%{kind="drain_stuck"}) >= %%threshold%%
+      labels:
+        description: ""
+        kind: ""
+        severity: warning
+      annotations:
+        description: '{{ if eq $labels.source "demo" }}[DEMO, not a real cluster] {{ else if eq $labels.source "file" }}[SAVED DUMP, not a live cluster] {{ end }}{{ $labels.description }}%%context%%'
+        runbook_url: '%%runbooks%%TaintDrainStuck'
+        summary: '{{ if eq $labels.source "demo" }}[DEMO, not a real cluster] {{ else if eq $labels.source "file" }}[SAVED DUMP, not a live cluster] {{ end }}A node is being drained, and only pods that cannot go are left.'
+    group: taint-exporter
+    enabled: true
+    threshold: "900"
+    onePer: [node]
+    pending: |2-
+
+          unless (taint:finding:merged%%suffix%%{kind="drain_stuck"} and on (%%cluster%%, node) ALERTS{alertname="TaintDrainStuck", alertstate="pending"})
+  - rule:
       alert: TaintNodeCordonedLong
       expr: topk without (description) (1, taint:finding%%suffix%%{kind="cordoned_long"}) >= %%threshold%%
       labels:
