@@ -19,6 +19,7 @@ import (
 type checkFlags struct {
 	*questionFlags
 	manifests *manifestFlags
+	admission *admissionFlag
 	gate      *gate
 }
 
@@ -34,6 +35,7 @@ func checkCommand(env *environment) *cobra.Command {
 	f.gate = addGate(cmd, simulate.CheckKinds(), "a workload would not run, or could not be checked. That is the default without --fail-on")
 	f.gate.alwaysOn = true
 	f.manifests = addManifestFlags(cmd, "The `PATH` of a file or a folder of manifests, or - for standard input.")
+	f.admission = addAdmissionFlag(cmd)
 	cmd.Flags().Lookup("namespace").Usage = "The `NAMESPACE` of the objects that name none. By default the context's."
 	return cmd
 }
@@ -41,6 +43,10 @@ func checkCommand(env *environment) *cobra.Command {
 func (f *checkFlags) check(ctx context.Context, env *environment) error {
 	if len(f.manifests.paths) == 0 {
 		return usagef("check needs the manifests: -f PATH")
+	}
+	plugins, err := f.admission.plugins()
+	if err != nil {
+		return err
 	}
 	var (
 		src *source
@@ -59,6 +65,7 @@ func (f *checkFlags) check(ctx context.Context, env *environment) error {
 				namespaces := slice.Map(set.Workloads, func(w *manifest.Workload) string { return w.Namespace })
 				installed = src.client.Admission(ctx, slices.Compact(namespaces), env.logger)
 			}
+			installed.Plugins = plugins
 			return text.AnswerCheck(ctx, view, set, installed, limit)
 		},
 		text:     render.Check,

@@ -137,6 +137,7 @@ func (s *source) look(ctx context.Context, progress live.Progress) (state.View, 
 	case s.client != nil:
 		return s.client.Snapshot(ctx, state.New(s.options), s.env.logger, progress)
 	case s.flags.demo:
+		s.savedAdmission.LimitRanges.Whole = true // it has none
 		return demo.New(s.options).View(time.Now()), nil
 	}
 	files := files.Files{Paths: s.flags.files, Stdin: s.env.stdin, Logger: s.env.logger}

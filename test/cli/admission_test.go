@@ -13,6 +13,8 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/source/files"
 	"github.com/taint-exporter/taint-exporter/internal/source/live"
+	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
@@ -47,13 +49,19 @@ func scheduling(pod *corev1.Pod) []string {
 	return append(facts, requests.Cpu().String(), requests.Memory().String())
 }
 
+func admitterOf(t *testing.T, plane *harness.ControlPlane) *manifest.Admitter {
+	client, err := live.Connect(plane.Kubeconfig, "")
+	must(t, err)
+	view, err := client.Snapshot(t.Context(), state.New(state.Options{}), slog.Default(), func(string, int) {})
+	must(t, err)
+	return manifest.NewAdmitter(view.Snapshot(), client.Admission(t.Context(), nil, slog.Default()), &manifest.Set{})
+}
+
 func TestManifestsAreReadAndAdmittedAsKubectlAndTheAPIServerDo(t *testing.T) {
 	t.Parallel()
 	plane := stillPlane(t)
 	plane.Kubectl(t, "create", "-f", harness.WriteFile(t, "objects.yaml", admissionObjects))
-	client, err := live.Connect(plane.Kubeconfig, "")
-	must(t, err)
-	admission := client.Admission(t.Context(), nil, slog.Default())
+	admission := admitterOf(t, plane)
 
 	const app = "containers: [{name: app, image: app"
 	specs := []string{
@@ -88,8 +96,8 @@ func TestManifestsAreReadAndAdmittedAsKubectlAndTheAPIServerDo(t *testing.T) {
 		set, err := files.Files{Paths: []string{path}}.Manifests(namespace)
 		if err == nil {
 			got, _ = set.Workloads[0].Pod(0)
-			if refusal := admission.Admit(got).Refusal; refusal != "" {
-				err = fmt.Errorf("refused: %s", refusal)
+			if refusal := admission.Admit(got).Refusal; refusal != nil {
+				err = fmt.Errorf("refused: %+v", refusal)
 			}
 		}
 		if (err == nil) != (applied.Code == 0) {

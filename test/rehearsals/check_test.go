@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
@@ -37,6 +38,7 @@ func TestCheckAgainstTheScheduler(t *testing.T) {
 			d, roomy := newDice(seed), seed%3 == 2
 			s := randomCluster(d, fmt.Sprint("check", seed), roomy)
 			s.open(t, sharedStage(t))
+			s.randomAdmission(t, d)
 			var installed []*release
 			for range 4 {
 				file := s.randomFile(t, d, installed, roomy)
@@ -44,6 +46,7 @@ func TestCheckAgainstTheScheduler(t *testing.T) {
 					tr.count("kind " + w.WorkloadType)
 					tr.count("verdict " + string(w.Verdict))
 					tr.count(fmt.Sprintf("replaces %t, exact %t", w.Replaces > 0, w.bound == w.Placed))
+					tr.count(fmt.Sprintf("in waves %t, suspended %t", w.InWaves, w.Suspended))
 					if w.RolloutStalls {
 						tr.count(fmt.Sprint("may stall, and does: ", w.bound < w.Replicas))
 					}
@@ -78,7 +81,12 @@ func (s *scene) apply(t *testing.T, releases ...*release) (all []checked) {
 
 	before := s.pods(t)
 	s.controllers = sample.Of(s.controllers, sample.Objects(objects...))
-	s.Kubectl(t, "apply", "--validate=false", "-f", file)
+	// Only a bare pod meets admission as it is applied.
+	isRefusedPod := func(w api.CheckedWorkload) bool { return w.WorkloadType == "pod" && w.Verdict == simulate.Refused }
+	applied := harness.Run(t, harness.Tool(t, "kubectl"), "--kubeconfig", s.Kubeconfig, "--cache-dir", t.TempDir(), "apply", "--validate=false", "-f", file)
+	if (applied.Code != 0) != slices.ContainsFunc(answer.Workloads, isRefusedPod) {
+		t.Fatalf("%+v\n%s", applied, result.Stdout)
+	}
 	for _, r := range slice.Filter(releases, func(r *release) bool { return r.kind == "CronJob" }) {
 		s.Kubectl(t, "create", "job", r.template.Name, "--from=cronjob/"+r.template.Name, "-n", s.name)
 	}
@@ -108,6 +116,10 @@ func (s *scene) agrees(t *testing.T, r *release, w *api.CheckedWorkload, bound, 
 		}
 	}
 	switch {
+	case w.Verdict == simulate.Refused, w.Suspended:
+		return bound+refused == 0
+	case w.InWaves:
+		return !w.Finding && bound == w.Placed && refused == w.Replicas-w.Placed
 	case w.Placed == w.Replicas:
 		return bound == w.Placed || w.RolloutStalls && refused > 0
 	case w.Replaces > 0 && !r.recreates:
@@ -137,12 +149,13 @@ func (s *scene) randomFile(t *testing.T, d dice, installed []*release, roomy boo
 	}
 	for len(file) == 0 || roomy && len(file) < 3 {
 		r := &release{
-			kind:      oneOf(d, "Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "Pod"),
+			kind:      oneOf(d, "Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "DaemonSet", "ReplicaSet", "Job", "Job", "CronJob", "Pod"),
 			recreates: d.oneIn(2), inOrder: d.oneIn(2),
 		}
 		if r.recreates = r.recreates && r.kind == "Deployment"; r.kind == "StatefulSet" && len(file) == 0 && !d.oneIn(3) {
 			r.storageClass = s.name
 		}
+		r.suspended = r.kind == "Job" && d.oneIn(3)
 		s.randomise(d, r, fmt.Sprint("app", len(installed)+len(file)), installed)
 		file = append(file, r)
 	}

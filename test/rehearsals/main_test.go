@@ -30,7 +30,9 @@ func startStage(t testing.TB) stage {
 	if harness.MinorVersion(t) < 32 {
 		flags = []string{"--node-monitor-grace-period=50s"} // the default since
 	}
-	plane := harness.StartControlPlane(t, harness.Options{Scheduler: true, ControllerManagerFlags: flags, Controllers: []string{
+	// As on AKS. They move only the pods of the scenes that annotate their namespace, or request an extended resource.
+	plugins := []string{"--enable-admission-plugins=ExtendedResourceToleration,PodTolerationRestriction,PodNodeSelector"}
+	plane := harness.StartControlPlane(t, harness.Options{Scheduler: true, APIServerFlags: plugins, ControllerManagerFlags: flags, Controllers: []string{
 		harness.NodeLifecycle, harness.TaintEviction, harness.ReplicaSets, harness.DaemonSets, harness.Deployments,
 		"statefulset-controller", "job-controller", "disruption-controller", "persistentvolume-binder-controller",
 	}})

@@ -3,6 +3,7 @@ package rehearsals
 import (
 	"fmt"
 	"hash/crc32"
+	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
@@ -22,7 +24,7 @@ type release struct {
 	template sample.PodBuilder
 	version  int
 
-	recreates, inOrder bool
+	recreates, inOrder, suspended bool
 	// storageClass is that of a StatefulSet's claim template, if it has one.
 	storageClass string
 }
@@ -36,7 +38,7 @@ func (r *release) object() sample.Object {
 	pod := sample.PodBuilder{Pod: r.template.DeepCopy()}.Label("version", fmt.Sprint(r.version))
 	d := sample.Deployment(r.replicas, pod).Others[0].(*appsv1.Deployment)
 	meta := metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}
-	job := batchv1.JobSpec{Parallelism: d.Spec.Replicas, Template: d.Spec.Template}
+	job := batchv1.JobSpec{Parallelism: d.Spec.Replicas, Suspend: &r.suspended, Template: d.Spec.Template}
 	job.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	apps, batch := metav1.TypeMeta{APIVersion: "apps/v1", Kind: r.kind}, metav1.TypeMeta{APIVersion: "batch/v1", Kind: r.kind}
 	switch r.kind {
@@ -77,6 +79,7 @@ func randomCluster(d dice, name string, roomy bool) *scene {
 			cpus = 200
 		}
 		n := sample.NodeBuilder{Node: s.nodes(cpus, node).start.Nodes[len(s.start.Nodes)-1]}
+		n.Label("kubernetes.azure.com/cluster", name)
 		switch d.IntN(9) {
 		case 0, 1:
 			n.Label("pool", "ml").Taint("pool=ml:NoSchedule")
@@ -84,6 +87,8 @@ func randomCluster(d dice, name string, roomy bool) *scene {
 			n.Taint("repair:" + oneOf(d, "NoExecute", "NoSchedule", "PreferNoSchedule"))
 		case 3:
 			n.Cordon()
+		case 4, 5:
+			n.Has(gpu, "2").Taint(gpu + "=present:NoSchedule")
 		}
 		for i := range d.IntN(3) {
 			s.start = sample.Of(s.start, sample.Volume(fmt.Sprint(n.Name, "-", i)).Class(name).LocalTo(n.Name))
@@ -100,9 +105,34 @@ func randomCluster(d dice, name string, roomy bool) *scene {
 	return s
 }
 
+const gpu = "example.com/gpu"
+
+// randomAdmission gives the scene's namespace some of what admission plugins read.
+func (s *scene) randomAdmission(t *testing.T, d dice) {
+	annotate := func(key, value string) { s.Kubectl(t, "annotate", "namespace", s.name, key+"="+value) }
+	if d.oneIn(3) {
+		annotate(record.NodeSelectorAnnotation, oneOf(d, "pool=ml", zone+"="+s.named("a")))
+	}
+	if d.oneIn(2) {
+		annotate(record.DefaultTolerationsAnnotation, `[{"key":"pool","operator":"Equal","value":"ml"}]`)
+	}
+	if d.oneIn(2) {
+		s.Apply(t, sample.Objects(&corev1.LimitRange{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "LimitRange"},
+			ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "small"},
+			Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{
+				{Type: corev1.LimitTypeContainer, Max: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("3")}},
+			}},
+		}))
+	}
+}
+
 // randomise gives a release another template and size. It may want to be near one of the others.
 func (s *scene) randomise(d dice, r *release, app string, others []*release) {
 	p := s.pod(app).Request("cpu", oneOf(d, "500m", "1", "1", "2", "4"))
+	if d.oneIn(4) {
+		p.Request(gpu, "1")
+	}
 	if resources := &p.Spec.Containers[0].Resources; d.oneIn(3) {
 		resources.Limits, resources.Requests = resources.Requests, nil
 	}

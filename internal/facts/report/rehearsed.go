@@ -19,6 +19,8 @@ const (
 	PodsRefused Kind = "refused"
 	// RolloutStalls: a Deployment has no node for the extra pod that its rollout waits for.
 	RolloutStalls Kind = "rollout_stalls"
+	// NotRead: the manifests hold an object of a custom kind with no pod template.
+	NotRead Kind = "not_read"
 )
 
 // RehearsedKinds lists them, the most urgent first.
@@ -27,6 +29,7 @@ var RehearsedKinds = []KindInfo{
 	// A check's findings go by their verdicts.
 	{PodsRefused, Warning}, {"no_matching_node", Warning}, {"no_room", Warning}, {"unmet_volume", Warning}, {"unmet_spread", Warning},
 	{"unmet_pod_affinity", Warning}, {"unmet_host_port", Warning}, {"unmet_device", Warning}, {RolloutStalls, Info},
+	{NotRead, Info},
 }
 
 // AllKinds lists what accept and --fail-on can name.

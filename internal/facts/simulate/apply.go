@@ -22,7 +22,7 @@ import (
 type applied struct {
 	Cluster
 	set       *manifest.Set
-	admission manifest.Admission
+	admission *manifest.Admitter
 
 	// pools are those of the manifests, as the fork has them.
 	pools []*record.Pool
@@ -35,7 +35,7 @@ type applied struct {
 // apply mirrors kubectl apply. installed is what the cluster's admission consults.
 func (c Cluster) apply(set *manifest.Set, installed manifest.Admission) *applied {
 	c.Snapshot = c.Fork(slice.Map(set.Nodes, c.appliedNode)...)
-	a := &applied{Cluster: c, set: set, admission: set.Over(installed)}
+	a := &applied{Cluster: c, set: set, admission: manifest.NewAdmitter(c.Snapshot, installed, set)}
 	a.addPools()
 	a.addNamespaces()
 	a.addStorage()

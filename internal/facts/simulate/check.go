@@ -21,8 +21,8 @@ import (
 // Refused is the verdict on a workload whose pods the API server would not create.
 const Refused = blame.Verdict(report.PodsRefused)
 
-// ErrNothingToCheck keeps a gate from passing on files that ask nothing.
-var ErrNothingToCheck = errors.New("the files hold no workload, and no DaemonSet of the cluster can be checked against their nodes or pools")
+// ErrNothingToCheck keeps a gate from passing on nodes or pools that nothing could be checked against.
+var ErrNothingToCheck = errors.New("the files hold no workload, and the cluster's DaemonSets cannot be read to check them against the nodes or pools in the files")
 
 // CheckResult says whether some manifests would run.
 type CheckResult struct {
@@ -34,7 +34,12 @@ type CheckResult struct {
 	KeptOff []KeptOff
 	// UnsizedNode is true if a node of the manifests has no capacity, and so is taken to have room for anything.
 	UnsizedNode bool
-	Findings    Findings
+	// Assumptions are about the API server's plugins. NotRead are the objects of which nothing could be made.
+	Assumptions []manifest.Assumption
+	NotRead     []manifest.Reference
+	// UnknownLimitRanges is true if the cluster may have LimitRanges that could not be read.
+	UnknownLimitRanges bool
+	Findings           Findings
 	// Fork is the cluster with the manifests' nodes and other objects.
 	Fork *state.Snapshot
 }
@@ -75,6 +80,8 @@ type CheckedWorkload struct {
 	WaitsInOrderFor string
 	// NoSurge says why a rollout would find no node for its extra pod, if that is all that is wrong.
 	NoSurge *blame.NoNode
+	// InWaves is true if only some pods of a Job have room, and the rest follow as those end.
+	InWaves bool
 	// EvictedAgain is true if some pods have room only on nodes that would evict them.
 	EvictedAgain         bool
 	Risks, AcceptedRisks []report.Kind
@@ -113,7 +120,8 @@ const (
 
 // Check works out how many pods of some manifests would be bound. installed is what the cluster's admission consults.
 func Check(ctx context.Context, c Cluster, set *manifest.Set, installed manifest.Admission) (*CheckResult, error) {
-	if len(set.Workloads)+len(c.DaemonSets()) == 0 {
+	_, knowsDaemonSets := record.DaemonSets.In(c.Objects)
+	if len(set.Workloads) == 0 && set.AddsNodesOrPools() && !knowsDaemonSets {
 		return nil, ErrNothingToCheck
 	}
 	rel, err := rollOut(ctx, c, set, installed)
@@ -136,7 +144,13 @@ func (rel *release) check() (*CheckResult, error) {
 		explainer: explain.New(rel.Snapshot, rel.scheduler.Scheduler, rel.Now),
 		risksOf:   report.RiskFinder(rel.Snapshot, rel.scheduler.Scheduler),
 	}
-	out := &CheckResult{Fork: rel.Snapshot, UnsizedNode: slices.ContainsFunc(rel.applied.set.Nodes, c.isUnsized)}
+	out := &CheckResult{
+		Fork:               rel.Snapshot,
+		UnsizedNode:        slices.ContainsFunc(rel.applied.set.Nodes, c.isUnsized),
+		Assumptions:        rel.applied.admission.Assumptions,
+		NotRead:            rel.applied.set.NotRead,
+		UnknownLimitRanges: len(rel.rollouts) > 0 && !rel.applied.admission.LimitRanges.Whole,
+	}
 	for _, r := range rel.rollouts {
 		if err := rel.ctx.Err(); err != nil {
 			return nil, err
@@ -161,8 +175,11 @@ func (c *checker) checkRollout(r *rollout) *CheckedWorkload {
 		Verdict:      blame.Fits,
 		Victims:      c.victimsOf(r),
 		EvictedAgain: anyEndsAs(placed, EvictedAgain),
+		InWaves:      r.InWaves && len(placed) > 0 && len(placed) < r.replicas,
 	}
 	c.judge(w, r)
+	// A gate must not pass what could not be checked.
+	w.Fails = w.Fails || w.Verdict == blame.Undetermined
 	if r.daemonSet != nil {
 		c.checkCoverage(w, r.daemonSet)
 	} else {
@@ -187,20 +204,22 @@ func (c *checker) victimsOf(r *rollout) (victims []*record.Pod) {
 }
 
 func (c *checker) judge(w *CheckedWorkload, r *rollout) {
-	runtimeClassUnknown := r.admission.RuntimeClassUnknown && r.replicas > 0
+	// A class that cannot be looked up may move the pod, or not exist.
+	classUnknown := len(r.admission.Unknown) > 0 && r.replicas > 0
 	switch {
 	case r.isRefused():
 		w.Verdict = Refused
 		w.Cause = RefusedByAdmission
-		w.Fails = r.replicas > 0
+		// The workload itself is refused over its operators, and not only its pods.
+		w.Fails = r.replicas > 0 || r.admission.Refusal.Reason == manifest.ComparisonsOff
 	case r.isOnFargate():
 		c.explainPod(w, r, r.first)
 		w.Fails = false
 	case r.daemonSet != nil && r.uncovered().Any():
 		c.explainUncovered(w, r)
-	case len(r.stuck()) > 0:
+	case len(r.stuck()) > 0 && !w.InWaves:
 		c.explainStuck(w, r)
-	case anyEndsAs(r.pods, Unknown) || runtimeClassUnknown:
+	case anyEndsAs(r.pods, Unknown) || classUnknown:
 		w.Verdict = blame.Undetermined
 		w.Cause = Unchecked
 		w.Unknowns = c.scheduler.Explain(r.first).Unknowns

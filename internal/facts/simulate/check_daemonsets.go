@@ -16,7 +16,7 @@ func (c *checker) checkCoverage(w *CheckedWorkload, ds *record.DaemonSet) {
 	w.KeptOff = c.keptOff(ds)
 	isInstalled := w.Manifest == nil
 	switch {
-	case w.Fails:
+	case w.Fails && w.Cause != Unchecked:
 		return
 	case isInstalled && w.KeptOff.isEmpty():
 		// Where it does not run today is not the manifests' doing.
@@ -56,6 +56,9 @@ func hasLastingTaint(n *state.Node, p *record.Pod) bool {
 
 // checkInstalledDaemonSets checks the cluster's DaemonSets if the manifests hold only nodes and pools. Otherwise they are not what is asked about.
 func (c *checker) checkInstalledDaemonSets(out *CheckResult) {
+	if !c.applied.set.AddsNodesOrPools() {
+		return
+	}
 	for _, ds := range c.DaemonSets() {
 		if len(c.rollouts) == 0 {
 			out.Workloads = append(out.Workloads, c.checkInstalled(ds))

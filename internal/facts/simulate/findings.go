@@ -3,6 +3,7 @@ package simulate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
@@ -27,7 +28,8 @@ func CheckKinds() []report.Kind {
 			kinds = append(kinds, report.Kind(verdict))
 		}
 	}
-	kinds = append(kinds, report.PodsRefused, report.PodsRejected, report.RolloutStalls, report.UnexpectedToleration, report.BlocksDrains)
+	kinds = append(kinds, report.PodsRefused, report.PodsRejected, report.RolloutStalls, report.PodsPreempted, report.NotRead)
+	kinds = append(kinds, report.UnexpectedToleration, report.BlocksDrains)
 	return append(kinds, report.Risks()...)
 }
 
@@ -175,6 +177,11 @@ func checkFindings(s *state.Snapshot, r *CheckResult) Findings {
 	for _, h := range r.DrainBlockers {
 		found.addOptional(blockerFinding(h.Pod.Workload, h))
 	}
+	// Most custom kinds make no pod, so a gate that failed on each could not be left on.
+	for _, o := range r.NotRead {
+		object := record.Workload{Namespace: o.Namespace, Name: o.Name, Type: strings.ToLower(o.Kind)}
+		found.addOptional(report.Finding{Kind: report.NotRead, Subject: report.Subject{Workload: object}})
+	}
 	for _, w := range r.Workloads {
 		subject := report.Subject{Workload: w.Workload}
 		if taints := w.Taints(); len(taints) > 0 {
@@ -185,8 +192,9 @@ func checkFindings(s *state.Snapshot, r *CheckResult) Findings {
 		if w.Fails {
 			w.Fails = found.addWorkload(finding(report.Kind(w.Verdict)))
 			w.Accepted = !w.Fails
-		} else if w.Verdict == blame.Undetermined {
-			found.addOptional(finding(report.Undetermined))
+		}
+		if len(w.Victims) > 0 {
+			found.addOptional(finding(report.PodsPreempted))
 		}
 		// Pods do not show whether the template has changed, so there may be no rollout at all.
 		if w.NoSurge != nil {

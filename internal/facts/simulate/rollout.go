@@ -115,7 +115,8 @@ func (rel *release) findExistingPods() {
 	for _, w := range rel.applied.set.Workloads {
 		r := &rollout{Workload: w}
 		rel.rollouts = append(rel.rollouts, r)
-		if hasOwnName := w.Name != w.GenerateName; hasOwnName {
+		// Of an object with several templates, the first stands for all of its installed pods.
+		if hasOwnName := w.Name != w.GenerateName; hasOwnName && rel.byWorkload[r.id()] == nil {
 			rel.byWorkload[r.id()] = r
 		}
 	}
@@ -215,7 +216,7 @@ func (rel *release) placeRollouts() {
 	}
 }
 
-func (r *rollout) isRefused() bool   { return r.admission.Refusal != "" }
+func (r *rollout) isRefused() bool   { return r.admission.Refusal != nil }
 func (r *rollout) isOnFargate() bool { return r.first.Scheduler == schedule.FargateScheduler }
 
 // retire takes a workload's old pods off their nodes, each after a new one is bound if the rollout works that way.

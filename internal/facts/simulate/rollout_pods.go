@@ -16,6 +16,9 @@ func (a *applied) newPod(r *rollout, n int, edit func(*corev1.Pod)) (*record.Pod
 	pod, claims := r.Pod(n)
 	pod.CreationTimestamp.Time = a.Now
 	pod.Spec.SchedulingGates = nil
+	if r.daemonSet != nil {
+		pod.Spec.Tolerations = slices.Clone(r.daemonSet.Pod.Tolerations.List) // with the controller's own
+	}
 	admission := a.admission.Admit(pod)
 	for _, volume := range pod.Spec.Volumes {
 		if e := volume.Ephemeral; e != nil && e.VolumeClaimTemplate != nil {
@@ -56,8 +59,6 @@ func (a *applied) addNewClaims(r *rollout, p *record.Pod, ofStatefulSet []*corev
 func (r *rollout) asDaemonPod(pod *corev1.Pod) {
 	spec := &pod.Spec
 	spec.NodeName = ""
-	fromAdmission := spec.Tolerations[len(r.Template.Spec.Tolerations):]
-	spec.Tolerations = slices.Concat(r.daemonSet.Pod.Tolerations.List, fromAdmission)
 	// Each pod selects its own node alone, where a spread that heeds this has no other pod to count.
 	for i := range spec.TopologySpreadConstraints {
 		c := &spec.TopologySpreadConstraints[i]

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,11 +25,12 @@ func Check(w io.Writer, style Style, c *api.Check) error {
 		}
 		p.blank()
 		table(p, c.Workloads, c.Totals["workloads"], "WORKLOAD|PLACED|VERDICT|REMARKS", func(w api.CheckedWorkload) []cell {
-			return []cell{workloadName(w.WorkloadRef), textCell(fmt.Sprintf("%d of %d", w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
+			return []cell{checkedName(&w), textCell(fmt.Sprintf("%d of %d", w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
 		})
 		for i := range c.Workloads {
 			p.checked(&c.Answer, &c.Workloads[i])
 		}
+		p.notRead(c)
 		for _, note := range c.Notes {
 			p.heading(faint, "%s", note)
 		}
@@ -36,18 +38,55 @@ func Check(w io.Writer, style Style, c *api.Check) error {
 }
 
 func checkHeadline(c *api.Check) cell {
+	headline := workloadsHeadline(c)
+	if notRead := c.Totals["notRead"]; notRead > 0 {
+		headline.text += "; " + count(notRead, "object") + " not read"
+	}
+	if headline.tone == good && (failsGate(&c.Answer) || len(c.NotRead) > 0) {
+		headline.tone = plain
+	}
+	return headline
+}
+
+func workloadsHeadline(c *api.Check) cell {
 	workloads := count(c.Totals["workloads"], "workload")
+	unchecked := c.Kinds[report.Undetermined]
+	failing := c.Findings - unchecked
+	isUnsure := func(w api.CheckedWorkload) bool { return w.Verdict != blame.Fits || w.RolloutStalls }
 	switch {
+	case c.Totals["workloads"] == 0:
+		return cell{"The files hold no workload to check", plain}
 	case c.Findings > 0 && c.Kinds[report.UnexpectedToleration] > 0:
 		return cell{fmt.Sprintf("%d of %s would tolerate a reserved taint, or not run as asked", c.Findings, workloads), alarm}
-	case c.Findings > 0:
-		return cell{fmt.Sprintf("%d of %s would not run as asked", c.Findings, workloads), alarm}
-	case failsGate(&c.Answer):
-		return cell{"Checked " + workloads, plain}
-	case slices.ContainsFunc(c.Workloads, func(w api.CheckedWorkload) bool { return w.Verdict != blame.Fits || w.RolloutStalls }):
-		return cell{"No findings in " + workloads + ", but not every pod is sure to be bound", caution}
+	case failing > 0 && unchecked > 0:
+		return cell{fmt.Sprintf("%d of %s would not run as asked, and %d could not be checked", failing, workloads, unchecked), alarm}
+	case failing > 0:
+		return cell{fmt.Sprintf("%d of %s would not run as asked", failing, workloads), alarm}
+	case unchecked > 0:
+		return cell{fmt.Sprintf("%d of %s could not be checked", unchecked, workloads), alarm}
+	case c.Kinds[report.PodsPreempted] > 0:
+		return cell{fmt.Sprintf("%d of %s would run only by preempting other pods", c.Kinds[report.PodsPreempted], workloads), caution}
+	case slices.ContainsFunc(c.Workloads, isUnsure):
+		return cell{"Checked " + workloads + ": not every pod is sure to be bound", caution}
 	}
-	return cell{"No findings in " + workloads + ": every pod would be bound", good}
+	return cell{"Checked " + workloads + ": every pod would be bound", good}
+}
+
+func (p *printer) notRead(c *api.Check) {
+	if len(c.NotRead) == 0 {
+		return
+	}
+	p.heading(caution, "%s", "Not read, for lack of a pod template or of a known version. Any pods that come of these are not checked:")
+	table(p, c.NotRead, c.Totals["notRead"], "KIND|NAME|API VERSION", func(o api.ObjectRef) []cell {
+		return []cell{textCell(o.Kind), textCell(path.Join(o.Namespace, o.Name)), textCell(o.APIVersion)}
+	})
+}
+
+// checkedName tells apart the templates of one object.
+func checkedName(w *api.CheckedWorkload) cell {
+	name := workloadName(w.WorkloadRef)
+	name.text += when(w.Template != "", " "+w.Template)
+	return name
 }
 
 func checkVerdict(w *api.CheckedWorkload) cell {
@@ -66,6 +105,12 @@ func remarks(w *api.CheckedWorkload) string {
 	})
 	if len(w.Pools) > 0 {
 		all = append(all, "pool "+fewOf(w.Pools, len(w.Pools))+" may add nodes")
+	}
+	if w.Suspended {
+		all = append(all, "suspended")
+	}
+	if w.InWaves {
+		all = append(all, "runs in waves")
 	}
 	if w.RolloutStalls {
 		all = append(all, "its rollout may stall")
@@ -93,7 +138,7 @@ func (p *printer) checked(head *api.Answer, w *api.CheckedWorkload) {
 		return
 	}
 	v := checkVerdict(w)
-	p.heading(v.tone, "== %s: %s", workloadName(w.WorkloadRef).text, v.text)
+	p.heading(v.tone, "== %s: %s", checkedName(w).text, v.text)
 	if len(w.Pools) > 0 {
 		p.prose("", caution, fmt.Sprintf("This is no finding, but %s can run only if a pool adds nodes.", count(w.Replicas-w.Placed, "pod")))
 	}

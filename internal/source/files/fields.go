@@ -101,7 +101,8 @@ var oftenMisplaced = []string{
 }
 
 // mistakeAt says why an unknown field is likely a slip for one that is read, or returns "".
-func (s fieldSet) mistakeAt(path string, isManifest bool) string {
+// isStrict also counts any field that belongs a step or two away.
+func (s fieldSet) mistakeAt(path string, isStrict bool) string {
 	parent, name := "", listIndex.ReplaceAllString(path, "")
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
 		parent, name = name[:dot], name[dot+1:]
@@ -112,7 +113,7 @@ func (s fieldSet) mistakeAt(path string, isManifest bool) string {
 	}
 	isOftenMisplaced := slices.Contains(oftenMisplaced, name)
 	// Newer versions do mirror parts of the spec in the status.
-	if !isRead || parent == "status" || !isManifest && !isOftenMisplaced {
+	if !isRead || parent == "status" || !isStrict && !isOftenMisplaced {
 		return ""
 	}
 	home, steps, found := s.nearestHome(name, parent)

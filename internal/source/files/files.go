@@ -41,6 +41,8 @@ type loader struct {
 	isManifests bool
 	// namespace is that of the objects that name none.
 	namespace string
+	// readOther, if set, is given the objects that no sink takes. The files then need hold no essential kind.
+	readOther func(object) error
 
 	// documents counts those of any content, recognised the objects and lists of any kind, and taken those that a sink took.
 	documents, recognised, taken int
@@ -119,7 +121,7 @@ func (l *loader) checkEssentials() error {
 		}
 		wanted = append(wanted, s.noun()+"s")
 	}
-	if len(wanted) == 0 {
+	if len(wanted) == 0 || l.readOther != nil {
 		return nil
 	}
 	found := slices.Sorted(maps.Keys(l.otherKinds))

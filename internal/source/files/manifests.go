@@ -18,7 +18,6 @@ import (
 )
 
 // Manifests reads objects that are yet to be applied, as kubectl apply -n namespace would.
-// Files that hold no workload are an error, unless they hold a node or a pool.
 func (f Files) Manifests(namespace string) (*manifest.Set, error) {
 	var set manifest.Set
 	addNode := func(node *corev1.Node) {
@@ -48,10 +47,12 @@ func (f Files) Manifests(namespace string) (*manifest.Set, error) {
 	}
 	admission := newAdmissionReader()
 	l := &loader{Files: f, sinks: append(all, admission.sinks()...), isManifests: true, namespace: namespace}
+	l.readOther = newCustomReader(l, &set).read
 	if err := l.readAll(); err != nil {
 		return nil, err
 	}
 	set.Admission = admission.objects
+	set.SkippedFolders = l.remarks.subfolders
 	return &set, nil
 }
 

@@ -105,7 +105,6 @@ func TestAMistakeInAManifestIsNamedByLineAndField(t *testing.T) {
 		{"image: app", "", ":24: " + spec + "containers[0].image: missing"},
 		{"apps/v1", "extensions/v1beta1", `:2: Deployment shop/web: apiVersion: unknown value "extensions/v1beta1"`},
 		{"kind: Deployment", "kind: Deploymnet", `did you mean "Deployment"?`},
-		{"kind: Deployment", "kind: Secret", `no Deployments, StatefulSets, DaemonSets, ReplicaSets, Jobs, CronJobs, pods, nodes or NodePools, only ["Secret"]`},
 	} {
 		if _, _, err := readManifests(strings.Replace(web, c.old, c.new, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s\n got: %v\nwant: %s", c.new, err, c.want)
@@ -122,14 +121,60 @@ func TestAMistakeInAManifestIsNamedByLineAndField(t *testing.T) {
 	}
 }
 
-func TestWhatIsNotCheckedIsSaid(t *testing.T) {
-	rollout := strings.NewReplacer("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout").Replace(web)
+func TestAnUnknownFieldIsSaid(t *testing.T) {
+	const want = ":14: Deployment shop/web: spec.template.spec.fromTheFuture: unknown field"
+	if _, log, err := readManifests(strings.Replace(web, "hostNetwork", "fromTheFuture", 1)); err != nil || !strings.Contains(log, want) {
+		t.Errorf("got %v, %s", err, log)
+	}
+}
+
+func TestPodTemplatesAreFoundInAnyKind(t *testing.T) {
+	const pod = "{spec: {containers: [{name: app}]}}"
+	object := func(apiVersion, kind, spec string) string {
+		return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {name: a}\nspec: %s\n", apiVersion, kind, strings.ReplaceAll(spec, "POD", pod))
+	}
+	rollout := object("argoproj.io/v1alpha1", "Rollout", "{replicas: 2, template: POD}")
 	for text, want := range map[string]string{
-		strings.Replace(web, "hostNetwork", "fromTheFuture", 1): ":14: Deployment shop/web: spec.template.spec.fromTheFuture: unknown field",
-		web + "---\n" + rollout:                                 `not checked" workloads=1 first="Rollout at standard input:32"`,
+		rollout:           "Rollout 2;",
+		rollout + rollout: "Rollout 2;",
+		object("v1", "ReplicationController", "{template: POD}"):                                                                             "ReplicationController;",
+		object("apps.openshift.io/v1", "DeploymentConfig", "{replicas: 0, template: POD}"):                                                   "DeploymentConfig 0;",
+		object("serving.knative.dev/v1", "Service", "{template: {spec: {timeoutSeconds: 5, containers: [{image: a/b}]}}}"):                   "Service;",
+		object("jobset.x-k8s.io/v1alpha2", "JobSet", "{replicatedJobs: [{replicas: 2, template: {spec: {parallelism: 3, template: POD}}}]}"): "JobSet 6;",
+		object("jobset.x-k8s.io/v1alpha2", "JobSet", "{suspend: true, replicatedJobs: [{template: {spec: {template: POD}}}]}"):               "JobSet 0;",
+		object("ray.io/v1", "RayCluster", "{headGroupSpec: {template: POD}, workerGroupSpecs: [{replicas: 4, template: POD}]}"): "RayCluster 1 spec.headGroupSpec.template;" +
+			"RayCluster 4 spec.workerGroupSpecs[0].template;",
+
+		object("postgresql.cnpg.io/v1", "Cluster", "{instances: 3}"):                                                  "not read: Cluster;",
+		object("monitoring.coreos.com/v1", "Prometheus", "{containers: [{name: sidecar}]}"):                           "not read: Prometheus;",
+		object("kyverno.io/v1", "Policy", "{pattern: POD, spec: {template: {spec: {containers: [{name: '*'}]}}}}"):    "not read: Policy;",
+		object("example.io/v1", "Work", "{manifest: {apiVersion: apps/v1, kind: Deployment, spec: {template: POD}}}"): "not read: Work;",
+		object("resource.k8s.io/v1beta1", "ResourceClaimTemplate", "{}"):                                              "not read: ResourceClaimTemplate;",
+		object("networking.k8s.io/v1", "Ingress", "{}") + object("v1", "Service", "{}"):                               "",
+
+		strings.Replace(rollout, "containers", "tolerattions: [], containers", 1):               `:5: Rollout shop/a: spec.template.spec.tolerattions: unknown field; did you mean`,
+		strings.Replace(rollout, "name: app", "name: app, resources: {limits: {cpu: lots}}", 1): "spec.template.spec.containers[0].resources.limits.cpu: must be a quantity",
 	} {
-		if _, log, err := readManifests(text); err != nil || !strings.Contains(log, want) {
-			t.Errorf("got %v, %s\nwant %s", err, log, want)
+		set, _, err := readManifests(text)
+		if err != nil {
+			if want == "" || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s%v", text, err)
+			}
+			continue
+		}
+		got := ""
+		for _, w := range set.Workloads {
+			line := w.Kind
+			if w.Replicas != nil {
+				line = fmt.Sprint(w.Kind, " ", *w.Replicas, " ", w.TemplatePath)
+			}
+			got += strings.TrimSpace(line) + ";"
+		}
+		for _, o := range set.NotRead {
+			got += "not read: " + o.Kind + ";"
+		}
+		if got != want {
+			t.Errorf("%s got %s\nwant %s", text, got, want)
 		}
 	}
 }
@@ -161,7 +206,7 @@ func TestSubfoldersAreReadOnlyOnRequest(t *testing.T) {
 	for recursive, want := range map[bool]int{false: 1, true: 2} {
 		var log bytes.Buffer
 		set := must(Files{Paths: []string{dir}, Recursive: recursive, Logger: slog.New(slog.NewTextHandler(&log, nil))}.Manifests("shop"))
-		if len(set.Workloads) != want || strings.Contains(log.String(), "extras was not read") == recursive {
+		if len(set.Workloads) != want || len(set.SkippedFolders) != 2-want || strings.Contains(log.String(), "extras was not read") == recursive {
 			t.Errorf("recursive %v: %d workloads, and %s", recursive, len(set.Workloads), &log)
 		}
 	}

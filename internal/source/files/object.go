@@ -25,7 +25,7 @@ type object struct {
 	// sink is nil if the kind is not read.
 	sink  *sink
 	value metav1.Object
-	// isUninstalled marks a workload that no sink takes, and that does not come from a cluster.
+	// isUninstalled marks a workload's manifest among the objects of a cluster.
 	isUninstalled bool
 	warnings      []error
 	err           error
@@ -58,14 +58,14 @@ func (l *loader) decode(p piece, itemType metav1.TypeMeta) object {
 	return o
 }
 
-// isUninstalled recognises a workload's manifest where it would be mistaken: among a cluster's objects, or of a kind that is not read.
+// isUninstalled lets pass pods and DaemonSets, which people do write by hand to describe a cluster.
 func (l *loader) isUninstalled(o object) bool {
-	isTaken := o.sink != nil && (l.isManifests || o.sink.essential)
-	if isTaken || !bytes.Contains(o.json, []byte(`"containers"`)) {
+	isEssential := o.sink != nil && o.sink.essential
+	if l.isManifests || isEssential || !bytes.Contains(o.json, []byte(`"containers"`)) {
 		return false
 	}
 	probe := probeOf(o.json)
-	return probe.isWorkload() && (l.isManifests || !probe.wasStored() && len(probe.Status) == 0)
+	return probe.isWorkload() && !probe.wasStored() && len(probe.Status) == 0
 }
 
 func (l *loader) decodeValue(o *object) error {
@@ -163,6 +163,8 @@ func (l *loader) passOver(o object) error {
 		return l.beginDump(o)
 	case l.isManifests && isKustomization(o.TypeMeta):
 		return o.errorf("%w", errKustomization("FOLDER"))
+	case l.readOther != nil:
+		return l.readOther(o)
 	case o.isUninstalled:
 		l.remarks.noteWorkload(o)
 	}

@@ -82,10 +82,7 @@ func (r *remarks) log(logger *slog.Logger, isManifests bool) {
 	}
 	// A bundle holds the manifests of what is installed, too.
 	isBundle := r.troubleshootBundle || r.partialBundle
-	switch {
-	case r.workloads > 0 && isManifests:
-		logger.Warn("Workloads of other kinds are not checked", "workloads", r.workloads, "first", r.firstWorkload)
-	case r.workloads > 0 && !isBundle:
+	if r.workloads > 0 && !isBundle {
 		logger.Warn("Passed over workloads that are not installed: "+howToCheck, "workloads", r.workloads, "first", r.firstWorkload)
 	}
 	for _, warning := range r.warnings {

@@ -34,15 +34,17 @@ func containers(spec *corev1.PodSpec) (all []*corev1.Container) {
 	return all
 }
 
-// fillIn copies the resources that list lacks.
-func fillIn(list *corev1.ResourceList, from corev1.ResourceList) {
-	for name, quantity := range from {
-		if _, ok := (*list)[name]; ok {
-			continue
+// fillIn copies the resources that list lacks, each from the first source that has it.
+func fillIn(list *corev1.ResourceList, sources ...corev1.ResourceList) {
+	for _, source := range sources {
+		for name, quantity := range source {
+			if _, isSet := (*list)[name]; isSet {
+				continue
+			}
+			if *list == nil {
+				*list = corev1.ResourceList{}
+			}
+			(*list)[name] = quantity.DeepCopy()
 		}
-		if *list == nil {
-			*list = corev1.ResourceList{}
-		}
-		(*list)[name] = quantity.DeepCopy()
 	}
 }

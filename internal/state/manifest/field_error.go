@@ -26,8 +26,8 @@ func (e *FieldError) Error() string {
 	return quote.ASCII(e.Path) + ": " + e.Problem
 }
 
-// within moves the error of a field under the field's parent.
-func within(parent string, err error) error {
+// Within moves the error of a field under the field's parent.
+func Within(parent string, err error) error {
 	if field, ok := errors.AsType[*FieldError](err); ok {
 		return &FieldError{Path: JoinPath(parent, field.Path), Problem: field.Problem}
 	}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 
@@ -21,27 +22,32 @@ func (w *Workload) Pod(n int) (*corev1.Pod, []*corev1.PersistentVolumeClaim) {
 	template := w.Template.DeepCopy()
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: w.Name, Labels: map[string]string{}},
-		Spec:       template.Spec, Status: corev1.PodStatus{Phase: corev1.PodPending},
+		Spec:       template.Spec,
+		Status:     corev1.PodStatus{Phase: corev1.PodPending},
 	}
 	maps.Copy(pod.Labels, template.Labels)
 	owner := metav1.OwnerReference{Kind: w.Kind, Name: w.Name, Controller: new(true)}
 	switch w.Kind {
 	case "Deployment":
-		owner.Kind, owner.Name = "ReplicaSet", w.Name+"-"+revision
+		owner.Kind = "ReplicaSet"
+		owner.Name = w.Name + "-" + revision
 		pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] = revision
 	case "DaemonSet":
 		pod.Labels[appsv1.ControllerRevisionHashLabelKey] = revision
 	case "StatefulSet":
 		n += int(w.FirstOrdinal)
 		pod.Labels[appsv1.ControllerRevisionHashLabelKey] = w.Name + "-" + revision
-		pod.Labels[appsv1.StatefulSetPodNameLabel], pod.Labels[appsv1.PodIndexLabel] = fmt.Sprintf("%s-%d", w.Name, n), strconv.Itoa(n)
+		pod.Labels[appsv1.StatefulSetPodNameLabel] = fmt.Sprintf("%s-%d", w.Name, n)
+		pod.Labels[appsv1.PodIndexLabel] = strconv.Itoa(n)
 	case "Job", "CronJob":
-		pod.Labels[batchv1.JobNameLabel], pod.Labels["job-name"] = w.Name, w.Name
+		pod.Labels[batchv1.JobNameLabel] = w.Name
+		pod.Labels["job-name"] = w.Name
 	}
 	if w.Kind != "Pod" {
-		pod.Name, pod.OwnerReferences = fmt.Sprintf("%s-%d", owner.Name, n), []metav1.OwnerReference{owner}
+		pod.Name = fmt.Sprintf("%s-%d", owner.Name, n)
+		pod.OwnerReferences = []metav1.OwnerReference{owner}
 	}
-	pod.UID = types.UID(fmt.Sprintf("%s/%s/%s", w.Kind, pod.Namespace, pod.Name))
+	pod.UID = types.UID(path.Join(w.Kind, pod.Namespace, pod.Name, w.TemplatePath))
 	return pod, w.mountClaims(pod)
 }
 
@@ -50,9 +56,11 @@ func (w *Workload) mountClaims(pod *corev1.Pod) (claims []*corev1.PersistentVolu
 	for i := range w.ClaimTemplates {
 		claim := w.ClaimTemplates[i].DeepCopy()
 		volume := corev1.Volume{Name: claim.Name}
-		claim.Namespace, claim.Name = pod.Namespace, claim.Name+"-"+pod.Name
+		claim.Namespace = pod.Namespace
+		claim.Name += "-" + pod.Name
 		volume.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}
-		pod.Spec.Volumes = append(slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name }), volume)
+		others := slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name })
+		pod.Spec.Volumes = append(others, volume)
 		claims = append(claims, claim)
 	}
 	return claims

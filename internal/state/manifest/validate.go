@@ -34,11 +34,11 @@ func ValidateSaved(o metav1.Object) error {
 	case *corev1.Node:
 		return checkNode(o)
 	case *corev1.Pod:
-		return cmp.Or(checkPhase(o.Status.Phase), within("spec", checkPodSpec(&o.Spec)))
+		return cmp.Or(checkPhase(o.Status.Phase), Within("spec", checkPodSpec(&o.Spec)))
 	case *appsv1.DaemonSet:
-		return within("spec.template.spec", checkPodSpec(&o.Spec.Template.Spec))
+		return Within("spec.template.spec", checkPodSpec(&o.Spec.Template.Spec))
 	case *policyv1.PodDisruptionBudget:
-		return within("spec", checkBudget(&o.Spec))
+		return Within("spec", checkBudget(&o.Spec))
 	}
 	return nil
 }
@@ -54,8 +54,8 @@ func checkNode(node *corev1.Node) error {
 	}
 	return cmp.Or(
 		each("spec.taints", node.Spec.Taints, checkTaint),
-		within("status.capacity", checkNotNegative(node.Status.Capacity)),
-		within("status.allocatable", checkNotNegative(node.Status.Allocatable)),
+		Within("status.capacity", checkNotNegative(node.Status.Capacity)),
+		Within("status.allocatable", checkNotNegative(node.Status.Allocatable)),
 	)
 }
 
@@ -82,7 +82,7 @@ func checkPodSpec(spec *corev1.PodSpec) error {
 		each("containers", spec.Containers, checkContainer),
 		each("initContainers", spec.InitContainers, checkContainer),
 		checkRequirements(spec.Resources),
-		within("overhead", checkPodResources(spec.Overhead)),
+		Within("overhead", checkPodResources(spec.Overhead)),
 	)
 }
 
@@ -167,8 +167,8 @@ func checkRequirements(r *corev1.ResourceRequirements) error {
 		return nil
 	}
 	return cmp.Or(
-		within("resources.requests", checkPodResources(r.Requests)),
-		within("resources.limits", checkPodResources(r.Limits)),
+		Within("resources.requests", checkPodResources(r.Requests)),
+		Within("resources.limits", checkPodResources(r.Limits)),
 	)
 }
 
@@ -247,7 +247,7 @@ func oneOfIfSet[S ~string](field string, value S, allowed []string) error {
 func each[T any](path string, items []T, check func(*T) error) error {
 	for i := range items {
 		if err := check(&items[i]); err != nil {
-			return within(fmt.Sprintf("%s[%d]", path, i), err)
+			return Within(fmt.Sprintf("%s[%d]", path, i), err)
 		}
 	}
 	return nil

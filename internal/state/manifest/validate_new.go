@@ -37,9 +37,12 @@ func ValidateNew(o metav1.Object) error {
 			oneOfIfSet("spec.podManagementPolicy", o.Spec.PodManagementPolicy, []string{"OrderedReady", "Parallel"}),
 		)
 	case *batchv1.Job:
-		return cmp.Or(checkName(o.Name), within("spec", checkJobSpec(&o.Spec)))
+		return cmp.Or(checkName(o.Name), Within("spec", checkJobSpec(&o.Spec)))
 	case *batchv1.CronJob:
-		return cmp.Or(checkName(o.Name), within("spec.jobTemplate.spec", checkJobSpec(&o.Spec.JobTemplate.Spec)))
+		return cmp.Or(checkName(o.Name), Within("spec.jobTemplate.spec", checkJobSpec(&o.Spec.JobTemplate.Spec)))
+	case *corev1.PodTemplateSpec:
+		// It is a custom kind's, whose controller may fill in the images.
+		return checkAllButImages(&o.ObjectMeta, &o.Spec)
 	case *nodev1.RuntimeClass:
 		return each("scheduling.tolerations", ptr.Deref(o.Scheduling, nodev1.Scheduling{}).Tolerations, checkToleration)
 	case *record.NodePool:
@@ -52,7 +55,7 @@ func checkController(name string, replicas *int32, selector *metav1.LabelSelecto
 	return cmp.Or(
 		checkName(name),
 		checkCount("spec.replicas", replicas),
-		within("spec.template", checkNewPod(&template.ObjectMeta, &template.Spec)),
+		Within("spec.template", checkNewPod(&template.ObjectMeta, &template.Spec)),
 		checkOwnSelector("spec.selector", selector, template.Labels),
 	)
 }
@@ -74,7 +77,7 @@ func checkJobSpec(spec *batchv1.JobSpec) error {
 	return cmp.Or(
 		checkCount("parallelism", spec.Parallelism),
 		checkCount("completions", spec.Completions),
-		within("template", checkNewPod(&spec.Template.ObjectMeta, &spec.Template.Spec)),
+		Within("template", checkNewPod(&spec.Template.ObjectMeta, &spec.Template.Spec)),
 	)
 }
 
@@ -86,16 +89,20 @@ func checkCount(field string, count *int32) error {
 }
 
 func checkNewPod(meta *metav1.ObjectMeta, spec *corev1.PodSpec) error {
+	return cmp.Or(checkAllButImages(meta, spec), checkImages(spec))
+}
+
+func checkAllButImages(meta *metav1.ObjectMeta, spec *corev1.PodSpec) error {
 	if len(spec.Containers) == 0 {
 		return Invalid("spec.containers", "missing")
 	}
 	return cmp.Or(
 		checkLabels("metadata.labels", meta.Labels),
-		within("spec", checkPodSpec(spec)),
+		Within("spec", checkPodSpec(spec)),
 		checkLabels("spec.nodeSelector", spec.NodeSelector),
 		each("spec.tolerations", spec.Tolerations, checkTolerationText),
 		each("spec.topologySpreadConstraints", spec.TopologySpreadConstraints, checkSpread),
-		within("spec.affinity", checkPodAffinity(spec.Affinity)),
+		Within("spec.affinity", checkPodAffinity(spec.Affinity)),
 		each("spec.containers", spec.Containers, checkNewContainer),
 		each("spec.initContainers", spec.InitContainers, checkNewContainer),
 	)
@@ -177,15 +184,28 @@ func checkPodAffinityTerm(term *corev1.PodAffinityTerm) error {
 	)
 }
 
-func checkNewContainer(c *corev1.Container) error {
+func checkImages(spec *corev1.PodSpec) error {
+	checkImage := func(c *corev1.Container) error {
+		if c.Image == "" {
+			return Invalid("image", "missing")
+		}
+		return nil
+	}
+	return cmp.Or(each("spec.containers", spec.Containers, checkImage), each("spec.initContainers", spec.InitContainers, checkImage))
+}
+
+func requestAboveLimit(c *corev1.Container) (corev1.ResourceName, bool) {
 	for _, name := range slices.Sorted(maps.Keys(c.Resources.Limits)) {
-		request, limit := c.Resources.Requests[name], c.Resources.Limits[name]
-		if request.Cmp(limit) > 0 {
-			return Invalid(JoinPath("resources.requests", string(name)), "must not be above its limit of %s", &limit)
+		if request := c.Resources.Requests[name]; request.Cmp(c.Resources.Limits[name]) > 0 {
+			return name, true
 		}
 	}
-	if c.Image == "" {
-		return Invalid("image", "missing")
+	return "", false
+}
+
+func checkNewContainer(c *corev1.Container) error {
+	if name, found := requestAboveLimit(c); found {
+		return Invalid(JoinPath("resources.requests", string(name)), "must not be above its limit of %s", new(c.Resources.Limits[name]))
 	}
 	return each("ports", c.Ports, func(p *corev1.ContainerPort) error {
 		return oneOfIfSet("protocol", p.Protocol, []string{"TCP", "UDP", "SCTP"})

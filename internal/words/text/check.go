@@ -40,13 +40,23 @@ func AnswerCheck(ctx context.Context, v state.View, set *manifest.Set, installed
 		Kinds:      r.Findings.Kinds,
 		Workloads:  slice.Map(Cut(q, "workloads", workloads), q.checkedWorkload),
 		AddedNodes: slice.Map(set.Nodes, func(n *corev1.Node) string { return n.Name }),
-		Notes:      checkNotes(r),
+		NotRead:    slice.Map(Cut(q, "notRead", r.NotRead), objectRef),
+		Admission:  slice.Map(r.Assumptions, admissionPlugin),
+		Notes:      checkNotes(r, set),
 	}
 	out.Answer = q.Head
 	return out, nil
 }
 
-func checkNotes(r *simulate.CheckResult) (notes []string) {
+func objectRef(o manifest.Reference) api.ObjectRef {
+	return api.ObjectRef{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+}
+
+func checkNotes(r *simulate.CheckResult, set *manifest.Set) []string {
+	notes := assumptionNotes(r)
+	if len(set.SkippedFolders) > 0 {
+		notes = append(notes, "Subfolders are read only with -R, so this leaves out "+names(set.SkippedFolders)+".")
+	}
 	for _, k := range r.KeptOff {
 		notes = append(notes, fmt.Sprintf("A taint would keep the installed DaemonSet %s off %s.", k.DaemonSet, keptOffNames(k)))
 	}
@@ -55,6 +65,9 @@ func checkNotes(r *simulate.CheckResult) (notes []string) {
 	}
 	if r.UnsizedNode {
 		notes = append(notes, "A node in the files with no status.capacity is taken to have room for anything.")
+	}
+	if r.UnknownLimitRanges {
+		notes = append(notes, "The cluster's LimitRanges are not known. One could change a pod's requests, or refuse it.")
 	}
 	return append(notes, "Mutating webhooks and admission policies are not run, and quotas are not checked. Nothing has been applied.")
 }
@@ -73,12 +86,17 @@ func (q *Question) checkedWorkload(w *simulate.CheckedWorkload) api.CheckedWorkl
 		Verdict:       w.Verdict,
 		Finding:       w.Fails,
 		Accepted:      w.Accepted,
+		InWaves:       w.InWaves,
 		RolloutStalls: w.NoSurge != nil,
 		Why:           q.whyChecked(w),
 		Pools:         OrEmpty(w.Pools),
 		Victims:       q.PodRefs(w.Victims),
 		Risks:         OrEmpty(w.Risks),
 		AcceptedRisks: OrEmpty(w.AcceptedRisks),
+	}
+	if w.Manifest != nil {
+		out.Template = w.Manifest.TemplatePath
+		out.Suspended = w.Manifest.Suspended
 	}
 	if w.Coverage != nil {
 		out.Coverage = q.coverageOf(w.Coverage)
@@ -97,7 +115,7 @@ func (q *Question) whyChecked(w *simulate.CheckedWorkload) api.Why {
 	switch w.Cause {
 	case simulate.AllBound:
 	case simulate.RefusedByAdmission:
-		why.Summary = "The API server would refuse its pods: " + w.Admission.Refusal + "."
+		why.Summary = "The API server would refuse its pods: " + refusalText(w.Admission.Refusal) + "."
 	case simulate.Unchecked:
 		why.Summary = "Its pods pass every check that can be made, but not all can."
 		why.Notes = q.uncheckedNotes(w)
@@ -114,7 +132,7 @@ func (q *Question) whyChecked(w *simulate.CheckedWorkload) api.Why {
 		why = q.whyOf(w.Explanation)
 		why.Summary = "It names the node " + w.Manifest.Template.Spec.NodeName + ", whose kubelet would refuse it over a NoExecute taint."
 	case simulate.FirstPodWouldWait:
-		why.Notes = []string{fmt.Sprintf("It has no replicas. A first one would be %s: %s", w.Explanation.Verdict, q.causeText(w.Explanation))}
+		why.Notes = []string{fmt.Sprintf("It has no pods for now. A first one would be %s: %s", w.Explanation.Verdict, q.causeText(w.Explanation))}
 	}
 	return why
 }
@@ -154,8 +172,9 @@ func workloadNotes(w *simulate.CheckedWorkload) (notes []string) {
 	noteIf(w.NoSurge != nil, "If its template has changed, the rollout may stall: it ends no old pod before a new one is ready, and for that one "+
 		noNode(w.FirstPod, w.NoSurge).Why+". Set maxUnavailable: 1, or add a node.")
 	for _, class := range w.Admission.Unknown {
-		notes = append(notes, "The "+class+" is not known here, so what it would add to the pods is left out.")
+		notes = append(notes, fmt.Sprintf("The %s %q is not known here. It may not exist, and what it would add to the pods is left out.", class.Kind, class.Name))
 	}
+	noteIf(w.InWaves, fmt.Sprintf("There is room for %d of its %d pods at a time. The rest start as those end.", w.Placed, w.Replicas))
 	spec := &w.Manifest.Template.Spec
 	noteIf(len(spec.SchedulingGates) > 0, "Its pods wait behind a scheduling gate. They are judged as if that were lifted.")
 	noteIf(spec.NodeName != "" && w.Coverage == nil, "It names its node, so the scheduler has no say, and NoSchedule taints do not apply.")

@@ -46,7 +46,7 @@ func outcomes(c *api.Check) string {
 			holds bool
 			word  string
 		}{
-			{w.Finding, "fails"}, {len(w.Pools) > 0, "pool"}, {len(w.Victims) > 0, "preempts"}, {w.RolloutStalls, "stalls"},
+			{w.Finding, "fails"}, {len(w.Pools) > 0, "pool"}, {len(w.Victims) > 0, "preempts"}, {w.RolloutStalls, "stalls"}, {w.InWaves, "waves"},
 			{len(w.Risks) > 0, fmt.Sprint(w.Risks)},
 		} {
 			if fact.holds {
@@ -107,12 +107,22 @@ func TestCheck(t *testing.T) {
 			workload("Deployment", "web", "", nearDB) + workload("Deployment", "db", "", ""), "web 1/1 fits; db 1/1 fits"},
 		"priority": {[]sample.Part{small("a"), running("idle", "a")},
 			workload("Job", "low", "", "") + workload("Job", "high", "parallelism: 2", "priorityClassName: urgent") + urgent, "low 0/1 no_room fails; high 2/2 fits preempts"},
-		"a class that does not exist": {[]sample.Part{small("a")}, workload("Job", "j", "", "priorityClassName: urgent"), "j 0/1 refused fails"},
-		"a class that cannot be seen": {[]sample.Part{small("a")}, workload("Job", "j", "", "runtimeClassName: kata"), "j 1/1 undetermined"},
-		"a billion replicas":          {[]sample.Part{small("a")}, workload("Deployment", "web", "replicas: 1000000000", ""), "web 2/1000000000 no_room fails"},
-		"scaled to zero":              {[]sample.Part{small("a").Taint("x:NoSchedule")}, workload("Deployment", "web", "replicas: 0", ""), "web 0/0 fits"},
-		"nodeName passes NoSchedule":  {[]sample.Part{small("a").Taint("x:NoSchedule"), small("b")}, workload("Job", "j", "parallelism: 3", "nodeName: a"), "j 2/3 no_room fails"},
-		"but not NoExecute":           {[]sample.Part{small("a").Taint("x:NoExecute"), small("b")}, workload("Job", "j", "", "nodeName: a"), "j 0/1 rejected fails"},
+		"a class that does not exist":     {[]sample.Part{small("a")}, workload("Job", "j", "", "priorityClassName: urgent"), "j 0/1 refused fails"},
+		"a class that cannot be seen":     {[]sample.Part{small("a")}, workload("Job", "j", "", "runtimeClassName: kata"), "j 1/1 undetermined fails"},
+		"a claim that cannot be seen":     {[]sample.Part{small("a")}, workload("Job", "j", "", "volumes: [{name: d, ephemeral: {volumeClaimTemplate: {spec: {}}}}]"), "j 1/1 undetermined fails"},
+		"a Job runs in waves":             {[]sample.Part{small("a")}, workload("Job", "j", "parallelism: 40", ""), "j 2/40 fits waves"},
+		"unless its pods need each other": {[]sample.Part{small("a")}, workload("Job", "j", "parallelism: 4", "subdomain: j"), "j 2/4 no_room fails"},
+		"a suspended Job makes no pod":    {[]sample.Part{small("a").Cordon()}, workload("Job", "j", "suspend: true, parallelism: 9", ""), "j 0/0 fits"},
+		"no workload":                     {[]sample.Part{small("a").Cordon(), agent}, "kind: ConfigMap\nmetadata: {name: a}", ""},
+		"a custom kind replaces its old self": {[]sample.Part{small("a"), running("w-1", "a").OwnedBy("CloneSet", "web"), running("w-2", "a").OwnedBy("CloneSet", "web")},
+			workload("CloneSet\napiVersion: apps.kruise.io/v1alpha1", "web", "replicas: 3", ""), "web 2/3 no_room fails"},
+		"a custom DaemonSet": {[]sample.Part{small("a"), small("b")}, workload("DaemonSet\napiVersion: apps.kruise.io/v1alpha1", "d", "", ""), "d 2/2 fits"},
+		"the templates of one object share the room": {[]sample.Part{small("a")}, "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: r}\n" +
+			"spec: {head: {template: &t {spec: {containers: [{name: a, resources: {limits: {cpu: 1}}}]}}}, workers: [{replicas: 2, template: *t}]}", "r 1/2 no_room fails; r 1/1 fits"},
+		"a billion replicas":         {[]sample.Part{small("a")}, workload("Deployment", "web", "replicas: 1000000000", ""), "web 2/1000000000 no_room fails"},
+		"scaled to zero":             {[]sample.Part{small("a").Taint("x:NoSchedule")}, workload("Deployment", "web", "replicas: 0", ""), "web 0/0 fits"},
+		"nodeName passes NoSchedule": {[]sample.Part{small("a").Taint("x:NoSchedule"), small("b")}, workload("Job", "j", "parallelism: 3", "nodeName: a"), "j 2/3 no_room fails"},
+		"but not NoExecute":          {[]sample.Part{small("a").Taint("x:NoExecute"), small("b")}, workload("Job", "j", "", "nodeName: a"), "j 0/1 rejected fails"},
 		"risks fail nothing": {[]sample.Part{small("a").Has("nvidia.com/gpu", "1").Taint("gpu:NoSchedule")},
 			workload("Job", "all", "", "tolerations: [{operator: Exists}]") + workload("Job", "gpu", "", "tolerations: [{key: gpu}]"),
 			"all 1/1 fits [tolerates_all]; gpu 1/1 fits [on_gpu_node_without_gpu]"},
@@ -140,7 +150,7 @@ func TestCheck(t *testing.T) {
 			workload("Job", "j", "", inPool+", tolerations: [{key: gpu}]") + gpuPool, "j 0/1 no_matching_node fails"},
 		"a pool alone asks about the installed DaemonSets": {[]sample.Part{small("a"), agent}, gpuPool, "agent 1/1 blocked fails"},
 		"a device claim's template comes with the files": {[]sample.Part{small("a"), sample.GPUClass(""), sample.GPUs("a", 1), sample.GPUClaim("other"), sample.GPUClaim("other").Template()},
-			workload("Job", "j", "parallelism: 2", "resourceClaims: [{name: gpu, resourceClaimTemplateName: one}]") + oneGPU, "j 1/2 unmet_device fails"},
+			workload("Job", "j", "parallelism: 2", "resourceClaims: [{name: gpu, resourceClaimTemplateName: one}]") + oneGPU, "j 1/2 fits waves"},
 
 		"a DaemonSet may miss some nodes": {[]sample.Part{small("a"), small("b").Taint("x:NoSchedule"), small("c").Cordon()}, workload("DaemonSet", "d", "", ""), "d 2/2 fits"},
 		"but not all":                     {[]sample.Part{small("b").Taint("x:NoSchedule")}, workload("DaemonSet", "d", "", ""), "d 0/0 blocked fails"},
@@ -160,7 +170,7 @@ func TestCheck(t *testing.T) {
 			workload("DaemonSet", "d", "", "") + workload("Job", "j", "parallelism: 2", "priorityClassName: urgent") + urgent, "d 0/1 no_room fails; j 2/2 fits"},
 		"a node alone asks about the installed ones": {[]sample.Part{small("a"), agent}, gpuNode, "agent 1/1 blocked fails"},
 		"which take their room on it": {[]sample.Part{small("a").Cordon(), agent},
-			strings.Replace(gpuNode, "NoSchedule", "PreferNoSchedule", 1) + workload("Job", "j", "parallelism: 2", ""), "j 1/2 partly_blocked fails"},
+			strings.Replace(gpuNode, "NoSchedule", "PreferNoSchedule", 1) + workload("Deployment", "j", "replicas: 2", ""), "j 1/2 partly_blocked fails"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			view := story.Begin(c.cluster...).View()
