@@ -175,7 +175,7 @@ func (c *checker) checkRollout(r *rollout) *CheckedWorkload {
 		Verdict:      blame.Fits,
 		Victims:      c.victimsOf(r),
 		EvictedAgain: anyEndsAs(placed, EvictedAgain),
-		InWaves:      r.InWaves && len(placed) > 0 && len(placed) < r.replicas,
+		InWaves:      c.runsInWaves(r),
 	}
 	c.judge(w, r)
 	// A gate must not pass what could not be checked.
@@ -189,6 +189,15 @@ func (c *checker) checkRollout(r *rollout) *CheckedWorkload {
 		w.NoSurge = r.noSurge
 	}
 	return w
+}
+
+// runsInWaves is false where a pool may add nodes, since the pods then need not wait for each other.
+func (c *checker) runsInWaves(r *rollout) bool {
+	stuck := r.stuck()
+	if !r.InWaves || len(stuck) == 0 || len(r.placed()) == 0 {
+		return false
+	}
+	return len(c.whyNoNode(stuck[0].Pod).Pools) == 0
 }
 
 func anyEndsAs(pods []*Outcome, then Replacement) bool {

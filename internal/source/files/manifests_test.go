@@ -149,7 +149,7 @@ func TestPodTemplatesAreFoundInAnyKind(t *testing.T) {
 		object("monitoring.coreos.com/v1", "Prometheus", "{containers: [{name: sidecar}]}"):                           "not read: Prometheus;",
 		object("kyverno.io/v1", "Policy", "{pattern: POD, spec: {template: {spec: {containers: [{name: '*'}]}}}}"):    "not read: Policy;",
 		object("example.io/v1", "Work", "{manifest: {apiVersion: apps/v1, kind: Deployment, spec: {template: POD}}}"): "not read: Work;",
-		object("resource.k8s.io/v1beta1", "ResourceClaimTemplate", "{}"):                                              "not read: ResourceClaimTemplate;",
+		object("resource.k8s.io/v2", "ResourceClaimTemplate", "{}"):                                                   "not read: ResourceClaimTemplate;",
 		object("networking.k8s.io/v1", "Ingress", "{}") + object("v1", "Service", "{}"):                               "",
 
 		strings.Replace(rollout, "containers", "tolerattions: [], containers", 1):               `:5: Rollout shop/a: spec.template.spec.tolerattions: unknown field; did you mean`,

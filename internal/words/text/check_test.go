@@ -111,6 +111,7 @@ func TestCheck(t *testing.T) {
 		"a class that cannot be seen":     {[]sample.Part{small("a")}, workload("Job", "j", "", "runtimeClassName: kata"), "j 1/1 undetermined fails"},
 		"a claim that cannot be seen":     {[]sample.Part{small("a")}, workload("Job", "j", "", "volumes: [{name: d, ephemeral: {volumeClaimTemplate: {spec: {}}}}]"), "j 1/1 undetermined fails"},
 		"a Job runs in waves":             {[]sample.Part{small("a")}, workload("Job", "j", "parallelism: 40", ""), "j 2/40 fits waves"},
+		"or on new nodes":                 {[]sample.Part{small("a"), sample.NodePool("general")}, workload("Job", "j", "parallelism: 40", ""), "j 2/40 no_room pool"},
 		"unless its pods need each other": {[]sample.Part{small("a")}, workload("Job", "j", "parallelism: 4", "subdomain: j"), "j 2/4 no_room fails"},
 		"a suspended Job makes no pod":    {[]sample.Part{small("a").Cordon()}, workload("Job", "j", "suspend: true, parallelism: 9", ""), "j 0/0 fits"},
 		"no workload":                     {[]sample.Part{small("a").Cordon(), agent}, "kind: ConfigMap\nmetadata: {name: a}", ""},
