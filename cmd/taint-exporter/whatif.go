@@ -58,9 +58,10 @@ func (f *whatIfFlags) whatIf(ctx context.Context, env *environment, args []strin
 			limitGrowth()
 			return text.AnswerWhatIf(ctx, view, proposal, limit)
 		},
-		text:     render.WhatIf,
-		gate:     f.gate,
-		findings: func(w *api.WhatIf) findings { return findings{&w.Answer, w.Findings, w.FindingKinds} },
+		text:       render.WhatIf,
+		sharesRows: true,
+		gate:       f.gate,
+		findings:   func(w *api.WhatIf) findings { return findings{&w.Answer, w.Findings, w.FindingKinds} },
 	}.run(ctx, env, f.questionFlags)
 }
 

@@ -6,8 +6,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // schedulingFixes are the ways in for a pending pod, the most advisable first.
@@ -56,8 +58,48 @@ func (x *Explainer) countdownFixes(p *record.Pod, s site) []Fix {
 
 // rejectionFixes are for a pod that its kubelet has refused.
 func (x *Explainer) rejectionFixes(p *record.Pod, s site) []Fix {
+	if slices.ContainsFunc(s.taints, isTransient) {
+		return x.schedulingFixes(p, p.Tolerations.List, s)
+	}
 	tolerate := x.tolerate(s, p.Tolerations.List, BelongsOnItsNode)
 	return slices.Concat(s.investigate(), tolerate, s.remove(false))
+}
+
+// nodeFixes are for a node that is dead, is unwell, or has a taint that should have gone by now.
+func (x *Explainer) nodeFixes(n *state.Node, pods []NodePod) []Fix {
+	if !n.Down.IsZero() && !isReadyAgain(n) {
+		return deadNodeFixes(n.Name, pods)
+	}
+	s := site{nodes: []string{n.Name}, readyAgain: isReadyAgain(n)}
+	for i := range n.Taints {
+		t := &n.Taints[i]
+		isStuck := slices.ContainsFunc(x.report().Stuck, func(stuck report.NodeTaint) bool { return stuck.Applied == t })
+		if isStuck || t.Class == taint.Condition {
+			s.taints = append(s.taints, t)
+		}
+	}
+	for _, t := range s.taints {
+		if failing := x.failingController(t); failing != nil {
+			return slices.Concat([]Fix{InspectController{failing.Pod}}, s.remove(false))
+		}
+	}
+	return slices.Concat(s.investigate(), s.remove(false))
+}
+
+// deadNodeFixes offers to free the pods only if some will not leave by themselves, and then in a way that frees them all.
+func deadNodeFixes(node string, pods []NodePod) []Fix {
+	fixes := []Fix{InspectDeadNode{node}}
+	for _, p := range pods {
+		willLinger := p.Verdict == CountingDown && p.Pod.Is(record.StableName)
+		if p.Verdict != Stranded && !willLinger {
+			continue
+		}
+		fixes = strandedFixes(p.Pod, node)
+		if slices.Contains(fixes, Fix(DeleteNode{node})) {
+			break
+		}
+	}
+	return fixes
 }
 
 // strandedFixes are the ways off a dead node.

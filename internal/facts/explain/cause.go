@@ -18,12 +18,13 @@ type Cause struct {
 	Reasons []schedule.Reason
 	Taints  []taint.Taint
 	Pools   []string
-	// Zone has Nodes nodes.
-	Zone   string
-	Nodes  int
-	Node   string
-	Driver string
-	Period time.Duration
+	// Zone has Nodes nodes that the pod selects. OthersInZone says that it has more.
+	OthersInZone bool
+	Zone         string
+	Nodes        int
+	Node         string
+	Driver       string
+	Period       time.Duration
 	// Resource is an extended resource.
 	Resource string
 	// NoTaintToBlame is set only if everything was checked.
@@ -136,29 +137,33 @@ func (w *waiting) blockedCause() Cause {
 	if w.blamesDevices() {
 		return Cause{Kind: DevicesTainted}
 	}
-	if zone := w.zoneOfVolume(); zone != "" {
-		cure := w.Cures[0]
-		return Cause{Kind: VolumeZoneTainted, Zone: zone, Nodes: len(cure.Nodes), Taints: shownTaints(taintsOf(cure))}
+	if cause, found := w.volumeZoneCause(); found {
+		return cause
 	}
 	return Cause{Kind: NodesTainted, Reasons: w.reasons(true, constraints...)}
 }
 
-// zoneOfVolume returns a zone if the blamed nodes are exactly that zone's, and a volume rules out all the others.
-func (w *waiting) zoneOfVolume() string {
-	if len(w.Cures) > 1 || len(w.Groups) < 2 {
-		return ""
+// volumeZoneCause applies if the blamed nodes are all that the pod selects in one zone, and a volume rules out those in the others.
+func (w *waiting) volumeZoneCause() (Cause, bool) {
+	byVolume := func(g blame.Group) bool { return g.Reason.Code == schedule.ClaimVolumeElsewhere }
+	if len(w.Cures) > 1 || !slices.ContainsFunc(w.Groups, byVolume) {
+		return Cause{}, false
 	}
+	cure := w.Cures[0]
 	zoneOf := func(node int) string { return w.placeOf(w.node(node).Record).Zone }
-	zone := zoneOf(w.Cures[0].Nodes[0])
+	cause := Cause{Kind: VolumeZoneTainted, Zone: zoneOf(cure.Nodes[0]), Nodes: len(cure.Nodes), Taints: shownTaints(taintsOf(cure))}
+	inZone := func(node int) bool { return zoneOf(node) == cause.Zone }
 	for _, g := range w.Groups {
-		if !g.Blamed && g.Reason.Code != schedule.ClaimVolumeElsewhere {
-			return ""
-		}
-		if !every(g.Nodes, func(node int) bool { return g.Blamed == (zoneOf(node) == zone) }) {
-			return ""
+		switch {
+		case g.Obstacle == schedule.NotSelected:
+			cause.OthersInZone = cause.OthersInZone || slices.ContainsFunc(g.Nodes, inZone)
+		case g.Blamed && every(g.Nodes, inZone):
+		case byVolume(g) && !slices.ContainsFunc(g.Nodes, inZone):
+		default:
+			return Cause{}, false
 		}
 	}
-	return zone
+	return cause, cause.Zone != ""
 }
 
 func (w *waiting) unmatchedCause() Cause {

@@ -46,9 +46,10 @@ func (x *Explainer) Coverage(ds *record.DaemonSet) *Coverage {
 	for _, t := range taints {
 		c.NearMisses = append(c.NearMisses, x.nearMisses(written, t)...)
 	}
+	mayAwaitIt := func(t *taint.Applied) bool { return isStartup(t) && (t.Agent() == "" || t.Awaits(ds.Name)) }
 	c.Fixes = slices.Concat(
 		x.tolerate(site{taints: slice.Filter(taints, isLasting)}, written, BelongsOnMoreNodes),
-		x.tolerate(site{taints: slice.Filter(taints, isStartup)}, written, MayBeStartupAgent),
+		x.tolerate(site{taints: slice.Filter(taints, mayAwaitIt)}, written, MayBeStartupAgent),
 	)
 	return c
 }

@@ -28,7 +28,9 @@ type Node struct {
 	// Excluded are the DaemonSets that select the node, and that its taints keep off.
 	Excluded []Daemon
 	// Drain is nil unless something holds one.
-	Drain    *Drain
+	Drain *Drain
+	// Fixes are alternatives. Those for a drain are with its holders.
+	Fixes    []Fix
 	Findings []report.Finding
 	Notes    []Note
 }
@@ -71,6 +73,9 @@ func (x *Explainer) Node(n *state.Node) *Node {
 	daemons := x.daemonsOf(&n.Node)
 	e.Excluded = slice.Filter(daemons, Daemon.excluded)
 	e.Drain = x.drainOf(n)
+	if isHeld := e.Drain != nil && len(e.Drain.Holds) > 0; !isHeld || !n.Down.IsZero() {
+		e.Fixes = x.nodeFixes(n, e.Pods)
+	}
 	e.Findings = x.findingsOfNode(n)
 	e.Notes = x.nodeNotes(n, daemons)
 	return e

@@ -24,6 +24,7 @@ func Node(w io.Writer, style Style, e *api.NodeExplanation) error {
 			func(ds api.NodeDaemonSet) []cell {
 				return []cell{textCell(ds.Namespace + "/" + ds.Name), textCell(taintList(ds.Taints, 0))}
 			})
+		p.fixes(e.Fixes)
 		p.bullets("Notes", e.Notes)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
@@ -133,5 +135,51 @@ func TestAFailedWriteIsReported(t *testing.T) {
 	must(0, r.Close())
 	if Summary(w, Style{}, must(text.Summary(viewOf(sample.Cluster{}), 0))) == nil {
 		t.Error("no error")
+	}
+}
+
+func TestNoAllClearSpeaksForTheNamespacesLeftOut(t *testing.T) {
+	db := sample.Pod("shop/db-0").OwnedBy("StatefulSet", "db").Label("app", "db").On("n").Ready()
+	c := sample.Of(sample.Node("n"), sample.Node("gpu").Taint("gpu:NoSchedule"), db, sample.Pod("shop/train").Tolerate("gpu").On("gpu"))
+	v := story.BeginWith(state.Options{Namespaces: []string{"other"}}, c).View()
+	var out bytes.Buffer
+	whatIf := func(p text.Proposal) error {
+		p.Nodes = []string{"n"}
+		return WhatIf(&out, Style{}, must(text.AnswerWhatIf(t.Context(), v, p, 0)))
+	}
+	must(0, errors.Join(
+		Summary(&out, Style{}, must(text.Summary(v, 0))),
+		BriefSummary(&out, Style{}, must(text.Summary(v, 0))),
+		Node(&out, Style{}, must(text.ExplainNode(v, "n", 0))),
+		Taint(&out, Style{}, must(text.ExplainTaint(v, "gpu", 0))),
+		whatIf(text.Proposal{Taints: []string{"a:NoExecute"}}),
+		whatIf(text.Proposal{Action: api.DrainNodes}),
+		whatIf(text.Proposal{Action: api.LoseNodes}),
+	))
+	allClears := regexp.MustCompile(`(?im)^.*\b(no|0) (finding|pod|pending pod|workload).*$`).FindAllString(out.String(), -1)
+	if len(allClears) < 7 {
+		t.Fatalf("only %d all-clears in\n%s", len(allClears), &out)
+	}
+	for _, line := range allClears {
+		if !strings.Contains(line, "namespace") {
+			t.Errorf("%q speaks for every namespace", line)
+		}
+	}
+}
+
+func TestLikePodsShareARowUnderALimit(t *testing.T) {
+	web := func(name string) sample.PodBuilder { return sample.Pod(name).OwnedBy("Deployment", "web") }
+	s := must(text.Summary(viewOf(sample.Of(
+		sample.Node("n").Taint("a:NoSchedule"), sample.Replicas(30, "web", web), web("web-big").Request("cpu", "99"), sample.Pod("x"), sample.Pod("y"),
+	)), 0))
+	for rows, want := range map[int]string{
+		0: `(?s)default/web-1 +blocked.*default/web-30 +blocked`,
+		3: `Pending pods \(33\)\n.*\n +default/web-1 and 29 more +blocked.*\n +default/x .*\n +default/y .*\n +\.\.\. and 1 more`,
+	} {
+		var out bytes.Buffer
+		must(0, Summary(&out, Style{Rows: rows}, s))
+		if !regexp.MustCompile(want).MatchString(out.String()) {
+			t.Errorf("%d rows:\n%s", rows, &out)
+		}
 	}
 }

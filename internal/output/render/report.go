@@ -33,16 +33,16 @@ func Summary(w io.Writer, style Style, s *api.Summary) error {
 func (p *printer) headline(s *api.Summary) {
 	findings := cell{count(s.Findings, "finding"), alarm}
 	if s.Findings == 0 {
-		findings = cell{"No findings", good}
+		findings = cell{"No findings" + scope(&s.Answer), good}
 	}
 	if s.Findings == 0 && (len(s.Notes) > 0 || !s.Synced) {
 		findings.tone = caution
 	}
-	findings.text += scope(&s.Answer)
 	if accepted := s.Totals["acceptedFindings"]; accepted > 0 {
 		findings.text += fmt.Sprintf(" (%d accepted)", accepted)
 	}
-	p.prose("", findings.tone, fmt.Sprintf("%s on %s (%d tainted) with %s", findings.text, count(s.Nodes, "node"), s.TaintedNodes, count(s.Pods, "pod")))
+	pods := count(s.Pods, "pod") + when(s.Findings > 0, scope(&s.Answer))
+	p.prose("", findings.tone, fmt.Sprintf("%s on %s (%d tainted) with %s", findings.text, count(s.Nodes, "node"), s.TaintedNodes, pods))
 }
 
 func (p *printer) evictions(s *api.Summary) {

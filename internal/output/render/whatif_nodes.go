@@ -16,18 +16,17 @@ func budgetName(b api.BudgetRef) string { return b.Namespace + "/" + b.Name }
 func (p *printer) drain(e *api.WhatIf) {
 	if total := e.Totals["heldBy"]; total > 0 {
 		p.heading(strong, "Budgets in the way (%d)", total)
-		for _, h := range e.Drain.HeldBy {
+		held := limited(p, e.Drain.HeldBy)
+		for _, h := range held {
 			p.prose(indent, alarm, fmt.Sprintf("%s holds %s%s", budgetName(h.BudgetRef), count(h.Pods, "pod"), when(e.Totals["nodes"] > 1, ", first on "+h.Node)))
 			p.prose(indent+indent, plain, h.Message)
 			p.prose(indent+indent+"Fix: ", plain, h.Fix)
 		}
-		if more := total - len(e.Drain.HeldBy); more > 0 {
-			p.prose(indent, faint, fmt.Sprintf("... and %d more (--limit=0 shows all)", more))
-		}
+		p.more(total - len(held))
 	}
 	if total := e.Totals["slowedBy"]; total > 0 {
 		p.heading(strong, "Budgets that make it wait until replacements are ready (%d)", total)
-		p.prose(indent, plain, listOf(slice.Map(e.Drain.SlowedBy, budgetName), total))
+		p.prose(indent, plain, listOf(slice.Map(limited(p, e.Drain.SlowedBy), budgetName), total))
 	}
 	section(p, "Workloads left without a replica until a replacement is ready", e.Workloads, e.Totals["workloadsLosingAllReplicas"], "WORKLOAD|REPLICAS",
 		func(w api.EvictedWorkload) []cell { return []cell{workloadName(w.WorkloadRef), number(w.Replicas)} })

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
@@ -43,13 +44,27 @@ func (p *printer) podsOnTheNodes(e *api.WhatIf) {
 	changed := func(stays bool) []api.WhatIfPod {
 		return slice.Filter(e.Pods, func(pod api.WhatIfPod) bool { return pod.Changed && (pod.Outcome == api.NotEvicted) == stays })
 	}
-	node := func(pod api.WhatIfPod) cell { return textCell(when(e.Totals["nodes"] > 1, pod.Node)) }
-	section(p, stayHeadings[e.Action], changed(true), e.Caused.Outcomes[api.NotEvicted], "POD|NODE|WHY|BUDGET", func(pod api.WhatIfPod) []cell {
-		return []cell{podName(pod.PodRef), node(pod), stayReason(pod.Reason), textCell(pod.Budget)}
+	nodes := func(pods []api.WhatIfPod) cell {
+		if e.Totals["nodes"] <= 1 {
+			return textCell("")
+		}
+		return nodesOf(pods, func(pod api.WhatIfPod) string { return pod.Node })
+	}
+
+	staying := shareRows(p, changed(true), func(pod api.WhatIfPod) likeness { return likeness{pod.PodRef, fmt.Sprint(pod.Reason, pod.Budget)} })
+	podSection(p, stayHeadings[e.Action], staying, e.Caused.Outcomes[api.NotEvicted], "POD|NODE|WHY|BUDGET", func(pods []api.WhatIfPod) []cell {
+		first := pods[0]
+		return []cell{podsName(first.PodRef, len(pods)), nodes(pods), stayReason(first.Reason), textCell(first.Budget)}
 	})
-	section(p, "Evicted", changed(false), evictions(e.Caused), "POD|WHEN|NODE|TAINT|WAITS FOR|REPLACEMENT", func(pod api.WhatIfPod) []cell {
-		then := replacement(pod.Replacement, pod.Victims, pod.NoNode)
-		return []cell{podName(pod.PodRef), leaves(pod), node(pod), textCell(when(e.Loss == nil, pod.Key)), {pod.Budget, caution}, then}
+
+	then := func(pod api.WhatIfPod) cell { return replacement(pod.Replacement, pod.Victims, pod.NoNode) }
+	going := shareRows(p, changed(false), func(pod api.WhatIfPod) likeness {
+		return likeness{pod.PodRef, fmt.Sprint(leaves(pod), pod.Key, pod.Budget, then(pod))}
+	})
+	podSection(p, "Evicted", going, evictions(e.Caused), "POD|WHEN|NODE|TAINT|WAITS FOR|REPLACEMENT", func(pods []api.WhatIfPod) []cell {
+		first := pods[0]
+		key := textCell(when(e.Loss == nil, first.Key))
+		return []cell{podsName(first.PodRef, len(pods)), leaves(first), nodes(pods), key, {first.Budget, caution}, then(first)}
 	})
 }
 

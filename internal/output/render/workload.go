@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // Workload writes a workload's explanation.
@@ -41,7 +42,7 @@ func (p *printer) cause(head *api.Answer, c *api.Cause) {
 	if untroubled && len(c.Fixes) == 0 {
 		return
 	}
-	p.heading(v.tone, "%s %s, such as %s", count(c.Pods, "pod"), v.text, c.ExamplePods[0])
+	p.heading(v.tone, "%s: %s, such as %s", terms.Verdicts.Of(c.Verdict).Label, count(c.Pods, "pod"), c.ExamplePods[0])
 	p.why(head, &c.Why)
 }
 

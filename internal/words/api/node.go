@@ -24,7 +24,9 @@ type NodeExplanation struct {
 	Pods         []NodePod     `json:"pods"`
 	// ExcludedDaemonSets select the node, and its taints keep them off.
 	ExcludedDaemonSets []NodeDaemonSet `json:"excludedDaemonSets"`
-	Notes              []string        `json:"notes"`
+	// Fixes are alternatives for a node that is dead or unwell, or whose taint should have gone by now.
+	Fixes []Fix    `json:"fixes"`
+	Notes []string `json:"notes"`
 }
 
 // NodeDrain is what holds a drain that is under way.

@@ -58,6 +58,14 @@ func (q *Question) explainer() *explain.Explainer {
 	return x
 }
 
+// covered follows the subject of an all-clear, so that it does not speak for the namespaces that are left out.
+func (q *Question) covered() string {
+	if q.Filtered() {
+		return " in the namespaces covered"
+	}
+	return ""
+}
+
 // Cut records a list's length under its JSON name, and applies the limit. The result is never nil.
 func Cut[T any](q *Question, name string, list []T) []T {
 	q.Head.Totals[name] = len(list)

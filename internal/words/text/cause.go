@@ -65,8 +65,11 @@ func (q *Question) mainCause(e *explain.Pod) string {
 		}
 		return fmt.Sprintf("%s It cannot use the other nodes: %s.", tainted, reasonsText(c.Reasons))
 	case explain.VolumeZoneTainted:
-		nodes := agree(c.Nodes, "the only node there has", fmt.Sprintf("all %d nodes there have", c.Nodes))
-		return fmt.Sprintf("Its volume is in zone %s, and %s %s.", c.Zone, nodes, theTaints(c.Taints))
+		nodes := agree(c.Nodes, "the only node there", fmt.Sprintf("all %d nodes there", c.Nodes))
+		if c.OthersInZone {
+			nodes += " that it selects"
+		}
+		return fmt.Sprintf("Its volume is in zone %s, and %s %s %s.", c.Zone, nodes, agree(c.Nodes, "has", "have"), theTaints(c.Taints))
 	case explain.PoolsTainted:
 		return fmt.Sprintf("No node suits it. The pool %s could add one, but gives its nodes a taint that the pod does not tolerate.", names(c.Pools))
 	case explain.ResourceMissing:
@@ -138,5 +141,5 @@ func countdownCause(t *eviction.Timer) string {
 	if t.Untolerated {
 		return fmt.Sprintf("%s does not tolerate %s, so it is evicted at once.", who, what)
 	}
-	return fmt.Sprintf("%s tolerates %s for %s, and then the pod is evicted. Disruption budgets do not apply.", who, what, inSeconds(t.Period))
+	return fmt.Sprintf("%s tolerates %s for only %s. Disruption budgets do not stop the eviction.", who, what, inSeconds(t.Period))
 }

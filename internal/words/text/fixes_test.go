@@ -157,7 +157,7 @@ func TestNotesNameWhatAnOperatorWouldLookAtNext(t *testing.T) {
 
 		"a replacement returns":      {sample.Of(story.Evicting("a"), web().TolerateFor("a", 60).On("n")), "evicted again", "nodeName"},
 		"past that key's NoSchedule": {sample.Of(story.Evicting("a"), web().TolerateFor("a", 60).Tolerate("a:NoSchedule").On("n")), "A cordon would stop", "a:NoSchedule"},
-		"or is kept out":             {sample.Of(story.Evicting("a").Taint("a:NoSchedule"), web().TolerateFor("a", 60).On("n")), "evicted", "evicted again"},
+		"or is kept out":             {sample.Of(story.Evicting("a").Taint("a:NoSchedule"), web().TolerateFor("a", 60).On("n")), "eviction", "evicted again"},
 		"its template names it":      {sample.Of(story.Evicting("a"), web().NamesNode("n")), "sets nodeName", "tolerationSeconds"},
 		"it has another scheduler":   {sample.Of(gpuNode, web().Scheduler("volcano")), "the scheduler volcano", "Fargate"},
 	} {

@@ -113,6 +113,30 @@ func TestAPortHolderInAHiddenNamespaceIsNotNamed(t *testing.T) {
 	}
 }
 
+func TestExplainNodeSaysWhatToDo(t *testing.T) {
+	const describe = "kubectl describe node n"
+	long := story.Second(-2 * 86400)
+	dead := sample.Node("n").Unreachable(story.Second(-60))
+	web := sample.Pod("web").OwnedBy("Deployment", "web").Admitted().On("n")
+	db := sample.Pod("db-0").OwnedBy("StatefulSet", "db").Admitted().On("n")
+	for name, c := range map[string]struct {
+		cluster sample.Cluster
+		want    []string
+	}{
+		"a sound node":                {sample.Of(sample.Node("n").Taint("team:NoSchedule")), nil},
+		"a booting one":               {sample.Of(sample.Node("n").TaintSince(story.Opening, "cni.istio.io/not-ready:NoSchedule")), nil},
+		"one that never got ready":    {sample.Of(sample.Node("n").TaintSince(long, "cni.istio.io/not-ready:NoSchedule")), []string{describe, "kubectl taint node n cni.istio.io/not-ready:NoSchedule-"}},
+		"dead, and its pods leave":    {sample.Of(dead, web), []string{describe}},
+		"dead, with a set's pod":      {sample.Of(dead, web, db), []string{describe, "kubectl taint node n node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"}},
+		"and one that tolerates that": {sample.Of(dead, db, sample.Pod("z").Tolerate("").On("n")), []string{describe, "kubectl delete node n"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := story.Must(text.ExplainNode(story.Begin(c.cluster).View(), "n", 0))
+			story.Listed(t, e.Fixes, func(f api.Fix) string { return f.Text }, c.want...)
+		})
+	}
+}
+
 func TestExplainNodeNamesWhatHoldsItsDrain(t *testing.T) {
 	long := story.Second(-3600)
 	web := func(name string) sample.PodBuilder {

@@ -29,6 +29,7 @@ func ExplainNode(v state.View, name string, limit int) (*api.NodeExplanation, er
 		DeviceTaints:       deviceTaints(facts.DeviceTaints),
 		Pods:               slice.Map(Cut(q, "pods", facts.Pods), q.nodePod),
 		ExcludedDaemonSets: slice.Map(Cut(q, "excludedDaemonSets", facts.Excluded), nodeDaemonSet),
+		Fixes:              q.fixesOf(facts.Fixes),
 		Notes:              slice.Map(facts.Notes, q.noteText),
 	}
 	e.Answer = q.Head

@@ -120,10 +120,7 @@ func carriersText(t *explain.Taint) string {
 }
 
 func (q *Question) toleratorsText(t *explain.Taint) string {
-	covered := ""
-	if q.Filtered() {
-		covered = " in the namespaces covered"
-	}
+	covered := q.covered()
 	if t.Class == taint.Device {
 		return fmt.Sprintf("It is tolerated by %s%s. For a device, a pod's own tolerations do not count.", Plural(len(t.Claims), "claim"), covered)
 	}

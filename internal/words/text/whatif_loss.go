@@ -20,7 +20,7 @@ func (q *Question) whatIfLose(ctx context.Context, nodes []*state.Node) (*api.Wh
 	}
 	w := q.describeResult(r.Result, lossNotes(r))
 	w.Loss = &api.Loss{
-		Summary:             lossSummary(r.Down, r.Findings.Kinds[report.QuorumLost]),
+		Summary:             q.lossSummary(r.Down, r.Findings.Kinds[report.QuorumLost]),
 		NoticedAfterSeconds: int64(simulate.MonitorGracePeriod.Seconds()),
 		Zones:               slice.Map(Cut(q, "zones", r.Zones), lostZone),
 		Down:                Cut(q, "down", q.downWorkloads(r.Down)),
@@ -50,21 +50,21 @@ func (q *Question) downWorkloads(down []simulate.DownWorkload) []api.DownWorkloa
 	return all
 }
 
-func lossSummary(down []simulate.DownWorkload, lostQuorums int) string {
+func (q *Question) lossSummary(down []simulate.DownWorkload, lostQuorums int) string {
 	quorums := ""
 	if lostQuorums > 0 {
 		quorums = Plural(lostQuorums, "workload") + " would lose " + agree(lostQuorums, "its", "their") + " quorum."
 	}
-	return sentences(outageSummary(down), quorums)
+	return sentences(q.outageSummary(down), quorums)
 }
 
-func outageSummary(down []simulate.DownWorkload) string {
+func (q *Question) outageSummary(down []simulate.DownWorkload) string {
 	workloads := Plural(len(down), "workload")
 	forGood := len(slice.Filter(down, simulate.DownWorkload.StaysDown))
 	unsure := slices.ContainsFunc(down, func(w simulate.DownWorkload) bool { return !w.Best.Then.Starts() })
 	switch {
 	case len(down) == 0:
-		return "No workload would lose its last ready replica."
+		return "No workload" + q.covered() + " would lose its last ready replica."
 	case forGood > 0:
 		return fmt.Sprintf("%s would be down, and %d would not come back without help.", workloads, forGood)
 	case unsure:
