@@ -40,6 +40,13 @@ var endpoints = []endpoint{
 	{"/api/v1/nodes/{name}", nil, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.ExplainNode(v, q.name, q.limit))
 	}},
+	// A taint is a parameter, since proxies disagree about a slash inside a path's segment.
+	{"/api/v1/taints", []string{"taint"}, func(_ context.Context, v state.View, q question) ([]byte, error) {
+		if len(q.proposal.Taints) != 1 {
+			return nil, badRequest("name one taint, as taint=KEY[=VALUE][:EFFECT]")
+		}
+		return encode(text.ExplainTaint(v, q.proposal.Taints[0], q.limit))
+	}},
 	{"/api/v1/what-if", []string{"action", "node", "selector", "taint", "force"}, func(ctx context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.AnswerWhatIf(ctx, v, q.proposal, q.limit))
 	}},

@@ -22,6 +22,8 @@ const (
 	maxQuery = 16 << 10
 	// maxName is that of Kubernetes. An unknown name is compared with all others, at a cost that grows with its length.
 	maxName = validation.DNS1123SubdomainMaxLength
+	// maxTaint has room for the longest key, value and effect.
+	maxTaint = 2 * maxName
 )
 
 // A question is the checked input of a request. Each endpoint reads its own part.
@@ -53,6 +55,11 @@ func parseQuestion(r *http.Request, parameters []string) (question, error) {
 	for _, name := range slices.Concat(q.proposal.Nodes, []string{q.namespace, q.name}) {
 		if len(name) > maxName {
 			return question{}, badRequest("a name is at most %d bytes long", maxName)
+		}
+	}
+	for _, spec := range q.proposal.Taints {
+		if len(spec) > maxTaint {
+			return question{}, badRequest("a taint is at most %d bytes long", maxTaint)
 		}
 	}
 	if query.Has("force") {

@@ -55,7 +55,7 @@ func getJSON[T any](t *testing.T, h http.Handler, method, target string, code in
 
 // questions has one good request for each endpoint.
 var questions = []string{
-	"/api/v1/report", "/api/v1/pods/ml/notebook-0", "/api/v1/nodes", "/api/v1/nodes/repair-1",
+	"/api/v1/report", "/api/v1/pods/ml/notebook-0", "/api/v1/nodes", "/api/v1/nodes/repair-1", "/api/v1/taints?taint=special",
 	"/api/v1/what-if?selector=pool&taint=a:NoExecute&taint=b:NoSchedule", "/api/v1/changes",
 	"/api/v1/what-if?action=drain&node=gpu-1&node=general-1&force=true", "/api/v1/what-if?action=lose&node=&selector=pool",
 }
@@ -73,6 +73,11 @@ func TestAPIErrors(t *testing.T) {
 		{"/api/v1/nodes/gpu1", 404, `no node "gpu1"`, "gpu-1"},
 		{"/api/v1/pods/default/notebook-0", 404, "no pod", "ml/notebook-0"},
 		{"/api/v1/what-if?selector=pool%3Dnone&taint=a:NoExecute", 404, "no node matches", ""},
+		{"/api/v1/taints", 400, "name one taint", ""},
+		{"/api/v1/taints?taint=a&taint=b", 400, "name one taint", ""},
+		{"/api/v1/taints?taint=special:Never", 400, "unknown effect", ""},
+		{"/api/v1/taints?taint=specail", 404, "no node, pool or device has", "special"},
+		{"/api/v1/taints?taint=" + strings.Repeat("k", maxTaint+1), 400, "a taint is at most", ""},
 		{"/api/v1/what-if?node=gpu-1", 400, "name a taint", ""},
 		{"/api/v1/what-if?taint=a:NoExecute", 400, "a node or a selector", ""},
 		{"/api/v1/what-if?node=gpu-1&taint=a:Never", 400, "Never", ""},

@@ -24,8 +24,9 @@ func TestTheAPIAnswersAsTheCommandsDo(t *testing.T) {
 			"report":                               "report",
 			"explain pod ml/notebook-0":            "pods/ml/notebook-0",
 			"explain node failing-1":               "nodes/failing-1",
+			"explain taint special:NoSchedule":     "taints?taint=special:NoSchedule",
 			"what-if gpu-1 special- a=b:NoExecute": "what-if?node=gpu-1&taint=special-&taint=a=b:NoExecute",
-			"what-if -l pool=general a:NoExecute":  "what-if?selector=pool%3Dgeneral&taint=a:NoExecute",
+			"what-if -l pool a:NoExecute":          "what-if?selector=pool&taint=a:NoExecute",
 		} {
 			var printed, served object
 			output := harness.MustRun(t, harness.Binary(t), slices.Concat(strings.Fields(command), flags, []string{"-o", "json"})...)
@@ -61,7 +62,7 @@ func TestTLSAndAuthCoverThePage(t *testing.T) {
 	p := newTab(t)
 	p.do("Security.setIgnoreCertificateErrors", object{"ignore": true})
 	p.visit("https://user:password@" + exporter.Address)
-	p.shows("h1", "loses its last replica")
+	p.shows("h1", "workloads are down")
 }
 
 func TestThePageCanBeTurnedOff(t *testing.T) {

@@ -40,6 +40,9 @@ func TestTheMostUrgentFindingHeadsTheOverview(t *testing.T) {
 	p.shows("main", "Pods counting down 3 and 105 planned")
 	p.await(cardTitles, "Eviction countdowns,Workloads losing every replica")
 
+	p.visit(serveDump(t, sample.Of(tainted("broken"), replicasOn("broken", 2, "api", 120))).URL)
+	p.shows("h1.bad", "default/api loses its last replica in 1m 00s")
+
 	// So many findings of one kind that the list has no room for the next.
 	p.visit(serveDump(t, sample.Of(tainted("broken"), sample.Pod("waiting").Created(ago(time.Hour)), sample.Replicas(101, "bare", func(name string) sample.PodBuilder {
 		return sample.Pod(name).TolerateFor("bye", 90).Created(ago(time.Hour)).On("broken")
@@ -124,6 +127,9 @@ func TestAStuckDrainNamesWhatHoldsIt(t *testing.T) {
 	p.shows("h1.warn", "The drain of old is stuck")
 	p.shows(".view > section", "old", "budget default/db")
 	p.tryEveryScreen("stuck-drain")
+	p.activate(`a[href="#/nodes/old"]`)
+	p.shows(`[data-key="drain"]`, "budget default/db")
+	p.tryEveryScreen("stuck-drain-node")
 }
 
 func TestEvictionsOnARealCluster(t *testing.T) {

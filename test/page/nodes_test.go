@@ -38,8 +38,8 @@ func TestNodesAreFoundByLabelAndByTaint(t *testing.T) {
 	p.shows("main", "Nodes found 1 ")
 
 	p.activate(`nav a[href="#/taints"]`)
-	p.shows(`tr[data-key="gpu:NoSchedule"] a`, "1 node")
-	p.activate(`tr[data-key="gpu:NoSchedule"] a`)
+	p.shows(`tr[data-key="gpu:NoSchedule"] [data-key="Nodes"] a`, "1 node")
+	p.activate(`tr[data-key="gpu:NoSchedule"] [data-key="Nodes"] a`)
 	p.shows("main", "Nodes found 1 ", "ip-10-0-1-2")
 }
 

@@ -24,7 +24,7 @@ func TestEveryViewOnEveryScreen(t *testing.T) {
 		want       []string
 	}{
 		{"overview", "", []string{
-			"Demo. This cluster is made up", "shop/checkout loses its last replica in", "Pods blocked 9", "Pods stranded 3",
+			"Demo. This cluster is made up", "3 workloads are down", "shop/checkout deployment in ", "Pods blocked 9", "Pods stranded 3",
 			"ml/notebook-0 Blocked", "ingress/gateway-1 Tolerates a dead node for ever dead-1",
 			"Evicted in the last 10 minutes 1", "storage-1 efs.csi.aws.com/agent-not-ready:NoExecute", "Tolerates every taint",
 			"team=research:NoSchedule pool h100", "gpu.example.com/overheated on a device", "Pods that a kubelet rejected 1", "Pods that a rule would evict",
@@ -73,7 +73,8 @@ func TestARefreshLeavesTheKeyboardUserAlone(t *testing.T) {
 	t.Parallel()
 	p := newTab(t)
 	p.visit(incidents(t).URL)
-	p.shows("h1", "loses its last replica in 3m 50s")
+	lastReplica := card("Workloads losing every replica") + " time"
+	p.shows(lastReplica, "in 3m 50s")
 	p.shows("main", "ml/notebook-0 Blocked 18m special=gpu:NoSchedule", "storage-1 efs.csi.aws.com/agent-not-ready:NoExecute 35m")
 	p.press("Tab")
 	p.shows(":focus", "Skip to the content")
@@ -94,7 +95,7 @@ func TestARefreshLeavesTheKeyboardUserAlone(t *testing.T) {
 	p.is("String(getSelection()).startsWith('tolerations:')", "true")
 	p.is(find("input[name=pod]")+".value", "ml/noteb")
 	// Time stands still for a file.
-	p.is(find("h1 time")+".innerText", "in 3m 50s")
+	p.is(find(lastReplica)+".innerText", "in 3m 50s")
 	p.shows("#banner", "Saved files", "2026-01-31 08:00:00 UTC")
 
 	p.activate("input[name=pod]")
@@ -145,7 +146,7 @@ func TestBehindAPathPrefix(t *testing.T) {
 		p.activate(`a[href="TaintPodsStranded"]`)
 		p.shows("article h1", "TaintPodsStranded")
 		p.activate("a.brand")
-		p.shows("h1", "loses its last replica")
+		p.shows("h1", "workloads are down")
 	}
 	for _, address := range p.requested("://") {
 		if !strings.HasPrefix(address, behind.url) {
@@ -190,7 +191,10 @@ func TestMarkupInNamesStaysText(t *testing.T) {
 	p.press("Enter")
 	shows("on "+shownNode, "<s>/leaving"+markup)
 	p.visit(exporter.URL + "/#/taints")
-	p.activate(card("Taints by class") + " td a")
+	p.activate(card("Taints by class") + " a.taint")
+	shows("Taint "+key+":NoExecute", shownNode, "<u>"+markup)
+	p.visit(exporter.URL + "/#/taints")
+	p.activate(card("Taints by class") + ` [data-key="Nodes"] a`)
 	shows("Nodes found 1", shownNode)
 	p.visit(exporter.URL + "/#/nodes/" + url.PathEscape(markup))
 	shows("There is no node", "<img src=x")

@@ -16,5 +16,6 @@ var answers = []struct {
 	{"node", "/api/v1/nodes/worker?limit=5", reflect.TypeFor[api.NodeExplanation]()},
 	{"nodes", "/api/v1/nodes?search=work&limit=5", reflect.TypeFor[api.NodeList]()},
 	{"what-if", "/api/v1/what-if?node=worker&taint=repair:NoExecute&limit=5", reflect.TypeFor[api.WhatIf]()},
+	{"taint", "/api/v1/taints?taint=team&limit=5", reflect.TypeFor[api.TaintExplanation]()},
 	{"changes", "/api/v1/changes?limit=5", reflect.TypeFor[api.Timeline]()},
 }

@@ -15,6 +15,7 @@ import { notice, runbookLink } from "./parts.js";
 import { pod } from "./pod.js";
 import { here, to } from "./route.js";
 import { copy } from "./snippet.js";
+import { oneTaint } from "./taint.js";
 import { taints } from "./taints.js";
 import { loadTerms } from "./terms.js";
 import { timeline } from "./timeline.js";
@@ -26,7 +27,16 @@ const REFRESH = 5000;
 const OVERDUE = 20_000;
 
 // By the first segment of the path and the number of segments.
-const views = { "/0": overview, "taints/1": taints, "nodes/1": nodes, "nodes/2": node, "pods/3": pod, "timeline/1": timeline, "what-if/1": whatIf };
+const views = {
+  "/0": overview,
+  "taints/1": taints,
+  "taints/2": oneTaint,
+  "nodes/1": nodes,
+  "nodes/2": node,
+  "pods/3": pod,
+  "timeline/1": timeline,
+  "what-if/1": whatIf,
+};
 const unknown = { title: "Not found", head: () => h("h1", null, "There is no such view"), load: async () => null };
 
 const main = document.querySelector("main");

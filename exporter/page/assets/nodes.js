@@ -10,6 +10,7 @@ import {
   age, badge, bullets, className, countdown, heading, input, muted, nodeLink, notice, podLink, prose, removedBy, scope, searchLink, taint, verdict,
 } from "./parts.js";
 import { to } from "./route.js";
+import { snippet } from "./snippet.js";
 import { labelOf } from "./terms.js";
 import { count, number, podName, spec } from "./words.js";
 
@@ -55,6 +56,12 @@ const tallies = (label, rows, total) => list({
   },
 });
 
+const drainUnderWay = (drain) => prose("drain",
+  h("p.summary", null, drain.summary),
+  drain.heldBy.map((holder) => h("div", null,
+    h("p", null, holder.message, " ", holder.fix.description),
+    holder.fix.text && snippet(holder.fix.text))));
+
 export const node = {
   title: "Node",
   head: ({ path }) => heading([muted("Node "), path[1]], h("a", { href: to(["what-if"], { node: path[1] }) }, "What if it were tainted, drained or lost?")),
@@ -65,6 +72,7 @@ export const node = {
     (n.zone || n.pool) && h("p.places", { "data-key": "places" },
       n.zone && h("span", null, muted("Zone "), place("zone", n.zone)), n.pool && h("span", null, muted("Pool "), place("pool", n.pool))),
     relatedFindings(n),
+    n.drain && drainUnderWay(n.drain),
     list({
       title: "Taints", hint: n.planned && "Someone has lately cordoned it or is taking it away, so its evictions are planned.",
       rows: n.taints, first: 100, key: spec,

@@ -42,7 +42,7 @@ export const overview = {
       findingTile(r, "Pods counting down", COUNTDOWNS, r.totals.countdowns),
       findingTile(r, "Pods blocked", BLOCKED, r.verdicts.blocked + r.verdicts.partly_blocked),
       findingTile(r, "Pods stranded", ["stranded"], r.totals.strandedPods),
-      findingTile(r, "Taints stuck", STUCK, r.totals.stuckTaints)),
+      findingTile(r, "Taints or drains stuck", [...STUCK, "drain_stuck"], r.totals.stuckTaints)),
     r.places && unwell(r.places),
     sections(r),
     r.notes.length > 0 && prose("notes", bullets("Notes", r.notes)),

@@ -38,7 +38,8 @@ export function workloadLink(w) {
 
 export const className = (name) => h("span.class", { "data-class": name }, name);
 // A long one breaks between its parts.
-export const taint = (t) => h("code.taint", { "data-class": t.class, title: t.class }, spec(t).split(/(?=[=:])|(?<=\/)/).map((part) => [part, h("wbr")]));
+const breakable = (text) => text.split(/(?=[=:])|(?<=\/)/).map((part) => [part, h("wbr")]);
+export const taint = (t) => h("a.taint", { href: to(["taints", spec(t)]), "data-class": t.class, title: t.class }, h("code", null, breakable(spec(t))));
 export const andMore = (n) => n > 0 && muted(` and ${number(n)} more`);
 
 export const commas = (items) => items.map((item, i) => [i > 0 && ", ", item]);
