@@ -81,3 +81,22 @@ func TestEachAlertHasARunbook(t *testing.T) {
 		t.Errorf("runbooks (-want +got):\n%s", diff)
 	}
 }
+
+func TestRunbooksNameEachOtherByLinks(t *testing.T) {
+	names := NewSet().Names()
+	code := regexp.MustCompile("(?s)```.*?```|`.*?`")
+	for _, name := range names {
+		source, _ := fs.ReadFile(Runbooks(), name+".md")
+		prose := code.ReplaceAllString(string(source), "")
+		for _, other := range names {
+			prose = strings.ReplaceAll(prose, "["+other+"]("+other+".md)", "")
+			if other != name && strings.Contains(prose, other) {
+				t.Errorf("%s names %s without a link", name, other)
+			}
+		}
+		// The exporter serves the runbooks and no other page of the manual.
+		if strings.Contains(prose, ".md") {
+			t.Errorf("%s refers to a page that is no runbook", name)
+		}
+	}
+}

@@ -14,7 +14,10 @@ type protobufFamily struct {
 }
 
 func newProtobufFamily(m Metric) *protobufFamily {
-	p := &protobufFamily{family: &dto.MetricFamily{Name: &m.Name, Help: &m.Help, Type: new(m.kind())}, names: slices.Clone(m.Labels)}
+	p := &protobufFamily{
+		family: &dto.MetricFamily{Name: &m.Name, Help: &m.Help, Type: new(m.kind())},
+		names:  slices.Clone(m.Labels),
+	}
 	for _, name := range slices.Sorted(slices.Values(m.Labels)) {
 		p.order = append(p.order, slices.Index(m.Labels, name))
 	}

@@ -14,11 +14,12 @@ type output interface {
 
 // series fills one metric family, up to a limit.
 type series struct {
-	name                  string
-	now                   time.Time
-	out                   output
-	limit, added, dropped int
-	labels                []string // passing a copy keeps the callers' own off the heap
+	name           string
+	now            time.Time
+	out            output
+	limit          int
+	added, dropped int
+	labels         []string // passing a copy keeps the callers' own off the heap
 }
 
 func (m Metric) kind() dto.MetricType {

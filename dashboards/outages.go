@@ -30,11 +30,11 @@ func downWorkloads(matchers ...string) list {
 		help:  "Workloads in which no pod serves, or no majority does, and that will not recover by themselves. Run taint-exporter report for the fix.",
 		width: 2 * third, height: shortHeight,
 		columns: []column{
-			ageColumn("Down for", since), namespaceColumn, workloadColumn,
-			{title: "Finding", label: "kind", width: 120, shown: labelsOf(terms.Table[report.Kind]{
+			ageColumn("Down for", since), namespaceColumn, workloadColumn.atLeast(190),
+			{title: "Finding", label: "kind", width: 125, shown: labelsOf(terms.Table[report.Kind]{
 				terms.FindingKinds.Of(report.WorkloadDown), terms.FindingKinds.Of(report.QuorumLost),
 			})},
-			{title: "Why", label: "because", least: 200, shown: labelsOf(terms.Becauses)},
+			{title: "Why", label: "because", least: 215, shown: labelsOf(terms.Becauses)},
 		},
 		sortBy: "Down for", descending: true,
 	}
