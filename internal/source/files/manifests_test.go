@@ -148,6 +148,7 @@ func TestPodTemplatesAreFoundInAnyKind(t *testing.T) {
 		object("postgresql.cnpg.io/v1", "Cluster", "{instances: 3}"):                                                  "not read: Cluster;",
 		object("monitoring.coreos.com/v1", "Prometheus", "{containers: [{name: sidecar}]}"):                           "not read: Prometheus;",
 		object("kyverno.io/v1", "Policy", "{pattern: POD, spec: {template: {spec: {containers: [{name: '*'}]}}}}"):    "not read: Policy;",
+		object("kyverno.io/v1", "Policy", "{mutate: {patchStrategicMerge: {spec: {template: POD}}}}"):                 "not read: Policy;",
 		object("example.io/v1", "Work", "{manifest: {apiVersion: apps/v1, kind: Deployment, spec: {template: POD}}}"): "not read: Work;",
 		object("resource.k8s.io/v2", "ResourceClaimTemplate", "{}"):                                                   "not read: ResourceClaimTemplate;",
 		object("networking.k8s.io/v1", "Ingress", "{}") + object("v1", "Service", "{}"):                               "",

@@ -171,9 +171,11 @@ func findTemplates(value json.RawMessage, at template, depth int) (found []templ
 		inner := at
 		inner.path = manifest.JoinPath(at.path, name)
 		inner.json = fields[name]
-		if isPodTemplate(name, inner.json) {
+		switch {
+		case strings.HasPrefix(name, "patch"): // it changes the pods of others
+		case isPodTemplate(name, inner.json):
 			found = append(found, inner)
-		} else {
+		default:
 			found = append(found, findTemplates(inner.json, inner, depth+1)...)
 		}
 	}
