@@ -2,13 +2,13 @@
 package demo
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -81,11 +81,23 @@ func (d *Demo) start(now time.Time) {
 
 // evictDue stands in for the taint controller.
 func (d *Demo) evictDue(view state.View) {
-	for _, c := range report.Of(view.Snapshot(), view.Now).Countdowns {
-		if c.Deadline().After(view.Now) {
-			return
+	type eviction struct {
+		pod *record.Pod
+		at  time.Time
+	}
+	var due []eviction
+	for pod, node := range view.Snapshot().Pods() {
+		if node == nil {
+			continue
 		}
-		i := slices.IndexFunc(d.pods, func(p *corev1.Pod) bool { return p.Namespace == c.Workload.Namespace && p.Name == c.Name })
-		state.Pods.Set(d.state, record.NewPod(sample.PodBuilder{Pod: d.pods[i]}.Evicted(c.Deadline()).Pod), state.Live(c.Deadline()))
+		if timer := node.Timers[pod]; timer != nil && !timer.Deadline().After(view.Now) {
+			due = append(due, eviction{pod, timer.Deadline()})
+		}
+	}
+	slices.SortFunc(due, func(x, y eviction) int { return cmp.Or(x.at.Compare(y.at), x.pod.Compare(y.pod)) })
+	for _, e := range due {
+		i := slices.IndexFunc(d.pods, func(p *corev1.Pod) bool { return p.Namespace == e.pod.Namespace() && p.Name == e.pod.Name })
+		evicted := sample.PodBuilder{Pod: d.pods[i]}.Evicted(e.at)
+		state.Pods.Set(d.state, record.NewPod(evicted.Pod), state.Live(e.at))
 	}
 }
