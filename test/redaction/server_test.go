@@ -175,6 +175,7 @@ func TestTheServerHidesEveryValue(t *testing.T) {
 	})
 
 	t.Run("and confirms no guess", func(t *testing.T) {
+		tellsOtherwise := 0
 		for query, right := range map[string]string{
 			"nodes?search=GUESS":                                   "zq7-node-label",
 			"nodes?search=owner%3DGUESS":                           "zq7-node-label",
@@ -191,6 +192,13 @@ func TestTheServerHidesEveryValue(t *testing.T) {
 			if got, want := answerTo(t, redacting, query, right), answerTo(t, redacting, query, "wrong-guess"); got != want {
 				t.Errorf("%s tells a right guess from a wrong one:\n%s\n%s", query, got, want)
 			}
+			if answerTo(t, open, query, right) != answerTo(t, open, query, "wrong-guess") {
+				tellsOtherwise++
+			}
+		}
+		// A removal goes by its key alone. Every other question must give a right guess away without the flag.
+		if tellsOtherwise < 9 {
+			t.Errorf("only %d questions confirm a guess even without the flag", tellsOtherwise)
 		}
 	})
 }

@@ -13,7 +13,8 @@ func Node(w io.Writer, style Style, e *api.NodeExplanation) error {
 		p.prose("", strong, fmt.Sprintf("Node %s: %s, %s%s", e.Name, count(len(e.Taints), "taint"), count(e.Totals["pods"], "pod"), scope(&e.Answer)))
 		p.origin(&e.Answer)
 		if e.Planned {
-			p.heading(plain, "Evictions here count as planned. In the last hour it was cordoned or marked for removal before any trouble, or lost as a spot node.")
+			p.heading(plain, "Evictions here count as planned. "+
+				"In the last hour it was cordoned or marked for removal before any trouble, or lost as a spot node.")
 		}
 		p.findingsOfSubject(e.FindingList, &e.Answer)
 		p.holders(e)

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -163,6 +164,27 @@ func TestNoAllClearSpeaksForTheNamespacesLeftOut(t *testing.T) {
 	for _, line := range allClears {
 		if !strings.Contains(line, "namespace") {
 			t.Errorf("%q speaks for every namespace", line)
+		}
+	}
+}
+
+func TestTheReportSaysWhatIsOverdueAndWhatIsAccepted(t *testing.T) {
+	replica := func(name, owner string) sample.PodBuilder {
+		return sample.Pod(name).OwnedBy("Deployment", owner).TolerateFor("repair", 60).Created(story.Second(-3600)).On("n")
+	}
+	accept := state.Options{Accept: []state.Acceptance{{Kind: string(report.PodsBlocked), Workload: "a"}}}
+	s := must(text.Summary(story.BeginWith(accept,
+		sample.Node("n").TaintSince(story.Second(-60), "repair:NoExecute"), replica("web-1", "web"), replica("web-2", "web"), sample.Pod("a"), sample.Pod("b"),
+	).At(40).View(), 0))
+	var out bytes.Buffer
+	must(0, errors.Join(Summary(&out, Style{}, s), BriefSummary(&out, Style{}, s)))
+	for _, want := range []string{
+		`default/web \(deployment\) +2 +due 40s ago`,
+		`40s late +The deployment default/web is losing every replica`,
+		`default/b +blocked .*\n +default/a +blocked \(accepted\)`,
+	} {
+		if !regexp.MustCompile(want).MatchString(out.String()) {
+			t.Errorf("no %s in\n%s", want, &out)
 		}
 	}
 }

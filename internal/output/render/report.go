@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
@@ -46,9 +45,34 @@ func (p *printer) headline(s *api.Summary) {
 }
 
 func (p *printer) evictions(s *api.Summary) {
-	workloads := slice.Map(s.Workloads, func(w api.SummaryWorkload) api.EvictedWorkload { return w.EvictedWorkload })
-	p.evictedWorkloads("Workloads losing every replica", workloads, s.Totals["workloadsLosingAllReplicas"])
+	losing := s.Totals["workloadsLosingAllReplicas"]
+	section(p, "Workloads losing every replica", s.Workloads, losing, "WORKLOAD|REPLICAS|LAST ONE GOES", func(w api.SummaryWorkload) []cell {
+		last := evicted(&api.Eviction{Deadline: w.Deadline, AfterSeconds: w.AfterSeconds, Basis: w.Basis}, s.At)
+		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), orAccepted(last, w.Accepted)}
+	})
+	if losing > 0 {
+		p.prose(indent, faint, budgetsDoNotProtect)
+	}
+	p.countdowns(s)
+	p.pastEvictions(s)
+}
 
+func (p *printer) pastEvictions(s *api.Summary) {
+	rows := shareRows(p, s.Evicted, func(e api.PastEviction) likeness { return likeness{e.PodRef, fmt.Sprint(e.Key, e.Planned, e.Accepted)} })
+	heading := "Pods evicted in the last " + span(time.Duration(s.EvictedWithinSeconds)*time.Second)
+	podSection(p, heading, rows, s.Totals["evictedPods"], "POD|EVICTED|NODE|TAINT|PLANNED", func(pods []api.PastEviction) []cell {
+		first := pods[0]
+		return []cell{
+			podsName(first.PodRef, len(pods)),
+			orAccepted(textCell(ago(first.At, s.At)+" ago"), first.Accepted),
+			nodesOf(pods, func(e api.PastEviction) string { return e.Node }),
+			textCell(first.Key),
+			textCell(when(first.Planned, "yes")),
+		}
+	})
+}
+
+func (p *printer) countdowns(s *api.Summary) {
 	rows := shareRows(p, s.Countdowns, func(c api.SummaryCountdown) likeness {
 		return likeness{c.PodRef, fmt.Sprint(c.Key, c.Planned, c.Accepted)}
 	})
@@ -90,16 +114,25 @@ func orAccepted(c cell, accepted bool) cell {
 func (p *printer) troubledPods(s *api.Summary) {
 	p.pendingPods("Pending pods", s.Pending, s.Totals["pendingPods"], s.At)
 
-	rejected := shareRows(p, s.Rejected, func(pod api.SummaryRejected) likeness { return likeness{pod.PodRef, fmt.Sprint(pod.Node, pod.Taints)} })
-	podSection(p, "Pods that a kubelet refused over a taint", rejected, s.Totals["rejectedPods"], "POD|NODE|TAINT STILL THERE", func(pods []api.SummaryRejected) []cell {
+	p.rejectedPods(s)
+	p.strandedPods(s)
+}
+
+func (p *printer) rejectedPods(s *api.Summary) {
+	const heading = "Pods that a kubelet refused over a taint"
+	rows := shareRows(p, s.Rejected, func(pod api.SummaryRejected) likeness { return likeness{pod.PodRef, fmt.Sprint(pod.Node, pod.Taints)} })
+	podSection(p, heading, rows, s.Totals["rejectedPods"], "POD|NODE|TAINT STILL THERE", func(pods []api.SummaryRejected) []cell {
 		first := pods[0]
 		return []cell{podsName(first.PodRef, len(pods)), textCell(first.Node), textCell(taintList(first.Taints, 0))}
 	})
+}
 
+func (p *printer) strandedPods(s *api.Summary) {
+	const heading = "Pods stranded on dead nodes"
 	stranded := shareRows(p, s.Stranded, func(pod api.SummaryStranded) likeness {
 		return likeness{pod.PodRef, fmt.Sprint(pod.Reason, pod.Planned, pod.Accepted)}
 	})
-	podSection(p, "Pods stranded on dead nodes", stranded, s.Totals["strandedPods"], "POD|REASON|NODE|PLANNED", func(pods []api.SummaryStranded) []cell {
+	podSection(p, heading, stranded, s.Totals["strandedPods"], "POD|REASON|NODE|PLANNED", func(pods []api.SummaryStranded) []cell {
 		first := pods[0]
 		return []cell{
 			podsName(first.PodRef, len(pods)),

@@ -155,6 +155,8 @@ func when[S ~string](condition bool, s S) S {
 	return ""
 }
 
+const budgetsDoNotProtect = "Disruption budgets do not protect against taints."
+
 func (p *printer) evictedWorkloads(heading string, workloads []api.EvictedWorkload, total int) {
 	if total == 0 {
 		return
@@ -163,5 +165,5 @@ func (p *printer) evictedWorkloads(heading string, workloads []api.EvictedWorklo
 	table(p, workloads, total, "WORKLOAD|REPLICAS|LAST ONE GOES", func(w api.EvictedWorkload) []cell {
 		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), {countdown(w.AfterSeconds), alarm}}
 	})
-	p.prose(indent, faint, "Disruption budgets do not protect against taints.")
+	p.prose(indent, faint, budgetsDoNotProtect)
 }

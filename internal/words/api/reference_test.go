@@ -66,6 +66,7 @@ var namesFromTerms = map[string][]string{
 	"Class":        termRows(terms.Classes),
 	"Kind":         termRows(terms.FindingKinds),
 	"Because":      termRows(terms.Becauses),
+	"HolderKind":   termRows(terms.HolderKinds),
 	"Severity":     termRows(terms.Severities),
 	"StrandReason": termRows(terms.StrandReasons),
 	"ChangeKind":   termRows(terms.Changes),

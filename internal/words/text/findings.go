@@ -69,7 +69,8 @@ func findingText(f report.Finding) string {
 	case report.WorkloadDown:
 		return fmt.Sprintf("%s is down. %s", capital(subjectText(f)), outageText(f))
 	case report.QuorumLost:
-		return fmt.Sprintf("%s has no quorum: %d of its %d pods can serve. %s", capital(subjectText(f)), cause.Of-cause.Affected, cause.Of, outageText(f))
+		serving := cause.Of - cause.Affected
+		return fmt.Sprintf("%s has no quorum: %d of its %d pods can serve. %s", capital(subjectText(f)), serving, cause.Of, outageText(f))
 	case report.LosingAllReplicas:
 		return fmt.Sprintf("%s is losing every replica to %s.", capital(subjectText(f)), keyText(f))
 

@@ -116,9 +116,11 @@ func lookingFix(fix explain.Fix) api.Fix {
 		return lookFix(fmt.Sprintf("See which drivers the node has, and look at the pod that should run %s there.", f.Driver),
 			kubectl("describe", "csinode", quote.Name(f.Node)))
 	case explain.FindScheduler:
-		return lookFix(fmt.Sprintf("Find out whether the scheduler %s is installed and running.", f.Name), kubectl("get", "deployments", "--all-namespaces"))
+		return lookFix(fmt.Sprintf("Find out whether the scheduler %s is installed and running.", f.Name),
+			kubectl("get", "deployments", "--all-namespaces"))
 	case explain.RaisePriority:
-		return lookFix("Give the DaemonSet a PriorityClass above that of the pods on the node, so that it can preempt one.", kubectl("get", "priorityclasses"))
+		return lookFix("Give the DaemonSet a PriorityClass above that of the pods on the node, so that it can preempt one.",
+			kubectl("get", "priorityclasses"))
 	case explain.MakeRoom:
 		return lookFix("Or move a pod off the node.", kubectl("get", "pods", "--all-namespaces", "--field-selector", "spec.nodeName="+f.Node))
 	}

@@ -39,7 +39,8 @@ func budgetHolderText(h *report.Holder, held string) string {
 	case h.Never:
 		sentence = fmt.Sprintf("The budget %s can never let %s go: it needs %d ready, out of %d.", h.Name, held, count.Desired, count.Expected)
 	default:
-		sentence = fmt.Sprintf("The budget %s holds %s: it needs %d of its %d pods ready, and has %d.", h.Name, held, count.Desired, count.Expected, count.Healthy)
+		sentence = fmt.Sprintf("The budget %s holds %s: it needs %d of its %d pods ready, and has %d.",
+			h.Name, held, count.Desired, count.Expected, count.Healthy)
 	}
 	if h.Operator.Name != "" {
 		sentence += fmt.Sprintf(" The operator of %s manages it, and should move the pod.", theWorkload(h.Operator))
