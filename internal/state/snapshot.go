@@ -94,7 +94,7 @@ func (s *State) newSnapshot(resources map[string]Availability) *Snapshot {
 			snapshot.Objects[resource] = nil
 		}
 	}
-	snapshot.Pools = slice.Map(record.Pools(snapshot.Objects), snapshot.DescribePool)
+	snapshot.Pools = slice.Map(record.PoolsOfCluster(snapshot.Objects, snapshot.poolNodes), snapshot.DescribePool)
 	snapshot.Devices = s.inventory(snapshot.Objects)
 	if snapshot.Devices.Evicting {
 		snapshot.addDeviceTimers(nil)
@@ -105,6 +105,14 @@ func (s *State) newSnapshot(resources map[string]Availability) *Snapshot {
 // Describe classifies a taint, and hides its value if it is not to be shown.
 func (s *Snapshot) Describe(t corev1.Taint) taint.Applied {
 	return s.catalogue.Describe(t, s.RedactValues)
+}
+
+func (s *Snapshot) poolNodes(yield func(record.PoolNode) bool) {
+	for _, n := range s.Nodes {
+		if !yield(record.PoolNode{Node: n.Record, Described: n.Taints}) {
+			return
+		}
+	}
 }
 
 // DescribePool classifies a pool's taints. Under redaction it also hides the pool's name, which is often a taint's value.

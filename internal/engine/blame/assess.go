@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
@@ -20,9 +21,9 @@ type assessment struct {
 	awaited    []*record.Pod
 	unknowns   []schedule.Unknown
 
-	// The rest is worked out only for a pod that no open node would take.
-
-	poolFits []PoolFit
+	// needsNewNode is true if no open node would take the pod. Only then is the rest worked out.
+	needsNewNode bool
+	poolFits     []PoolFit
 	// withoutTerminating is the check without the pods that are being deleted on tainted nodes, or nil.
 	withoutTerminating *schedule.Result
 	// closedSuitable has the nodes that would suit the pod if it tolerated their taints.
@@ -64,6 +65,7 @@ func (x *assessment) assessUnschedulable() {
 	if x.mayPreempt {
 		return
 	}
+	x.needsNewNode = true
 	x.poolFits = x.fittingPools(x.pod, r, x.verdict)
 	suitable := r.Suitable()
 	x.anyOpenSuits = suitable.Intersects(r.Open()) || r.HasUntaintedDevices(suitable.And(r.Tolerated()))
@@ -73,6 +75,12 @@ func (x *assessment) assessUnschedulable() {
 		x.blamePools()
 	}
 	x.doubtUnreadable()
+	if x.verdict.BlamesTaints() {
+		// Such a pod has a way in behind a taint, so no gate should pass on an instance type that may not exist.
+		for i := range x.poolFits {
+			x.poolFits[i].unlikely = x.poolFits[i].NeverLaunched != ""
+		}
+	}
 }
 
 func (x *assessment) anyNodeSuits() bool { return x.anyOpenSuits || x.closedSuitable.Any() }
@@ -162,14 +170,15 @@ func (x *assessment) asksOnlyForDedicated() bool {
 	return !x.result.Asked().AndNot(x.dedicatedAgainst(x.pod.Tolerations)).Any()
 }
 
-func (x *assessment) anyPoolOpen() bool { return slices.ContainsFunc(x.poolFits, PoolFit.open) }
+func (x *assessment) anyPoolOpen() bool { return slices.ContainsFunc(x.poolFits, PoolFit.isWayIn) }
 
 // blamePools blames the pools if only they suit the pod and each refuses it, and not just for being dedicated to others.
 func (x *assessment) blamePools() {
-	if x.anyNodeSuits() || len(x.poolFits) == 0 || x.anyPoolOpen() {
+	likely := slice.Filter(x.poolFits, func(p PoolFit) bool { return p.NeverLaunched == "" })
+	if x.anyNodeSuits() || len(likely) == 0 || x.anyPoolOpen() {
 		return
 	}
-	s := suspects{pools: x.poolFits, worst: dedicatedRank}
+	s := suspects{pools: likely, worst: dedicatedRank}
 	if x.find(s).rank < dedicatedRank || x.asksOnlyForDedicated() {
 		x.verdict = Blocked
 		x.suspects = s

@@ -1,6 +1,8 @@
 package blame
 
 import (
+	"slices"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -42,9 +44,19 @@ func (a *Analyzer) Exclusions(ds *record.DaemonSet) (all []Exclusion) {
 }
 
 // MissedPools returns the pools whose nodes a DaemonSet could select, and would be kept off.
-func (a *Analyzer) MissedPools(ds *record.DaemonSet) []PoolFit {
+func (a *Analyzer) MissedPools(ds *record.DaemonSet) (missed []PoolFit) {
 	if ds.NodeName != "" {
 		return nil
 	}
-	return slice.Filter(a.allowingPools(ds.Pod, nil), func(p PoolFit) bool { return !p.open() })
+	for i := range a.Pools {
+		pool := &a.Pools[i]
+		// A pool's template may have a taint that its nodes lose once they have started.
+		lasting := slice.Filter(ds.Pod.Tolerations.Untolerated(pool.Taints), func(t *taint.Applied) bool {
+			return !slices.Contains(pool.StartupTaints, t.Actual)
+		})
+		if len(lasting) > 0 && pool.Allows(ds.Pod.Placement) {
+			missed = append(missed, PoolFit{Pool: pool, Untolerated: lasting, Growth: pool.Growth})
+		}
+	}
+	return missed
 }

@@ -21,6 +21,8 @@ type Explanation struct {
 	Groups   []Group
 	Pools    []PoolFit
 	Unknowns []schedule.Unknown
+	// NearPools come nearest to suiting a pod that needs a new node, if no pool is open to it and none is blamed.
+	NearPools []PoolMiss
 	// HasNode says that an open node passes every check that could be made.
 	HasNode bool
 	// Awaited are the pods that a preempting pod waits for.
@@ -61,6 +63,9 @@ func (a *Analyzer) Explain(p *record.Pod) *Explanation {
 		Awaited:    x.awaited,
 		MayPreempt: x.mayPreempt,
 		HonorHelps: x.honorHelps(),
+	}
+	if x.needsNewNode && !x.anyPoolOpen() && x.suspects.pools == nil {
+		e.NearPools = a.nearestPools(p, x.result, verdictFor(x.result.LastObstacle()))
 	}
 	blamed := a.Sets.None()
 	for i, c := range e.Cures {

@@ -46,10 +46,7 @@ func TestPoolsAreCandidates(t *testing.T) {
 	}
 	gpus := sample.Of(sample.GPUClass(gpu), sample.GPUClaim("p"))
 	reserved := sample.Of(gpus, sample.Node("g").Taint(gpu+":NoSchedule"), sample.GPUs("g", 1))
-	machines := sample.NodePool("dra").Set("cluster.x-k8s.io/v1beta2", "apiVersion").Set("MachineDeployment", "kind").Set(map[string]string{
-		"cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size": "0", "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size": "4",
-		"capacity.cluster-autoscaler.kubernetes.io/dra-driver": sample.GPUDriver,
-	}, "metadata", "annotations")
+	machines := sample.MachineDeployment("dra").Capacity("dra-driver", sample.GPUDriver)
 	const may = "no_matching_node general:may_add_node"
 
 	for name, c := range map[string]story.Case{
@@ -73,13 +70,14 @@ func TestPoolsAreCandidates(t *testing.T) {
 		"a stuck node still is": story.Begin(full, sample.Node("new").Taint("agent:NoSchedule"), general().StartupTaint("agent:NoSchedule"), pod()).
 			Wants("partly_blocked agent general:may_add_node"),
 		"a pool whose nodes have no GPU": story.Begin(running(general()), sample.Node("g").Has(gpu, "1").Taint(gpu+":NoSchedule"), pod().Request(gpu, "1")).
-			Wants("blocked " + gpu),
+			Wants("blocked " + gpu + " general:may_add_node"),
 
-		"not any pool brings devices":     story.Begin(reserved, general(), pod().Claiming()).Wants("blocked " + gpu),
-		"one that says so may":            story.Begin(sample.Node("n"), gpus, machines, pod().Claiming()).Wants("unmet_device dra:may_add_node"),
-		"but mends no missing claim":      story.Begin(sample.Node("n"), machines, pod().Claiming()).Wants("unmet_device"),
-		"a pod with a claim names a pool": story.Begin(full, gpus, research(), pod().Claiming().Select(poolLabel, "h100")).Wants("blocked team@h100"),
-		"a class serves its GPU":          story.Begin(full, gpus, research(), pod().Request(gpu, "1")).Wants("blocked team@h100"),
+		"not any pool brings devices": story.Begin(reserved, general(), pod().Claiming()).Wants("blocked " + gpu),
+		"one that says so may":        story.Begin(sample.Node("n"), gpus, machines, pod().Claiming()).Wants("unmet_device default/dra:may_add_node"),
+		"but mends no missing claim":  story.Begin(sample.Node("n"), machines, pod().Claiming()).Wants("unmet_device"),
+		"a pod with a claim names a pool": story.Begin(full, gpus, sample.MachineDeployment("h100").Capacity("labels", "pool=h100").Taint("team:NoSchedule"),
+			pod().Claiming().Select("pool", "h100")).Wants("blocked team@default/h100"),
+		"a class serves its GPU": story.Begin(full, gpus, research(), pod().Request(gpu, "1")).Wants("blocked team@h100"),
 
 		"a label of its template":   story.Begin(general().Label("tier", "web"), pod().Select("tier", "web")).Wants(may),
 		"a custom label it lacks":   story.Begin(general(), pod().Select("tier", "web")).Wants("no_matching_node"),

@@ -27,8 +27,7 @@ func (x *assessment) restsOnUnreadableFilters() bool {
 	if x.verdict == Blocked || !slices.ContainsFunc(x.unknowns, x.mayRuleOutAnyNode) {
 		return false
 	}
-	anyPoolClosed := slices.ContainsFunc(x.poolFits, func(p PoolFit) bool { return !p.open() })
-	return x.closedSuitable.Any() || anyPoolClosed
+	return x.closedSuitable.Any() || slices.ContainsFunc(x.poolFits, PoolFit.closed)
 }
 
 // limitKinds seldom rule a node out, and files often leave them out because the cluster has none.

@@ -28,7 +28,16 @@ type (
 	PoolSuits struct {
 		Pool   string
 		Growth record.Growth
+		// Limit is the resource that it has too little left of. NeverLaunched is one that none of its nodes has.
+		Limit, NeverLaunched string
 	}
+	// PoolRefuses is a pool that nearly suits the pod.
+	PoolRefuses struct {
+		Pool    string
+		Refusal record.Refusal
+	}
+	// PoolsTakeOnly says that the pools' limits leave room for fewer pods than would wait.
+	PoolsTakeOnly struct{ Pods, Waiting int }
 	// PoolMayBeEmpty says that no pool is described, so one with no node at present cannot be seen.
 	PoolMayBeEmpty struct{}
 	// UnblamedRoom is tainted nodes that have room, and are not blamed.
@@ -148,6 +157,8 @@ func (OtherScheduler) isNote()          {}
 func (AwaitsVictim) isNote()            {}
 func (MayPreempt) isNote()              {}
 func (PoolSuits) isNote()               {}
+func (PoolRefuses) isNote()             {}
+func (PoolsTakeOnly) isNote()           {}
 func (PoolMayBeEmpty) isNote()          {}
 func (UnblamedRoom) isNote()            {}
 func (SeveralCures) isNote()            {}

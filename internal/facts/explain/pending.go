@@ -169,7 +169,10 @@ func (w *waiting) addNotes() {
 	}
 	openPools := slice.Filter(w.Pools, func(p blame.PoolFit) bool { return len(p.Untolerated) == 0 })
 	for _, pool := range FirstFew(openPools) {
-		w.out.note(PoolSuits{pool.String(), pool.Growth})
+		w.out.note(PoolSuits{pool.String(), pool.Growth, string(pool.Limit), string(pool.NeverLaunched)})
+	}
+	for _, pool := range FirstFew(w.NearPools) {
+		w.out.note(PoolRefuses{pool.String(), pool.Refusal})
 	}
 	if len(w.Cures) == 0 {
 		w.noteUnblamedRoom(len(openPools) > 0)

@@ -76,9 +76,9 @@ func (c Cluster) taintOfNewNode(t corev1.Taint) taint.Applied {
 	return described
 }
 
-// addPools leaves a pool that exists at its limit, or not ready.
+// addPools leaves a pool that exists its nodes, and its readiness.
 func (a *applied) addPools() {
-	// The fork's pools are in this order, but under redaction they have lost their names.
+	// The fork's NodePools are in this order, but under redaction they have lost their names.
 	installed := record.Pools(a.Objects)
 	a.Pools = slices.Clone(a.Pools)
 	for _, written := range a.set.Pools {
@@ -87,8 +87,8 @@ func (a *applied) addPools() {
 		if at < 0 {
 			at = len(a.Pools)
 			a.Pools = append(a.Pools, schedule.Pool{})
-		} else if was := installed[at].Growth; pool.Growth == record.MayGrow && was != record.Fixed {
-			pool.Growth = was
+		} else {
+			pool = pool.AppliedOver(installed[at])
 		}
 		a.Pools[at] = a.DescribePool(pool)
 		a.pools = append(a.pools, a.Pools[at].Pool)

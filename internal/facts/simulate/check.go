@@ -250,6 +250,14 @@ func (c *checker) explainPod(w *CheckedWorkload, r *rollout, p *record.Pod) {
 	willing := slice.Filter(w.Explanation.Pending.Pools, blame.PoolFit.MayTake)
 	w.Pools = slice.Map(willing, blame.PoolFit.String)
 	w.Fails = len(w.Pools) == 0
+
+	// A Job's pods can take turns, but all of any other workload's need their room at once.
+	room := int(blame.RoomIn(willing, p))
+	if waiting := w.Replicas - w.Placed; !w.Fails && room < waiting && !p.Is(record.RunsToCompletion) {
+		w.Explanation.Notes = append(w.Explanation.Notes, explain.PoolsTakeOnly{Pods: room, Waiting: waiting})
+		w.Pools = nil
+		w.Fails = true
+	}
 }
 
 func (c *checker) explainUncovered(w *CheckedWorkload, r *rollout) {

@@ -19,10 +19,13 @@ type NodePool struct {
 		Template struct {
 			Metadata templateMeta `json:"metadata"`
 			Spec     struct {
-				Taints        []corev1.Taint                   `json:"taints"`
-				StartupTaints []corev1.Taint                   `json:"startupTaints"`
-				Requirements  []corev1.NodeSelectorRequirement `json:"requirements"`
-				NodeClassRef  struct {
+				Taints        []corev1.Taint `json:"taints"`
+				StartupTaints []corev1.Taint `json:"startupTaints"`
+				Requirements  []struct {
+					corev1.NodeSelectorRequirement `json:",inline"`
+					MinValues                      int `json:"minValues,omitempty"`
+				} `json:"requirements"`
+				NodeClassRef struct {
 					Group string `json:"group"`
 					Kind  string `json:"kind"`
 					Name  string `json:"name"`
@@ -46,44 +49,72 @@ type templateMeta struct {
 	Labels map[string]string `json:"labels"`
 }
 
-// resourceNodes is the limit on the number of nodes.
-const resourceNodes corev1.ResourceName = "nodes"
+const (
+	nodePoolKind      = "NodePool"
+	karpenterGroup    = "karpenter.sh"
+	nodePoolLabel     = karpenterGroup + "/nodepool"
+	capacityTypeLabel = karpenterGroup + "/capacity-type"
+	// resourceNodes is the limit on the number of nodes.
+	resourceNodes corev1.ResourceName = "nodes"
+)
+
+// karpenterPool is what only a NodePool has.
+type karpenterPool struct {
+	// classGroup is the API group of its node class, under which its provider names its labels.
+	classGroup string
+	minValues  []minValues
+	// limits has its zeros too. launched is what its nodes add up to.
+	limits, launched Amounts
+}
+
+type minValues struct {
+	key   string
+	least int
+}
 
 // NewNodePool trims a NodePool. Its requirements mirror Karpenter's NewNodeClaimTemplate.
 func NewNodePool(np *NodePool) *Pool {
+	key := Key{Name: np.Name}
 	limits, badLimit := np.Spec.Limits.parse("spec.limits")
-	used, badUse := np.Status.Resources.parse("status.resources")
-	if bad := cmp.Or(np.badField, badLimit, badUse); bad != nil {
-		return unreadablePool(Key{Name: np.Name}, "karpenter.sh", "NodePool", bad)
+	launched, badStatus := np.Status.Resources.parse("status.resources")
+	if bad := cmp.Or(np.badField, badLimit, badStatus); bad != nil {
+		return unreadablePool(key, karpenterGroup, nodePoolKind, bad)
+	}
+	if nodes := launched[resourceNodes]; nodes.IsZero() {
+		launched[resourceNodes] = *resource.NewQuantity(np.Status.Nodes, resource.DecimalSI)
 	}
 	spec := &np.Spec.Template.Spec
-	labels := map[string]string{}
-	maps.Copy(labels, np.Spec.Template.Metadata.Labels)
-	labels["karpenter.sh/nodepool"] = np.Name
-	labels["karpenter.sh/registered"] = "true"
-	labels["karpenter.sh/initialized"] = "true"
-	if class := spec.NodeClassRef; class.Group != "" {
-		labels[class.Group+"/"+strings.ToLower(class.Kind)] = class.Name
-	}
 	p := &Pool{
-		Key: Key{Name: np.Name}, Kind: "NodePool", Growth: np.growth(limits, used), Requirements: equalities(labels),
-		Taints: addTaints(nil, spec.Taints), StartupTaints: addTaints(nil, spec.StartupTaints),
+		Key:           key,
+		Kind:          nodePoolKind,
+		Taints:        addTaints(nil, spec.Taints),
+		StartupTaints: addTaints(nil, spec.StartupTaints),
+		Requirements:  equalities(np.nodeLabels()),
+		Growth:        np.growth(),
+		karpenter:     &karpenterPool{classGroup: spec.NodeClassRef.Group, limits: newAmounts(limits), launched: newAmounts(launched)},
 	}
 	for _, r := range spec.Requirements {
 		p.Requirements = append(p.Requirements, requirement(r.Key, r.Operator, slices.Clone(r.Values)...))
-	}
-	// Until it has nodes, its instance types could bring anything.
-	if !used.Cpu().IsZero() {
-		for _, a := range slices.Concat(newAmounts(used), newAmounts(limits)) {
-			if a.Value > 0 && !slices.Contains(p.Resources, a.Name) {
-				p.Resources = append(p.Resources, a.Name)
-			}
+		if r.MinValues > 1 {
+			p.karpenter.minValues = append(p.karpenter.minValues, minValues{CanonicalLabel(r.Key), r.MinValues})
 		}
 	}
 	return p
 }
 
-func (np *NodePool) growth(limits, inUse corev1.ResourceList) Growth {
+func (np *NodePool) nodeLabels() map[string]string {
+	labels := map[string]string{}
+	maps.Copy(labels, np.Spec.Template.Metadata.Labels)
+	labels[nodePoolLabel] = np.Name
+	labels[karpenterGroup+"/registered"] = "true"
+	labels[karpenterGroup+"/initialized"] = "true"
+	if class := np.Spec.Template.Spec.NodeClassRef; class.Group != "" {
+		labels[class.Group+"/"+strings.ToLower(class.Kind)] = class.Name
+	}
+	return labels
+}
+
+func (np *NodePool) growth() Growth {
 	ready := np.UID == "" // a hand-written pool need not say so
 	for _, c := range np.Status.Conditions {
 		if c.Type == "Ready" {
@@ -96,18 +127,21 @@ func (np *NodePool) growth(limits, inUse corev1.ResourceList) Growth {
 	case !ready || np.DeletionTimestamp != nil:
 		return NotReady
 	}
-	for name, limit := range limits {
-		used := inUse[name]
-		if name == resourceNodes && used.IsZero() {
-			used = *resource.NewQuantity(np.Status.Nodes, resource.DecimalSI)
-		}
-		// A limit of no GPUs only narrows the choice of instance types.
-		onlyNarrows := limit.IsZero() && (Amount{Name: name}).Extended()
-		if !onlyNarrows && used.Cmp(limit) >= 0 {
-			return AtLimit
-		}
-	}
 	return MayGrow
+}
+
+// AppliedOver returns a NodePool of a manifest with the status of the one that it would update.
+func (p *Pool) AppliedOver(installed *Pool) *Pool {
+	if p.karpenter == nil || installed.karpenter == nil {
+		return p
+	}
+	applied := *p
+	applied.karpenter = new(*p.karpenter)
+	applied.karpenter.launched = installed.karpenter.launched
+	if p.Growth == MayGrow && installed.Growth == NotReady {
+		applied.Growth = NotReady
+	}
+	return &applied
 }
 
 func addTaints(taints, more []corev1.Taint) []corev1.Taint {

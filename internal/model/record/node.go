@@ -28,6 +28,7 @@ type Node struct {
 	BareCordon bool
 	// These are the autoscalers' annotations of those names.
 	DoNotDisrupt, ScaleDownDisabled bool
+	Machine                         NodeMachine
 	// The last writes of spec.taints and of spec.unschedulable.
 	TaintsWrite, CordonWrite Write
 }
@@ -49,6 +50,7 @@ func NewNode(node *corev1.Node) *Node {
 	}
 	n.DoNotDisrupt = node.Annotations[KarpenterDoNotDisrupt] == "true"
 	n.ScaleDownDisabled = node.Annotations[ScaleDownDisabled] == "true"
+	n.Machine = newNodeMachine(node.Annotations)
 	for i := range n.Allocatable {
 		n.Allocatable[i].Name = intern.String(n.Allocatable[i].Name)
 	}

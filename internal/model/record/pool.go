@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 )
 
 // The kinds that describe pools.
@@ -29,6 +31,8 @@ const (
 	MayGrow  Growth = "may_add_node"
 	AtLimit  Growth = "at_limit"
 	NotReady Growth = "not_ready"
+	// Paused: its autoscaler leaves it alone for the time being.
+	Paused Growth = "paused"
 	// Fixed: no autoscaler sizes it, so it adds no node for a pod.
 	Fixed Growth = "fixed"
 	// UnknownGrowth: its object cannot be read.
@@ -38,35 +42,22 @@ const (
 // Pool describes the nodes that an autoscaler could add.
 type Pool struct {
 	Key
-	// Kind is that of its object. It is empty for a set that another pool owns, which stands for it.
+	// Kind is that of its object.
 	Kind                  string
 	Taints, StartupTaints []corev1.Taint
 	// Requirements hold for each of its nodes. Labels are among them.
 	Requirements []Requirement
-	// Size is what one node has, as far as the pool says.
-	Size Amounts
-	// Resources is all that its nodes are known to offer. It is nil where nothing is known.
-	Resources []corev1.ResourceName
-	// PublishesDevices says that its nodes are known to run a driver for device claims.
-	PublishesDevices bool
-	Growth           Growth
+	// Growth is its state for a pod of any size. GrowthFor also heeds its limits.
+	Growth Growth
+
 	// Resource is the name of its kind, as a permission has it. It is set only beside Unreadable.
 	Resource string
 	// Unreadable, if set, is why nothing is known of the pool but its name and kind.
 	Unreadable *BadField
-}
 
-// Holds reports whether nothing that is known of the pool's nodes makes them too small.
-func (p *Pool) Holds(requests Amounts) bool {
-	for _, a := range requests {
-		size := p.Size.Of(a.Name)
-		tooSmall := size > 0 && size < a.Value
-		notOffered := a.Extended() && p.Resources != nil && !slices.Contains(p.Resources, a.Name)
-		if tooSmall || notOffered {
-			return false
-		}
-	}
-	return true
+	// One of these is set, by the autoscaler that sizes the pool, unless it is unreadable.
+	karpenter *karpenterPool
+	group     *nodeGroup
 }
 
 // BadField is a field of an object whose value is not of the kind that it should be.
@@ -88,16 +79,19 @@ func unreadablePool(key Key, group, kind string, field *BadField) *Pool {
 	return &Pool{Key: key, Kind: kind, Resource: resource, Growth: UnknownGrowth, Unreadable: field}
 }
 
-// Pools returns the pools of every kind, in order.
+// Pools returns the pools of every kind as their objects describe them, in order. Karpenter's come first.
 func Pools(objects Objects) (all []*Pool) {
 	for _, kind := range PoolKinds {
 		pools, _ := kind.In(objects)
 		for _, p := range pools {
-			if p.Kind != "" {
+			// A MachineDeployment stands for its sets.
+			if p.group == nil || p.group.deployment == "" {
 				all = append(all, p)
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b *Pool) int { return cmp.Or(a.Compare(b.Key), cmp.Compare(a.Kind, b.Kind)) })
+	slices.SortFunc(all, func(a, b *Pool) int {
+		return cmp.Or(order.Bools(a.Kind != nodePoolKind, b.Kind != nodePoolKind), a.Compare(b.Key), cmp.Compare(a.Kind, b.Kind))
+	})
 	return all
 }

@@ -34,12 +34,9 @@ var standardLabels = []string{
 	"topology.k8s.aws/zone-id",
 }
 
-// karpenterPrefixes begin the WellKnownLabels of Karpenter and its providers. They are not
-// all whole domains: eks.amazonaws.com/nodegroup, for one, is never on a node of Karpenter's.
-var karpenterPrefixes = []string{
-	"karpenter.sh/capacity-type",
-	"karpenter.k8s.aws/",
-	"karpenter.azure.com/",
+// providerPrefixes begin the WellKnownLabels that Karpenter's providers add outside a domain of their own.
+// They are not whole domains: eks.amazonaws.com/nodegroup, for one, is never on a node of Karpenter's.
+var providerPrefixes = []string{
 	"eks.amazonaws.com/instance-",
 	"eks.amazonaws.com/compute-type",
 	"kubernetes.azure.com/cluster",
@@ -53,6 +50,15 @@ var karpenterPrefixes = []string{
 
 // decidedByInstanceType reports a label that a new node gets even if the pool does not define it.
 func (p *Pool) decidedByInstanceType(key string) bool {
-	hasPrefix := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
-	return slices.Contains(standardLabels, key) || p.Kind == "NodePool" && slices.ContainsFunc(karpenterPrefixes, hasPrefix)
+	if slices.Contains(standardLabels, key) {
+		return true
+	}
+	if p.karpenter == nil {
+		return false
+	}
+	// A provider with a domain of its own, such as karpenter.k8s.aws, has its node class there too.
+	domain, _, _ := strings.Cut(key, "/")
+	isProviders := strings.HasPrefix(domain, "karpenter.") && domain != karpenterGroup
+	mayBePools := p.karpenter.classGroup == "" || p.karpenter.classGroup == domain
+	return isProviders && mayBePools || hasAnyPrefix(key, providerPrefixes)
 }

@@ -16,5 +16,6 @@ var nodes = newKind(state.Nodes,
 			"Status.Allocatable", "Status.Conditions.Type", "Status.Conditions.Status",
 		).
 			Mentioning("ObjectMeta.Annotations", record.KarpenterDoNotDisrupt, record.ScaleDownDisabled).
+			Mentioning("ObjectMeta.Annotations", record.NodeMachineAnnotations...).
 			Mentioning("ObjectMeta.ManagedFields", "f:taints", "f:unschedulable"),
 	})

@@ -71,3 +71,21 @@ func (p PoolBuilder) add(field string, item any) PoolBuilder {
 }
 
 func (p PoolBuilder) addTo(c *Cluster) { Objects(p.Unstructured).addTo(c) }
+
+// RequireAtLeast adds a requirement that any value meets, with minValues.
+func (p PoolBuilder) RequireAtLeast(values int, key string) PoolBuilder {
+	return p.add("requirements", struct {
+		corev1.NodeSelectorRequirement
+		MinValues int `json:"minValues"`
+	}{corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpExists}, values})
+}
+
+// Limit sets one of a NodePool's limits.
+func (p PoolBuilder) Limit(resource, quantity string) PoolBuilder {
+	return p.Set(quantity, "spec", "limits", resource)
+}
+
+// Launched says how much of a resource a NodePool's nodes have.
+func (p PoolBuilder) Launched(resource, quantity string) PoolBuilder {
+	return p.Set(quantity, "status", "resources", resource)
+}

@@ -84,7 +84,7 @@ type Cure struct {
 type PodPool struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"`
-	// State is may_add_node, at_limit or not_ready. It is of no use to the pod unless Taints is empty.
+	// State is may_add_node, at_limit, paused or not_ready. It is of no use to the pod unless Taints is empty.
 	State string `json:"state"`
 	// Taints are those over which it refuses the pod.
 	Taints []taint.Taint `json:"taints"`

@@ -97,6 +97,7 @@ var Demands = Table[string]{
 var PoolStates = Table[record.Growth]{
 	{Name: record.MayGrow, Label: "May add a node", Tone: Good},
 	{Name: record.AtLimit, Label: "At its limit", Tone: Warn},
+	{Name: record.Paused, Label: "Paused", Tone: Warn},
 	{Name: record.NotReady, Label: "Not ready", Tone: Warn},
 }
 

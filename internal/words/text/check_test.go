@@ -142,6 +142,12 @@ func TestCheck(t *testing.T) {
 			workload("StatefulSet", "db", "replicas: 2, podManagementPolicy: Parallel, "+claims, "") + zoneB, "db 1/2 blocked fails"},
 
 		"a pool may take it": {[]sample.Part{small("a"), sample.NodePool("general")}, workload("Deployment", "web", "replicas: 3", ""), "web 2/3 no_room pool"},
+		"its limit has room for all": {[]sample.Part{small("a"), sample.NodePool("general").Limit("cpu", "4")},
+			workload("Deployment", "web", "replicas: 5", ""), "web 2/5 no_room pool"},
+		"or only for some": {[]sample.Part{small("a"), sample.NodePool("general").Limit("cpu", "4")},
+			workload("Deployment", "web", "replicas: 6", ""), "web 2/6 no_room fails"},
+		"applying a pool lifts its limit": {[]sample.Part{small("a"), sample.NodePool("gpu").Limit("cpu", "8").Launched("cpu", "8")},
+			workload("Job", "j", "", inPool+", tolerations: [{key: gpu}]") + gpuPool, "j 0/1 no_matching_node pool"},
 		"a pool refuses it": {[]sample.Part{small("a"), sample.NodePool("gpu").Label("gpu", "a").Taint("gpu:NoSchedule")},
 			workload("Job", "j", "", "nodeSelector: {gpu: a}"), "j 0/1 blocked fails"},
 		"a pool is not ready": {[]sample.Part{small("a"), sample.NodePool("general").Ready("False")}, workload("Deployment", "web", "replicas: 3", ""), "web 2/3 no_room fails"},

@@ -23,6 +23,11 @@ func TestEveryReasonAndCauseHasWords(t *testing.T) {
 			t.Errorf("reason %d: %q", code, got)
 		}
 	}
+	for code := record.NoRefusal + 1; code < record.RefusalCodes; code++ {
+		if got := refusalText(record.Refusal{Code: code, Name: "x"}); got == "" || strings.Contains(got, "%!") {
+			t.Errorf("refusal %d: %q", code, got)
+		}
+	}
 	for kind := range explain.CauseKinds {
 		e := &explain.Pod{Cause: explain.Cause{Kind: kind}, Pending: &explain.Pending{}}
 		e.Pod = record.NewPod(sample.Pod("p").Pod)

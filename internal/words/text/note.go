@@ -9,7 +9,6 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // noteText words a note.
@@ -31,10 +30,11 @@ func (q *Question) pendingNote(note explain.Note) string {
 	case explain.MayPreempt:
 		return "It outranks enough pods on an open node, so the scheduler may yet preempt them."
 	case explain.PoolSuits:
-		if n.Growth == record.MayGrow {
-			return fmt.Sprintf("The pool %s may add a node for it. Instance types and their stock are not known here.", n.Pool)
-		}
-		return fmt.Sprintf("The pool %s would suit it, but is %s.", n.Pool, terms.PoolStates.Of(n.Growth).Phrase())
+		return poolSuitsNote(n)
+	case explain.PoolRefuses:
+		return poolRefusesNote(n)
+	case explain.PoolsTakeOnly:
+		return fmt.Sprintf("The limits of the pools leave room for at most %d of the %d pods that would wait.", n.Pods, n.Waiting)
 	case explain.PoolMayBeEmpty:
 		return "An autoscaler's pool may be at zero nodes. Its labels and taints cannot be seen from here, so look at its settings."
 	case explain.UnblamedRoom:
