@@ -30,6 +30,7 @@ type Analyzer struct {
 	generation int
 	judgements map[podShape]*Judgement
 	findings   map[intern.Digest]*finding
+	gangs      map[record.Key]*Gang
 	encoded    []byte
 }
 
@@ -84,6 +85,9 @@ type podShape struct {
 // Judge returns the verdict on a pending pod.
 func (a *Analyzer) Judge(p *record.Pod) *Judgement {
 	a.forgetIfChanged()
+	if g := a.gangOf(p); g != nil {
+		return a.judgeMember(p, g)
+	}
 	if len(p.Claims) > 0 || p.OwnLabels != "" || p.NominatedNode() != "" {
 		return a.judge(p)
 	}
@@ -120,6 +124,7 @@ func (a *Analyzer) forgetIfChanged() {
 		a.generation = a.Generation()
 		clear(a.judgements)
 		clear(a.findings)
+		a.gangs = nil
 	}
 }
 

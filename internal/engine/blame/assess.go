@@ -44,7 +44,8 @@ func (a *Analyzer) assess(p *record.Pod, r *schedule.Result) *assessment {
 		awaited:  r.Awaited(),
 		unknowns: r.Unknowns(),
 	}
-	inDoubt := p.Is(record.Unschedulable) || len(x.unknowns) > 0
+	refused := p.Is(record.Unschedulable) && !r.FitsNominatedNode()
+	inDoubt := refused || len(x.unknowns) > 0
 	switch {
 	case len(x.awaited) > 0:
 		x.verdict = Preempting

@@ -31,6 +31,9 @@ type Explanation struct {
 	MayPreempt bool
 	// HonorHelps says that under nodeTaintsPolicy: Honor an open node would take the pod.
 	HonorHelps bool
+	// Gang is nil unless the pod is in one. With OfStuckMember all of the above is about Gang.Stuck, once the others have their nodes.
+	Gang          *Gang
+	OfStuckMember bool
 }
 
 // Group is the nodes that are ruled out for a pod in the same way.
@@ -51,8 +54,15 @@ var freeDevices = record.Amount{Name: "devices"}
 
 // Explain is Judge for one pod that somebody asks about.
 func (a *Analyzer) Explain(p *record.Pod) *Explanation {
-	defer a.Sets.Release(a.Sets.Mark())
 	a.forgetIfChanged()
+	if g := a.gangOf(p); g != nil {
+		return a.explainMember(p, g)
+	}
+	return a.explain(p)
+}
+
+func (a *Analyzer) explain(p *record.Pod) *Explanation {
+	defer a.Sets.Release(a.Sets.Mark())
 	x := a.assess(p, a.CheckWithReasons(p))
 	e := &Explanation{
 		Verdict:    x.verdict,

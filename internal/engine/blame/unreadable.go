@@ -40,7 +40,7 @@ var limitKinds = []string{
 
 func (x *assessment) mayRuleOutAnyNode(u schedule.Unknown) bool {
 	leftOut := x.FromFiles && slices.Contains(limitKinds, u.Resource)
-	return u.Resource != "" && !leftOut
+	return u.Resource != "" && u.Demand != schedule.SchedulingGroup && !leftOut
 }
 
 // poolCouldChangeVerdict reports whether one more pool would matter. A closed one is blamed

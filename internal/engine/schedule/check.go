@@ -111,7 +111,25 @@ func (r *Result) Unknowns() []Unknown {
 	if r.pod.InlineDisks {
 		all.noteUnknown(Unknown{Demand: InlineDisks})
 	}
+	if u, unknown := r.unknownGroup(); unknown {
+		all.noteUnknown(u)
+	}
 	return all.unknowns
+}
+
+// unknownGroup reports a pod whose place may depend on the rest of its gang. The filters take one pod at a time,
+// and package blame tries a gang together only for pods that exist.
+func (r *Result) unknownGroup() (Unknown, bool) {
+	if r.pod.Group == "" {
+		return Unknown{}, false
+	}
+	groups, known := record.PodGroups.In(r.Objects)
+	if !known {
+		return Unknown{Demand: SchedulingGroup, Resource: string(record.PodGroups)}, true
+	}
+	group := groups[record.Key{Namespace: r.pod.Namespace(), Name: r.pod.Group}]
+	mayBeGang := group == nil || group.MinCount > 1
+	return Unknown{Demand: SchedulingGroup}, mayBeGang && r.pod.Is(record.Proposed)
 }
 
 // Failure is the first filter that rules a node out.

@@ -29,8 +29,10 @@ type filterID int
 
 const (
 	nodeAffinity filterID = iota
+	declaredFeatures
 	nodeSize
 	volumeBinding
+	volumeDrivers
 	volumeRestrictions
 	volumeLimits
 	deviceOffer
@@ -55,8 +57,10 @@ type filter struct {
 
 var filters = [filterCount]filter{
 	nodeAffinity:       {filterNodeAffinity, NotSelected, SelectorMismatch},
+	declaredFeatures:   {filterDeclaredFeatures, NotSelected, FeatureMissing},
 	nodeSize:           {filterNodeSize, TooSmall, NodeTooSmall},
 	volumeBinding:      {filterVolumeBinding, Volume, TooFewVolumes},
+	volumeDrivers:      {filterVolumeDrivers, Volume, DriverMissing},
 	volumeRestrictions: {filterVolumeRestrictions, Volume, ClaimInUse},
 	volumeLimits:       {filterVolumeLimits, Volume, VolumeLimitReached},
 	deviceOffer:        {filterDeviceOffer, Device, NoSuchDevices},

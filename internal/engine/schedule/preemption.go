@@ -82,16 +82,32 @@ func (r *Result) passesWithout(node int, victims []*record.Pod) bool {
 	return true
 }
 
+// nominatedNode returns the node that the scheduler has set aside for the pod, if it is open.
+func (r *Result) nominatedNode() (node int, found bool) {
+	if r.pod.NominatedNode() == "" {
+		return 0, false
+	}
+	node, found = r.Index(r.pod.NominatedNode())
+	return node, found && r.open.Has(node)
+}
+
+// FitsNominatedNode reports a pod whose nominated node is feasible. From Kubernetes 1.35 a pod has one while it is being bound.
+func (r *Result) FitsNominatedNode() bool {
+	node, found := r.nominatedNode()
+	return found && r.Feasible().Has(node)
+}
+
 // Awaited returns the victims that a pod with a nominated node waits for.
 func (r *Result) Awaited() []*record.Pod {
-	if r.pod.NominatedNode() == "" {
+	node, found := r.nominatedNode()
+	if !found {
 		return nil
 	}
-	node, found := r.Index(r.pod.NominatedNode())
-	if !found || !r.open.Has(node) {
-		return nil
+	leaving := slice.Filter(r.outranked(node), func(p *record.Pod) bool { return p.Is(record.Terminating) })
+	victims := slice.Filter(leaving, func(p *record.Pod) bool { return p.Is(record.Preempted) })
+	if len(victims) == 0 && !r.FitsNominatedNode() {
+		victims = leaving // a pod that was going anyway may be a victim without the mark
 	}
-	victims := slice.Filter(r.outranked(node), func(p *record.Pod) bool { return p.Is(record.Terminating) })
 	slices.SortFunc(victims, (*record.Pod).Compare)
 	return victims
 }

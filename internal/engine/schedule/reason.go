@@ -49,6 +49,7 @@ const (
 	// NoReason is for a node that is feasible, or only tainted.
 	NoReason ReasonCode = iota
 	SelectorMismatch
+	FeatureMissing // the feature, which the node does not declare
 	NodeTooSmall
 	NodeFull
 
@@ -63,6 +64,7 @@ const (
 	ClaimFindsNoVolume   // the claim, for which no volume exists or can be made
 	ClaimBindsElsewhere  // the claim, which can only get a volume on other nodes
 	ClaimVolumeElsewhere // the claim
+	DriverMissing        // the CSI driver
 	TooFewVolumes
 	VolumeLimitReached
 
@@ -99,6 +101,8 @@ const (
 	DeviceClaims Demand = "device_claims"
 	PodTerms     Demand = "pod_affinity"
 	InlineDisks  Demand = "inline_disks"
+	// SchedulingGroup is a pod's need of the other pods of its gang.
+	SchedulingGroup Demand = "scheduling_group"
 	// NewNode is a pod's need of a node that only a pool could add.
 	NewNode Demand = "pools"
 )

@@ -11,6 +11,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
@@ -29,6 +30,8 @@ type Scheduler struct {
 	undo         undoLog
 
 	labels       map[labelKey]*labelIndex
+	byFeatures   map[record.Features]bitset.Set
+	byDriver     map[string]bitset.Set
 	columns      map[columnKey]*column
 	tainted      taintedNodes
 	storage      storageIndex
@@ -49,6 +52,8 @@ func New(c Cluster) *Scheduler {
 		current:     slices.Clone(c.Nodes),
 		all:         bitset.New(len(c.Nodes)),
 		labels:      map[labelKey]*labelIndex{},
+		byFeatures:  map[record.Features]bitset.Set{},
+		byDriver:    map[string]bitset.Set{},
 		columns:     map[columnKey]*column{},
 		storage:     newStorageIndex(),
 		handWritten: !slices.ContainsFunc(c.Nodes, func(n *Node) bool { return n.Record.UID != "" }),
@@ -78,4 +83,13 @@ func (s *Scheduler) named(name string) bitset.Set {
 		return s.Sets.Of(node)
 	}
 	return s.Sets.None()
+}
+
+// nodesWhere returns a lasting set of the nodes that meet a condition.
+func (s *Scheduler) nodesWhere(condition func(*Node) bool) bitset.Set {
+	nodes := bitset.New(len(s.Nodes))
+	for node, n := range s.Nodes {
+		nodes.Put(node, condition(n))
+	}
+	return nodes
 }

@@ -66,6 +66,7 @@ const (
 	AwaitsVictims
 	AwaitsScheduler
 	AwaitsFargate
+	AwaitsGang
 	// NotChecked: see Pending.Unknowns.
 	NotChecked
 	RefusedByScheduler
@@ -140,7 +141,7 @@ func (w *waiting) blockedCause() Cause {
 	if cause, found := w.volumeZoneCause(); found {
 		return cause
 	}
-	return Cause{Kind: NodesTainted, Reasons: w.reasons(true, constraints...)}
+	return Cause{Kind: NodesTainted, Reasons: append(w.missingFeatures(), w.reasons(true, constraints...)...)}
 }
 
 // volumeZoneCause applies if the blamed nodes are all that the pod selects in one zone, and a volume rules out those in the others.
@@ -170,6 +171,9 @@ func (w *waiting) unmatchedCause() Cause {
 	if len(w.Groups) == 0 {
 		return Cause{Kind: NoNodes}
 	}
+	if features := w.missingFeatures(); len(features) > 0 {
+		return Cause{Kind: RuledOut, Reasons: features, NoTaintToBlame: w.allChecked()}
+	}
 	_, agentsCleared := w.suspectAgents(w.Groups[0].Nodes, "")
 	if len(w.snapshot.Pools) == 0 {
 		w.out.note(PoolMayBeEmpty{})
@@ -180,6 +184,16 @@ func (w *waiting) unmatchedCause() Cause {
 		return Cause{Kind: NoNodeOrPoolMatches}
 	}
 	return Cause{Kind: NoNodeMatches}
+}
+
+// missingFeatures returns why nodes that the pod selects do not match it all the same.
+func (w *waiting) missingFeatures() (reasons []schedule.Reason) {
+	for _, g := range w.Groups {
+		if g.Reason.Code == schedule.FeatureMissing {
+			reasons = append(reasons, g.Reason)
+		}
+	}
+	return reasons
 }
 
 func (w *waiting) noRoomCause() Cause {
@@ -233,6 +247,8 @@ func (w *waiting) undeterminedCause() Cause {
 	switch {
 	case w.pod.Scheduler == schedule.FargateScheduler:
 		return Cause{Kind: AwaitsFargate}
+	case w.Gang != nil && w.Gang.IsIncomplete() && w.HasNode:
+		return Cause{Kind: AwaitsGang}
 	case !w.allChecked():
 		return Cause{Kind: NotChecked}
 	}

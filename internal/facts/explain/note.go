@@ -3,6 +3,7 @@ package explain
 import (
 	"time"
 
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
@@ -38,6 +39,11 @@ type (
 	}
 	// PoolsTakeOnly says that the pools' limits leave room for fewer pods than would wait.
 	PoolsTakeOnly struct{ Pods, Waiting int }
+	// InGang is the pod's gang. With OfStuckMember the rest of the explanation is about the member that gets no node.
+	InGang struct {
+		*blame.Gang
+		OfStuckMember bool
+	}
 	// PoolMayBeEmpty says that no pool is described, so one with no node at present cannot be seen.
 	PoolMayBeEmpty struct{}
 	// UnblamedRoom is tainted nodes that have room, and are not blamed.
@@ -159,6 +165,7 @@ func (MayPreempt) isNote()              {}
 func (PoolSuits) isNote()               {}
 func (PoolRefuses) isNote()             {}
 func (PoolsTakeOnly) isNote()           {}
+func (InGang) isNote()                  {}
 func (PoolMayBeEmpty) isNote()          {}
 func (UnblamedRoom) isNote()            {}
 func (SeveralCures) isNote()            {}

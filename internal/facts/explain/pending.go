@@ -158,6 +158,9 @@ func (w *waiting) addBlamedTaints() {
 }
 
 func (w *waiting) addNotes() {
+	if w.Gang != nil {
+		w.out.note(InGang{w.Gang, w.OfStuckMember})
+	}
 	if name := w.pod.Scheduler; name != "" && name != schedule.FargateScheduler {
 		w.out.note(OtherScheduler{name})
 	}

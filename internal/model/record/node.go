@@ -29,6 +29,7 @@ type Node struct {
 	// These are the autoscalers' annotations of those names.
 	DoNotDisrupt, ScaleDownDisabled bool
 	Machine                         NodeMachine
+	Features                        Features
 	// The last writes of spec.taints and of spec.unschedulable.
 	TaintsWrite, CordonWrite Write
 }
@@ -50,6 +51,7 @@ func NewNode(node *corev1.Node) *Node {
 	}
 	n.DoNotDisrupt = node.Annotations[KarpenterDoNotDisrupt] == "true"
 	n.ScaleDownDisabled = node.Annotations[ScaleDownDisabled] == "true"
+	n.Features = featuresOf(node)
 	n.Machine = newNodeMachine(node.Annotations)
 	for i := range n.Allocatable {
 		n.Allocatable[i].Name = intern.String(n.Allocatable[i].Name)

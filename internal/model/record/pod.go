@@ -81,6 +81,8 @@ const (
 	// TaintEvicted: a taint eviction controller has marked it for deletion. With DeviceEvicted that is the devices'.
 	TaintEvicted
 	DeviceEvicted
+	// Preempted: the scheduler has marked it as a victim.
+	Preempted
 	// Unschedulable: the scheduler has tried it, and found no node.
 	Unschedulable
 	// Rejected: the kubelet refused it over a taint.
@@ -168,6 +170,7 @@ func (p *Pod) readConditions(conditions []corev1.PodCondition) (refusal string) 
 			p.set(Unready, !holds)
 			p.readyChanged = secondsOf(c.LastTransitionTime.Time)
 		case c.Type == corev1.DisruptionTarget && holds:
+			p.set(Preempted, c.Reason == corev1.PodReasonPreemptionByScheduler)
 			p.set(TaintEvicted, c.Reason == "DeletionByTaintManager")
 			p.set(TaintEvicted|DeviceEvicted, c.Reason == "DeletionByDeviceTaintManager")
 		}

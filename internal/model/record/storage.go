@@ -88,6 +88,8 @@ func NewCSINode(node *storagev1.CSINode) *CSINode {
 type CSIDriver struct {
 	Key
 	TracksCapacity, SkipsAttach bool
+	// RequiredOnNode is its preventPodSchedulingIfMissing.
+	RequiredOnNode bool
 }
 
 // NewCSIDriver trims a CSIDriver.
@@ -95,6 +97,7 @@ func NewCSIDriver(d *storagev1.CSIDriver) *CSIDriver {
 	return &CSIDriver{
 		Key:            Key{Name: d.Name},
 		TracksCapacity: valueOf(d.Spec.StorageCapacity),
+		RequiredOnNode: valueOf(d.Spec.PreventPodSchedulingIfMissing),
 		SkipsAttach:    d.Spec.AttachRequired != nil && !*d.Spec.AttachRequired,
 	}
 }

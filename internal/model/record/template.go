@@ -20,8 +20,12 @@ type Template struct {
 	Requests    *Requests
 	Constraints *Constraints
 	// Scheduler is empty for the default one.
-	Scheduler     string
-	Priority      int32
+	Scheduler string
+	// Group is the PodGroup of its spec.schedulingGroup, or "".
+	Group    string
+	Priority int32
+	// Features are those that a node must declare.
+	Features      Features
 	NeverPreempts bool
 	MountsClaims  bool
 	DeviceClaims  bool
@@ -38,6 +42,8 @@ func newTemplate(pod *corev1.Pod) *Template {
 		Tolerations:   taint.NewTolerations(spec.Tolerations),
 		Requests:      newRequests(pod),
 		Constraints:   newConstraints(pod),
+		Group:         valueOf(valueOf(spec.SchedulingGroup).PodGroupName),
+		Features:      featuresNeededBy(spec),
 		Priority:      valueOf(spec.Priority),
 		NeverPreempts: valueOf(spec.PreemptionPolicy) == corev1.PreemptNever,
 		MountsClaims:  slices.ContainsFunc(spec.Volumes, isClaim),

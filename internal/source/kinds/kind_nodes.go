@@ -13,7 +13,7 @@ var nodes = newKind(state.Nodes,
 		versions: v1, trim: record.NewNode,
 		mask: maskOf[corev1.Node](
 			"ObjectMeta.CreationTimestamp", "ObjectMeta.Labels", "Spec.Taints", "Spec.Unschedulable",
-			"Status.Allocatable", "Status.Conditions.Type", "Status.Conditions.Status",
+			"Status.Allocatable", "Status.DeclaredFeatures", "Status.Conditions.Type", "Status.Conditions.Status",
 		).
 			Mentioning("ObjectMeta.Annotations", record.KarpenterDoNotDisrupt, record.ScaleDownDisabled).
 			Mentioning("ObjectMeta.Annotations", record.NodeMachineAnnotations...).

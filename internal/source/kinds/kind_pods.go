@@ -33,6 +33,7 @@ var podMask = maskOf[corev1.Pod](
 	"Spec.Volumes.Name", "Spec.Volumes.VolumeSource.PersistentVolumeClaim", "Spec.Volumes.VolumeSource.Ephemeral",
 	"Spec.Volumes.VolumeSource.GCEPersistentDisk", "Spec.Volumes.VolumeSource.AWSElasticBlockStore",
 	"Spec.Volumes.VolumeSource.ISCSI", "Spec.Volumes.VolumeSource.RBD",
+	"Spec.HostUsers", "Spec.Containers.RestartPolicyRules", "Spec.InitContainers.RestartPolicyRules", "Spec.SchedulingGroup",
 	"Spec.HostNetwork", "Spec.Containers.Ports", "Spec.InitContainers.Ports",
 	"Spec.Priority", "Spec.PreemptionPolicy", "Status.NominatedNodeName", "Status.Reason",
 	"Status.ResourceClaimStatuses", "Status.ExtendedResourceClaimStatus.ResourceClaimName",

@@ -11,6 +11,7 @@ var All = []Kind{
 	leases,
 	namespaces,
 	budgets,
+	podGroups,
 	claims, volumes, storageClasses, csiNodes, csiDrivers, csiCapacities,
 	resourceSlices, deviceTaintRules, deviceClasses, resourceClaims, resourceClaimTemplates,
 	nodePools, machineDeployments, machineSets, machinePools, openShiftMachineSets,

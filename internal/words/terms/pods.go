@@ -89,6 +89,7 @@ var Demands = Table[string]{
 	{Name: "device_claims", Label: "Its claims for devices"},
 	{Name: "pod_affinity", Label: "Its affinity to the pods of other namespaces"},
 	{Name: "inline_disks", Label: "The disks that its spec names directly"},
+	{Name: "scheduling_group", Label: "Whether the other pods of its scheduling group get a node too"},
 	{Name: "pools", Label: "Whether a pool could add a node for it"},
 	{Name: OtherScheduler, Label: "The rules of its own scheduler"},
 }

@@ -29,6 +29,7 @@ var plainCauses = map[explain.CauseKind]string{
 	explain.SpreadBlocksOpenNodes:       "Its topology spread rules out the open nodes, because tainted nodes count in it. Tolerating their taints would not help.",
 
 	explain.AwaitsScheduler: "A node that is open to it passes every check. The scheduler has yet to act.",
+	explain.AwaitsGang:      "A node that is open to it passes every check, but its scheduling group is not complete.",
 	explain.AwaitsFargate:   "It is for " + schedule.FargateScheduler + ", which has a node made for each pod, so the nodes that exist say nothing about it.",
 	explain.RefusedByScheduler: "A node that is open to it passes every check, yet the scheduler has refused it. " +
 		"The scheduler may not have tried again, or the cause is nothing that is checked here.",

@@ -24,7 +24,7 @@ func TestEveryReasonAndCauseHasWords(t *testing.T) {
 		}
 	}
 	for code := record.NoRefusal + 1; code < record.RefusalCodes; code++ {
-		if got := refusalText(record.Refusal{Code: code, Name: "x"}); got == "" || strings.Contains(got, "%!") {
+		if got := poolRefusalText(record.Refusal{Code: code, Name: "x"}); got == "" || strings.Contains(got, "%!") {
 			t.Errorf("refusal %d: %q", code, got)
 		}
 	}

@@ -35,6 +35,8 @@ func (q *Question) pendingNote(note explain.Note) string {
 		return poolRefusesNote(n)
 	case explain.PoolsTakeOnly:
 		return fmt.Sprintf("The limits of the pools leave room for at most %d of the %d pods that would wait.", n.Pods, n.Waiting)
+	case explain.InGang:
+		return gangText(n)
 	case explain.PoolMayBeEmpty:
 		return "An autoscaler's pool may be at zero nodes. Its labels and taints cannot be seen from here, so look at its settings."
 	case explain.UnblamedRoom:

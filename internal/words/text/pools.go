@@ -21,11 +21,11 @@ func poolSuitsNote(n explain.PoolSuits) string {
 }
 
 func poolRefusesNote(n explain.PoolRefuses) string {
-	return fmt.Sprintf("The pool %s adds no node for it: %s.", n.Pool, refusalText(n.Refusal))
+	return fmt.Sprintf("The pool %s adds no node for it: %s.", n.Pool, poolRefusalText(n.Refusal))
 }
 
-// refusalText is part of a sentence. It names no label's value, which may be one that is redacted.
-func refusalText(r record.Refusal) string {
+// poolRefusalText is part of a sentence. It names no label's value, which may be one that is redacted.
+func poolRefusalText(r record.Refusal) string {
 	switch r.Code {
 	case record.LabelConflict:
 		if r.Name == "" {

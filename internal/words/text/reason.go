@@ -30,6 +30,8 @@ var plainReasons = map[schedule.ReasonCode]string{
 
 // namedReasons has those that take the reason's Name.
 var namedReasons = map[schedule.ReasonCode]string{
+	schedule.FeatureMissing:          "it needs a kubelet that declares the feature %s",
+	schedule.DriverMissing:           "it needs a node on which the CSI driver %s is registered",
 	schedule.ClaimMissing:            "its claim %s does not exist",
 	schedule.ClaimDeleted:            "its claim %s is being deleted",
 	schedule.ClaimLost:               "its claim %s has lost its volume",
