@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/golden"
 )
@@ -13,6 +14,7 @@ type chartFile struct {
 	ObjectLabels     []string          `yaml:"objectLabels,flow"`
 	TakenLabels      []string          `yaml:"takenLabels,flow"`
 	UnroutableLabels []string          `yaml:"unroutableLabels,flow"`
+	RenamedLabels    map[string]string `yaml:"renamedLabels,flow"`
 	JobSelector      string            `yaml:"jobSelector"`
 	RunbookBase      string            `yaml:"runbookBase"`
 	WithCluster      string            `yaml:"withCluster"`
@@ -36,6 +38,7 @@ func TestGeneratedChartRules(t *testing.T) {
 		ObjectLabels:     slices.Sorted(slices.Values(objectLabels())),
 		TakenLabels:      slices.Sorted(slices.Values(takenLabels())),
 		UnroutableLabels: slices.Sorted(slices.Values(unroutableLabels())),
+		RenamedLabels:    collector.RenamedRoutingLabels,
 		JobSelector:      defaultJobSelector,
 		RunbookBase:      defaultRunbookBase,
 		WithCluster:      withCluster,
@@ -47,7 +50,7 @@ func TestGeneratedChartRules(t *testing.T) {
 		d.off = false
 		if d.inRules() {
 			file.Alerts = append(file.Alerts, chartAlert{
-				Rule: d.rule(), Group: d.group(), Enabled: enabled, KeptWithSidecar: d.watchesSidecar(),
+				Rule: d.rule(nil), Group: d.group(), Enabled: enabled, KeptWithSidecar: d.watchesSidecar(),
 				Threshold: d.thresholdText(), OnePer: d.onePer, Pending: d.notHeldWhilePending(),
 			})
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/taint-exporter/taint-exporter/collector"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -83,11 +84,15 @@ func objectLabels() []string {
 	return slices.Concat(collector.FindingIdentity(), collector.CauseLabels(), []string{"alertmanager", "resource"})
 }
 
-// takenLabels cannot be the cluster label.
-func takenLabels() []string { return append(objectLabels(), model.InstanceLabel) }
+// takenLabels cannot be the cluster label. The zone can, where each cluster lies in one.
+func takenLabels() []string {
+	return append(collector.BeyondIdentity(objectLabels()), model.InstanceLabel)
+}
 
-// unroutableLabels cannot be routing labels. The zone can: it is one on the alerts about nodes.
+// unroutableLabels cannot be routing labels, since they tell one alert from another.
 func unroutableLabels() []string {
-	names := append(takenLabels(), model.JobLabel, clusterLabel)
-	return slices.DeleteFunc(names, func(name string) bool { return name == "zone" })
+	identity := slice.Filter(collector.BeyondIdentity(collector.FindingIdentity()), func(name string) bool {
+		return collector.RenamedRoutingLabels[name] == ""
+	})
+	return append(identity, "alertmanager", model.InstanceLabel, model.JobLabel, clusterLabel)
 }

@@ -51,6 +51,28 @@ alerts:
 	w.labelled("TaintStartupStuck full monitoring "+cilium, stuck)
 }
 
+func TestARoutingLabelMayShareItsNameWithOneOfAFinding(t *testing.T) {
+	w := begin(t, "labels: {node: {kind: [size], description: [size], because: [size], resource: [size]}}",
+		workers(2), sample.Node("big").Label("size", "xl").TaintSince(weeksAgo, cilium+":NoSchedule"))
+	w.wait(tick)
+	w.labelled("TaintStartupStuck big "+cilium,
+		`{because="xl", description="xl", key="`+cilium+`", kind="xl", node="big", resource="xl", severity="warning"}`)
+	w.says("TaintStartupStuck big "+cilium, "Node big has had")
+}
+
+func TestTheZoneMayTellClustersApart(t *testing.T) {
+	t.Parallel()
+	set := load(t, "labels: {node: {zone: []}}").Alerts
+	var series []inputSeries
+	for _, zone := range []string{"a", "b"} {
+		series = append(series, inputSeries{fmt.Sprintf(`taint_finding_value{job="taint-exporter", zone=%q, kind="counting_down", node="n1"}`, zone), "200x5"})
+	}
+	promtool(t, ruleFile(t, set, alerts.RuleOptions{ClusterLabel: "zone"}), ruleTest{Name: "zones", Interval: "1m", Series: series, Queries: []queryCheck{{
+		At: "3m", Expr: `count by (zone) (ALERTS{alertname="TaintEvictionImminent"})`,
+		Want: []wantSample{{`{zone="a"}`, 1}, {`{zone="b"}`, 1}},
+	}}})
+}
+
 func TestReplicasThatDisagreeOnCausesMakeOneAlert(t *testing.T) {
 	t.Parallel()
 	var series []inputSeries

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/common/model"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
@@ -62,7 +63,7 @@ func (s *Set) RuleFile(o RuleOptions) ([]byte, error) {
 		"context":  s.contextFlagTemplate(where),
 		"runbooks": s.runbookBase,
 	}
-	for _, name := range s.routingLabels {
+	for _, name := range collector.RoutingOnSeries(s.routingLabels) {
 		values["routing"] += ", " + name
 	}
 
@@ -72,7 +73,7 @@ func (s *Set) RuleFile(o RuleOptions) ([]byte, error) {
 			continue
 		}
 		values["threshold"] = d.thresholdText()
-		rules[d.group()] = append(rules[d.group()], d.rule().filled(values))
+		rules[d.group()] = append(rules[d.group()], d.rule(s.routingLabels).filled(values))
 		if d.hold > 0 {
 			values["pending"] += fill(d.notHeldWhilePending(), values)
 		}
@@ -96,7 +97,7 @@ func (d *definition) group() string {
 func (d *definition) thresholdText() string { return strconv.FormatFloat(d.threshold, 'f', -1, 64) }
 
 // rule sets a label to "" where only the annotations need it. Prometheus then leaves it out of the alert's identity.
-func (d *definition) rule() rule {
+func (d *definition) rule(routing []string) rule {
 	r := rule{Alert: d.name, For: model.Duration(d.hold), Labels: map[string]string{severityLabel: d.severity}}
 	mark := markTemplate
 	description := "{{ $labels.description }}"
@@ -104,6 +105,12 @@ func (d *definition) rule() rule {
 		r.Expr = d.findingExpr()
 		r.Labels["kind"] = ""
 		r.Labels["description"] = ""
+		for _, name := range routing {
+			if onSeries, renamed := collector.RenamedRoutingLabels[name]; renamed {
+				r.Labels[name] = "{{ $labels." + onSeries + " }}"
+				r.Labels[onSeries] = ""
+			}
+		}
 	} else {
 		r.Expr = check.expr
 		description = check.describe("{{ $labels." + check.nameLabel + " }}")

@@ -54,7 +54,7 @@ func TestBadRuleOptions(t *testing.T) {
 		`"namespace" describes the cluster's objects`:          {JobSelector: `job="a", namespace="monitoring"`},
 		`cluster label: "k8s-cluster" is not a label name`:     {ClusterLabel: "k8s-cluster"},
 		`cluster label: "node" already has a meaning`:          {ClusterLabel: "node"},
-		`cluster label: "pool" already has a meaning`:          {ClusterLabel: "pool"},
+		`cluster label: "pool" is a routing label`:             {ClusterLabel: "pool"},
 		`cluster label: "severity" is set by each alert`:       {ClusterLabel: "severity"},
 	} {
 		if _, err := alerts.NewSet().RuleFile(o); err == nil || !strings.Contains(err.Error(), want) {

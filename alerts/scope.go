@@ -24,7 +24,10 @@ func (s *Set) scope(o RuleOptions) (scope, error) {
 	if err := checkLabelName(cluster); err != nil {
 		return scope{}, fmt.Errorf("cluster label: %w", err)
 	}
-	if slices.Contains(takenLabels(), cluster) || slices.Contains(s.routingLabels, cluster) {
+	if slices.Contains(s.routingLabels, cluster) {
+		return scope{}, fmt.Errorf("cluster label: %[1]q is a routing label; remove that in the configuration, as in labels: {node: {%[1]s: []}}", cluster)
+	}
+	if slices.Contains(takenLabels(), cluster) {
 		return scope{}, fmt.Errorf("cluster label: %q already has a meaning on the exporter's series", cluster)
 	}
 	selector := cmp.Or(o.JobSelector, defaultJobSelector)

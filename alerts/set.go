@@ -26,7 +26,7 @@ const defaultRunbookBase = "http://localhost:10466/runbooks/"
 type Set struct {
 	definitions []definition
 	runbookBase string
-	// routingLabels are in order. They do not include the zone, which findings have in any case.
+	// routingLabels are in order.
 	routingLabels []string
 	kubeContext   string
 }

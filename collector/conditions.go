@@ -1,9 +1,11 @@
 package collector
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
@@ -18,14 +20,32 @@ func FindingIdentity() []string { return slices.Concat([]string{"source", "kind"
 // CauseLabels returns the labels that taint_finding_cause has beyond those.
 func CauseLabels() []string { return []string{"because", "description"} }
 
-// RoutingLabels returns the labels that taint_finding_value has beyond its identity, in order.
+// RoutingLabels returns the names of the options' routing labels, in order.
 func RoutingLabels(o *state.Options) []string {
 	var names []string
 	for _, keys := range []map[string][]string{o.NodeLabels, o.NamespaceLabels, o.WorkloadLabels} {
 		names = slices.AppendSeq(names, maps.Keys(keys))
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "zone" })
+	return slices.Compact(names)
+}
+
+// BeyondIdentity returns the routing labels without the zone, which is part of a finding's identity.
+func BeyondIdentity(routing []string) []string {
+	return slice.Filter(routing, func(name string) bool { return name != "zone" })
+}
+
+// RenamedRoutingLabels has other names for the routing labels whose own mean something else on a finding's series.
+// The alert rules give them their own names back.
+var RenamedRoutingLabels = map[string]string{"kind": "routing_kind", "description": "routing_description"}
+
+// RoutingOnSeries returns the labels that taint_finding_value has beyond its identity.
+func RoutingOnSeries(routing []string) []string {
+	return slice.Map(BeyondIdentity(routing), func(name string) string { return cmp.Or(RenamedRoutingLabels[name], name) })
+}
+
+func findingValueLabels(o *state.Options) []string {
+	return slices.Concat(FindingIdentity(), RoutingOnSeries(RoutingLabels(o)))
 }
 
 // AlertLabels returns the labels that a condition's alert takes from its series. Many are empty.
@@ -34,7 +54,7 @@ func AlertLabels(c *report.Condition, o *state.Options) map[string]string {
 	for i, value := range appendAbout(nil, c, o) {
 		labels[aboutLabels[i]] = value
 	}
-	for _, name := range RoutingLabels(o) {
+	for _, name := range BeyondIdentity(RoutingLabels(o)) {
 		labels[name] = c.RoutingLabel(o, name)
 	}
 	return labels
@@ -67,10 +87,10 @@ var conditionFamilies = []family{{
 		"taint_finding_value",
 		"A finding as its alert sees it: the Unix time of its deadline or its beginning. " +
 			"For cluster_mostly_closed it is a share, and for daemonset_excluded a number of nodes. Routing labels follow the others.",
-		slices.Concat(FindingIdentity(), RoutingLabels(&state.Options{NodeLabels: state.DefaultNodeLabels()})),
+		findingValueLabels(&state.Options{NodeLabels: state.DefaultNodeLabels()}),
 	},
 	present:    "for each alert that is due or could become so, while synced",
-	labelsFor:  func(o *state.Options) []string { return slices.Concat(FindingIdentity(), RoutingLabels(o)) },
+	labelsFor:  findingValueLabels,
 	fromScrape: whileSynced(findingValues),
 }, {
 	Metric: Metric{
@@ -98,7 +118,7 @@ func whileSynced(fill func(*series, *scrape)) func(*series, *scrape) {
 
 func findingValues(s *series, of *scrape) {
 	options := of.report.Snapshot.Options
-	routing := RoutingLabels(options)
+	routing := BeyondIdentity(RoutingLabels(options))
 	var values []string
 	for i := range of.report.Conditions {
 		c := &of.report.Conditions[i]

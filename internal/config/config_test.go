@@ -157,7 +157,7 @@ func TestMistakes(t *testing.T) {
 		{"taints:\n  - {key: a, class: custom}\n  - {key: a, class: startup}", `c.yaml:3: taints[1]: never applies: the rule on line 2 matches the same keys`},
 
 		{"kube_context: $(id)", `c.yaml:1: kube_context: want the name of a context, in letters, digits and _@%+=:,./-, where {cluster} stands for the cluster label`},
-		{"labels: {workload: {kind: [a]}}", `c.yaml:1: labels.workload.kind: "kind" already has a meaning on the alerts or their series`},
+		{"labels: {workload: {node: [a]}}", `c.yaml:1: labels.workload.node: "node" already has a meaning on the alerts or their series`},
 		{alert("TaintStartupStuk", "for: 1m"), `c.yaml:2: alerts: unknown alert "TaintStartupStuk"; did you mean "TaintStartupStuck"?`},
 		{alert("TaintPodsBlocked", "treshold: 1m"), `c.yaml:3: alerts.TaintPodsBlocked: unknown key "treshold"; did you mean "threshold"?`},
 		{alert("TaintPodsBlocked", "<<: {treshold: 1m}"), `c.yaml:3: alerts.TaintPodsBlocked: unknown key "treshold"; did you mean "threshold"?`},

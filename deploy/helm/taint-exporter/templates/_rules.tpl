@@ -12,10 +12,14 @@ The file is loaded as data, because alert templates use Helm's braces.
       "job" $job
       "cluster" .Values.prometheusRule.clusterLabel
       "suffix" (ternary "" (printf ":%.6s" (sha256sum $job)) (eq $job $file.jobSelector))
-      "routing" (include "taint-exporter.routingLabels" .)
+      "routing" ""
       "runbooks" (print $runbooks (ternary "" "/" (regexMatch `[/#=]$` $runbooks)))
       "context" ""
       "pending" "" -}}
+{{- $routing := include "taint-exporter.routingLabels" . | fromJsonArray -}}
+{{- range $routing -}}
+  {{- $_ := set $values "routing" (print $values.routing ", " (get $file.renamedLabels . | default .)) -}}
+{{- end -}}
 {{- with $config.kube_context -}}
   {{- $flag := print " --context " (replace "{cluster}" $file.clusterWord .) -}}
   {{- if contains "{cluster}" . }}{{ $flag = print (include "taint-exporter.fill" (list $file.withCluster $values)) $flag "{{ end }}" }}{{ end -}}
@@ -31,6 +35,12 @@ The file is loaded as data, because alert templates use Helm's braces.
     {{- $_ := set $values "threshold" (include "taint-exporter.number" (ternary $own.threshold $alert.threshold (hasKey $own "threshold"))) -}}
     {{- with $own.for }}{{ $_ = set $rule "for" . }}{{ end -}}
     {{- with $own.severity }}{{ $_ = set $rule.labels "severity" . }}{{ end -}}
+    {{- range $name, $onSeries := $file.renamedLabels -}}
+      {{- if and (has $name $routing) (hasKey $rule.labels "description") -}}
+        {{- $_ = set $rule.labels $name (printf "{{ $labels.%s }}" $onSeries) -}}
+        {{- $_ = set $rule.labels $onSeries "" -}}
+      {{- end -}}
+    {{- end -}}
     {{- range $name, $value := $own.labels }}{{ $_ = set $rule.labels $name $value }}{{ end -}}
     {{- $_ = set $rule "expr" (include "taint-exporter.fill" (list $rule.expr $values)) -}}
     {{- range $name, $text := $rule.annotations }}{{ $_ = set $rule.annotations $name (include "taint-exporter.fill" (list $text $values)) }}{{ end -}}
@@ -75,12 +85,23 @@ The file is loaded as data, because alert templates use Helm's braces.
 {{- end -}}
 {{- end -}}
 
-{{/* The names under config.labels, each after ", ". The zone is left out, since findings have it in any case. */}}
+{{/* The configuration file. A routing label that is named as the cluster label would overwrite it, and is removed. */}}
+{{- define "taint-exporter.config" -}}
+{{- $config := deepCopy (.Values.config | default dict) -}}
+{{- $cluster := .Values.prometheusRule.clusterLabel -}}
+{{- range $config.labels }}{{ if . }}{{ $_ := unset . $cluster }}{{ end }}{{ end -}}
+{{- if has $cluster (list "pool" "zone") -}}
+  {{- $config = mergeOverwrite $config (dict "labels" (dict "node" (dict $cluster list))) -}}
+{{- end -}}
+{{- toYaml $config -}}
+{{- end -}}
+
+{{/* The names of the routing labels, as JSON. The zone is left out, since findings have it in any case. */}}
 {{- define "taint-exporter.routingLabels" -}}
-{{- $labels := (.Values.config).labels | default dict -}}
+{{- $labels := (include "taint-exporter.config" . | fromYaml).labels | default dict -}}
 {{- $names := ternary (list) (list "pool") (hasKey ($labels.node | default dict) "pool") -}}
 {{- range $labels -}}
   {{- range $name, $keys := . }}{{ if $keys }}{{ $names = append $names $name }}{{ end }}{{ end -}}
 {{- end -}}
-{{- range without $names "zone" | uniq | sortAlpha }}, {{ . }}{{ end -}}
+{{- without $names "zone" | uniq | sortAlpha | toJson -}}
 {{- end -}}

@@ -4,7 +4,7 @@ metadata:
   {{- include "taint-exporter.metadata" . | nindent 2 }}
 data:
   config.yaml: |
-    {{- .Values.config | default dict | toYaml | nindent 4 }}
+    {{- include "taint-exporter.config" . | nindent 4 }}
 {{- with include "taint-exporter.webConfig" . }}
 ---
 apiVersion: v1

@@ -26,7 +26,7 @@
 {{- end -}}
 
 {{- $file := .Files.Get "files/rules.yaml" | fromYaml -}}
-{{- $routing := include "taint-exporter.routingLabels" . | splitList ", " | compact -}}
+{{- $routing := include "taint-exporter.routingLabels" . | fromJsonArray -}}
 {{- range regexReplaceAll `(=~|!~|!=|=)"([^"\\]|\\.)*"` .Values.prometheusRule.jobSelector "" | splitList ", " -}}
   {{- if has . (concat $file.objectLabels $routing) -}}
     {{- fail (printf "prometheusRule.jobSelector: on the exporter's series %q describes the cluster's objects, not the target, so matching on it would hide alerts" .) -}}
@@ -39,7 +39,7 @@
     {{- if not (regexMatch (print $pattern "|") "") }}{{ fail (printf "prometheusRule.jobSelector: %q is not a regular expression" $pattern) }}{{ end -}}
   {{- end -}}
 {{- end -}}
-{{- if has .Values.prometheusRule.clusterLabel (concat $file.takenLabels $routing (list "alertname" "severity")) -}}
+{{- if has .Values.prometheusRule.clusterLabel (concat $file.takenLabels (list "alertname" "severity")) -}}
   {{- fail (printf "prometheusRule.clusterLabel: %q already has a meaning" .Values.prometheusRule.clusterLabel) -}}
 {{- end -}}
 
