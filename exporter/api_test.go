@@ -87,7 +87,7 @@ func TestAPIErrors(t *testing.T) {
 		{"/api/v1/what-if?node=gpu-1&taint=++", 400, "a taint is blank", ""},
 		{"/api/v1/what-if?node=gpu-1,gpu-2&action=drain", 400, "cannot hold a comma or a space", ""},
 		{"/api/v1/what-if?node=gpu-1&node=gpu2&action=drain", 404, "no node", "gpu-2"},
-		{"/api/v1/what-if?node=gpu-1&action=delete", 400, "taint, drain or lose", ""},
+		{"/api/v1/what-if?node=gpu-1&action=delete", 400, "taint, drain, roll or lose", ""},
 		{"/api/v1/what-if?node=gpu-1&action=lose&taint=a-", 400, "no taint", ""},
 		{"/api/v1/what-if?node=gpu-1&action=lose&force=true", 400, "only with a drain", ""},
 		{"/api/v1/what-if?node=gpu-1&action=drain&force=please", 400, "true or false", ""},

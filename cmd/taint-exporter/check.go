@@ -60,11 +60,7 @@ func (f *checkFlags) check(ctx context.Context, env *environment) error {
 			return err
 		},
 		ask: func(view state.View, limit int) (*api.Check, error) {
-			installed := src.savedAdmission
-			if src.client != nil {
-				namespaces := slice.Map(set.Workloads, func(w *manifest.Workload) string { return w.Namespace })
-				installed = src.client.Admission(ctx, slices.Compact(namespaces), env.logger)
-			}
+			installed := src.installedAdmission(ctx, set)
 			installed.Plugins = plugins
 			return text.AnswerCheck(ctx, view, set, installed, limit)
 		},
@@ -94,14 +90,27 @@ func (f *manifestFlags) reader(env *environment) files.Files {
 
 // readManifests takes -n for the default namespace, and not for a filter.
 func (s *source) readManifests(ctx context.Context, reader files.Files) (*manifest.Set, error) {
-	given := s.options.Namespaces
-	switch {
-	case len(given) > 1:
+	if len(s.options.Namespaces) > 1 {
 		return nil, usagef("-n names the namespace of the objects that name none, so check takes only one")
-	case slices.Contains(reader.Paths, "-") && slices.Contains(s.flags.files, "-"):
+	}
+	set, err := s.manifests(ctx, reader)
+	s.options.Namespaces = nil
+	return set, err
+}
+
+func (s *source) manifests(ctx context.Context, reader files.Files) (*manifest.Set, error) {
+	if slices.Contains(reader.Paths, "-") && slices.Contains(s.flags.files, "-") {
 		return nil, usagef("standard input can hold the manifests or the cluster, not both")
 	}
 	namespace := s.defaultNamespace()
-	s.options.Namespaces = nil
 	return interruptible(ctx, func() (*manifest.Set, error) { return reader.Manifests(namespace) })
+}
+
+// installedAdmission returns what the cluster's admission would consult for the manifests. The source must have been read.
+func (s *source) installedAdmission(ctx context.Context, set *manifest.Set) manifest.Admission {
+	if s.client == nil {
+		return s.savedAdmission
+	}
+	namespaces := slice.Map(set.Workloads, func(w *manifest.Workload) string { return w.Namespace })
+	return s.client.Admission(ctx, slices.Compact(namespaces), s.env.logger)
 }

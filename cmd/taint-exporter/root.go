@@ -33,6 +33,7 @@ func rootCommand(env *environment) *cobra.Command {
 		report,
 		explainCommand(env),
 		whatIfCommand(env),
+		preflightCommand(env),
 		checkCommand(env),
 		dumpCommand(env),
 		rules,

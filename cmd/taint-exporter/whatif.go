@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/output/render"
@@ -16,15 +18,19 @@ import (
 
 type whatIfFlags struct {
 	*questionFlags
-	selector           string
-	drain, force, lose bool
-	manifests          *manifestFlags
-	gate               *gate
+	selector              string
+	drain, roll, lose     bool
+	force, cordonAll      bool
+	surge, maxUnavailable int
+	flags                 *pflag.FlagSet
+	admission             *admissionFlag
+	manifests             *manifestFlags
+	gate                  *gate
 }
 
 func whatIfCommand(env *environment) *cobra.Command {
 	f := &whatIfFlags{}
-	const short = "Show what a change of taints, a drain or the loss of nodes would do, without doing it."
+	const short = "Show what a change of taints, a drain, a roll or the loss of nodes would do, without doing it."
 	cmd := &cobra.Command{
 		Use:   "what-if [NODE...] [TAINT...]",
 		Short: short,
@@ -34,11 +40,17 @@ func whatIfCommand(env *environment) *cobra.Command {
 	f.questionFlags = addQuestionFlags(cmd, env)
 	f.gate = addGate(cmd, simulate.WhatIfKinds(), "the change would do harm, or a drain is not known to complete")
 	flags := cmd.Flags()
+	f.flags = flags
 	flags.StringVarP(&f.selector, "selector", "l", "", "Take the nodes that this label `SELECTOR` picks, instead of named ones.")
 	flags.BoolVar(&f.drain, "drain", false, "Rehearse kubectl drain --ignore-daemonsets --delete-emptydir-data.")
-	flags.BoolVar(&f.force, "force", false, "With --drain: evict the pods that have no controller too.")
+	flags.BoolVar(&f.force, "force", false, "With --drain or --roll: evict the pods that have no controller too.")
+	flags.BoolVar(&f.roll, "roll", false, "Rehearse an upgrade: drain and replace the nodes, in the order given or by name.")
+	flags.IntVar(&f.surge, "surge", 1, "With --roll: bring up `N` new nodes before each step. With 0 a drained node comes back as itself.")
+	flags.IntVar(&f.maxUnavailable, "max-unavailable", 0, "With --roll: drain `N` more nodes in each step. By default 0, or 1 with --surge 0.")
+	flags.BoolVar(&f.cordonAll, "cordon-all", false, "With --roll: cordon all the nodes at the start.")
 	flags.BoolVar(&f.lose, "lose", false, "Show what follows if the nodes stop answering.")
-	f.manifests = addManifestFlags(cmd, "Apply the DeviceTaintRules at this `PATH`, or with - in standard input.")
+	f.manifests = addManifestFlags(cmd, "Apply the workloads, budgets, nodes and pools at this `PATH` first, or with no nodes named, its DeviceTaintRules. - is standard input.")
+	f.admission = addAdmissionFlag(cmd)
 	for _, name := range []string{"overwrite", "ignore-daemonsets", "delete-emptydir-data"} {
 		flags.Bool(name, false, "Always on; accepted so that kubectl's arguments can be pasted.")
 		flags.Lookup(name).Hidden = true
@@ -53,8 +65,21 @@ func (f *whatIfFlags) whatIf(ctx context.Context, env *environment, args []strin
 	if err != nil {
 		return err
 	}
+	plugins, err := f.admission.plugins()
+	if err != nil {
+		return err
+	}
+	var src *source
 	return question[api.WhatIf]{
+		scope: func(opened *source) error {
+			src = opened
+			return f.readManifests(ctx, src, &proposal)
+		},
 		ask: func(view state.View, limit int) (*api.WhatIf, error) {
+			if proposal.Manifests != nil {
+				proposal.Installed = src.installedAdmission(ctx, proposal.Manifests)
+				proposal.Installed.Plugins = plugins
+			}
 			limitGrowth()
 			return text.AnswerWhatIf(ctx, view, proposal, limit)
 		},
@@ -66,29 +91,49 @@ func (f *whatIfFlags) whatIf(ctx context.Context, env *environment, args []strin
 }
 
 func (f *whatIfFlags) proposal(env *environment, args []string) (text.Proposal, error) {
-	p := text.Proposal{Action: api.TaintNodes, Selector: f.selector, Force: f.force}
-	switch {
-	case f.drain && f.lose:
-		return p, usagef("choose one of --drain and --lose")
-	case f.drain:
-		p.Action = api.DrainNodes
-	case f.lose:
-		p.Action = api.LoseNodes
+	p := text.Proposal{Action: api.TaintNodes, Selector: f.selector, Force: f.force, CordonAll: f.cordonAll}
+	for action, chosen := range map[api.Action]bool{api.DrainNodes: f.drain, api.RollNodes: f.roll, api.LoseNodes: f.lose} {
+		if chosen && p.Action != api.TaintNodes {
+			return p, usagef("choose one of --drain, --roll and --lose")
+		}
+		if chosen {
+			p.Action = action
+		}
+	}
+	if f.flags.Changed("surge") {
+		p.Surge = &f.surge
+	}
+	if f.flags.Changed("max-unavailable") {
+		p.MaxUnavailable = &f.maxUnavailable
 	}
 	p.Nodes, p.Taints = f.nodesAndTaints(args)
-	if len(f.manifests.paths) > 0 {
-		if len(args) > 0 || f.selector != "" || f.drain || f.lose || f.force {
-			return p, usagef("a DeviceTaintRule chooses its own devices, so --filename takes no nodes, taints, --drain or --lose")
-		}
+
+	// A DeviceTaintRule chooses its own devices.
+	hasOptions := p.Action != api.TaintNodes || p.Force || p.CordonAll || p.Surge != nil || p.MaxUnavailable != nil
+	if len(f.manifests.paths) > 0 && len(args) == 0 && f.selector == "" && !hasOptions {
 		var err error
 		if p.Rules, err = f.manifests.reader(env).DeviceTaintRules(); err != nil {
-			return p, err
+			return p, fmt.Errorf("%w. To apply other objects, also name the nodes and what to do to them", err)
 		}
 	}
 	if err := p.Validate(); err != nil {
 		return p, usageError{err}
 	}
 	return p, nil
+}
+
+// readManifests gives the proposal those of -f, unless they were read as DeviceTaintRules.
+func (f *whatIfFlags) readManifests(ctx context.Context, src *source, p *text.Proposal) (err error) {
+	if len(f.manifests.paths) == 0 || len(p.Rules) > 0 {
+		return nil
+	}
+	if p.Manifests, err = src.manifests(ctx, f.manifests.reader(src.env)); err != nil {
+		return err
+	}
+	if err := p.Validate(); err != nil {
+		return usageError{err}
+	}
+	return nil
 }
 
 // nodesAndTaints also takes kubectl's "node NAME" and "node/NAME".
@@ -102,7 +147,7 @@ func (f *whatIfFlags) nodesAndTaints(args []string) (nodes, taints []string) {
 	firstTaint := slices.IndexFunc(args, isTaintArg)
 	if firstTaint < 0 {
 		firstTaint = len(args)
-		needsTaint := !f.drain && !f.lose
+		needsTaint := !f.drain && !f.roll && !f.lose
 		hasSpareArg := len(args) > 1 || (len(args) == 1 && f.selector != "")
 		if needsTaint && hasSpareArg {
 			firstTaint-- // the last is meant as a taint, and lacks its effect

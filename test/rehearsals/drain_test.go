@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
@@ -58,6 +60,22 @@ var namedDrains = map[string]struct {
 	}},
 	"bare-pod": {"refused", func(s *scene) {
 		s.replicaSet(s.pod("web"), "a1", "b1").target("b1").place(s.pod("bare"), "bare", "a1")
+	}},
+	"orphan": {"refused", func(s *scene) { s.place(s.pod("orphan").OwnedBy("DaemonSet", "gone"), "orphan", "a1") }},
+	"forced-orphan": {"completes", func(s *scene) {
+		s.place(s.pod("orphan").OwnedBy("DaemonSet", "gone"), "orphan", "a1")
+		s.force = true
+	}},
+	"finalizer": {"depends_on_operator", func(s *scene) { s.replicaSet(s.pod("web").Finalizer(finalizer), "a1", "b1") }},
+	"stuck-finalizer": {"hangs finalizer_stuck", func(s *scene) {
+		s.replicaSet(s.pod("web").Finalizer(finalizer), "a1", "b1")
+		s.keepsFinalizers = true
+		s.deleteFirst = "web-0"
+	}},
+	"jobs": {"completes", func(s *scene) {
+		s.job("once", "a1", 0)
+		s.job("twice", "a1", 1)
+		s.job("immune", "a1", 0).OnDisruption(batchv1.PodFailurePolicyActionIgnore)
 	}},
 	"returns": {"completes", func(s *scene) {
 		s.replicaSet(s.pod("web").Tolerate(corev1.TaintNodeUnschedulable).Select(zone, s.named("a")), "a1", "a1").budget("web", "app=web").MaxUnavailable("1")
@@ -136,8 +154,13 @@ func (s *scene) drainFlags() []string {
 // drain returns the answer, the real outcome, and how they differ.
 func (s *scene) drain(t *testing.T, before []corev1.Pod) (*api.WhatIf, simulate.DrainOutcome, error) {
 	args := slices.Concat(s.targets, s.drainFlags())
-	w := s.whatIf(t, append(args, "--drain")...)
-	s.checkWithoutStatus(t, before, w)
+	var w *api.WhatIf
+	if s.deleteFirst == "" {
+		w = s.whatIf(t, append(args, "--drain")...)
+		s.checkWithoutStatus(t, before, w)
+	} else {
+		w = s.whatIfInAnHour(t, append(args, "--drain")...)
+	}
 	if s.evictFirst != "" {
 		s.Kubectl(t, slices.Concat([]string{"drain", "--pod-selector=app=" + s.evictFirst}, args)...)
 		s.await(t, func([]corev1.Pod, time.Duration) bool { return true })
@@ -146,7 +169,10 @@ func (s *scene) drain(t *testing.T, before []corev1.Pod) (*api.WhatIf, simulate.
 		if w.Drain.ByChance {
 			return s.compareRace(w, actual, before, pods)
 		}
-		if actual != w.Drain.Outcome {
+		if waited := s.removedFinalizers > 0; actual == simulate.DrainCompletes && waited != (w.Drain.Outcome == simulate.DrainDepends) {
+			return fmt.Errorf("the drain waited for %d finalizers, where what-if said that it %s", s.removedFinalizers, w.Drain.Outcome)
+		}
+		if actual != withOperator(w.Drain.Outcome) {
 			return fmt.Errorf("OUTCOME: the drain %s, where what-if said that it %s", actual, w.Drain.Outcome)
 		}
 		if diff := cmp.Diff(s.foretold(w, before), s.ending(before, pods)); diff != "" {
@@ -158,6 +184,14 @@ func (s *scene) drain(t *testing.T, before []corev1.Pod) (*api.WhatIf, simulate.
 		err = fmt.Errorf("%w\n%s", err, account(w, before, after))
 	}
 	return w, actual, err
+}
+
+// withOperator is how a drain ends if the test removes the finalizers.
+func withOperator(outcome simulate.DrainOutcome) simulate.DrainOutcome {
+	if outcome == simulate.DrainDepends {
+		return simulate.DrainCompletes
+	}
+	return outcome
 }
 
 // kubectlDrain runs until kubectl has ended or is seen to hang, and returns what compare makes of that.
@@ -213,7 +247,7 @@ func outcomeOf(t *testing.T, kubectl *harness.Process) simulate.DrainOutcome {
 		return simulate.DrainHangs
 	case kubectl.Wait(t) == 0:
 		return simulate.DrainCompletes
-	case !strings.Contains(kubectl.Log(), "use --force to override"):
+	case !regexp.MustCompile(`use --force to override|daemonsets.apps ".*" not found`).MatchString(kubectl.Log()):
 		t.Fatal("kubectl failed for a reason that is not foreseen")
 	}
 	return simulate.DrainRefused
@@ -224,7 +258,7 @@ func (s *scene) checkWithoutStatus(t *testing.T, pods []corev1.Pod, w *api.WhatI
 	if s.lost {
 		return
 	}
-	c := sample.Of(sample.Cluster{Nodes: s.start.Nodes, Others: s.start.Others}, s.budgets)
+	c := sample.Of(sample.Cluster{Nodes: s.start.Nodes, Others: s.start.Others}, s.controllers, s.budgets)
 	for i := range pods {
 		pods[i].APIVersion, pods[i].Kind = "v1", "Pod" // which a list's items lack
 		c.Pods = append(c.Pods, &pods[i])

@@ -6,17 +6,20 @@ import (
 	"flag"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
 
 var (
-	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first random scene")
-	drains    = flag.Uint64("drains", 4, "how many random drains to try")
-	losses    = flag.Uint64("losses", 3, "how many random losses to try")
-	checks    = flag.Uint64("checks", 3, "how many random clusters to apply random manifests to")
-	slowLoss  = flag.Bool("slow-losses", false, "also lose most of a large zone, and a whole cluster, which takes minutes")
+	firstSeed  = flag.Uint64("first-seed", 0, "the seed of the first random scene")
+	drains     = flag.Uint64("drains", 4, "how many random drains to try")
+	rolls      = flag.Uint64("rolls", 2, "how many random rolls to try")
+	preflights = flag.Uint64("preflights", 1, "how many random pools to drain node by node")
+	losses     = flag.Uint64("losses", 3, "how many random losses to try")
+	checks     = flag.Uint64("checks", 3, "how many random clusters to apply random manifests to")
+	slowLoss   = flag.Bool("slow-losses", false, "also lose most of a large zone, and a whole cluster, which takes minutes")
 )
 
 // A stage is a control plane with the node controller's default timing, which what-if assumes.
@@ -43,13 +46,25 @@ func startStage(t testing.TB) stage {
 var sharedStage = harness.Shared(startStage)
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "3") // The tests mostly wait, so all run at once.
+	_ = flag.Set("test.parallel", "6") // The tests mostly wait, so all run at once.
 	harness.Main(m)
 }
 
-func (s stage) whatIf(t *testing.T, args ...string) (w *api.WhatIf) {
+func (s stage) whatIf(t *testing.T, args ...string) *api.WhatIf {
 	t.Helper()
-	out := harness.MustRun(t, harness.Binary(t), append([]string{"what-if", "--kubeconfig", s.Kubeconfig, "-o", "json"}, args...)...)
+	return askWhatIf(t, append([]string{"--kubeconfig", s.Kubeconfig}, args...))
+}
+
+// whatIfInAnHour asks as if nothing had changed for that long.
+func (s stage) whatIfInAnHour(t *testing.T, args ...string) *api.WhatIf {
+	t.Helper()
+	dump := harness.WriteFile(t, "cluster.json", harness.MustRun(t, harness.Binary(t), "dump", "--kubeconfig", s.Kubeconfig))
+	return askWhatIf(t, append([]string{"--from-file", dump, "--at", time.Now().Add(time.Hour).Format(time.RFC3339)}, args...))
+}
+
+func askWhatIf(t *testing.T, args []string) (w *api.WhatIf) {
+	t.Helper()
+	out := harness.MustRun(t, harness.Binary(t), append([]string{"what-if", "-o", "json"}, args...)...)
 	if err := json.Unmarshal([]byte(out), &w); err != nil {
 		t.Fatal(err)
 	}

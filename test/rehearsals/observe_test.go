@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,6 +17,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
+	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/test/internal/harness"
 )
@@ -32,7 +34,13 @@ func (s *scene) onDeadNode(p corev1.Pod) bool {
 // atRest returns the pods, or else what the scheduler, a kubelet or a controller has yet to do.
 func (s *scene) atRest(t *testing.T) ([]corev1.Pod, error) {
 	pods, replicas := s.pods(t), map[string]int{}
+	if !s.keepsFinalizers {
+		s.removeFinalizers(t, pods)
+	}
 	for _, p := range pods {
+		if s.keepsFinalizers && awaitsFinalizer(p) {
+			continue
+		}
 		refused := p.Spec.NodeName == "" && len(p.Status.Conditions) > 0 && p.Status.NominatedNodeName == ""
 		if !refused && !s.onDeadNode(p) && (p.Status.Phase == corev1.PodPending || p.DeletionTimestamp != nil) {
 			return nil, fmt.Errorf("a pod is coming or going: %s", describe([]corev1.Pod{p}))
@@ -44,6 +52,14 @@ func (s *scene) atRest(t *testing.T) ([]corev1.Pod, error) {
 	for app, want := range s.replicas {
 		if replicas[app] != want {
 			return nil, fmt.Errorf("%s has %d of %d pods", app, replicas[app], want)
+		}
+	}
+	for _, app := range s.jobs {
+		job := sample.Job(0, s.pod(app)).Job
+		s.Get(t, job)
+		hasFailed := slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobFailed })
+		if !hasFailed && replicas[app] == 0 {
+			return nil, fmt.Errorf("the Job %s has neither a pod nor failed", app)
 		}
 	}
 	var budgets policyv1.PodDisruptionBudgetList
@@ -65,6 +81,8 @@ type ending struct {
 	// Staying counts by app the pods that were on the nodes, and still are.
 	Staying map[string]int
 	Pending int
+	// FailedJobs counts those that have no pod any more.
+	FailedJobs int
 }
 
 // rounded leaves out what the scheduler's scores decide: how many pods are pending where several sizes vie
@@ -87,11 +105,17 @@ func (s *scene) ending(before, after []corev1.Pod) ending {
 			e.Staying[p.Labels["app"]]++
 		}
 	}
+	for _, app := range s.jobs {
+		if !slices.ContainsFunc(after, func(p corev1.Pod) bool { return p.Labels["app"] == app }) {
+			e.FailedJobs++
+		}
+	}
 	return s.rounded(e)
 }
 
 func (s *scene) foretold(w *api.WhatIf, before []corev1.Pod) ending {
 	e := ending{Staying: map[string]int{}}
+	e.FailedJobs = w.Replacements[simulate.JobFails]
 	s.countsOnReturn = strings.Contains(fmt.Sprint(w.Notes), "is counted on a drained node")
 	for _, p := range slices.Concat(w.Pods, w.Preempted) {
 		if p.Outcome == api.NotEvicted {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
@@ -84,20 +85,15 @@ func randomDrain(seed uint64, run string) *scene {
 			neverReady(p)
 		case 2:
 			p.Priority(100)
+		case 3, 4:
+			p.Finalizer(finalizer)
 		}
 	})
-	for _, app := range apps {
-		if d.oneIn(4) {
-			continue
-		}
-		b := s.budget(app, "app="+app)
+	s.randomBudgets(d, apps)
+	if d.oneIn(2) {
+		job := s.job("batch", oneOf(d, nodes...), d.Int32N(2))
 		if d.oneIn(3) {
-			b.MinAvailable(oneOf(d, "1", "50%", fmt.Sprint(s.replicas[app]-1)))
-		} else {
-			b.MaxUnavailable(oneOf(d, "1", "1", "1", "2", "25%", "50%"))
-		}
-		if d.oneIn(4) {
-			b.AlwaysAllow()
+			job.OnDisruption(oneOf(d, batchv1.PodFailurePolicyActionIgnore, batchv1.PodFailurePolicyActionFailJob))
 		}
 	}
 	if d.oneIn(12) {
@@ -112,6 +108,31 @@ func randomDrain(seed uint64, run string) *scene {
 	}
 	d.Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
 	return s.target(nodes[:1+d.IntN(2)]...)
+}
+
+func (s *scene) randomBudgets(d dice, apps []string) {
+	for _, app := range apps {
+		if d.oneIn(4) {
+			continue
+		}
+		b := s.budget(app, "app="+app)
+		if d.oneIn(3) {
+			b.MinAvailable(oneOf(d, "1", "50%", fmt.Sprint(s.replicas[app]-1)))
+		} else {
+			b.MaxUnavailable(oneOf(d, "1", "1", "1", "2", "25%", "50%"))
+		}
+		if d.oneIn(4) {
+			b.AlwaysAllow()
+		}
+	}
+}
+
+// randomRoll is a pool with budgets, spread and anti-affinity, all of whose nodes are to go.
+func randomRoll(seed uint64, run string) *scene {
+	d, s := newDice(seed), newScene(fmt.Sprint("pool", seed, run))
+	nodes := []string{"a1", "b1", "c1", "a2"}[:3+d.IntN(2)]
+	s.randomBudgets(d, s.populate(d, nodes, func(sample.PodBuilder) {}))
+	return s.target(nodes...)
 }
 
 // randomLoss takes in turn one node, a whole zone, most of a zone, and two nodes of a zone, which are never too many.

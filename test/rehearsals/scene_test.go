@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,13 @@ type scene struct {
 	lost    bool
 	// evictFirst is an app whose pods are drained before the others, to decide a race.
 	evictFirst string
+	// jobs are the apps that are Jobs.
+	jobs []string
+	// keepsFinalizers is true if nobody removes them. Otherwise the test does, as their controller would, and counts them.
+	keepsFinalizers   bool
+	removedFinalizers int
+	// deleteFirst is a pod that is Terminating before the drain, and an hour before the question.
+	deleteFirst string
 
 	mixedSizes, lacksRoom, countsOnReturn bool
 }
@@ -95,6 +103,35 @@ func (s *scene) daemonSet() *scene {
 	return s
 }
 
+// job adds one whose pod starts on the node, since it prefers that and needs no room.
+func (s *scene) job(app, node string, backoffLimit int32) sample.JobBuilder {
+	template := s.pod(app).Request("cpu", "0")
+	there := corev1.NodeSelectorRequirement{Key: host, Operator: corev1.NodeSelectorOpIn, Values: []string{s.named(node)}}
+	template.Spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
+		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{
+			{Weight: 100, Preference: corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{there}}},
+		},
+	}}
+	job := sample.Job(backoffLimit, template)
+	s.jobs = append(s.jobs, app)
+	s.controllers = sample.Of(s.controllers, job)
+	return job
+}
+
+const finalizer = "example.com/reporter"
+
+// removeFinalizers lets the pods go that have stopped.
+func (s *scene) removeFinalizers(t *testing.T, pods []corev1.Pod) {
+	for _, p := range slice.Filter(pods, awaitsFinalizer) {
+		s.Update(t, &p, func() { p.Finalizers = nil })
+		s.removedFinalizers++
+	}
+}
+
+func awaitsFinalizer(p corev1.Pod) bool {
+	return p.DeletionTimestamp != nil && p.Status.Phase == corev1.PodFailed && slices.Contains(p.Finalizers, finalizer)
+}
+
 func (s *scene) budget(name, selector string) sample.BudgetBuilder {
 	b := sample.Budget(s.name+"/"+name, selector)
 	s.budgets = sample.Of(s.budgets, b)
@@ -124,6 +161,10 @@ func (s *scene) open(t *testing.T, on stage) []corev1.Pod {
 		harness.Eventually(t, func() error { _, err := s.atRest(t); return err })
 	}
 	t.Cleanup(func() { s.close(t) })
+	if s.deleteFirst != "" {
+		s.Kubectl(t, "delete", "pod", s.deleteFirst, "-n", s.name, "--wait=false")
+		s.await(t, func(pods []corev1.Pod, _ time.Duration) bool { return slices.ContainsFunc(pods, awaitsFinalizer) })
+	}
 	return s.pods(t)
 }
 
@@ -151,6 +192,9 @@ func (s *scene) close(t *testing.T) {
 		s.Delete(t, &sets.Items[i])
 	}
 	for _, p := range s.pods(t) {
+		if slices.Contains(p.Finalizers, finalizer) {
+			s.Update(t, &p, func() { p.Finalizers = nil })
+		}
 		s.Delete(t, &p)
 	}
 	for _, n := range s.start.Nodes {

@@ -229,7 +229,7 @@ func HeldVolumes(objects record.Objects, p *record.Pod) (held []string) {
 			continue
 		}
 		volume := volumes[record.Key{Name: claim.Volume}]
-		if volume == nil {
+		if volume == nil || volume.NeverAttached {
 			continue
 		}
 		if driver := drivers[record.Key{Name: volume.Driver}]; driver == nil || !driver.SkipsAttach {

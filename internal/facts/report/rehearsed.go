@@ -15,6 +15,10 @@ const (
 	DrainRefused     Kind = "drain_refused"
 	// DrainUnknown: the budgets cannot be read, and a gate must not pass for that.
 	DrainUnknown Kind = "drain_unknown"
+	// DrainDepends: a drain completes only if an operator does its part.
+	DrainDepends Kind = "drain_depends"
+	// JobFails: an eviction is one failure more than a Job allows.
+	JobFails Kind = "job_fails"
 	// PodsRefused: the API server would not create a workload's pods.
 	PodsRefused Kind = "refused"
 	// RolloutStalls: a Deployment has no node for the extra pod that its rollout waits for.
@@ -25,7 +29,8 @@ const (
 
 // RehearsedKinds lists them, the most urgent first.
 var RehearsedKinds = []KindInfo{
-	{DrainHangs, Critical}, {DrainRefused, Warning}, {DrainUnknown, Warning}, {CannotReschedule, Warning}, {PodsPreempted, Warning},
+	{DrainHangs, Critical}, {DrainRefused, Warning}, {DrainUnknown, Warning}, {CannotReschedule, Warning},
+	{JobFails, Warning}, {DrainDepends, Info}, {PodsPreempted, Warning},
 	// A check's findings go by their verdicts.
 	{PodsRefused, Warning}, {"no_matching_node", Warning}, {"no_room", Warning}, {"unmet_volume", Warning}, {"unmet_spread", Warning},
 	{"unmet_pod_affinity", Warning}, {"unmet_host_port", Warning}, {"unmet_device", Warning}, {RolloutStalls, Info},

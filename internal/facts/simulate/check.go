@@ -124,7 +124,7 @@ func Check(ctx context.Context, c Cluster, set *manifest.Set, installed manifest
 	if len(set.Workloads) == 0 && set.AddsNodesOrPools() && !knowsDaemonSets {
 		return nil, ErrNothingToCheck
 	}
-	rel, err := rollOut(ctx, c, set, installed)
+	rel, err := rollOut(ctx, c, set, installed, false)
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,11 @@ package simulate
 import (
 	"context"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -21,9 +23,10 @@ type DrainResult struct {
 // Drain mirrors kubectl drain --ignore-daemonsets --delete-emptydir-data: it cordons all the nodes, and then empties one after another.
 func Drain(ctx context.Context, c Cluster, nodes []*state.Node, force bool) (*DrainResult, error) {
 	before := newSimulator(ctx, c)
-	w, d := playDrain(before, nodes, drainOptions{force: force})
-	if d.stopsAt != "" {
-		_, best := playDrain(before, nodes, drainOptions{force: force, bestCase: true})
+	census := newBudgetCensus(c.Snapshot)
+	w, d := playDrain(before, census, nodes, drainOptions{force: force})
+	if d.mayDependOnOrder() {
+		_, best := playDrain(before, census, nodes, drainOptions{force: force, bestCase: true})
 		d.byChance = best.stopsAt == ""
 	}
 	d.finish(w.pods)
@@ -39,10 +42,10 @@ func Drain(ctx context.Context, c Cluster, nodes []*state.Node, force bool) (*Dr
 	return out, nil
 }
 
-func playDrain(before *simulator, nodes []*state.Node, options drainOptions) (*whatIf, *drain) {
+func playDrain(before *simulator, census *budgetCensus, nodes []*state.Node, options drainOptions) (*whatIf, *drain) {
 	cordoned := slice.Map(nodes, before.cordoned)
 	w := newWhatIf(before, before.Fork(cordoned...), cordoned, before.newTaint(cordon))
-	d := newDrain(w.simulator, newBudgets(before.Snapshot), options)
+	d := newDrain(w.simulator, census, options)
 	d.expect(w.pods)
 	w.queuePendingPods()
 	w.startDaemonSets()
@@ -76,32 +79,28 @@ type drain struct {
 
 	// finished are the finished pods that it has deleted.
 	finished []*record.Pod
-	// held are the pods that budgets refuse, and unmanaged those over which kubectl refuses a node.
-	held      []heldPod
-	unmanaged []PodOnNode
+	// held has each pod that stands in its way, or that it waits on somebody for.
+	held []heldPod
 	// stopsAt is the node on which kubectl waits for ever.
 	stopsAt string
-	// awaitsKubelet is true if what it waits for there are Terminating pods on an unreachable node.
-	awaitsKubelet bool
-	// fails is true if it could not evict a pod.
-	fails bool
 	// byChance is true if it stops, and would not in the best case.
 	byChance bool
 }
 
-func newDrain(s *simulator, budgets *budgets, options drainOptions) *drain {
-	s.onHealthChange = func(o *Outcome, change int) {
-		for _, b := range budgets.of(o.Pod) {
+func newDrain(s *simulator, census *budgetCensus, options drainOptions) *drain {
+	d := &drain{simulator: s, drainOptions: options, budgets: census.start()}
+	s.healthWatchers = append(s.healthWatchers, func(o *Outcome, change int) {
+		for _, b := range d.budgets.of(o.Pod) {
 			b.Healthy += change
 		}
-	}
-	return &drain{simulator: s, drainOptions: options, budgets: budgets}
+	})
+	return d
 }
 
 // expect tells the budgets which pods the drain will ask for.
 func (d *drain) expect(pods []*Outcome) {
 	for _, o := range pods {
-		if o.PerNode() {
+		if !d.deletes(o.Pod) {
 			continue
 		}
 		for _, b := range d.budgets.of(o.Pod) {
@@ -110,76 +109,138 @@ func (d *drain) expect(pods []*Outcome) {
 	}
 }
 
-// PodOnNode is a pod, and the node on which a drain meets it. That is not its own if it was pending, or has been replaced.
-type PodOnNode struct {
-	*Outcome
-	NodeName string
+// deletes mirrors kubectl's mirrorPodFilter and daemonSetFilter, which spare only the pods of an apps/v1 DaemonSet that exists.
+func (d *drain) deletes(p *record.Pod) bool {
+	switch {
+	case p.Is(record.Mirror):
+		return false
+	case p.PerNode():
+		return p.Is(record.Finished|record.CustomOwner) || d.isOrphan(p)
+	default:
+		return true
+	}
 }
 
-type heldPod struct {
-	PodOnNode
-	budgets []*budget
+// isOrphan reports a pod whose DaemonSet is known to be gone.
+func (s *simulator) isOrphan(p *record.Pod) bool {
+	if p.Workload.Type != "daemonset" || p.Is(record.CustomOwner|record.Proposed) {
+		return false
+	}
+	daemonSets, known := record.DaemonSets.In(s.Objects)
+	return known && daemonSets[record.Key{Namespace: p.Namespace(), Name: p.Workload.Name}] == nil
 }
 
-// kubectlDeletes mirrors kubectl's mirrorPodFilter and daemonSetFilter.
-func kubectlDeletes(p *record.Pod) bool {
-	return !p.Is(record.Mirror) && (!p.PerNode() || p.Is(record.Finished))
+// refusal mirrors kubectl's unreplicatedFilter and daemonSetFilter. It is empty unless the pod needs --force.
+func (d *drain) refusal(p *record.Pod) HoldReason {
+	switch {
+	case d.force || p.Is(record.Finished):
+		return ""
+	case p.Workload.Name == "":
+		return NoController
+	case d.isOrphan(p):
+		return Orphaned
+	default:
+		return ""
+	}
 }
 
+// drainNode is kubectl's turn on one node. Once the drain has stopped, it only notes what it would have met there.
 func (d *drain) drainNode(n *state.Node) {
 	if d.stopped() {
 		return
 	}
 	node := d.nodeIndex(n.Name)
-	pods := slice.Filter(d.scheduler.PodsOn(node), kubectlDeletes)
-	var live, unmanaged []*Outcome
+	pods := slice.Filter(d.scheduler.PodsOn(node), d.deletes)
+	slices.SortFunc(pods, oldestFirst)
+	var live []*Outcome
 	for _, p := range slice.Filter(pods, (*record.Pod).Live) {
 		live = append(live, d.follow(p, node))
 	}
 	slices.SortFunc(live, byAge)
-	if !d.force {
-		unmanaged = slice.Filter(live, func(o *Outcome) bool { return o.Workload.Name == "" })
-	}
+	unmanaged := slice.Filter(pods, func(p *record.Pod) bool { return d.refusal(p) != "" })
+	isReached := d.stopsAt == ""
+	isEmptied := isReached && len(unmanaged) == 0
 
+	for _, p := range unmanaged {
+		d.held = append(d.held, heldPod{Pod: p, node: n.Name, reason: d.refusal(p), isMet: isReached})
+	}
+	for _, p := range pods {
+		if p.Is(record.Terminating) && d.isStuckOnFinalizer(p) {
+			d.hold(heldPod{Pod: p, node: n.Name, reason: StuckFinalizer, isMet: isEmptied})
+		}
+	}
 	switch {
-	case d.stopsAt != "":
-		d.leave(n, live, NotReached)
-	case len(unmanaged) > 0:
-		d.leave(n, live, NodeRefused)
-	default:
+	case isEmptied:
 		d.deleteEndedPods(pods, node)
 		d.emptyNode(n, live)
+	case isReached:
+		d.leave(n, live, NodeRefused)
+	default:
+		d.leave(n, live, NotReached)
 	}
-	for _, o := range unmanaged {
-		o.Stays = NeedsForce
-		d.unmanaged = append(d.unmanaged, PodOnNode{o, n.Name})
+	for _, o := range live {
+		if d.refusal(o.Pod) != "" {
+			o.Stays = NeedsForce
+		}
+	}
+}
+
+// isStuckOnFinalizer tells a finalizer that nobody is going to remove from one whose owner may still be at work.
+func (s *simulator) isStuckOnFinalizer(p *record.Pod) bool {
+	if len(p.Finalizers()) == 0 {
+		return false
+	}
+	// Until its containers have stopped, a pod may be within a long grace period.
+	patience := 24 * time.Hour
+	if p.Is(record.Finished) {
+		patience = 5 * time.Minute
+	}
+	return s.Now.Sub(order.Later(p.Deleted(), p.ReadyChanged())) > patience
+}
+
+// hold notes a pod, and stops the drain if kubectl would wait for it for ever.
+func (d *drain) hold(p heldPod) {
+	d.held = append(d.held, p)
+	// kubectl asks again and again for a pod that one budget refuses. It gives up on a pod under two, and goes on.
+	waitsForEver := p.reason == StuckFinalizer || p.reason == NoKubelet || p.reason == "" && len(p.budgets) == 1
+	if p.isMet && waitsForEver {
+		d.stopsAt = p.node
+	}
+}
+
+// awaitFinalizer notes that a deleted pod goes only once somebody removes its finalizer.
+func (d *drain) awaitFinalizer(p *record.Pod, node int) {
+	if len(p.Finalizers()) > 0 {
+		d.hold(heldPod{Pod: p, node: d.Nodes[node].Name, reason: AwaitsFinalizer, isMet: true})
 	}
 }
 
 // deleteEndedPods deletes the finished pods, and waits for those that are Terminating already.
 func (d *drain) deleteEndedPods(pods []*record.Pod, node int) {
 	for _, p := range pods {
-		if p.Is(record.Terminating) {
-			if !unreachable(d.Nodes[node]) {
-				d.scheduler.Remove(p, node)
-			}
-		} else if p.Is(record.Finished) {
+		switch {
+		case p.Live():
+		case !p.Is(record.Terminating):
 			d.finished = append(d.finished, p)
+			d.awaitFinalizer(p, node)
+		case !d.isStuckOnFinalizer(p) && !unreachable(d.Nodes[node]):
+			d.awaitFinalizer(p, node)
+			d.endTerminating(p, node)
 		}
 	}
+	d.scheduleQueue()
 }
 
 func (d *drain) emptyNode(n *state.Node, pods []*Outcome) {
-	held := d.evictAll(pods)
-	d.leave(n, held, Held)
-	d.fails = d.fails || len(held) > 0
-
-	// kubectl asks again and again for a pod that one budget refuses. It gives up on a pod under two, and goes on.
-	asksForEver := slices.ContainsFunc(held, func(o *Outcome) bool { return len(d.budgets.of(o.Pod)) == 1 })
-	isTerminating := func(p *record.Pod) bool { return p.Is(record.Terminating) && !p.PerNode() }
-	d.awaitsKubelet = unreachable(n) && slices.ContainsFunc(d.scheduler.PodsOn(d.nodeIndex(n.Name)), isTerminating)
-	if asksForEver || d.awaitsKubelet {
-		d.stopsAt = n.Name
+	d.leave(n, d.evictAll(pods), Held)
+	if !unreachable(n) {
+		return
+	}
+	for _, p := range d.scheduler.PodsOn(d.nodeIndex(n.Name)) {
+		// The API server deletes a finished pod without waiting for its kubelet.
+		if p.Is(record.Terminating) && !p.Is(record.Finished) && d.deletes(p) {
+			d.hold(heldPod{Pod: p, node: n.Name, reason: NoKubelet, isMet: true})
+		}
 	}
 }
 
@@ -211,23 +272,31 @@ func (d *drain) evictAll(waiting []*Outcome) []*Outcome {
 
 // tryEvicting reports whether the pod goes. One that a budget holds still goes when its timer ends.
 func (d *drain) tryEvicting(o *Outcome) bool {
-	refusing, spends := d.budgets.ask(o)
-	if len(refusing) == 0 {
+	answer := d.budgets.ask(o)
+	if len(answer.refusing) == 0 {
 		o.Timer = nil
 		o.Changed = true
 	} else if o.Timer == nil {
 		return false
 	}
-	if spends != nil {
-		o.guarded = spends.Desired > 0
-		spends.allowance--
-		if spends.slowsDrain() {
-			o.Budget = spends.Budget
+	o.guarded = false
+	if b := answer.spends; b != nil {
+		o.guarded = b.Desired > 0
+		b.allowance--
+		if b.slowsDrain() {
+			o.Budget = b.Budget
 		}
 	}
-	for _, b := range d.budgets.of(o.Pod) {
-		b.toEvict--
+	// The operator is taken to do its part, so that whatever else is in the way still shows.
+	if b := answer.operated; b != nil {
+		o.guarded = true
+		o.Budget = b.Budget
+		d.hold(heldPod{Pod: o.Pod, node: d.Nodes[o.node].Name, reason: OperatorManaged, budgets: []*budget{b}, isMet: true})
 	}
+	for _, b := range d.budgets.of(o.Pod) {
+		b.toEvict = max(0, b.toEvict-1)
+	}
+	d.awaitFinalizer(o.Pod, o.node)
 	d.evict(o)
 	return true
 }
@@ -250,11 +319,16 @@ func (d *drain) leave(n *state.Node, staying []*Outcome, reason StayReason) {
 		}
 		o.Stays = reason
 		o.Changed = true
-		if refusing, _ := d.budgets.ask(o); len(refusing) > 0 {
+		if refusing := d.budgets.ask(o).refusing; len(refusing) > 0 {
 			o.Budget = refusing[0].Budget
-			d.held = append(d.held, heldPod{PodOnNode{o, n.Name}, refusing})
+			d.hold(heldPod{Pod: o.Pod, node: n.Name, budgets: refusing, isMet: reason == Held})
 		}
 	}
+}
+
+// mayDependOnOrder reports a drain that stops after a replacement has found no room, which another order might have given it.
+func (d *drain) mayDependOnOrder() bool {
+	return d.stopsAt != "" && slices.ContainsFunc(d.followed, func(o *Outcome) bool { return o.Evicted })
 }
 
 // finish lets the timers run out, and the scheduler try once more.
@@ -263,7 +337,7 @@ func (d *drain) finish(pods []*Outcome) {
 		d.evict(o)
 		d.replace(o)
 	}
-	d.retry(func(*Outcome) bool { return true })
+	d.retryAll()
 	for _, o := range pods {
 		// The node that it has just left is likely to be the emptiest.
 		if o.Then == Fits && d.scheduler.OpenTo(o.Tolerations).Has(d.nodeIndex(o.Node())) {

@@ -18,6 +18,7 @@ func (s *simulator) follow(p *record.Pod, node int) *Outcome {
 	}
 	n := s.Nodes[node]
 	o := &Outcome{Pod: p, Timer: n.Timers[p], current: p, node: node, onNode: true, unready: !state.Serves(p, n)}
+	o.served = !o.unready
 	s.outcomes[p] = o
 	s.followed = append(s.followed, o)
 	return o
@@ -38,9 +39,8 @@ func (s *simulator) evict(o *Outcome) {
 func (s *simulator) markEvicted(o *Outcome) {
 	o.Evicted = true
 	o.onNode = false
-	if !o.unready {
-		s.onHealthChange(o, -1)
-	}
+	s.evicted = append(s.evicted, o)
+	s.noteHealth(o, -1)
 }
 
 // replace does what the controller of an evicted pod would do.
@@ -49,10 +49,12 @@ func (s *simulator) replace(o *Outcome) {
 	// Whatever keeps a pod from being ready on a working node is taken to keep its replacement too.
 	o.unready = o.unready && n.Down.IsZero()
 	switch {
+	case o.Workload.Name == "" && !o.Is(record.Mirror), s.isOrphan(o.Pod):
+		o.Then = Unmanaged
 	case o.PerNode():
 		o.Then = PerNode
-	case o.Workload.Name == "":
-		o.Then = Unmanaged
+	case s.failsJob(o):
+		o.Then = JobFails
 	case o.Is(record.StableName) && unreachable(n):
 		o.Then = NotReplaced
 	case o.Is(record.Pinned) && n.Timers[o.Pod] != nil:
@@ -69,6 +71,24 @@ func (s *simulator) replace(o *Outcome) {
 	}
 }
 
+// endTerminating lets a pod go that is being deleted already. Only an owner that reuses the name has yet to replace it.
+func (s *simulator) endTerminating(p *record.Pod, node int) *Outcome {
+	s.scheduler.Remove(p, node)
+	o := s.create(p)
+	switch {
+	case p.Workload.Name == "":
+		o.Then = Unmanaged
+	case p.PerNode():
+		o.Then = PerNode
+	case p.Is(record.StableName):
+		o.current = p.Replacement(s.Now)
+		s.queue = append(s.queue, o)
+	default:
+		o.Then = AlreadyReplaced
+	}
+	return o
+}
+
 // start runs a pod that has a node, or is taken to get one.
 func (s *simulator) start(o *Outcome, then Replacement) {
 	o.Then = then
@@ -82,20 +102,23 @@ func (s *simulator) start(o *Outcome, then Replacement) {
 			o.dependsOnUnreadable = true
 		}
 	}
-	if !o.unready {
-		s.onHealthChange(o, +1)
-	}
+	s.noteHealth(o, +1)
 }
 
 // hasAttachedVolume reports a volume that only one node can have, and that the old pod keeps attached to an unreachable node.
 func (s *simulator) hasAttachedVolume(o *Outcome) bool {
-	return len(o.Claims) > 0 && o.Bound() && unreachable(s.Node(o.Node())) && len(report.HeldVolumes(s.Objects, o.Pod)) > 0
+	return len(o.Claims) > 0 && o.Bound() && o.Evicted && unreachable(s.Node(o.Node())) && len(report.HeldVolumes(s.Objects, o.Pod)) > 0
 }
 
 // unreachable reports a node with no kubelet to confirm a deletion, so that deleted pods stay Terminating.
 // The out-of-service taint has them removed all the same.
 func unreachable(n *state.Node) bool {
-	return hasTaint(n, corev1.TaintNodeUnreachable) && !hasTaint(n, corev1.TaintNodeOutOfService)
+	return hasTaint(n, corev1.TaintNodeUnreachable) && !outOfService(n)
+}
+
+// outOfService mirrors the pod garbage collector's gcTerminating, which heeds the taint only on a node that is not ready.
+func outOfService(n *state.Node) bool {
+	return !n.Down.IsZero() && hasTaint(n, corev1.TaintNodeOutOfService)
 }
 
 func hasTaint(n *state.Node, key string) bool {

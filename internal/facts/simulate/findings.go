@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
@@ -16,7 +18,15 @@ func WhatIfKinds() []report.Kind {
 	return []report.Kind{
 		report.DrainHangs, report.DrainRefused, report.DrainUnknown, report.CannotReschedule, report.PodsPreempted,
 		report.LosingAllReplicas, report.PodsEvicted, report.PodsBlocked, report.PodsStranded, report.TaintsEveryDevice,
-		report.WorkloadDown, report.QuorumLost, report.ZoneDown, report.Undetermined,
+		report.WorkloadDown, report.QuorumLost, report.ZoneDown, report.Undetermined, report.JobFails, report.DrainDepends,
+	}
+}
+
+// PreflightKinds lists the findings that a preflight can have.
+func PreflightKinds() []report.Kind {
+	return []report.Kind{
+		report.DrainHangs, report.DrainRefused, report.DrainUnknown, report.DrainDepends, report.CannotReschedule, report.JobFails,
+		report.PodsPreempted, report.WorkloadDown, report.QuorumLost, report.Undetermined,
 	}
 }
 
@@ -50,6 +60,7 @@ type findingSet struct {
 	failingPods      map[*record.Pod]bool
 	failingOthers    map[report.Subject]bool
 	failingWorkloads int
+	addedOnce        map[findingKey]bool
 }
 
 func newFindingSet(s *state.Snapshot) *findingSet {
@@ -57,6 +68,7 @@ func newFindingSet(s *state.Snapshot) *findingSet {
 		list:          report.NewFindingList(s.Accept),
 		failingPods:   map[*record.Pod]bool{},
 		failingOthers: map[report.Subject]bool{},
+		addedOnce:     map[findingKey]bool{},
 	}
 }
 
@@ -69,6 +81,19 @@ func (fs *findingSet) add(f report.Finding, pod *record.Pod) {
 	default:
 		fs.failingOthers[f.Subject] = true
 	}
+}
+
+// addOnce is add for a finding about no pod, which several trials may come upon.
+func (fs *findingSet) addOnce(f report.Finding) {
+	if key := (findingKey{f.Kind, f.Subject}); !fs.addedOnce[key] {
+		fs.addedOnce[key] = true
+		fs.add(f, nil)
+	}
+}
+
+type findingKey struct {
+	kind    report.Kind
+	subject report.Subject
 }
 
 func (fs *findingSet) addPod(kind report.Kind, p *record.Pod, key string) {
@@ -106,15 +131,15 @@ const (
 	byLoss
 )
 
-// findingsOf turns outcomes into findings, for every kind of what-if.
-func findingsOf(r *Result, cause cause, found *findingSet) Findings {
+// addFindings turns outcomes into findings, for every kind of what-if.
+func addFindings(r *Result, cause cause, found *findingSet) {
 	for _, o := range r.Pods {
 		if !o.Changed || o.PerNode() {
 			continue
 		}
 		key := cmp.Or(o.Key(), r.ClosingKey(o.Pod))
 		// A drain is meant to evict and a loss cannot help it, so there an eviction counts only if the pod does not come back.
-		if o.Evicted && cause == byTaint {
+		if o.Evicted && cause == byTaint && !o.isFreedFrom(r.Fork) {
 			found.addPod(report.PodsEvicted, o.Pod, key)
 		}
 		switch {
@@ -122,7 +147,9 @@ func findingsOf(r *Result, cause cause, found *findingSet) Findings {
 			found.addPod(report.PodsStranded, o.Pod, key)
 		case o.cannotBeRescheduled(), o.Then == Unmanaged && cause == byLoss:
 			found.addPod(report.CannotReschedule, o.Pod, key)
-		case o.dependsOnUnreadable:
+		case o.Then == JobFails:
+			found.addPod(report.JobFails, o.Pod, key)
+		case o.dependsOnUnreadable || o.jobUnreadable:
 			found.addPod(report.Undetermined, o.Pod, key)
 		}
 	}
@@ -145,7 +172,7 @@ func findingsOf(r *Result, cause cause, found *findingSet) Findings {
 	}
 	for _, workload := range r.Down {
 		key := cmp.Or(workload.Best.Key(), r.ClosingKey(workload.Best.Pod))
-		if workload.StaysDown() || workload.outlastsNode {
+		if workload.isOutage() {
 			found.addPod(report.WorkloadDown, workload.Best.Pod, key)
 		}
 		// Pods on a lost node stop serving whether or not they are evicted.
@@ -159,7 +186,6 @@ func findingsOf(r *Result, cause cause, found *findingSet) Findings {
 			found.add(report.Finding{Kind: report.LosingAllReplicas, Subject: subject, Planned: cause == byDrain}, workload.First.Pod)
 		}
 	}
-	return found.result()
 }
 
 func (o *Outcome) isStranded() bool {
@@ -167,11 +193,16 @@ func (o *Outcome) isStranded() bool {
 	return staysOnDeadNode || o.Then == NotReplaced
 }
 
+// isFreedFrom reports a pod that the out-of-service taint takes off a dead node, which is what that taint is for.
+func (o *Outcome) isFreedFrom(fork *state.Snapshot) bool {
+	return o.Key() == corev1.TaintNodeOutOfService && outOfService(fork.Node(o.Node()))
+}
+
 func (o *Outcome) cannotBeRescheduled() bool {
 	return o.Then == Nowhere || o.Then == EvictedAgain || o.Then == VolumeHeld
 }
 
-// checkFindings is findingsOf for a check, whose findings are about whole workloads. It marks those that are accepted.
+// checkFindings is addFindings for a check, whose findings are about whole workloads. It marks those that are accepted.
 func checkFindings(s *state.Snapshot, r *CheckResult) Findings {
 	found := newFindingSet(s)
 	for _, h := range r.DrainBlockers {

@@ -24,7 +24,7 @@ type LossResult struct {
 
 // Lose mirrors the node lifecycle controller, for nodes that all stop answering now.
 func Lose(ctx context.Context, c Cluster, nodes []*state.Node) (*LossResult, error) {
-	zones := surveyZones(c.Nodes, nodes)
+	zones := surveyZones(c.Nodes).after(nodes)
 	dead := slice.Map(nodes, func(n *state.Node) *state.Node { return c.lost(n, zones.evictsFrom(n)) })
 	w := newWhatIf(newSimulator(ctx, c), c.Fork(dead...), dead, c.newTaint(unreachableNoSchedule), c.newTaint(unreachableNoExecute))
 	for _, o := range w.pods {
@@ -77,22 +77,28 @@ func (w *whatIf) strandOrDelay(o *Outcome, zones *zones) {
 // addLostZonesAndQuorums adds what a report would find after the loss, and does not find now.
 // Pods with stable names are not replaced on an unreachable node, so the fork is how such a set ends up.
 func (w *whatIf) addLostZonesAndQuorums(found *findingSet) {
-	const pastEveryDelay = 10 * time.Minute
-	later := w.Now.Add(pastEveryDelay)
-	// A report on the cluster itself would remember that future.
-	already := lostZonesAndQuorums(w.before.Fork(), later)
-	for _, f := range lostZonesAndQuorums(w.Snapshot, later) {
-		same := func(old report.Finding) bool {
-			return old.Kind == f.Kind && old.Zone == f.Zone && old.Workload == f.Workload
-		}
-		if !slices.ContainsFunc(already, same) {
-			found.add(report.Finding{Kind: f.Kind, Subject: f.Subject, Cause: f.Cause}, nil)
-		}
+	for _, f := range newOutages(w.lostZonesAndQuorums(w.before.Snapshot), w.lostZonesAndQuorums(w.Snapshot)) {
+		found.add(f, nil)
 	}
 }
 
-func lostZonesAndQuorums(fork *state.Snapshot, at time.Time) []report.Finding {
-	return slice.Filter(report.Of(fork, at).Findings, func(f report.Finding) bool {
-		return f.Kind == report.ZoneDown || f.Kind == report.QuorumLost
+// lostZonesAndQuorums returns what a report would find once every delay has passed.
+func (c Cluster) lostZonesAndQuorums(s *state.Snapshot) (lost []report.Finding) {
+	const pastEveryDelay = 10 * time.Minute
+	// A report on anything but a fork would remember that future.
+	for _, f := range report.Of(s.Fork(), c.Now.Add(pastEveryDelay)).Findings {
+		if f.Kind == report.ZoneDown || f.Kind == report.QuorumLost {
+			lost = append(lost, report.Finding{Kind: f.Kind, Subject: f.Subject, Cause: f.Cause})
+		}
+	}
+	return lost
+}
+
+func newOutages(before, after []report.Finding) []report.Finding {
+	return slice.Filter(after, func(f report.Finding) bool {
+		same := func(old report.Finding) bool {
+			return old.Kind == f.Kind && old.Zone == f.Zone && old.Workload == f.Workload
+		}
+		return !slices.ContainsFunc(before, same)
 	})
 }

@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -73,52 +74,65 @@ func zoneOf(n *state.Node) zoneKey {
 
 // zones is the cluster as the node controller judges it.
 type zones struct {
-	byKey map[zoneKey]*LostZone
-	anyUp bool
+	byKey map[zoneKey]LostZone
+	// up counts the nodes of all zones that are not down.
+	up int
 }
 
-func surveyZones(nodes, lost []*state.Node) *zones {
-	isLost := map[*state.Node]bool{}
-	for _, n := range lost {
-		isLost[n] = true
-	}
-	all := &zones{byKey: map[zoneKey]*LostZone{}}
+func surveyZones(nodes []*state.Node) *zones {
+	all := &zones{byKey: map[zoneKey]LostZone{}}
 	for _, n := range nodes {
-		all.count(n, isLost[n] || !n.Down.IsZero())
-	}
-	for _, z := range all.byKey {
-		z.Pace = all.pace(z)
+		key := zoneOf(n)
+		z := all.byKey[key]
+		z.Name = key.name
+		if countsForZone(n) {
+			z.Nodes++
+			all.up++
+		}
+		all.byKey[key] = z
+		if !n.Down.IsZero() {
+			all.markDown(n)
+		}
 	}
 	return all
 }
 
-func (all *zones) count(n *state.Node, down bool) {
+func countsForZone(n *state.Node) bool { return !n.Record.Labels.Has(excludedLabel) }
+
+func (all *zones) markDown(n *state.Node) {
 	key := zoneOf(n)
 	z := all.byKey[key]
-	if z == nil {
-		z = &LostZone{Name: key.name}
-		all.byKey[key] = z
-	}
-	if down && !evictsAsDown(n) {
+	if !evictsAsDown(n) {
 		z.queued++
 	}
-	if n.Record.Labels.Has(excludedLabel) {
-		return
-	}
-	z.Nodes++
-	if down {
+	if countsForZone(n) {
 		z.Down++
-	} else {
-		all.anyUp = true
+		all.up--
 	}
+	all.byKey[key] = z
+}
+
+// after returns the zones as they would be once some nodes are lost, each with its pace.
+func (all *zones) after(lost []*state.Node) *zones {
+	next := &zones{byKey: maps.Clone(all.byKey), up: all.up}
+	for _, n := range lost {
+		if n.Down.IsZero() {
+			next.markDown(n)
+		}
+	}
+	for key, z := range next.byKey {
+		z.Pace = next.pace(z)
+		next.byKey[key] = z
+	}
+	return next
 }
 
 // pace mirrors ComputeZoneState and handleDisruption. A zone that is wholly down is emptied
 // at the normal rate, unless all are: then the controller suspects its own connection.
-func (all *zones) pace(z *LostZone) Pace {
+func (all *zones) pace(z LostZone) Pace {
 	mostlyDown := z.Down > 2 && 100*z.Down >= unhealthyZonePercent*z.Nodes
 	switch {
-	case !all.anyUp:
+	case all.up == 0:
 		return Stopped
 	case z.Down == z.Nodes || !mostlyDown:
 		return NormalPace
@@ -131,7 +145,7 @@ func (all *zones) pace(z *LostZone) Pace {
 
 // evictsFrom reports whether a lost node gets the NoExecute taint, or keeps the one that it has.
 func (all *zones) evictsFrom(n *state.Node) bool {
-	keepsTaint := evictsAsDown(n) && all.anyUp
+	keepsTaint := evictsAsDown(n) && all.up > 0
 	return keepsTaint || all.byKey[zoneOf(n)].Pace != Stopped
 }
 
@@ -153,5 +167,5 @@ func (all *zones) slack(n *state.Node) time.Duration {
 func (all *zones) of(nodes []*state.Node) []LostZone {
 	keys := slice.Map(nodes, zoneOf)
 	slices.SortFunc(keys, func(a, b zoneKey) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.region, b.region)) })
-	return slice.Map(slices.Compact(keys), func(key zoneKey) LostZone { return *all.byKey[key] })
+	return slice.Map(slices.Compact(keys), func(key zoneKey) LostZone { return all.byKey[key] })
 }

@@ -38,6 +38,10 @@ type Outcome struct {
 	// onNode is true while current is bound.
 	onNode  bool
 	unready bool
+	// served is true if the pod served before the change.
+	served bool
+	// jobUnreadable is true if it is evicted, and its Job cannot be read.
+	jobUnreadable bool
 	// guarded is true if a disruption budget keeps another replica running when the pod is evicted.
 	guarded bool
 	// preemptedByChange is true if the pod is a victim of one that the change moves or frees.
@@ -98,13 +102,17 @@ const (
 	Nowhere Replacement = "nowhere"
 	// Unmanaged: no controller owns the pod, so it has no replacement.
 	Unmanaged Replacement = "unmanaged"
+	// JobFails: the eviction is one failure more than its Job allows, so the Job fails for good.
+	JobFails Replacement = "job_fails"
+	// AlreadyReplaced: the pod was Terminating, and its controller has not waited for it to go.
+	AlreadyReplaced Replacement = "already_replaced"
 	// PerNode: a DaemonSet's or a static pod, which does not move.
 	PerNode Replacement = "per_node"
 )
 
 // neverStarts reports a replacement that is not made, or does not get to run.
 func (r Replacement) neverStarts() bool {
-	return r == Nowhere || r == Unmanaged || r == NotReplaced || r == VolumeHeld
+	return r == Nowhere || r == Unmanaged || r == NotReplaced || r == VolumeHeld || r == JobFails
 }
 
 // Starts reports a replacement that is known to get a node, and to run there.
@@ -117,7 +125,7 @@ type StayReason string
 const (
 	// Held: a budget refuses its eviction.
 	Held StayReason = "held"
-	// NeedsForce: it has no controller, so kubectl refuses its node.
+	// NeedsForce: it has no controller or its DaemonSet is gone, so kubectl refuses its node.
 	NeedsForce StayReason = "unmanaged"
 	// NodeRefused: kubectl refuses its node over another pod.
 	NodeRefused StayReason = "refused"

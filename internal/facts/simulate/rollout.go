@@ -32,6 +32,8 @@ var ErrTooManyPods = fmt.Errorf("the workloads would bind more than the limit of
 type release struct {
 	*simulator
 	applied *applied
+	// keepsNodes has a new pod take its predecessor's node wherever it can.
+	keepsNodes bool
 
 	// rollouts are in the order of the manifests.
 	rollouts   []*rollout
@@ -93,8 +95,8 @@ func (r *rollout) uncovered() bitset.Set {
 }
 
 // rollOut applies manifests, and schedules the pods of their workloads.
-func rollOut(ctx context.Context, c Cluster, set *manifest.Set, installed manifest.Admission) (*release, error) {
-	rel := &release{applied: c.apply(set, installed), byWorkload: map[record.Workload]*rollout{}}
+func rollOut(ctx context.Context, c Cluster, set *manifest.Set, installed manifest.Admission, keepsNodes bool) (*release, error) {
+	rel := &release{keepsNodes: keepsNodes, applied: c.apply(set, installed), byWorkload: map[record.Workload]*rollout{}}
 	rel.findExistingPods()
 	rel.simulator = newSimulator(ctx, rel.applied.Cluster)
 	for _, r := range rel.rollouts {
@@ -204,6 +206,9 @@ func (rel *release) placeRollouts() {
 		return cmp.Or(daemonSetsFirst, cmp.Compare(b.first.Priority, a.first.Priority))
 	})
 	for _, r := range queue {
+		if rel.keepsNodes {
+			rel.keepInPlace(r)
+		}
 		rel.retire(r)
 		rel.advance(r)
 	}

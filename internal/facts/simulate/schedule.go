@@ -68,6 +68,8 @@ func (s *simulator) retry(which func(*Outcome) bool) bool {
 	return slices.ContainsFunc(again, func(o *Outcome) bool { return o.Then != Nowhere })
 }
 
+func (s *simulator) retryAll() { s.retry(func(*Outcome) bool { return true }) }
+
 // place schedules one pod at once, and reports whether it got a node. The pods that it preempts are not replaced.
 func (s *simulator) place(o *Outcome) bool {
 	if s.stopped() {
@@ -134,6 +136,8 @@ func (s *simulator) markRefused(o *Outcome, why *blame.NoNode) {
 	case len(why.Unknowns) > 0:
 		o.dependsOnUnreadable = true
 		s.start(o, Unknown)
+	case o.DeviceClaims && s.newNodesLackDevices:
+		s.start(o, Unknown)
 	default:
 		o.Then = Nowhere
 		s.unplaced = append(s.unplaced, o)
@@ -189,6 +193,7 @@ type boundPod struct {
 // tryReplacing evicts and replaces some pods in a trial, and returns their outcomes.
 func (s *simulator) tryReplacing(pods ...boundPod) (outcomes []*Outcome) {
 	s.trial(func(trial *simulator) {
+		trial.sparesJobs = true
 		for _, p := range pods {
 			o := trial.follow(p.Pod, p.node)
 			trial.evict(o)

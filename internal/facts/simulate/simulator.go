@@ -1,8 +1,8 @@
 // Package simulate tries a change out on a copy of the cluster.
 //
 // There is one simulator. It applies objects, evicts pods, schedules their replacements, and keeps an
-// Outcome for each pod that it touches. Taint, Drain, Lose, TaintDevices and Check drive it, and differ
-// only in what they apply and in which pods leave when. They return facts, which package text puts into words.
+// Outcome for each pod that it touches. Taint, Drain, Lose, Roll, Preflight, TaintDevices and Check drive it, and
+// differ only in what they apply and in which pods leave when. They return facts, which package text puts into words.
 //
 // A simulation works on the pods of all namespaces, since they share the room. Only its result is filtered.
 package simulate
@@ -42,42 +42,59 @@ type simulator struct {
 	preempted []*Outcome
 	// unreadable has the kinds that an outcome depends on, and that the server withholds.
 	unreadable map[string]bool
-	// onHealthChange is told of each healthy pod that starts (+1) or leaves (-1).
-	onHealthChange func(o *Outcome, change int)
+	// evicted has each pod as often as it is evicted. A driver may empty it.
+	evicted []*Outcome
+	// jobEvictions counts the pods that each Job has lost.
+	jobEvictions map[*record.Job]int
+	// healthWatchers are told of each healthy pod that starts (+1) or leaves (-1).
+	healthWatchers []func(o *Outcome, change int)
+
+	// sparesJobs is for a trial that only asks where pods would go, and counts no eviction against a Job.
+	sparesJobs bool
+	// newNodesLackDevices is true if there are new nodes, whose drivers would publish devices that are not known.
+	newNodesLackDevices bool
 }
 
 func newSimulator(ctx context.Context, c Cluster) *simulator {
+	s := &simulator{Cluster: c, ctx: ctx, scheduler: blame.New(c.Scheduler()), unreadable: map[string]bool{}}
+	return s.afresh()
+}
+
+// afresh returns a simulator on the same scheduler that has followed no pod yet.
+func (s *simulator) afresh() *simulator {
 	return &simulator{
-		Cluster:        c,
-		ctx:            ctx,
-		scheduler:      blame.New(c.Scheduler()),
-		outcomes:       map[*record.Pod]*Outcome{},
-		unreadable:     map[string]bool{},
-		onHealthChange: func(*Outcome, int) {},
+		Cluster:      s.Cluster,
+		ctx:          s.ctx,
+		scheduler:    s.scheduler,
+		unreadable:   s.unreadable,
+		outcomes:     map[*record.Pod]*Outcome{},
+		jobEvictions: map[*record.Job]int{},
 	}
 }
 
 // on returns a simulator for a fork of the same cluster, in which no pod has moved yet.
 func (s *simulator) on(fork *state.Snapshot) *simulator {
-	c := s.Cluster
-	c.Snapshot = fork
-	next := newSimulator(s.ctx, c)
-	next.unreadable = s.unreadable
+	next := s.afresh()
+	next.Snapshot = fork
+	next.scheduler = blame.New(fork.Scheduler())
 	return next
 }
 
-// trial lets a function move pods, and then puts pods, volumes and devices back as they were. The trial has outcomes of its own.
+// trial lets a function move pods, and then puts nodes, pods, volumes and devices back as they were. The trial has outcomes of its own.
 func (s *simulator) trial(run func(trial *simulator)) {
 	s.scheduler.Fork()
 	defer s.scheduler.Revert()
-	run(&simulator{
-		Cluster:        s.Cluster,
-		ctx:            s.ctx,
-		scheduler:      s.scheduler,
-		outcomes:       map[*record.Pod]*Outcome{},
-		unreadable:     s.unreadable,
-		onHealthChange: func(*Outcome, int) {},
-	})
+	run(s.afresh())
+}
+
+// noteHealth is called when a pod starts (+1) or leaves (-1).
+func (s *simulator) noteHealth(o *Outcome, change int) {
+	if o.unready {
+		return
+	}
+	for _, watch := range s.healthWatchers {
+		watch(o, change)
+	}
 }
 
 func (s *simulator) stopped() bool { return s.ctx.Err() != nil }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
@@ -19,7 +20,7 @@ type Result struct {
 	Nodes []*state.Node
 	// Pods are the live pods on those nodes. Preempted are pods on other nodes, in the order in which they go.
 	Pods, Preempted []*Outcome
-	// Freed and Blocked are pending pods.
+	// Freed and Blocked are pending pods. Freed also has the Terminating pods that an out-of-service taint removes.
 	Freed, Blocked []*Outcome
 	// Finished are the finished pods that are deleted.
 	Finished []*record.Pod
@@ -94,6 +95,7 @@ func newWhatIf(before *simulator, fork *state.Snapshot, nodes []*state.Node, add
 			switch {
 			case p.Live():
 				o := w.follow(p, node)
+				o.served = state.Serves(p, was)
 				o.Changed = o.Timer != was.Timers[p]
 				w.pods = append(w.pods, o)
 			case !p.Is(record.Terminating) && taintsEvict(n, p) && !taintsEvict(was, p):
@@ -124,12 +126,29 @@ func (w *whatIf) evictByTimers() {
 	for _, o := range due {
 		w.evict(o)
 	}
+	w.freeTerminatingPods()
 	w.queuePendingPods()
 	w.startDaemonSets()
 	for _, o := range due {
 		w.replace(o)
 	}
 	w.scheduleQueue()
+}
+
+// freeTerminatingPods deletes by force what is Terminating on a dead node that the change marks as out of service.
+func (w *whatIf) freeTerminatingPods() {
+	for _, n := range w.nodes {
+		if !outOfService(n) || outOfService(w.before.Node(n.Name)) {
+			continue
+		}
+		lingering := slice.Filter(n.Pods, func(p *record.Pod) bool { return p.Is(record.Terminating) && len(p.Finalizers()) == 0 })
+		slices.SortFunc(lingering, oldestFirst)
+		for _, p := range lingering {
+			o := w.endTerminating(p, w.nodeIndex(n.Name))
+			o.Before = explain.Terminating
+			w.freed = append(w.freed, o)
+		}
+	}
 }
 
 // countingDown returns the pods that are still there and have a timer, by deadline.
@@ -146,8 +165,14 @@ func countingDown(pods []*Outcome) []*Outcome {
 
 // result sums up a change that has been played. found has the findings that only its driver knows.
 func (w *whatIf) result(cause cause, found *findingSet) (*Result, error) {
-	w.markCausedPreemptions()
-	unschedulable := w.unschedulableWorkloads()
+	return w.summarise(cause, found, w.emptiedWorkloads(), w.unschedulableWorkloads())
+}
+
+func (w *whatIf) summarise(cause cause, found *findingSet, emptied []EmptiedWorkload, unschedulable []UnschedulableWorkload) (*Result, error) {
+	w.markCausedPreemptions(w.pods)
+	for _, o := range w.freed {
+		w.markVictims(o, true)
+	}
 	if err := w.ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -159,7 +184,7 @@ func (w *whatIf) result(cause cause, found *findingSet) (*Result, error) {
 		Freed:         state.Reported(w.Snapshot, w.freed),
 		Blocked:       state.Reported(w.Snapshot, w.blocked),
 		Finished:      state.Reported(w.Snapshot, w.finished),
-		Emptied:       w.emptiedWorkloads(),
+		Emptied:       emptied,
 		Down:          w.downWorkloads(),
 		Unschedulable: unschedulable,
 		DaemonSets:    state.ReportedBy(w.Snapshot, w.daemonSets, func(ds DaemonSetChange) string { return ds.Namespace }),
@@ -167,27 +192,25 @@ func (w *whatIf) result(cause cause, found *findingSet) (*Result, error) {
 		Fork:          w.Snapshot,
 		closing:       w.closing,
 	}
-	r.Findings = findingsOf(r, cause, found)
+	addFindings(r, cause, found)
+	r.Findings = found.result()
 	return r, nil
 }
 
 // markCausedPreemptions tells the preemptions that the change causes from those that would happen anyway.
-func (w *whatIf) markCausedPreemptions() {
-	for _, o := range w.pods {
-		w.markVictims(o, o.Changed)
-	}
-	for _, o := range w.freed {
-		w.markVictims(o, true)
+func (s *simulator) markCausedPreemptions(pods []*Outcome) {
+	for _, o := range pods {
+		s.markVictims(o, o.Changed)
 	}
 }
 
 // markVictims follows a chain of preemptions. It ends, since each victim has a lower priority than the last.
-func (w *whatIf) markVictims(o *Outcome, caused bool) {
+func (s *simulator) markVictims(o *Outcome, caused bool) {
 	for _, p := range o.Victims {
-		if victim := w.outcomes[p]; victim != nil {
+		if victim := s.outcomes[p]; victim != nil {
 			victim.Changed = caused
 			victim.preemptedByChange = caused
-			w.markVictims(victim, caused)
+			s.markVictims(victim, caused)
 		}
 	}
 }

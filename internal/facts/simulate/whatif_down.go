@@ -43,11 +43,14 @@ func endsOutageSooner(a, b *Outcome) bool {
 	) < 0
 }
 
-func (w *whatIf) downWorkloads() []DownWorkload {
+// isOutage reports whether a report would find the workload down.
+func (w DownWorkload) isOutage() bool { return w.StaysDown() || w.outlastsNode }
+
+// stoppedServing returns the workloads of which any pod has stopped serving. Replicas counts those pods.
+func (s *simulator) stoppedServing() map[record.Workload]*DownWorkload {
 	down := map[record.Workload]*DownWorkload{}
-	for _, o := range state.Reported(w.Snapshot, slices.Concat(w.pods, w.preempted)) {
-		served := state.Serves(o.Pod, w.before.Node(o.Node()))
-		if !served || !o.RunsForGood() || w.goesOnServing(o.Pod, w.Node(o.Node())) {
+	for _, o := range state.Reported(s.Snapshot, s.followed) {
+		if !o.served || !o.RunsForGood() || !o.Bound() || s.goesOnServing(o.Pod, s.Node(o.Node())) {
 			continue
 		}
 		workload := down[o.Workload]
@@ -60,6 +63,17 @@ func (w *whatIf) downWorkloads() []DownWorkload {
 			workload.Best = o
 		}
 	}
+	for _, workload := range down {
+		if n := s.Node(workload.Best.Node()); !n.Down.IsZero() {
+			because, _ := report.WhyNotReplaced(workload.Best.Pod, n)
+			workload.outlastsNode = because == report.ToleratesDeadNode
+		}
+	}
+	return down
+}
+
+func (w *whatIf) downWorkloads() []DownWorkload {
+	down := w.stoppedServing()
 	if len(down) == 0 {
 		return nil
 	}
@@ -68,22 +82,16 @@ func (w *whatIf) downWorkloads() []DownWorkload {
 			delete(down, p.Workload)
 		}
 	}
-	for _, workload := range down {
-		if n := w.Node(workload.Best.Node()); !n.Down.IsZero() {
-			because, _ := report.WhyNotReplaced(workload.Best.Pod, n)
-			workload.outlastsNode = because == report.ToleratesDeadNode
-		}
-	}
 	return inWorkloadOrder(down)
 }
 
 // goesOnServing reports a pod that serves after the change, or a pending one that starts. An eviction that is not the change's doing is left aside.
-func (w *whatIf) goesOnServing(p *record.Pod, n *state.Node) bool {
-	o := w.outcomes[p]
+func (s *simulator) goesOnServing(p *record.Pod, n *state.Node) bool {
+	o := s.outcomes[p]
 	switch {
 	case o == nil:
 		return state.Serves(p, n)
-	case !p.Bound():
+	case !p.Bound() || p.Is(record.Terminating):
 		return o.Then.Starts()
 	}
 	evictedByChange := o.Evicted && o.Changed

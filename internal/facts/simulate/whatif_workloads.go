@@ -29,7 +29,7 @@ type EmptiedWorkload struct {
 func (w *whatIf) emptiedWorkloads() []EmptiedWorkload {
 	emptied := map[record.Workload]*EmptiedWorkload{}
 	for _, o := range state.Reported(w.Snapshot, w.pods) {
-		if o.Changed && o.Evicted && o.RunsForGood() && emptied[o.Workload] == nil {
+		if o.Changed && o.Evicted && o.RunsForGood() && !o.isFreedFrom(w.Snapshot) && emptied[o.Workload] == nil {
 			emptied[o.Workload] = &EmptiedWorkload{First: o}
 		}
 	}

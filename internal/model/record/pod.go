@@ -304,6 +304,17 @@ func (p *Pod) With(t Traits) *Pod {
 	return &copied
 }
 
+// RunningOn returns a copy of an unbound pod that has been bound, and has started.
+func (p *Pod) RunningOn(node string, ready bool) *Pod {
+	copied := *p
+	copied.node = unique.Make(node)
+	copied.traits &^= Unschedulable | Unready
+	copied.traits |= Started
+	copied.set(Ready, ready)
+	copied.set(Unready, !ready)
+	return &copied
+}
+
 // Replacement returns the pod that a controller would make in this one's place, under the same name.
 func (p *Pod) Replacement(at time.Time) *Pod {
 	const ofOwner = RunsToCompletion | StableName | CustomOwner

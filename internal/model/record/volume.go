@@ -120,6 +120,8 @@ type Volume struct {
 	Name string
 	// Driver is empty unless it is a CSI volume.
 	Driver string
+	// NeverAttached marks a volume that is only mounted, as a network share is, so that no dead node can hold it.
+	NeverAttached bool
 	// Topology must all hold on a node that mounts it.
 	Topology []*Placement
 	// Offer is nil once it is bound, released or being deleted.
@@ -142,6 +144,8 @@ type Offer struct {
 func NewVolume(pv *corev1.PersistentVolume) *Volume {
 	spec := &pv.Spec
 	v := &Volume{Name: pv.Name, Topology: zonePlacements(pv.Labels)}
+	isShare := spec.NFS != nil || spec.CephFS != nil || spec.Glusterfs != nil || spec.AzureFile != nil
+	v.NeverAttached = isShare || spec.HostPath != nil || spec.Local != nil
 	if spec.CSI != nil {
 		v.Driver = intern.String(spec.CSI.Driver)
 	}

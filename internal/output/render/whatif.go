@@ -17,9 +17,14 @@ func WhatIf(w io.Writer, style Style, e *api.WhatIf) error {
 		p.prose("", strong, "What if you "+proposal(e))
 		p.origin(&e.Answer)
 		p.upshot(e)
+		if e.Applied != nil {
+			p.applied(e)
+		}
 		switch {
 		case e.Drain != nil:
-			p.drain(e)
+			p.drain(e, e.Drain)
+		case e.Roll != nil:
+			p.roll(e)
 		case e.Loss != nil:
 			p.loss(e)
 		default:
@@ -28,6 +33,11 @@ func WhatIf(w io.Writer, style Style, e *api.WhatIf) error {
 		p.podsOnTheNodes(e)
 		p.elsewhere(e)
 		p.unaffected(e)
+		if e.Drain != nil {
+			p.drainCommand("It stands for", e.Drain.Command)
+		} else if e.Roll != nil {
+			p.drainCommand("Each drain stands for", e.Roll.Command)
+		}
 		p.bullets("Notes", e.Notes)
 		p.heading(faint, "Nothing has been changed.")
 	})
@@ -38,6 +48,9 @@ func proposal(e *api.WhatIf) string {
 		return "add " + strings.Join(slice.Map(e.Rules, func(r api.DeviceTaintRule) string { return r.Taint.String() + " on " + count(r.Devices, "device") }), " and ")
 	}
 	nodes := listOf(e.Nodes[:min(len(e.Nodes), 3)], e.Totals["nodes"]) + when(e.Selector != "", " ("+e.Selector+")")
+	if e.Roll != nil {
+		return "roll " + nodes + rollPace(e.Roll)
+	}
 	if e.Action != api.TaintNodes {
 		return string(e.Action) + " " + nodes
 	}
@@ -68,17 +81,15 @@ func (p *printer) upshot(e *api.WhatIf) {
 	}
 	line += when(stay > 0, fmt.Sprintf("; %d would stay", stay)) + "."
 
-	t := good
-	if e.Findings > 0 {
-		t = alarm
+	drain := e.Drain
+	if e.Roll != nil {
+		drain = &e.Roll.Drain
 	}
+	t := verdictTone(e.Findings > 0, drain != nil && drain.Outcome != simulate.DrainCompletes)
 	switch {
-	case e.Drain != nil:
-		if t == good || e.Drain.Outcome != simulate.DrainCompletes {
-			p.heading(t, "%s", e.Drain.Summary)
-		} else {
-			p.heading(t, "%s But it would do harm:", e.Drain.Summary)
-		}
+	case drain != nil:
+		doesHarm := e.Findings > 0 && drain.Outcome == simulate.DrainCompletes
+		p.heading(t, "%s%s", drain.Summary, when(doesHarm, " But it would do harm:"))
 		p.prose(indent+"- ", plain, line)
 	case e.Loss != nil:
 		p.heading(t, "%s", e.Loss.Summary)
@@ -105,13 +116,14 @@ func (p *printer) consequences(e *api.WhatIf) {
 		{e.FindingKinds[report.ZoneDown], "zone", "would be down", alarm},
 		{then[simulate.Nowhere] + then[simulate.EvictedAgain], "pod", "would have nowhere to go", alarm},
 		{then[simulate.NotReplaced] + then[simulate.VolumeHeld], "pod", "could not start elsewhere while the node is down", alarm},
+		{then[simulate.JobFails], "pod", "would not be replaced, since the eviction fails the Job", alarm},
 		{then[simulate.Unmanaged], "pod", "would not be recreated", alarm},
 		{then[simulate.Unknown], "pod", "could not be checked", caution},
 		{then[simulate.NeedsNode], "pod", "would need a new node", caution},
 		{then[simulate.Preempts], "pod", "would preempt others", caution},
 		{then[simulate.Returns], "pod", "may return to a drained node", caution},
 		{e.Totals["unschedulableWorkloads"], "running workload", "could no longer be rescheduled", alarm},
-		{e.Totals["freedPods"], "pod", "now pending would be freed", good},
+		{e.Totals["freedPods"], "pod", "would be freed", good},
 		{e.Totals["blockedPods"], "pod", "now pending would be blocked", alarm},
 		{e.Totals["finishedPods"], "finished pod", "would be deleted", plain},
 		{evictions(e.Tally) - evictions(e.Caused), "pod", "counting down already would go as before", plain},
@@ -140,7 +152,7 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 	section(p, "Pending pods that would be blocked", e.Blocked, e.Totals["blockedPods"], "POD|NOW", func(pod api.WhatIfPending) []cell {
 		return []cell{podName(pod.PodRef), textCell(string(pod.Before))}
 	})
-	section(p, "Pending pods that would be freed", e.Freed, e.Totals["freedPods"], "POD|NOW|THEN", func(pod api.WhatIfPending) []cell {
+	section(p, "Pods that would be freed", e.Freed, e.Totals["freedPods"], "POD|NOW|THEN", func(pod api.WhatIfPending) []cell {
 		then := replacement(pod.Then, pod.Victims, pod.NoNode)
 		if pod.Then == simulate.Nowhere {
 			then = cell{"still waits: " + pod.Why, caution}

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
@@ -13,23 +14,109 @@ import (
 
 func budgetName(b api.BudgetRef) string { return b.Namespace + "/" + b.Name }
 
-func (p *printer) drain(e *api.WhatIf) {
+func holderName(h api.HeldBy) string {
+	if h.Kind == simulate.HolderNode {
+		return h.Name
+	}
+	return budgetName(h.BudgetRef)
+}
+
+// hold writes one thing that holds a drain. where goes after the pods that it holds.
+func (p *printer) hold(h api.HeldBy, where string) {
+	title := fmt.Sprintf("The %s %s holds %s", h.Kind, holderName(h), count(h.Pods, "pod"))
+	if h.Kind == simulate.HolderPod {
+		title = "The pod " + holderName(h) + when(h.Pods > 1, fmt.Sprintf(" and %d more of its workload", h.Pods-1))
+	}
+	p.prose(indent, verdictTone(h.Reason.Outcome().Stalls(), true), title+when(h.Kind != simulate.HolderNode, where))
+	p.prose(indent+indent, plain, h.Message)
+	p.prose(indent+indent+"Fix: ", plain, h.Fix)
+}
+
+func verdictTone(isBad, isDoubtful bool) tone {
+	switch {
+	case isBad:
+		return alarm
+	case isDoubtful:
+		return caution
+	default:
+		return good
+	}
+}
+
+// drainCommand never wraps the command: it is for pasting.
+func (p *printer) drainCommand(heading, command string) {
+	p.heading(strong, "%s", heading)
+	p.line(indent, plain, p.aimed(command))
+}
+
+// drain writes what a drain and a roll have in common.
+func (p *printer) drain(e *api.WhatIf, d *api.Drain) {
 	if total := e.Totals["heldBy"]; total > 0 {
-		p.heading(strong, "Budgets in the way (%d)", total)
-		held := limited(p, e.Drain.HeldBy)
-		for _, h := range held {
-			p.prose(indent, alarm, fmt.Sprintf("%s holds %s%s", budgetName(h.BudgetRef), count(h.Pods, "pod"), when(e.Totals["nodes"] > 1, ", first on "+h.Node)))
-			p.prose(indent+indent, plain, h.Message)
-			p.prose(indent+indent+"Fix: ", plain, h.Fix)
+		p.heading(strong, "In the way (%d)", total)
+		shown := limited(p, d.HeldBy)
+		for _, h := range shown {
+			p.hold(h, when(e.Totals["nodes"] > 1, ", first on "+h.Node))
 		}
-		p.more(total - len(held))
+		p.more(total - len(shown))
 	}
 	if total := e.Totals["slowedBy"]; total > 0 {
 		p.heading(strong, "Budgets that make it wait until replacements are ready (%d)", total)
-		p.prose(indent, plain, listOf(slice.Map(limited(p, e.Drain.SlowedBy), budgetName), total))
+		p.prose(indent, plain, listOf(slice.Map(limited(p, d.SlowedBy), budgetName), total))
 	}
 	section(p, "Workloads left without a replica until a replacement is ready", e.Workloads, e.Totals["workloadsLosingAllReplicas"], "WORKLOAD|REPLICAS",
 		func(w api.EvictedWorkload) []cell { return []cell{workloadName(w.WorkloadRef), number(w.Replicas)} })
+}
+
+func (p *printer) roll(e *api.WhatIf) {
+	p.drain(e, &e.Roll.Drain)
+	section(p, "Steps", e.Roll.Steps, e.Totals["steps"], "NODES|DRAIN|EVICTS|EFFECTS", func(step api.RollStep) []cell {
+		return []cell{
+			textCell(twoOf(step.Nodes, len(step.Nodes))), labelCell(terms.DrainOutcomes.Of(step.Drain)), number(step.EvictedPods), effects(step.DrainEffects),
+		}
+	})
+}
+
+func rollPace(r *api.Roll) string {
+	return fmt.Sprintf(", with a surge of %d and %d unavailable", r.Surge, r.MaxUnavailable) + when(r.CordonAll, ", all cordoned first")
+}
+
+// effects is empty for a drain that does no harm.
+func effects(e api.DrainEffects) cell {
+	var all []string
+	if e.PendingPods > 0 {
+		all = append(all, count(e.PendingPods, "pod")+" left Pending")
+	}
+	if len(e.FailedJobs) > 0 {
+		all = append(all, "fails "+twoOf(workloadNames(e.FailedJobs), len(e.FailedJobs)))
+	}
+	if len(e.WithoutReplica) > 0 {
+		all = append(all, "no replica of "+twoOf(workloadNames(e.WithoutReplica), len(e.WithoutReplica))+" for a while")
+	}
+	return cell{strings.Join(all, "; "), verdictTone(len(e.FailedJobs) > 0, true)}
+}
+
+func workloadNames(workloads []api.WorkloadRef) []string {
+	return slice.Map(workloads, func(w api.WorkloadRef) string { return w.Namespace + "/" + w.Workload })
+}
+
+// applied writes what the manifests hold, and what there is to say of a workload that would not run.
+func (p *printer) applied(e *api.WhatIf) {
+	a := e.Applied
+	p.heading(strong, "Applied first")
+	if len(a.Nodes) > 0 {
+		p.prose(indent+"Nodes: ", plain, fewOf(a.Nodes, len(a.Nodes)))
+	}
+	if a.Pools > 0 {
+		p.prose(indent+"Pools: ", plain, strconv.Itoa(a.Pools))
+	}
+	if len(a.Budgets) > 0 {
+		p.prose(indent+"Budgets: ", plain, fewOf(slice.Map(a.Budgets, budgetName), len(a.Budgets)))
+	}
+	for _, w := range a.Workloads {
+		v := checkVerdict(&w)
+		p.prose(indent, v.tone, strings.TrimSpace(fmt.Sprintf("%s: %s, %d of %d placed. %s", workloadName(w.WorkloadRef).text, v.text, w.Placed, w.Replicas, w.Summary)))
+	}
+	p.more(e.Totals["appliedWorkloads"] - len(a.Workloads))
 }
 
 func (p *printer) loss(e *api.WhatIf) {

@@ -36,6 +36,7 @@ var stayHeadings = map[api.Action]string{
 	api.TaintNodes:   "No longer evicted",
 	api.TaintDevices: "No longer evicted",
 	api.DrainNodes:   "Left on the nodes",
+	api.RollNodes:    "Left on the nodes",
 	api.LoseNodes:    "Stranded",
 }
 

@@ -23,6 +23,8 @@ var volumes = kept(record.Volumes,
 		versions: v1, trim: record.NewVolume,
 		mask: maskOf[corev1.PersistentVolume]("ObjectMeta.DeletionTimestamp", "ObjectMeta.Labels", "Status.Phase",
 			"Spec.PersistentVolumeSource.CSI.Driver", "Spec.NodeAffinity", "Spec.StorageClassName", "Spec.VolumeAttributesClassName",
+			"Spec.PersistentVolumeSource.NFS.Path", "Spec.PersistentVolumeSource.CephFS.Monitors", "Spec.PersistentVolumeSource.Glusterfs.Path",
+			"Spec.PersistentVolumeSource.AzureFile.ShareName", "Spec.PersistentVolumeSource.HostPath.Path", "Spec.PersistentVolumeSource.Local.Path",
 			"Spec.Capacity", "Spec.VolumeMode", "Spec.AccessModes", "Spec.ClaimRef").
 			Mentioning("ObjectMeta.Annotations", corev1.BetaStorageClassAnnotation),
 	})

@@ -7,7 +7,7 @@ var All = []Kind{
 	nodes,
 	pods,
 	daemonSets,
-	deployments, statefulSets,
+	deployments, statefulSets, jobs,
 	leases,
 	namespaces,
 	budgets,

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -63,3 +64,27 @@ func (p PodBuilder) asWorkload() (metav1.ObjectMeta, *metav1.LabelSelector, core
 	template.Labels = labels.Merge(p.Labels, own)
 	return namespaced(p.Namespace + "/" + p.Name), &metav1.LabelSelector{MatchLabels: own}, template
 }
+
+// JobBuilder changes its Job in place.
+type JobBuilder struct{ *batchv1.Job }
+
+// Job is like Deployment, for one pod that is not restarted.
+func Job(backoffLimit int32, template PodBuilder) JobBuilder {
+	meta, _, pod := template.asWorkload()
+	pod.Spec.RestartPolicy = corev1.RestartPolicyNever
+	return JobBuilder{&batchv1.Job{
+		TypeMeta: kind("batch/v1", "Job"), ObjectMeta: meta,
+		Spec: batchv1.JobSpec{BackoffLimit: &backoffLimit, Template: pod},
+	}}
+}
+
+// OnDisruption adds a rule of the pod failure policy for pods that are evicted or preempted.
+func (j JobBuilder) OnDisruption(action batchv1.PodFailurePolicyAction) JobBuilder {
+	disrupted := batchv1.PodFailurePolicyOnPodConditionsPattern{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}
+	j.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{
+		{Action: action, OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{disrupted}},
+	}}
+	return j
+}
+
+func (j JobBuilder) addTo(c *Cluster) { Objects(j.Job).addTo(c) }

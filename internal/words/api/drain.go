@@ -10,9 +10,11 @@ type Drain struct {
 	ByChance bool `json:"byChance,omitempty"`
 	// Provided are the assumptions that the outcome rests on.
 	Provided []string `json:"provided"`
+	// Command is the one that the answer stands for.
+	Command string `json:"command"`
 	// StopsAt is the node on which kubectl would wait for ever.
 	StopsAt string `json:"stopsAt,omitempty"`
-	// HeldBy has the budgets that hold the drain, and then those that would on the nodes that it leaves.
+	// HeldBy has what holds the drain, and then what would on the nodes that it leaves.
 	HeldBy []HeldBy `json:"heldBy"`
 	// SlowedBy has the budgets that make it wait for replacements to be ready.
 	SlowedBy []BudgetRef `json:"slowedBy"`
@@ -24,11 +26,15 @@ type BudgetRef struct {
 	Name      string `json:"name"`
 }
 
-// HeldBy is a budget that refuses evictions.
+// HeldBy is a budget, a pod or a node that holds a drain.
 type HeldBy struct {
+	// Kind says what the namespace and the name are those of.
+	Kind simulate.HolderKind `json:"kind"`
 	BudgetRef
 	Reason  simulate.HoldReason `json:"reason"`
 	Message string              `json:"message"`
+	// Operator is the custom resource that manages a budget, or owns its pods.
+	Operator *WorkloadRef `json:"operator,omitempty"`
 	// Fix says what would let the drain go on.
 	Fix string `json:"fix"`
 	// Node is the first on which it holds a pod, and Pods counts those that it holds on all.

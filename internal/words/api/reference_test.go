@@ -45,7 +45,7 @@ func TestGeneratedReference(t *testing.T) {
 		}
 	}
 	// The simulator describes its enumerations where it declares them.
-	for _, name := range []string{"outcome.go", "drain_result.go", "loss_zones.go"} {
+	for _, name := range []string{"outcome.go", "drain_result.go", "drain_holds.go", "loss_zones.go"} {
 		file, err := parser.ParseFile(token.NewFileSet(), "../../facts/simulate/"+name, nil, parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)

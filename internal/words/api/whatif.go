@@ -19,6 +19,8 @@ const (
 	DrainNodes Action = "drain"
 	// LoseNodes: the nodes stop answering.
 	LoseNodes Action = "lose"
+	// RollNodes: the nodes are drained and replaced, one step after another.
+	RollNodes Action = "roll"
 	// TaintDevices: DeviceTaintRules are applied. Only the command offers this.
 	TaintDevices Action = "taint_devices"
 )
@@ -46,7 +48,10 @@ type WhatIf struct {
 	Remove []taint.Taint `json:"remove"`
 	// Rules are those of taint_devices.
 	Rules []DeviceTaintRule `json:"deviceTaintRules,omitempty"`
-	// Drain is set for a drain, and Loss for a loss.
+	// Applied is set if manifests were applied first.
+	Applied *Applied `json:"applied,omitempty"`
+	// Drain is set for a drain, Roll for a roll, and Loss for a loss.
+	Roll  *Roll  `json:"roll,omitempty"`
 	Drain *Drain `json:"drain,omitempty"`
 	Loss  *Loss  `json:"loss,omitempty"`
 	// Findings counts those that the change itself causes and that are neither planned nor accepted. A pod with several counts once.
@@ -72,6 +77,16 @@ type WhatIf struct {
 	Blocked           []WhatIfPending              `json:"blockedPods"`
 	DaemonSets        []WhatIfDaemonSet            `json:"daemonSets"`
 	Notes             []string                     `json:"notes"`
+}
+
+// Applied is what the manifests of a what-if hold.
+type Applied struct {
+	// Workloads are as check gives them. An installed DaemonSet is among them if a taint keeps it off an added node or pool.
+	Workloads []CheckedWorkload `json:"workloads"`
+	Budgets   []BudgetRef       `json:"budgets"`
+	Nodes     []string          `json:"nodes"`
+	// Pools counts them.
+	Pools int `json:"pools"`
 }
 
 // Tally counts pods by what becomes of them, and of their replacements.
@@ -124,7 +139,7 @@ type WhatIfPod struct {
 	NoNode
 }
 
-// WhatIfPending is a pending pod whose lot would change.
+// WhatIfPending is a pending pod whose lot would change, or a Terminating one that an out-of-service taint frees.
 type WhatIfPending struct {
 	PodRef
 	// Before is its verdict now.

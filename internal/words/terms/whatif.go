@@ -17,6 +17,8 @@ var Replacements = Table[simulate.Replacement]{
 	{Name: simulate.EvictedAgain, Label: "Is evicted again", Tone: Bad},
 	{Name: simulate.Nowhere, Label: "Has nowhere to go", Tone: Bad},
 	{Name: simulate.Unmanaged, Label: "None: no controller", Tone: Bad},
+	{Name: simulate.JobFails, Label: "None: its Job fails", Tone: Bad},
+	{Name: simulate.AlreadyReplaced, Label: "Is replaced already", Tone: Good},
 	{Name: simulate.PerNode, Label: "None: tied to the node"},
 }
 
@@ -35,6 +37,7 @@ var DrainOutcomes = Table[simulate.DrainOutcome]{
 	{Name: simulate.DrainCompletes, Label: "Completes", Tone: Good},
 	{Name: simulate.DrainHangs, Label: "Hangs", Tone: Bad},
 	{Name: simulate.DrainRefused, Label: "Refused", Tone: Bad},
+	{Name: simulate.DrainDepends, Label: "Depends on an operator", Tone: Warn},
 	{Name: simulate.DrainUnknown, Label: "Not known", Tone: Warn},
 }
 

@@ -52,6 +52,8 @@ func objectRef(o manifest.Reference) api.ObjectRef {
 	return api.ObjectRef{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
 }
 
+const unsizedNodeNote = "A node in the files with no status.capacity is taken to have room for anything."
+
 func checkNotes(r *simulate.CheckResult, set *manifest.Set) []string {
 	notes := assumptionNotes(r)
 	if len(set.SkippedFolders) > 0 {
@@ -64,7 +66,7 @@ func checkNotes(r *simulate.CheckResult, set *manifest.Set) []string {
 		notes = append(notes, budgetHolderText(h, "the installed pod "+h.Pod.Namespace()+"/"+h.Pod.Name))
 	}
 	if r.UnsizedNode {
-		notes = append(notes, "A node in the files with no status.capacity is taken to have room for anything.")
+		notes = append(notes, unsizedNodeNote)
 	}
 	if r.UnknownLimitRanges {
 		notes = append(notes, "The cluster's LimitRanges are not known. One could change a pod's requests, or refuse it.")

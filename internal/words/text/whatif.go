@@ -40,13 +40,40 @@ func (q *Question) whatIf(ctx context.Context, p *parsedProposal) (*api.WhatIf, 
 	if p.action == api.TaintDevices {
 		return q.whatIfDevices(ctx, p.Rules)
 	}
-	nodes, err := q.findTargets(p.Nodes, p.selector)
+	// A selector picks among the nodes that exist, so that those of the manifests can take their pods.
+	targets := p.Nodes
+	if len(targets) == 0 {
+		picked, err := q.findTargets(nil, p.selector)
+		if err != nil {
+			return nil, err
+		}
+		targets = slice.Map(picked, func(n *state.Node) string { return n.Name })
+	}
+	if p.Manifests == nil {
+		return q.whatIfOn(ctx, targets, p)
+	}
+	checked, err := q.apply(ctx, p, targets)
+	if err != nil {
+		return nil, err
+	}
+	w, err := q.whatIfOn(ctx, targets, p)
+	if err != nil {
+		return nil, err
+	}
+	q.addApplied(w, p.Manifests, checked)
+	return w, nil
+}
+
+func (q *Question) whatIfOn(ctx context.Context, targets []string, p *parsedProposal) (*api.WhatIf, error) {
+	nodes, err := q.findTargets(targets, nil)
 	if err != nil {
 		return nil, err
 	}
 	switch p.action {
 	case api.DrainNodes:
-		return q.whatIfDrain(ctx, nodes, p.Force)
+		return q.whatIfDrain(ctx, nodes, p)
+	case api.RollNodes:
+		return q.whatIfRoll(ctx, nodes, p)
 	case api.LoseNodes:
 		return q.whatIfLose(ctx, nodes)
 	default:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
@@ -13,38 +14,58 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) whatIfDrain(ctx context.Context, nodes []*state.Node, force bool) (*api.WhatIf, error) {
-	r, err := simulate.Drain(ctx, q.cluster(), nodes, force)
+func (q *Question) whatIfDrain(ctx context.Context, nodes []*state.Node, p *parsedProposal) (*api.WhatIf, error) {
+	r, err := simulate.Drain(ctx, q.cluster(), nodes, p.Force)
 	if err != nil {
 		return nil, err
 	}
-	end := &r.DrainEnd
-	w := q.describeResult(r.Result, drainNotes(end))
-	w.Drain = &api.Drain{
+	targets := []string{"-l", strings.TrimSpace(p.Selector)}
+	if len(p.Nodes) > 0 {
+		targets = slice.Map(nodes, func(n *state.Node) string { return quote.Name(n.Name) })
+	}
+	w := q.describeResult(r.Result, drainNotes(&r.DrainEnd))
+	w.Drain = new(q.describeDrain("drain", &r.DrainEnd, drainCommand(p.Force, targets...)))
+	return w, nil
+}
+
+func drainCommand(force bool, targets ...string) string {
+	words := slices.Concat([]string{"drain"}, targets, []string{"--ignore-daemonsets", "--delete-emptydir-data"})
+	if force {
+		words = append(words, "--force")
+	}
+	return kubectl(words...)
+}
+
+// describeDrain takes what to call it: a drain or a roll.
+func (q *Question) describeDrain(noun string, end *simulate.DrainEnd, command string) api.Drain {
+	return api.Drain{
 		Outcome:  end.Outcome,
-		Summary:  q.drainSummary("drain", end),
+		Summary:  q.drainSummary(noun, end),
 		ByChance: end.ByChance,
 		Provided: drainProvisos(end),
+		Command:  command,
 		StopsAt:  end.StopsAt,
-		HeldBy:   slice.Map(Cut(q, "heldBy", end.HeldBy), heldBy),
+		HeldBy:   slice.Map(Cut(q, "heldBy", end.HeldBy), q.heldBy),
 		SlowedBy: slice.Map(Cut(q, "slowedBy", end.SlowedBy), budgetRef),
 	}
-	return w, nil
 }
 
 func budgetRef(key record.Key) api.BudgetRef { return api.BudgetRef(key) }
 
-// drainSummary says how a drain ends. noun is what to call it.
 func (q *Question) drainSummary(noun string, end *simulate.DrainEnd) string {
 	switch end.Outcome {
 	case simulate.DrainHangs:
 		return hangSummary(noun, end)
 	case simulate.DrainRefused:
-		nodes := slice.Map(end.Unmanaged, func(p simulate.PodOnNode) string { return p.NodeName })
-		return fmt.Sprintf("kubectl would refuse to drain %s without --force, over %s with no controller.",
-			names(slices.Compact(nodes)), Plural(len(end.Unmanaged), "pod"))
+		return fmt.Sprintf("kubectl would refuse to drain %s without --force, over %s with no controller.", names(end.RefusedNodes), Plural(end.Unmanaged, "pod"))
 	case simulate.DrainUnknown:
-		return fmt.Sprintf("Whether the %s would complete is unknown: %s.", noun, q.whyDrainIsUnknown(end))
+		why := "it waits for replacements that depend on objects which cannot be read"
+		if !end.BudgetsKnown {
+			why = q.whyBudgetsAreUnknown()
+		}
+		return fmt.Sprintf("Whether the %s would complete is unknown: %s.", noun, why)
+	case simulate.DrainDepends:
+		return dependsSummary(noun, end.DecisiveHold())
 	default:
 		if provisos := drainProvisos(end); len(provisos) > 0 {
 			return fmt.Sprintf("The %s would complete, provided that %s.", noun, strings.Join(provisos, ", and that "))
@@ -53,26 +74,33 @@ func (q *Question) drainSummary(noun string, end *simulate.DrainEnd) string {
 	}
 }
 
-func (q *Question) whyDrainIsUnknown(end *simulate.DrainEnd) string {
-	switch {
-	case end.BudgetsKnown:
-		return "it waits for replacements that depend on objects which cannot be read"
-	case q.Head.Source == state.SourceFile:
+func (q *Question) whyBudgetsAreUnknown() string {
+	if q.Head.Source == state.SourceFile {
 		return "the files do not say whether the cluster has poddisruptionbudgets. Save it with the dump command"
+	}
+	return "poddisruptionbudgets cannot be read"
+}
+
+func dependsSummary(noun string, hold *simulate.Hold) string {
+	switch {
+	case hold == nil:
+		return fmt.Sprintf("Whether the %s completes depends on an operator, in a namespace that is left out.", noun)
+	case hold.Reason == simulate.OperatorManaged:
+		return fmt.Sprintf("Whether the %s completes depends on the operator of %s, which has to move its pod.", noun, theWorkload(hold.Operator))
 	default:
-		return "poddisruptionbudgets cannot be read"
+		return fmt.Sprintf("Whether the %s completes depends on whoever removes %s.", noun, holderName(hold))
 	}
 }
 
 func hangSummary(noun string, end *simulate.DrainEnd) string {
-	if end.AwaitsKubelet {
-		return fmt.Sprintf("The %s would hang on %s: the node is unreachable, so its pods would stay Terminating, and kubectl waits for them.", noun, end.StopsAt)
-	}
-	holder := "a budget in a namespace that is left out"
-	if hold := end.DecisiveHold(); hold != nil {
-		holder = "the budget " + hold.Budget.String()
+	hold := end.DecisiveHold()
+	holder := "a budget or a pod in a namespace that is left out"
+	if hold != nil {
+		holder = holderName(hold)
 	}
 	switch {
+	case hold != nil && hold.Reason == simulate.NoKubelet:
+		return fmt.Sprintf("The %s would hang on %s: the node is unreachable, so its pods would stay Terminating, and kubectl waits for them.", noun, end.StopsAt)
 	case end.StopsAt == "":
 		return fmt.Sprintf("The %s would end with an error, over %s.", noun, holder)
 	case end.ByChance:
@@ -85,7 +113,7 @@ func hangSummary(noun string, end *simulate.DrainEnd) string {
 // drainProvisos list what was assumed in favour of a drain that completes.
 func drainProvisos(end *simulate.DrainEnd) []string {
 	provisos := []string{}
-	if end.Outcome != simulate.DrainCompletes {
+	if end.Outcome.Stalls() {
 		return provisos
 	}
 	if len(end.AwaitedPools) > 0 {

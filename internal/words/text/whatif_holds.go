@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/duration"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
@@ -11,18 +13,68 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func heldBy(h simulate.Hold) api.HeldBy {
-	message, fix := holdText(h)
-	return api.HeldBy{BudgetRef: budgetRef(h.Budget), Reason: h.Reason, Message: message, Fix: fix, Node: h.Node, Pods: h.Pods}
+func (q *Question) heldBy(h simulate.Hold) api.HeldBy {
+	out := api.HeldBy{Kind: h.Kind, BudgetRef: budgetRef(h.Key), Reason: h.Reason, Node: h.Node, Pods: h.Pods}
+	if h.Kind == simulate.HolderBudget {
+		out.Message, out.Fix = budgetHoldText(h)
+	} else {
+		out.Message, out.Fix = q.podHoldText(h)
+	}
+	if h.Operator.Name != "" {
+		out.Operator = new(WorkloadRef(h.Operator))
+	}
+	return out
 }
 
-// holdText says why a budget refuses, and what would let the drain go on.
-func holdText(h simulate.Hold) (message, fix string) {
+// holderName is what to call a hold in a sentence.
+func holderName(h *simulate.Hold) string {
 	switch h.Reason {
+	case simulate.StuckFinalizer, simulate.AwaitsFinalizer:
+		return fmt.Sprintf("the finalizer %s of the pod %s", names(h.Pod.Finalizers()), h.Key)
+	default:
+		return fmt.Sprintf("the %s %s", h.Kind, h.Key)
+	}
+}
+
+// podHoldText says what keeps a pod that no budget holds, and what would let the drain go on.
+func (q *Question) podHoldText(h simulate.Hold) (message, fix string) {
+	finalizers := names(h.Pod.Finalizers())
+	switch h.Reason {
+	case simulate.StuckFinalizer:
+		return fmt.Sprintf("It has been Terminating for %s, on the finalizer %s.", duration.HumanDuration(q.Now.Sub(h.Pod.Deleted())), finalizers),
+			"Find out why the controller that owns the finalizer has not removed it. If that controller is gone for good, remove it yourself."
+	case simulate.AwaitsFinalizer:
+		return fmt.Sprintf("It has the finalizer %s, and kubectl waits until that is removed.", finalizers),
+			"Make sure that the controller which owns the finalizer is running, and not on these nodes alone."
+	case simulate.NoController:
+		return "It has no controller, so nothing would create it again.", "Move or delete it yourself, or add --force to have it deleted."
+	case simulate.Orphaned:
+		return fmt.Sprintf("Its DaemonSet, %q, does not exist.", h.Pod.Workload.Name), "Delete it, or add --force to have it deleted."
+	default:
+		return "It is unreachable, so no kubelet ends its pods, and they stay Terminating.", outOfServiceFix
+	}
+}
+
+const outOfServiceFix = "If that node is off, delete it or give it the taint node.kubernetes.io/out-of-service."
+
+// budgetHoldText says why a budget refuses, and what would let the drain go on.
+func budgetHoldText(h simulate.Hold) (message, fix string) {
+	// Loosening an operator's budget would permit the very eviction that it is there to prevent.
+	isOperated := h.Operator.Name != ""
+	unlessOperated := func(advice string) string {
+		if isOperated {
+			return ""
+		}
+		return advice
+	}
+	switch h.Reason {
+	case simulate.OperatorManaged:
+		return fmt.Sprintf("It allows no eviction on purpose: the operator of %s is expected to move the pod itself.", theWorkload(h.Operator)),
+			"Make sure that the operator is running, and has somewhere to move the pod. Leave the budget as it is."
 	case simulate.Overlapping:
 		others := names(slice.Map(h.Overlaps, func(other record.Key) string { return other.Name }))
 		return fmt.Sprintf("It covers the same pods as %s, and a pod under two budgets cannot be evicted.", others),
-			"Delete one of the budgets, or narrow its selector."
+			cmp.Or(unlessOperated("Delete one of the budgets, or narrow its selector."), "Narrow the selector of the budget that no operator manages.")
 	case simulate.SyncFailed:
 		return "It cannot count its pods: a percentage or maxUnavailable needs a controller that can be scaled.",
 			"Give it a number as minAvailable, or narrow its selector."
@@ -37,11 +89,11 @@ func holdText(h simulate.Hold) (message, fix string) {
 		return fmt.Sprintf("%s %s, so no other may be evicted.", needsReady(h), cause), fix
 	default:
 		unready := h.Expected - max(0, h.Healthy)
-		message = fmt.Sprintf("%s %d %s not ready, so no other may be evicted.", needsReady(h), unready, agree(unready, "is", "are"))
-		if h.HoldsUnready {
-			return message, "Get them ready first, or set unhealthyPodEvictionPolicy: AlwaysAllow."
+		fix = "Get them ready first."
+		if h.HoldsUnready && !isOperated {
+			fix = "Get them ready first, or set unhealthyPodEvictionPolicy: AlwaysAllow."
 		}
-		return message, "Get them ready first."
+		return fmt.Sprintf("%s %d %s not ready, so no other may be evicted.", needsReady(h), unready, agree(unready, "is", "are")), fix
 	}
 }
 
@@ -54,13 +106,17 @@ func notStartedText(o *simulate.Outcome) (cause, fix string) {
 	switch o.Then {
 	case simulate.Nowhere:
 		why := noNode(o.Pod, o.NoNode)
-		return fmt.Sprintf("The replacement of %s stays Pending (%s)", o.Name, why.Why),
-			cmp.Or(placementFixes[why.Verdict], "Add a node that suits the pod, or relax the budget.")
+		cause = fmt.Sprintf("The replacement of %s stays Pending (%s)", o.Name, why.Why)
+		if !o.Bound() {
+			cause = fmt.Sprintf("The pod %s is Pending (%s)", o.Name, why.Why)
+		}
+		return cause, cmp.Or(placementFixes[why.Verdict], "Add a node that suits the pod.")
 	case simulate.Unmanaged:
-		return "No controller replaces " + o.Name, "Create that pod anew, or relax the budget."
+		return "No controller replaces " + o.Name, "Create that pod anew on another node."
+	case simulate.JobFails:
+		return "The eviction of " + o.Name + " fails its Job", "Let the Job finish first."
 	default:
-		return fmt.Sprintf("The replacement of %s cannot start while its old node is unreachable", o.Name),
-			"If that node is off, delete it or give it the taint node.kubernetes.io/out-of-service."
+		return fmt.Sprintf("The replacement of %s cannot start while its old node is unreachable", o.Name), outOfServiceFix
 	}
 }
 
@@ -68,5 +124,5 @@ var placementFixes = map[blame.Verdict]string{
 	blame.NoRoom:      "Add a node or free some room first.",
 	blame.Blocked:     "Add a node that the pod selects, or drain fewer at a time.",
 	blame.UnmetSpread: "Add a node in that domain first, or set nodeTaintsPolicy: Honor, so that a cordoned domain does not count.",
-	blame.UnmetVolume: "Add a node where the volume is, or relax the budget.",
+	blame.UnmetVolume: "Add a node where the volume is.",
 }

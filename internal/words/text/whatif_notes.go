@@ -29,14 +29,22 @@ func (q *Question) resultNotes(r *simulate.Result) []string {
 		notes = append(notes, fmt.Sprintf(
 			"For %s with room elsewhere, volumes or devices may still be in the way: they could not be checked.", Plural(len(unchecked), "pod")))
 	}
+	if slices.ContainsFunc(pods, func(o *simulate.Outcome) bool { return o.Then == simulate.JobFails }) {
+		notes = append(notes, "An eviction counts against a Job's backoffLimit. Let the Job finish first, "+
+			"or give the next one a podFailurePolicy that ignores DisruptionTarget.")
+	}
 	if len(r.Unreadable) > 0 {
-		notes = append(notes, fmt.Sprintf("The answer depends on %s, which cannot be read.", strings.Join(r.Unreadable, ", ")))
+		notes = append(notes, unreadableNote(r.Unreadable))
 	}
 	if keys := r.UndatedKeys(); len(keys) > 0 {
 		notes = append(notes, fmt.Sprintf(
 			"The files do not say when %s was added, so pods that count down for it may be evicted sooner than shown.", names(keys)))
 	}
 	return notes
+}
+
+func unreadableNote(kinds []string) string {
+	return fmt.Sprintf("The answer depends on %s, which could not be read.", strings.Join(kinds, ", "))
 }
 
 // evictionLoopNotes warn of replacements that would return to a node which evicts them.

@@ -68,6 +68,8 @@ func randomTrial(seed uint64, rename func(kind string, i int) string) trial {
 			{Nodes: nodes[:2], Taints: []string{"repair:NoSchedule"}},
 			{Nodes: nodes[:2], Action: api.DrainNodes},
 			{Nodes: nodes[:2], Action: api.LoseNodes},
+			{Nodes: nodes, Action: api.RollNodes, Surge: new(0)},
+			{Nodes: nodes, Action: api.RollNodes, CordonAll: true},
 		},
 		manifests: workload("Deployment", rename("app", 0), "replicas: 4", "") + workload("StatefulSet", rename("app", 9), "replicas: 5", ""),
 	}
@@ -84,6 +86,7 @@ func (tr trial) answers(t *testing.T, v state.View) (encoded string, verdicts []
 			verdicts = append(verdicts, fmt.Sprint(w.Drain.Outcome, w.Drain.ByChance))
 		}
 	}
+	all = append(all, preflight(v))
 	c := check(t, v, tr.manifests)
 	for _, w := range c.Workloads {
 		verdicts = append(verdicts, fmt.Sprint(w.WorkloadType, w.Verdict, w.Placed, w.RolloutStalls))
@@ -166,6 +169,9 @@ func TestASimulationStopsWhereverItsContextEnds(t *testing.T) {
 	v := story.Begin(tr.cluster).View()
 	questions := []func(context.Context) error{func(ctx context.Context) error {
 		_, err := text.AnswerCheck(ctx, v, manifestsOf(tr.manifests), manifest.Admission{}, 0)
+		return err
+	}, func(ctx context.Context) error {
+		_, err := text.AnswerPreflight(ctx, v, text.PreflightOptions{}, 0)
 		return err
 	}}
 	for _, p := range tr.proposals {

@@ -11,6 +11,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
@@ -24,6 +25,12 @@ type Proposal struct {
 	Taints []string
 	// Force is kubectl drain's flag.
 	Force bool
+	// These are a roll's. Surge is 1 if it is nil. MaxUnavailable is then 0, or 1 if there is no surge.
+	Surge, MaxUnavailable *int
+	CordonAll             bool
+	// Manifests, if any, are applied first. Installed is what the cluster's admission consults.
+	Manifests *manifest.Set
+	Installed manifest.Admission
 	// Rules are to be applied, in place of all the above.
 	Rules []*record.DeviceTaintRule
 }
@@ -46,6 +53,7 @@ type parsedProposal struct {
 	action   api.Action
 	selector labels.Selector
 	edits    simulate.Edits
+	roll     simulate.RollOptions
 }
 
 // Validate finds what is wrong with the proposal for any cluster, as an InputError.
@@ -66,10 +74,34 @@ func (p Proposal) parse() (*parsedProposal, error) {
 	if err := parsed.checkOptions(); err != nil {
 		return nil, err
 	}
-	if parsed.action == api.TaintNodes {
+	switch parsed.action {
+	case api.TaintNodes:
 		parsed.edits, err = parseEdits(p.Taints)
+	case api.RollNodes:
+		parsed.roll, err = p.parseRoll()
+	default:
 	}
 	return parsed, err
+}
+
+func (p Proposal) parseRoll() (simulate.RollOptions, error) {
+	const mostAtOnce = 100_000
+	options := simulate.RollOptions{Surge: 1, CordonAll: p.CordonAll, Force: p.Force}
+	if p.Surge != nil {
+		options.Surge = *p.Surge
+	}
+	if p.MaxUnavailable != nil {
+		options.MaxUnavailable = *p.MaxUnavailable
+	} else if options.Surge == 0 {
+		options.MaxUnavailable = 1
+	}
+	switch {
+	case min(options.Surge, options.MaxUnavailable) < 0 || max(options.Surge, options.MaxUnavailable) > mostAtOnce:
+		return options, BadInput("the surge and the most unavailable are numbers of nodes, from 0 to %d", mostAtOnce)
+	case options.Surge+options.MaxUnavailable == 0:
+		return options, BadInput("with no surge and no node unavailable, a roll cannot start")
+	}
+	return options, nil
 }
 
 func (p Proposal) parseTargets() (labels.Selector, error) {
@@ -100,12 +132,16 @@ func parseNodeSelector(written string) (labels.Selector, error) {
 // checkOptions refuses what the action would ignore.
 func (p *parsedProposal) checkOptions() error {
 	switch {
-	case !slices.Contains([]api.Action{api.TaintNodes, api.DrainNodes, api.LoseNodes}, p.action):
-		return BadInput("unknown action %q; it is taint, drain or lose", p.action)
-	case p.Force && p.action != api.DrainNodes:
-		return BadInput("force goes only with a drain")
+	case !slices.Contains([]api.Action{api.TaintNodes, api.DrainNodes, api.RollNodes, api.LoseNodes}, p.action):
+		return BadInput("unknown action %q; it is taint, drain, roll or lose", p.action)
+	case p.Force && p.action != api.DrainNodes && p.action != api.RollNodes:
+		return BadInput("force goes only with a drain or a roll")
+	case (p.Surge != nil || p.MaxUnavailable != nil || p.CordonAll) && p.action != api.RollNodes:
+		return BadInput("a surge, a most unavailable and cordoning all go only with a roll")
+	case p.Manifests != nil && len(p.Manifests.Workloads)+len(p.Manifests.Budgets) == 0 && !p.Manifests.AddsNodesOrPools():
+		return BadInput("the files hold no workload, budget, node or pool. A DeviceTaintRule is tried by itself, with no nodes")
 	case len(p.Taints) > 0 && p.action != api.TaintNodes:
-		return BadInput("a drain or a loss takes nodes, and no taint such as %q", p.Taints[0])
+		return BadInput("a drain, a roll or a loss takes nodes, and no taint such as %q", p.Taints[0])
 	}
 	return nil
 }
@@ -120,12 +156,16 @@ func (q *Question) findTargets(named []string, selector labels.Selector) ([]*sta
 		return picked, nil
 	}
 	var nodes []*state.Node
+	seen := map[string]bool{}
 	for _, name := range named {
 		n, err := q.FindNode(name)
 		if err != nil {
 			return nil, err
 		}
-		nodes = appendNew(nodes, n)
+		if !seen[name] {
+			seen[name] = true
+			nodes = append(nodes, n)
+		}
 	}
 	return nodes, nil
 }

@@ -29,7 +29,7 @@ func (q *Question) whatIfTaint(ctx context.Context, nodes []*state.Node, edits s
 	if err != nil {
 		return nil, err
 	}
-	w := q.describeResult(r, q.editNotes(edits, present))
+	w := q.describeResult(r, append(q.editNotes(edits, present), outOfServiceNotes(edits, nodes)...))
 	described := func(t corev1.Taint) taint.Taint { return q.Describe(t).Taint }
 	w.Add = slice.Map(edits.Add, described)
 	w.Remove = slice.Map(edits.Remove, described)
@@ -85,6 +85,17 @@ func (q *Question) editNotes(edits simulate.Edits, present []corev1.Taint) (note
 		}
 	}
 	return notes
+}
+
+func outOfServiceNotes(edits simulate.Edits, nodes []*state.Node) []string {
+	if !slices.ContainsFunc(edits.Add, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeOutOfService }) {
+		return nil
+	}
+	if slices.ContainsFunc(nodes, func(n *state.Node) bool { return n.Down.IsZero() }) {
+		return []string{"The out-of-service taint is for a node that is shut down. On one that is ready it only evicts, and frees nothing."}
+	}
+	return []string{"The out-of-service taint has pods deleted by force, and their volumes detached. " +
+		"Add it only once the node is known to be off, or two copies of a pod may write to one disk. Nothing adds or removes it for you."}
 }
 
 func parseEdits(specs []string) (edits simulate.Edits, err error) {

@@ -66,7 +66,7 @@ func TestWhatIfPacksTheReplacements(t *testing.T) {
 		sample.Node("n").Has("cpu", "16"), sample.Node("spare"),
 		sample.Replicas(3, "web", replica),
 		sample.Pod("local").OwnedBy("StatefulSet", "local").Pin("n").TolerateFor("a", 30).On("n"),
-		sample.Pod("agent").OwnedBy("DaemonSet", "agent").On("n"),
+		sample.Pod("agent").OwnedBy("DaemonSet", "agent").On("n"), sample.DaemonSet(sample.Pod("agent")),
 		sample.Pod("bare").On("n"),
 	).View(), "n", "a:NoExecute")
 	story.Listed(t, w.Pods, func(p api.WhatIfPod) string { return fmt.Sprintln(p.Name, p.Replacement) },

@@ -55,6 +55,10 @@ func (c *ControlPlane) RunKubelets(t testing.TB) *Kubelets {
 func (k *Kubelets) sync(pod *corev1.Pod) error {
 	switch beating, known := k.beating.Load(pod.Spec.NodeName); {
 	case known && !beating.(bool):
+	case pod.DeletionTimestamp != nil && len(pod.Finalizers) > 0 && pod.Status.Phase == corev1.PodRunning:
+		// Such a pod outlasts its containers, and whoever owns the finalizer may wait for them to stop.
+		const stopped = `{"metadata":{"resourceVersion":%q},"status":{"phase":"Failed"}}`
+		return k.plane.patch(pod, fmt.Sprintf(stopped, pod.ResourceVersion), "status")
 	case pod.DeletionTimestamp != nil:
 		return do(k.plane.named(http.MethodDelete, pod).Body(&metav1.DeleteOptions{
 			GracePeriodSeconds: new(int64(0)), Preconditions: metav1.NewUIDPreconditions(string(pod.UID)),
