@@ -77,7 +77,7 @@ func NewNodePool(np *NodePool) *Pool {
 	key := Key{Name: np.Name}
 	limits, badLimit := np.Spec.Limits.parse("spec.limits")
 	launched, badStatus := np.Status.Resources.parse("status.resources")
-	if bad := cmp.Or(np.badField, badLimit, badStatus); bad != nil {
+	if bad := cmp.Or(np.Undecoded, badLimit, badStatus); bad != nil {
 		return unreadablePool(key, karpenterGroup, nodePoolKind, bad)
 	}
 	if nodes := launched[resourceNodes]; nodes.IsZero() {

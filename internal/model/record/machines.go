@@ -72,8 +72,8 @@ func NewMachines(group, kind string) func(*Machines) *Pool {
 		if deployment := m.deployment(); deployment != "" {
 			return &Pool{Key: key, Kind: kind, group: &nodeGroup{deployment: deployment}}
 		}
-		if m.badField != nil {
-			return unreadablePool(key, group, kind, m.badField)
+		if m.Undecoded != nil {
+			return unreadablePool(key, group, kind, m.Undecoded)
 		}
 		p := &Pool{
 			Key:          key,

@@ -61,17 +61,20 @@ type Pool struct {
 }
 
 // BadField is a field of an object whose value is not of the kind that it should be.
-type BadField struct{ Path string }
+type BadField struct {
+	Path string `json:"path"`
+}
 
 // PoolObject is the part that the custom resources of pools have in common.
 type PoolObject struct {
 	metav1.ObjectMeta `json:"metadata"`
 
-	badField *BadField
+	// Undecoded is no field of the resource. A dump has it, since the part that was decoded must not pass for the whole.
+	Undecoded *BadField `json:"undecodedField,omitempty"`
 }
 
 // SetBadField notes that the object could be decoded only in part.
-func (o *PoolObject) SetBadField(path string) { o.badField = &BadField{Path: path} }
+func (o *PoolObject) SetBadField(path string) { o.Undecoded = &BadField{Path: path} }
 
 // unreadablePool stands for one bad object, which must neither hide the other pools nor pass for none.
 func unreadablePool(key Key, group, kind string, field *BadField) *Pool {
