@@ -59,8 +59,8 @@ func TestOnlyAPodWithRoomCountsAsFreed(t *testing.T) {
 	p.shoot("freed")
 }
 
+// It runs alone: beside the others, its answer could take longer than the page waits.
 func TestAWhatIfSaysWhenItIsCut(t *testing.T) {
-	t.Parallel()
 	const rest = "Pods for which nothing changes"
 	evicted := sample.Replicas(10_001, "web", func(name string) sample.PodBuilder { return sample.Pod(name).On("huge") })
 	p := newTab(t)
