@@ -27,6 +27,8 @@ type endpoint struct {
 	answer     func(context.Context, state.View, question) ([]byte, error)
 }
 
+var whatIfParameters = []string{"action", "node", "selector", "taint", "force", "surge", "maxUnavailable", "cordonAll"}
+
 var endpoints = []endpoint{
 	{"/api/v1/report", nil, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.Summary(v, q.limit))
@@ -47,8 +49,12 @@ var endpoints = []endpoint{
 		}
 		return encode(text.ExplainTaint(v, q.proposal.Taints[0], q.limit))
 	}},
-	{"/api/v1/what-if", []string{"action", "node", "selector", "taint", "force"}, func(ctx context.Context, v state.View, q question) ([]byte, error) {
+	{"/api/v1/what-if", whatIfParameters, func(ctx context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.AnswerWhatIf(ctx, v, q.proposal, q.limit))
+	}},
+	{"/api/v1/preflight", []string{"selector", "force"}, func(ctx context.Context, v state.View, q question) ([]byte, error) {
+		options := text.PreflightOptions{Selector: q.proposal.Selector, Force: q.proposal.Force}
+		return encode(text.AnswerPreflight(ctx, v, options, q.limit))
 	}},
 	{"/api/v1/changes", nil, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		return encode(text.Timeline(v, q.limit))

@@ -1,6 +1,7 @@
 package exporter
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -62,11 +63,14 @@ func parseQuestion(r *http.Request, parameters []string) (question, error) {
 			return question{}, badRequest("a taint is at most %d bytes long", maxTaint)
 		}
 	}
-	if query.Has("force") {
-		q.proposal.Force, err = strconv.ParseBool(query.Get("force"))
-		if err != nil {
-			return question{}, badRequest("force must be true or false")
-		}
+	err = cmp.Or(
+		parseBool(query, "force", &q.proposal.Force),
+		parseBool(query, "cordonAll", &q.proposal.CordonAll),
+		parseCount(query, "surge", &q.proposal.Surge),
+		parseCount(query, "maxUnavailable", &q.proposal.MaxUnavailable),
+	)
+	if err != nil {
+		return question{}, err
 	}
 	if query.Has("limit") {
 		q.limit, err = strconv.Atoi(query.Get("limit"))
@@ -75,6 +79,31 @@ func parseQuestion(r *http.Request, parameters []string) (question, error) {
 		}
 	}
 	return q, nil
+}
+
+func parseBool(query url.Values, name string, into *bool) error {
+	if !query.Has(name) {
+		return nil
+	}
+	value, err := strconv.ParseBool(query.Get(name))
+	if err != nil {
+		return badRequest("%s must be true or false", name)
+	}
+	*into = value
+	return nil
+}
+
+// parseCount leaves nil for a parameter that is not given, which is not the same as 0.
+func parseCount(query url.Values, name string, into **int) error {
+	if !query.Has(name) {
+		return nil
+	}
+	value, err := strconv.Atoi(query.Get(name))
+	if err != nil {
+		return badRequest("%s must be a whole number of nodes", name)
+	}
+	*into = &value
+	return nil
 }
 
 // parseQuery refuses a parameter that would otherwise be ignored: an answer

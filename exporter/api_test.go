@@ -58,6 +58,7 @@ var questions = []string{
 	"/api/v1/report", "/api/v1/pods/ml/notebook-0", "/api/v1/nodes", "/api/v1/nodes/repair-1", "/api/v1/taints?taint=special",
 	"/api/v1/what-if?selector=pool&taint=a:NoExecute&taint=b:NoSchedule", "/api/v1/changes",
 	"/api/v1/what-if?action=drain&node=gpu-1&node=general-1&force=true", "/api/v1/what-if?action=lose&node=&selector=pool",
+	"/api/v1/what-if?action=roll&selector=pool&surge=0&maxUnavailable=2&cordonAll=true", "/api/v1/preflight?selector=pool&force=true",
 }
 
 func TestAPIErrors(t *testing.T) {
@@ -73,6 +74,12 @@ func TestAPIErrors(t *testing.T) {
 		{"/api/v1/nodes/gpu1", 404, `no node "gpu1"`, "gpu-1"},
 		{"/api/v1/pods/default/notebook-0", 404, "no pod", "ml/notebook-0"},
 		{"/api/v1/what-if?selector=pool%3Dnone&taint=a:NoExecute", 404, "no node matches", ""},
+		{"/api/v1/what-if?node=gpu-1&action=roll&surge=some", 400, "surge must be a whole number", ""},
+		{"/api/v1/what-if?node=gpu-1&action=roll&surge=-1", 400, "from 0 to", ""},
+		{"/api/v1/what-if?node=gpu-1&action=roll&surge=0&maxUnavailable=0", 400, "cannot start", ""},
+		{"/api/v1/what-if?node=gpu-1&action=drain&cordonAll=true", 400, "only with a roll", ""},
+		{"/api/v1/preflight?selector=a%3D%3D%3D", 400, "invalid selector", ""},
+		{"/api/v1/preflight?node=gpu-1", 400, `unknown parameter "node"`, ""},
 		{"/api/v1/taints", 400, "name one taint", ""},
 		{"/api/v1/taints?taint=a&taint=b", 400, "name one taint", ""},
 		{"/api/v1/taints?taint=special:Never", 400, "unknown effect", ""},
@@ -270,24 +277,26 @@ func TestSlowReadersHoldABoundedNumberOfBytes(t *testing.T) {
 
 func TestAQuestionStopsWhenItsClientGoes(t *testing.T) {
 	view := viewOf(sample.Incidents(judgedAt), state.Options{})
-	ctx, hangUp := context.WithCancel(t.Context())
-	mux, begun := http.NewServeMux(), 0
-	routeAPI(mux, func() state.View {
-		begun++
-		hangUp() // its turn has come by now
-		return view
-	}, allowAll)
-	ask := func() string {
-		w := httptest.NewRecorder()
-		mux.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodGet, "/api/v1/what-if?action=drain&selector=pool", nil))
-		return w.Body.String()
-	}
-	if got := ask(); !strings.Contains(got, context.Canceled.Error()) {
-		t.Errorf("the question was answered to the end: %.200s", got)
-	}
-	ask()
-	if begun != 1 {
-		t.Error("a question was begun for a client that had gone")
+	for _, target := range []string{"what-if?action=drain&selector=pool", "what-if?action=roll&selector=pool", "preflight"} {
+		ctx, hangUp := context.WithCancel(t.Context())
+		mux, begun := http.NewServeMux(), 0
+		routeAPI(mux, func() state.View {
+			begun++
+			hangUp() // its turn has come by now
+			return view
+		}, allowAll)
+		ask := func() string {
+			w := httptest.NewRecorder()
+			mux.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodGet, "/api/v1/"+target, nil))
+			return w.Body.String()
+		}
+		if got := ask(); !strings.Contains(got, context.Canceled.Error()) {
+			t.Errorf("%s was answered to the end: %.200s", target, got)
+		}
+		ask()
+		if begun != 1 {
+			t.Errorf("%s was begun for a client that had gone", target)
+		}
 	}
 }
 

@@ -21,12 +21,14 @@ func TestTheAPIAnswersAsTheCommandsDo(t *testing.T) {
 		flags := append(fromDump(t, sample.Incidents(savedAt)), options...)
 		exporter := harness.StartExporter(t, flags...)
 		for command, route := range map[string]string{
-			"report":                               "report",
-			"explain pod ml/notebook-0":            "pods/ml/notebook-0",
-			"explain node failing-1":               "nodes/failing-1",
-			"explain taint special:NoSchedule":     "taints?taint=special:NoSchedule",
-			"what-if gpu-1 special- a=b:NoExecute": "what-if?node=gpu-1&taint=special-&taint=a=b:NoExecute",
-			"what-if -l pool a:NoExecute":          "what-if?selector=pool&taint=a:NoExecute",
+			"report":                           "report",
+			"explain pod ml/notebook-0":        "pods/ml/notebook-0",
+			"explain node failing-1":           "nodes/failing-1",
+			"explain taint special:NoSchedule": "taints?taint=special:NoSchedule",
+			"preflight -l pool --force":        "preflight?selector=pool&force=true",
+			"what-if --roll -l pool --surge 0 --max-unavailable 2 --cordon-all": "what-if?action=roll&selector=pool&surge=0&maxUnavailable=2&cordonAll=true",
+			"what-if gpu-1 special- a=b:NoExecute":                              "what-if?node=gpu-1&taint=special-&taint=a=b:NoExecute",
+			"what-if -l pool a:NoExecute":                                       "what-if?selector=pool&taint=a:NoExecute",
 		} {
 			var printed, served object
 			output := harness.MustRun(t, harness.Binary(t), slices.Concat(strings.Fields(command), flags, []string{"-o", "json"})...)

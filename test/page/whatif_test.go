@@ -88,7 +88,8 @@ func TestWhatIfDrainsAndLosesNodes(t *testing.T) {
 	p.fill("input[name=node]", "node-2 node-1")
 	p.press("Enter")
 	p.shows("main", "Hangs", "default/web-1 Evicted at once", "default/db-0 Stays its budget refuses")
-	p.shows(card("Budgets that hold the drain"), "default/db", "never allows an eviction", "Way out")
+	p.shows(card("What holds the drain"), "default/db budget", "Way out")
+	p.shows(".snippet pre", "kubectl drain node-2 node-1", "--ignore-daemonsets", "--force")
 	p.tryEveryScreen("drain")
 
 	p.click("input[value=lose]")

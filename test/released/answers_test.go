@@ -17,5 +17,6 @@ var answers = []struct {
 	{"nodes", "/api/v1/nodes?search=work&limit=5", reflect.TypeFor[api.NodeList]()},
 	{"what-if", "/api/v1/what-if?node=worker&taint=repair:NoExecute&limit=5", reflect.TypeFor[api.WhatIf]()},
 	{"taint", "/api/v1/taints?taint=team&limit=5", reflect.TypeFor[api.TaintExplanation]()},
+	{"preflight", "/api/v1/preflight?selector=pool&force=true&limit=5", reflect.TypeFor[api.Preflight]()},
 	{"changes", "/api/v1/changes?limit=5", reflect.TypeFor[api.Timeline]()},
 }

@@ -20,6 +20,7 @@ func TestRoutes(t *testing.T) {
 	routes := []string{
 		"/", "/metrics", "/healthz", "/readyz", "/runbooks/", "/api/v1/terms", "/api/v1/what-if?selector=pool%3Dgeneral&taint=a:NoSchedule&taint=team-",
 		"/api/v1/what-if?node=worker&action=drain&force=true", "/api/v1/what-if?node=worker&action=lose",
+		"/api/v1/what-if?node=worker&action=roll&surge=0&maxUnavailable=1&cordonAll=true",
 	}
 	for _, a := range answers {
 		routes = append(routes, a.route)

@@ -13,6 +13,7 @@ import { node, nodes } from "./nodes.js";
 import { overview } from "./overview.js";
 import { notice, runbookLink } from "./parts.js";
 import { pod } from "./pod.js";
+import { preflight } from "./preflight.js";
 import { here, to } from "./route.js";
 import { copy } from "./snippet.js";
 import { oneTaint } from "./taint.js";
@@ -36,6 +37,7 @@ const views = {
   "pods/3": pod,
   "timeline/1": timeline,
   "what-if/1": whatIf,
+  "preflight/1": preflight,
 };
 const unknown = { title: "Not found", head: () => h("h1", null, "There is no such view"), load: async () => null };
 

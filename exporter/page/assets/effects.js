@@ -2,6 +2,7 @@
 
 import { after, exact } from "./clock.js";
 import { h } from "./dom.js";
+import { drainSummary, holders, rollSteps } from "./drain.js";
 import { finalList } from "./list.js";
 import { badge, bullets, muted, named, nodeLink, podLink, prose, scope, some, tile, workload } from "./parts.js";
 import { phraseOf } from "./terms.js";
@@ -10,30 +11,21 @@ import { count, number, podName, sentence, workloadKey } from "./words.js";
 const listed = (w, name) => ({ rows: w[name], total: w.totals[name] });
 
 export const effects = (w) => [
-  w.drain && prose("drain",
-    h("p.summary", null, drainBadge(w.drain), " ", w.drain.summary),
-    bullets("Slowed by the budgets", w.drain.slowedBy.map(podName))),
+  w.drain && drainSummary(w.drain, "The command that it stands for"),
+  w.roll && drainSummary(w.roll, "Each step stands for"),
   w.loss && prose("loss", h("p.summary", null, w.loss.summary)),
   tiles(w),
-  w.drain && finalList({
-    title: "Budgets that hold the drain", tone: "bad", rows: w.drain.heldBy, key: (b) => `${podName(b)} ${b.node}`,
-    columns: { Budget: podName, Why: (b) => b.message, "Way out": (b) => b.fix, Node: (b) => b.node && nodeLink(b.node) },
-  }),
+  w.drain && holders(w.drain),
+  w.roll && [holders(w.roll), rollSteps(w.roll, w.totals.steps)],
   w.loss && loss(w),
   workloads(w),
   w.notes.length > 0 && prose("notes", bullets("Notes", w.notes)),
   pods(w),
 ];
 
-function drainBadge({ outcome, byChance, stopsAt }) {
-  if (byChance) return badge("May hang", "warn");
-  // With no node to wait on, it is stopped by budgets that overlap.
-  if (outcome === "hangs" && !stopsAt) return badge("Ends with an error", "bad");
-  return named("drainOutcomes", outcome);
-}
-
 const OTHER_FATES = {
   unmanaged: "with no controller", not_replaced: "not replaced", volume_held: "kept from a volume", needs_node: "in need of a new node", unknown: "not known",
+  job_fails: "whose Job fails",
 };
 
 const sum = (counts, names) => names.reduce((total, name) => total + (counts[name] ?? 0), 0);
@@ -77,7 +69,7 @@ const loss = (w) => [
 const workloads = (w) => [
   // A loss has named them as down.
   !w.loss && finalList({
-    title: "Workloads that would lose every replica", hint: !w.drain && "Disruption budgets do not protect against taints.", tone: "bad",
+    title: "Workloads that would lose every replica", hint: !w.drain && !w.roll && "Disruption budgets do not protect against taints.", tone: "bad",
     ...listed(w, "workloadsLosingAllReplicas"), key: workloadKey,
     columns: { Workload: workload, "Last one goes": (d) => after(d.afterSeconds), Replicas: (d) => number(d.replicas) },
   }),

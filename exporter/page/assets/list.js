@@ -30,13 +30,14 @@ export const limit = () => Math.min(MAX_LIMIT, STEP + Math.max(0, ...extra.value
 /**
  * Leaves out an empty list, and an empty column. columns maps headings to functions of a row, and key identifies a row.
  * With first: 0 it starts folded. With final, a higher limit would bring no more rows.
- * Optionally: group gives a row's group as [key, heading], and detail what stands below a row.
+ * Optionally: group gives a row's group as [key, heading], detail what stands below a row,
+ * and pinned whether a row is shown however far down it is.
  */
-export function list({ title, hint, runbook, tone = "", rows, total = rows.length, first = 10, final, key, columns, group, detail }) {
+export function list({ title, hint, runbook, tone = "", rows, total = rows.length, first = 10, final, key, columns, group, detail, pinned }) {
   if (total === 0) return null;
   const wanted = first + (extra.get(title) ?? 0);
   // A row that is open stays, even when others push it down the list.
-  const shown = rows.filter((row, i) => i < wanted || detail?.(row));
+  const shown = rows.filter((row, i) => i < wanted || detail?.(row) || pinned?.(row));
   const cells = shown.map((row) => Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, cell(column(row))])));
   const headings = Object.keys(columns).filter((name) => cells.some((row) => row[name]));
   const across = (kind, tag, id, content) => h(`tr.${kind}`, { "data-key": `${kind} ${id}` }, h(tag, { colspan: headings.length }, content));

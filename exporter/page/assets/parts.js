@@ -1,6 +1,6 @@
 // Small pieces that several views share.
 
-import { now, since, until } from "./clock.js";
+import { now, since, stamp, until } from "./clock.js";
 import { h } from "./dom.js";
 import { to } from "./route.js";
 import { term } from "./terms.js";
@@ -51,6 +51,9 @@ export const nodesAndPools = (thing) => [thing.nodes > 0 && count(thing.nodes, "
 // A kubelet never removes the taints that it registered its node with.
 export const removedBy = (t) => t.removedBy || (t.setBy && t.setBy !== "kubelet" && `${t.setBy}, which set it`);
 export const ago = (time) => [since(time), " ago"];
+
+/** For an answer that is not refreshed. */
+export const asOf = (answer) => muted(`as of ${stamp(answer.at)} UTC`, !answer.synced && ", from a stale state");
 
 /** What must stand beside a count of pods if the exporter leaves some out. */
 export const scope = (answer) => (answer.filtered ? " in the namespaces shown" : "");
