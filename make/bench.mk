@@ -3,7 +3,7 @@
 #   make bench           the next four
 #   make bench-shapes    clusters that are hard by their variety or their constraints, read from files
 #   make bench-check     the cost of `check`, against that of reading the cluster
-#   make bench-questions the largest what-ifs, on a cluster with every kind of constraint
+#   make bench-questions the largest what-ifs, preflight and a roll, on a cluster with every kind of constraint
 #   make bench-compare   the exporter against kube-state-metrics, and on bad days, on a real API server
 #   make soak            memory and series under steady churn
 #   make bench-hold      a filled control plane to profile against, until interrupted

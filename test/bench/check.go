@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -58,13 +56,12 @@ func (c *checking) manyWorkloads(t *testing.T, out *report) {
 
 	var reading, whole []float64
 	for range c.starts {
-		_, cpu := timeCommand(t, 0, "report", "--output=json", cluster)
-		reading = append(reading, cpu)
-		output, cpu := timeCommand(t, exitFindings, "check", "-f", file, "--output=json", cluster)
-		whole = append(whole, cpu)
+		reading = append(reading, runCommand(t, 0, "report", "--output=json", cluster).cpu)
+		check := runCommand(t, exitFindings, "check", "-f", file, "--output=json", cluster)
+		whole = append(whole, check.cpu)
 
 		var answer checkAnswer
-		must(t, json.Unmarshal(output, &answer))
+		must(t, json.Unmarshal(check.output, &answer))
 		unplaced := 0
 		for _, w := range answer.Workloads {
 			if w.Placed == 0 {
@@ -94,11 +91,11 @@ func (c *checking) manyReplicas(t *testing.T, out *report) {
 		for _, replicas := range []int{few, many} {
 			web := sample.Deployment(int32(replicas), sample.Pod("web").Request("cpu", "100m"))
 			file := harness.WriteFile(t, "web.json", string(web.Dump()))
-			output, spent := timeCommand(t, 0, "check", "-f", file, "--output=json", cluster)
-			cpu[replicas] = append(cpu[replicas], spent)
+			check := runCommand(t, 0, "check", "-f", file, "--output=json", cluster)
+			cpu[replicas] = append(cpu[replicas], check.cpu)
 
 			var answer checkAnswer
-			must(t, json.Unmarshal(output, &answer))
+			must(t, json.Unmarshal(check.output, &answer))
 			if len(answer.Workloads) != 1 || answer.Workloads[0].Placed != replicas {
 				t.Fatalf("check places %v of %d replicas", answer.Workloads, replicas)
 			}
@@ -109,15 +106,3 @@ func (c *checking) manyReplicas(t *testing.T, out *report) {
 }
 
 type checkAnswer struct{ Workloads []struct{ Placed int } }
-
-// timeCommand runs the exporter to its end, and returns its output and its seconds of CPU time.
-func timeCommand(t *testing.T, wantCode int, args ...string) (output []byte, cpu float64) {
-	var complaints strings.Builder
-	cmd := exec.CommandContext(t.Context(), harness.Binary(t), args...)
-	cmd.Stderr = &complaints
-	output, err := cmd.Output()
-	if cmd.ProcessState.ExitCode() != wantCode {
-		t.Fatalf("%v should exit with %d: %v\n%s", cmd, wantCode, err, &complaints)
-	}
-	return output, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-}

@@ -3,12 +3,12 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
@@ -62,6 +62,8 @@ func (q *questions) run(t *testing.T) {
 	d := mixedShape.save(t, t.TempDir(), q.size)
 	out.heading("Questions about every node")
 	q.whatIfs(t, out, d)
+	out.heading("Rehearsing an upgrade")
+	q.upgrade(t, out, d)
 	out.conclude(t)
 }
 
@@ -73,7 +75,6 @@ func (q *questions) whatIfs(t *testing.T, out *report, d *dump) {
 	row := func(name string) {
 		cpu := exporter.lap(t)
 		peak := peakMemory(t, exporter.Process)
-		log.Printf("%s took %s of CPU, and the peak was %s", name, seconds(cpu), memory(peak))
 		out.row(name, seconds(cpu), out.mark(memory(peak), "memory of "+name, peak <= maxQuestionMemory))
 	}
 	exporter.Scrape(t)
@@ -93,6 +94,47 @@ func (q *questions) whatIfs(t *testing.T, out *report, d *dump) {
 		row(question.name)
 	}
 	out.row("target", "", memory(maxQuestionMemory))
+}
+
+// upgrade holds preflight and a roll against report, since all three must read the cluster first.
+func (q *questions) upgrade(t *testing.T, out *report, d *dump) {
+	const maxCPU = 3
+	run := func(args ...string) command {
+		return runCommand(t, 0, append(args, "--output=json", "--from-file="+d.path)...)
+	}
+	base := run("report")
+	out.table(sizeTitle(d.nodes), "CPU, of `report`", "Peak memory")
+	row := func(name string, c command) {
+		cpu := fmt.Sprintf("%s (%s)", times(c.cpu/base.cpu), seconds(c.cpu))
+		out.row(name,
+			out.mark(cpu, "CPU of "+name, c.cpu <= maxCPU*base.cpu),
+			out.mark(memory(c.peak), "memory of "+name, c.peak <= maxQuestionMemory))
+	}
+	row("`report`", base)
+
+	preflight := run("preflight")
+	var drains struct{ Nodes []struct{ Drain string } }
+	must(t, json.Unmarshal(preflight.output, &drains))
+	answered := slice.Filter(drains.Nodes, func(n struct{ Drain string }) bool { return n.Drain != "" })
+	if len(answered) != d.nodes {
+		t.Errorf("preflight answers for %d nodes, want %d", len(answered), d.nodes)
+	}
+	row("`preflight`", preflight)
+
+	roll := run("what-if", "--roll", "--selector=pool="+poolName(0))
+	var answer struct {
+		Roll struct {
+			Outcome string
+			Steps   []struct{}
+		}
+	}
+	must(t, json.Unmarshal(roll.output, &answer))
+	// One that stalled early would be cheap for the wrong reason.
+	if answer.Roll.Outcome != "completes" || len(answer.Roll.Steps) != nodesPerPool {
+		t.Errorf("the roll %s after %d steps, want it to complete after %d", answer.Roll.Outcome, len(answer.Roll.Steps), nodesPerPool)
+	}
+	row(fmt.Sprintf("a roll of %d nodes", nodesPerPool), roll)
+	out.row("target", times(maxCPU), memory(maxQuestionMemory))
 }
 
 // maxListLength is where the API cuts a list.
