@@ -153,6 +153,10 @@ type (
 	ReadyAgain struct{ Node string }
 	// Parked says that the node is shut down on purpose.
 	Parked struct{}
+	// Suspended says that a Job makes no pod until it is resumed.
+	Suspended struct{}
+	// NoPods says that a workload has none of the Replicas that it wants, which may be 0.
+	NoPods struct{ Replicas int }
 	// PodNotReplaced says that a DaemonSet still has a pod on a node that it is kept off.
 	PodNotReplaced struct{}
 	// DaemonSetUnreadable says that a DaemonSet is known only by its pods.
@@ -192,6 +196,8 @@ func (DaemonSetsUnreadable) isNote()    {}
 func (PortHolder) isNote()              {}
 func (ControllerFailing) isNote()       {}
 func (ReadyAgain) isNote()              {}
+func (Suspended) isNote()               {}
+func (NoPods) isNote()                  {}
 func (Parked) isNote()                  {}
 func (PodNotReplaced) isNote()          {}
 func (DaemonSetUnreadable) isNote()     {}

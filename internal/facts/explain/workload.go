@@ -30,7 +30,7 @@ type PodGroup struct {
 	Pods    []*record.Pod
 }
 
-// Workload explains a workload. It is known by its pods alone, unless it is a DaemonSet. If nothing is known of it, the result is nil.
+// Workload explains a workload. If it has no pod and no object that is read, the result is nil.
 func (x *Explainer) Workload(w record.Workload) *Workload {
 	var pods []*record.Pod
 	for p := range x.snapshot.ReportedPods() {
@@ -39,11 +39,12 @@ func (x *Explainer) Workload(w record.Workload) *Workload {
 		}
 	}
 	ds := x.daemonSet(w)
-	if len(pods) == 0 && ds == nil {
+	idle := x.idleNotes(w, len(pods) > 0)
+	if len(pods) == 0 && ds == nil && idle == nil {
 		return nil
 	}
 
-	e := &Workload{Workload: w, Groups: x.byCause(pods), Findings: x.findingsOfWorkload(w)}
+	e := &Workload{Workload: w, Groups: x.byCause(pods), Findings: x.findingsOfWorkload(w), Notes: idle}
 	switch {
 	case ds != nil:
 		e.Coverage = x.Coverage(ds)
@@ -55,6 +56,28 @@ func (x *Explainer) Workload(w record.Workload) *Workload {
 	}
 	return e
 }
+
+// idleNotes says why a workload makes no pods, where its own object tells.
+func (x *Explainer) idleNotes(w record.Workload, hasPods bool) []Note {
+	if x.snapshot.LeavesOut(w.Namespace) {
+		return nil
+	}
+	key := record.Key{Namespace: w.Namespace, Name: w.Name}
+	if w.Type == "job" {
+		jobs, _ := record.Jobs.In(x.snapshot.Objects)
+		if job := jobs[key]; job != nil && job.Suspended {
+			return []Note{Suspended{}}
+		}
+		return nil
+	}
+	owners, _ := ownerKinds[w.Type].In(x.snapshot.Objects)
+	if owner := owners[key]; owner != nil && !hasPods {
+		return []Note{NoPods{Replicas: int(owner.Replicas)}}
+	}
+	return nil
+}
+
+var ownerKinds = map[string]record.Kind[*record.Owner]{"deployment": record.Deployments, "statefulset": record.StatefulSets}
 
 // Workloads returns the known workloads of a type, or with "" of every type, in order.
 func (x *Explainer) Workloads(ofType string) []record.Workload {

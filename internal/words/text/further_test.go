@@ -113,6 +113,21 @@ func TestAPortHolderInAHiddenNamespaceIsNotNamed(t *testing.T) {
 	}
 }
 
+func TestAWorkloadWithNoPodSaysWhy(t *testing.T) {
+	queued := sample.Job(1, sample.Pod("train"))
+	queued.Spec.Suspend = new(true)
+	v := story.Begin(queued, sample.Deployment(0, sample.Pod("idle").Label("app", "idle")), sample.StatefulSet(3, sample.Pod("db").Label("app", "db"))).View()
+	for w, want := range map[record.Workload]string{
+		{Namespace: "default", Name: "train", Type: "job"}:       "It is suspended",
+		{Namespace: "default", Name: "idle", Type: "deployment"}: "It is scaled to zero",
+		{Namespace: "default", Name: "db", Type: "statefulset"}:  "It wants 3 pods and has none",
+	} {
+		if got := story.Must(text.ExplainWorkload(v, w, 0)).Notes; len(got) != 1 || !strings.HasPrefix(got[0], want) {
+			t.Errorf("%s: %q", w.Name, got)
+		}
+	}
+}
+
 func TestExplainNodeSaysWhatToDo(t *testing.T) {
 	const describe = "kubectl describe node n"
 	long := story.Second(-2 * 86400)

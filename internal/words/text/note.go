@@ -160,6 +160,14 @@ func placeNote(note explain.Note) string {
 		return fmt.Sprintf("Node %s is Ready again, and still has its NoExecute taint. The node controller should remove that within seconds.", n.Node)
 	case explain.Parked:
 		return "It is parked: shut down, with no pods but DaemonSets'. It is neither blamed for pending pods nor counted as closed."
+	case explain.Suspended:
+		return "It is suspended, so it makes no pod. If a queue such as Kueue is to resume it, that queue's own taints and quotas decide, " +
+			"and they are not read here."
+	case explain.NoPods:
+		if n.Replicas == 0 {
+			return "It is scaled to zero."
+		}
+		return fmt.Sprintf("It wants %s and has none. A quota or a webhook may be refusing them: look at the events of its namespace.", Plural(n.Replicas, "pod"))
 	case explain.PodNotReplaced:
 		return "It still has a pod on a node that it is kept off. Once that pod goes, none takes its place."
 	case explain.DaemonSetUnreadable:
