@@ -132,7 +132,25 @@ func randomRoll(seed uint64, run string) *scene {
 	d, s := newDice(seed), newScene(fmt.Sprint("pool", seed, run))
 	nodes := []string{"a1", "b1", "c1", "a2"}[:3+d.IntN(2)]
 	s.randomBudgets(d, s.populate(d, nodes, func(sample.PodBuilder) {}))
+	if !d.oneIn(3) {
+		s.fill(d, nodes)
+	}
 	return s.target(nodes...)
+}
+
+// fill adds a pod to each node that leaves it one CPU at most.
+func (s *scene) fill(d dice, nodes []string) {
+	for i, node := range nodes {
+		free := s.start.Nodes[i].Status.Allocatable.Cpu().Value() - d.Int64N(2)
+		for _, p := range s.start.Pods {
+			if p.Spec.NodeName == s.named(node) {
+				free -= p.Spec.Containers[0].Resources.Requests.Cpu().Value()
+			}
+		}
+		if free > 0 {
+			s.replicaSet(s.pod("filler"+node).Request("cpu", fmt.Sprint(free)), node)
+		}
+	}
 }
 
 // randomLoss takes in turn one node, a whole zone, most of a zone, and two nodes of a zone, which are never too many.

@@ -91,7 +91,8 @@ func (bs *releaseBudgets) count(p *record.Pod, pods int) bool {
 			bs.counts[budget] = &record.BudgetCount{}
 		}
 		count := bs.counts[budget]
-		for range pods {
+		// A manifest may ask for more replicas than any cluster holds.
+		for range min(pods, MaxPods) {
 			count.Add(budget, p, true)
 		}
 		count.Desired = budget.Wanted(count.Expected)

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -22,13 +23,16 @@ type TriedLoss struct {
 	LostQuorums []record.Workload
 	// Pending counts the replacements that get no node, and NeedNode those that a pool may add one for.
 	Pending, NeedNode int
+	// LackRoom counts those of Pending for which the other nodes are merely full.
+	LackRoom int
 	// Unchecked counts the replacements that depend on a kind which cannot be read.
 	Unchecked int
 }
 
-// Survives reports that every workload would serve again, with its quorum and with a node for each replacement, without help.
+// Survives reports that every workload would serve again, with its quorum, without help, and that the other nodes have room.
+// A replica that its own spread, anti-affinity or volume keeps Pending while others serve is as its owner meant it.
 func (l *TriedLoss) Survives() bool {
-	return l.Pending+l.Unchecked+len(l.LostQuorums) == 0 && !slices.ContainsFunc(l.Down, DownWorkload.isOutage)
+	return l.LackRoom+l.Unchecked+len(l.LostQuorums) == 0 && !slices.ContainsFunc(l.Down, DownWorkload.isOutage)
 }
 
 // rankedNode is a node, and the harm that its loss would do. The first number weighs most.
@@ -127,9 +131,12 @@ func (p *preflight) tryLosing(nodes []*state.Node) TriedLoss {
 		}
 		for _, o := range state.Reported(p.Snapshot, trial.followed) {
 			switch {
+			case o.Then == Nowhere && o.NoNode.Verdict == blame.NoRoom:
+				out.Pending++
+				out.LackRoom++
+				p.found.addPod(report.CannotReschedule, o.Pod, corev1.TaintNodeUnreachable)
 			case o.Then == Nowhere:
 				out.Pending++
-				p.found.addPod(report.CannotReschedule, o.Pod, corev1.TaintNodeUnreachable)
 			case o.dependsOnUnreadable:
 				out.Unchecked++
 				p.found.addPod(report.Undetermined, o.Pod, corev1.TaintNodeUnreachable)

@@ -57,7 +57,7 @@ type TriedLoss struct {
 	// Nodes counts those that are lost. Node names it if there is one.
 	Nodes int    `json:"nodes"`
 	Node  string `json:"node,omitempty"`
-	// Survives says that every workload would serve again, with its quorum and a node for each replacement, without help.
+	// Survives says that every workload would serve again, with its quorum, without help, and that no replacement lacks room.
 	Survives bool   `json:"survives"`
 	Summary  string `json:"summary"`
 	// Down has the first few of the workloads that are left with no replica that serves, and DownWorkloads counts them.

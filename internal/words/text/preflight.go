@@ -149,7 +149,8 @@ func (q *Question) triedLossSummary(l *simulate.TriedLoss) string {
 	}
 	return sentences(
 		q.lossSummary(l.Down, len(l.LostQuorums)),
-		counted(l.Pending, "would have nowhere to go"),
+		counted(l.LackRoom, "would find no room"),
+		counted(l.Pending-l.LackRoom, "would stay Pending until the nodes are back"),
 		counted(l.NeedNode, "would need a new node"),
 		counted(l.Unchecked, "could not be checked"),
 	)

@@ -88,3 +88,16 @@ func TestAPreflightHidesNamesAndNoHang(t *testing.T) {
 		t.Error(encoded)
 	}
 }
+
+func TestAZoneCanBeLostUnlessTheOthersAreFull(t *testing.T) {
+	for cpus, want := range map[string]bool{"3": true, "2": false} {
+		c := sample.Of()
+		for _, name := range []string{"a", "b"} {
+			c = sample.Of(c, sample.Node(name).InZone(name).Has("cpu", cpus), replicaOf("web", "web-"+name, name),
+				replicaOf("zonal", "zonal-"+name, name).Select(corev1.LabelTopologyZone, name))
+		}
+		if zone := preflight(story.Begin(c).View()).Zones[0]; zone.Survives != want || zone.PendingPods == 0 {
+			t.Errorf("with %s CPUs: %+v", cpus, zone)
+		}
+	}
+}
