@@ -45,6 +45,7 @@ func TestWhatIfRollsNodes(t *testing.T) {
 	p.fill("input[name=maxUnavailable]", "2")
 	p.press("Enter")
 	p.shows(steps, "Steps of the roll 2", "Surge 0, 2 unavailable, all cordoned at the start", "general-1, general-2 Completes")
+	p.shows(".tiles", "Steps 2 Evicted, step by step 1")
 	p.is("location.hash", "#/what-if?action=roll&node=general-1&node=general-2&node=general-3&surge=0&maxUnavailable=2&cordonAll=true")
 	p.tryEveryScreen("roll")
 

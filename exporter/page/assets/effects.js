@@ -36,10 +36,12 @@ function tiles(w) {
   const withFate = (...fates) => sum(replacements, fates) + sum(w.freedReplacements, fates);
   const others = Object.entries(OTHER_FATES).map(([fate, text]) => withFate(fate) > 0 && `and ${number(withFate(fate))} ${text}`);
   const freed = sum(w.freedReplacements, ["fits", "preempts"]);
+  const finished = w.totals.finishedPods > 0 && `and ${count(w.totals.finishedPods, "finished pod")} deleted`;
   const only = scope(w).trim();
   return h("dl.tiles", null,
-    tile("Evicted at once", outcomes.evicted_now, "bad", w.totals.finishedPods > 0 && `and ${count(w.totals.finishedPods, "finished pod")} deleted`, only),
-    tile("Evicted later", outcomes.evicted_later, "warn", only),
+    w.roll
+      ? [tile("Steps", w.totals.steps, ""), tile("Evicted, step by step", sum(outcomes, ["evicted_now", "evicted_later"]), "", finished, only)]
+      : [tile("Evicted at once", outcomes.evicted_now, "bad", finished, only), tile("Evicted later", outcomes.evicted_later, "warn", only)],
     tile("With nowhere to go", withFate("nowhere", "evicted_again"), "bad", ...others, only),
     w.loss
       ? tile("Stranded", w.findingKinds.stranded ?? 0, "bad", only)

@@ -54,6 +54,12 @@ function tiles({ outcomes }) {
   }));
 }
 
+function recovery(loss) {
+  if (loss.survives) return badge("Recovers", "good");
+  const harmed = loss.pendingPods > 0 || loss.lostQuorums.length > 0 || loss.down.some((workload) => !workload.comesBack);
+  return harmed ? badge("Does not recover", "bad") : badge("Not known", "warn");
+}
+
 const losses = (title, place, rows, total) => finalList({
   title, rows, total, tone: rows.some((loss) => !loss.survives) ? "bad" : "", key: (loss) => `${loss.name} ${loss.node}`,
   columns: {
@@ -61,7 +67,7 @@ const losses = (title, place, rows, total) => finalList({
     Lost: (loss) => (loss.node
       ? h("a", { href: to(["what-if"], { action: "lose", node: loss.node }) }, loss.node)
       : h("span.nowrap", null, count(loss.nodes, "node"))),
-    Then: (loss) => [loss.survives ? badge("Recovers", "good") : badge("Does not recover", "bad"), " ", loss.summary],
+    Then: (loss) => [recovery(loss), " ", loss.summary],
     Down: (loss) => workloadNames(loss.down, loss.downWorkloads),
     "No quorum": (loss) => workloadNames(loss.lostQuorums),
   },
