@@ -1,4 +1,4 @@
-# `make test` installs what it needs and runs everything. docs/development.md describes the rest.
+# `make test` installs what it needs and runs everything. docs/contributing.md describes the rest.
 
 # Packages that mostly wait for real programs, so more of them run at once than there are cores.
 E2E := ./test/...

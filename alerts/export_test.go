@@ -75,7 +75,7 @@ func ReferenceTable() string {
 		if !d.inRules() {
 			notes = append(notes, "sidecar only")
 		}
-		fmt.Fprintf(&b, "| [%[1]s](../alerts/runbooks/%[1]s.md) | %s | %s | %s | %s | %s | %s |\n",
+		fmt.Fprintf(&b, "| [%[1]s](../../alerts/runbooks/%[1]s.md) | %s | %s | %s | %s | %s | %s |\n",
 			d.name, d.severity, d.summary, d.thresholdInWords(), hold, per, strings.Join(notes, "; "))
 	}
 	return b.String()

@@ -13,5 +13,5 @@ func TestGeneratedRules(t *testing.T) {
 }
 
 func TestGeneratedReferenceTable(t *testing.T) {
-	golden.CheckTable(t, "../docs/alerts.md", alerts.ReferenceTable())
+	golden.CheckTable(t, "../docs/reference/alerts.md", alerts.ReferenceTable())
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestGeneratedReference(t *testing.T) {
-	const path, marker = "../docs/metrics.md", "<!-- The rest of this page is written by `make generate`. -->\n"
+	const path, marker = "../docs/reference/metrics.md", "<!-- The rest of this page is written by `make generate`. -->\n"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

@@ -22,7 +22,7 @@ import (
 const (
 	firstConfig  = "taints: [{key: a, class: startup}]"
 	secondConfig = "taints: [{key: b, class: startup}]"
-	// reloadsWithin is the promise in docs/running.md.
+	// reloadsWithin is the promise in docs/operating/deploying.md.
 	reloadsWithin = 5 * time.Second
 )
 

@@ -85,8 +85,8 @@ func TestEverySettingTakesEffect(t *testing.T) {
 }
 
 func TestTheManualShowsTheTestedExample(t *testing.T) {
-	if !strings.Contains(read(t, "../../docs/configuration.md"), read(t, "testdata/full.yaml")) {
-		t.Error("the example in docs/configuration.md differs from testdata/full.yaml")
+	if !strings.Contains(read(t, "../../docs/reference/configuration.md"), read(t, "testdata/full.yaml")) {
+		t.Error("the example in docs/reference/configuration.md differs from testdata/full.yaml")
 	}
 }
 

@@ -34,7 +34,7 @@ func shell(t *testing.T, plane *harness.ControlPlane, dir, script string) harnes
 
 func TestTheDocumentedDumpIsRead(t *testing.T) {
 	t.Parallel()
-	got := shell(t, stillPlane(t), t.TempDir(), recipe(t, "dumps.md", "taint-exporter dump"))
+	got := shell(t, stillPlane(t), t.TempDir(), recipe(t, "tasks/saved-clusters.md", "taint-exporter dump"))
 	if got.Code != 0 || !strings.Contains(got.Stdout, "on 2 nodes") || got.Stderr != "" {
 		t.Errorf("%+v", got)
 	}
@@ -60,7 +60,7 @@ spec:
       tolerations: {{- toYaml .Values.tolerations | nindent 8 }}
 `)
 	plane.Apply(t, sample.Namespace("shop", ""))
-	release, deployment := recipe(t, "what-if.md", "helm template"), sample.Deployment(1, sample.Pod("shop/web")).Others[0]
+	release, deployment := recipe(t, "tasks/gate.md", "helm template"), sample.Deployment(1, sample.Pod("shop/web")).Others[0]
 	for _, step := range []struct {
 		values, says string
 		code         int
@@ -75,7 +75,7 @@ spec:
 		}
 	}
 
-	maintenance, node := "NODE=old\n"+recipe(t, "what-if.md", "kubectl drain"), sample.Node("old").Taint("shop:NoSchedule")
+	maintenance, node := "NODE=old\n"+recipe(t, "tasks/upgrade.md", "what-if --drain"), sample.Node("old").Taint("shop:NoSchedule")
 	pod := sample.Pod("shop/web-1").OwnedBy("Deployment", "web").Tolerate("shop").On("old")
 	plane.Apply(t, node, pod)
 	defer plane.Delete(t, deployment, node.Node)
@@ -91,9 +91,12 @@ spec:
 func TestTheDocumentedCommandsRun(t *testing.T) {
 	t.Parallel()
 	const home = "HOME=$PWD NODE=gpu-1; mkdir -p .local/bin; PATH=$HOME/.local/bin:$PATH\n"
-	for words, want := range map[string]string{"report --demo": "default/web (deployment)  3 of 3", "ln -s": "Node gpu-1"} {
-		if got := shell(t, stillPlane(t), t.TempDir(), home+recipe(t, "commands.md", words)); got.Code != 0 || !strings.Contains(got.Stdout, want) {
-			t.Errorf("%+v\nwant %q", got, want)
+	for _, c := range []struct{ page, words, want string }{
+		{"tasks/gate.md", "kubectl create deployment", "default/web (deployment)  3 of 3"},
+		{"start.md", "ln -s", "Node gpu-1"},
+	} {
+		if got := shell(t, stillPlane(t), t.TempDir(), home+recipe(t, c.page, c.words)); got.Code != 0 || !strings.Contains(got.Stdout, c.want) {
+			t.Errorf("%+v\nwant %q", got, c.want)
 		}
 	}
 }

@@ -54,7 +54,7 @@ func TestGeneratedPermissionTable(t *testing.T) {
 	for _, loss := range losses {
 		table += fmt.Sprintf("| %s | %s |\n", strings.Join(names[loss], ", "), loss)
 	}
-	golden.CheckTable(t, harness.Path("docs", "install.md"), table)
+	golden.CheckTable(t, harness.Path("docs", "reference", "permissions.md"), table)
 }
 
 func qualified(r kinds.Resource) string { return strings.TrimSuffix(r.Plural+"."+r.Group, ".") }

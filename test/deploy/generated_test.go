@@ -42,7 +42,7 @@ func dashboardFiles(t *testing.T, folder string) []string {
 }
 
 const manifestHead = `# Generated from the chart's default values by make generate.
-# No image is published: put your own in place of the one below. See docs/install.md.
+# No image is published: put your own in place of the one below. See docs/start.md.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -110,10 +110,10 @@ func TestNotesSayWhatWouldSwallowAlerts(t *testing.T) {
 		return notes
 	}
 	const stackExample = "deploy/examples/kube-prometheus-stack.yaml"
-	first, page := notes(), read(t, harness.Path("docs", "install.md"))
+	first, page := notes(), read(t, harness.Path("docs", "operating", "delivery.md"))
 	for _, want := range []string{stackExample, "runbook_url", "config.runbook_base"} {
 		if !strings.Contains(first, want) || !strings.Contains(page, want) {
-			t.Errorf("the notes and docs/install.md should both say %q:\n%s", want, first)
+			t.Errorf("the notes and docs/operating/delivery.md should both say %q:\n%s", want, first)
 		}
 	}
 	if got := notes("--set=config.runbook_base=https://wiki.example.com/"); strings.Contains(got, "runbook_url") {
@@ -124,10 +124,10 @@ func TestNotesSayWhatWouldSwallowAlerts(t *testing.T) {
 func TestEveryValueIsDocumented(t *testing.T) {
 	t.Parallel()
 	schema := decode[struct{ Properties map[string]json.RawMessage }](t, read(t, filepath.Join(chart, "values.schema.json")))
-	page := read(t, harness.Path("docs", "install.md"))
+	page := read(t, harness.Path("docs", "reference", "chart.md"))
 	for name := range schema.Properties {
 		if forParent := name == "global" || name == "enabled"; !forParent && !strings.Contains(page, "`"+name+"`") && !strings.Contains(page, "`"+name+".") {
-			t.Errorf("docs/install.md does not mention the value %s", name)
+			t.Errorf("docs/reference/chart.md does not mention the value %s", name)
 		}
 	}
 }

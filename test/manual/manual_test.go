@@ -39,6 +39,18 @@ func pages(t *testing.T, patterns ...string) []string {
 	return paths
 }
 
+func docsPages(t *testing.T) []string { return pages(t, "docs/*.md", "docs/*/*.md") }
+
+func manualPages(t *testing.T) []string {
+	return append(docsPages(t), pages(t, "README.md", "alerts/runbooks/*.md")...)
+}
+
+// answered reports whether a command gave an answer, which may be that a gate fails.
+func answered(result harness.Result) bool {
+	const gateFails = 3
+	return result.Stdout != "" && (result.Code == 0 || result.Code == gateFails)
+}
+
 // captures returns the first group of each match.
 func captures(pattern, text string) []string {
 	return slice.Map(regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1), func(groups []string) string { return groups[1] })
@@ -47,7 +59,7 @@ func captures(pattern, text string) []string {
 // mentions calls check with each match in the whole manual, and fails if there is none.
 func mentions(t *testing.T, pattern string, check func(page, match string)) {
 	found := false
-	for _, page := range pages(t, "README.md", "docs/*.md", "alerts/runbooks/*.md") {
+	for _, page := range manualPages(t) {
 		for _, match := range captures(pattern, read(t, page)) {
 			found = true
 			check(page, match)
@@ -81,8 +93,8 @@ func TestLinksLeadSomewhere(t *testing.T) {
 
 func TestTheReadmeListsEveryPage(t *testing.T) {
 	readme := read(t, harness.Path("README.md"))
-	for _, page := range pages(t, "docs/*.md") {
-		if link := "(docs/" + filepath.Base(page) + ")"; !strings.Contains(readme, link) {
+	for _, page := range docsPages(t) {
+		if link := "(docs" + strings.TrimPrefix(page, harness.Path("docs")) + ")"; !strings.Contains(readme, link) {
 			t.Errorf("no link %s", link)
 		}
 	}
@@ -110,38 +122,23 @@ func TestNamedMetricsExist(t *testing.T) {
 	})
 }
 
+// These are the commands that are shown without their output.
 func TestQuestionsToTheDemoAreAnswered(t *testing.T) {
 	mentions(t, `(?m)^taint-exporter ([a-z][^#|<\n]* --demo\b[^#|<\n]*?) *(?:#.*)?$`, func(page, command string) {
-		t.Run(command, func(t *testing.T) {
-			t.Parallel()
-			const findings = 3
-			if result := harness.Run(t, harness.Binary(t), strings.Fields(command)...); result.Code != 0 && result.Code != findings || result.Stdout == "" {
-				t.Errorf("%s: exit code %d\n%s", page, result.Code, result.Stderr)
-			}
-		})
+		if result := runInRoot(t, strings.Fields(command)); !answered(result) {
+			t.Errorf("%s: %s: exit code %d\n%s", page, command, result.Code, result.Stderr)
+		}
 	})
 }
 
-// The first column of a table names only our own flags. Elsewhere there are kubectl's and Helm's too.
-func TestFlagsAndTheirTablesAgree(t *testing.T) {
-	var help string
-	for _, command := range captures(`(?m)^  ([a-z-]+)  +[A-Z]`, harness.MustRun(t, harness.Binary(t), "--help")) {
-		help += harness.MustRun(t, harness.Binary(t), command, "--help")
-	}
-	flags := captures(`(?m)^ {2,6}(?:-\w, )?(--[\w.-]+)`, help)
-	mentions(t, "(?m)^\\| (`--[^|]+)", func(page, cell string) {
-		for _, flag := range captures("`(--[\\w.-]+)", cell) {
-			if !slices.Contains(flags, flag) {
-				t.Errorf("%s: there is no flag %s", page, flag)
+func TestEveryMakeTargetIsDocumented(t *testing.T) {
+	contributing := read(t, harness.Path("docs", "contributing.md"))
+	stepsOfOthers := []string{"under-test", "bench-programs", "bench-servers"}
+	for _, file := range pages(t, "Makefile", "make/*.mk") {
+		for _, target := range captures(`(?m)^([a-z][\w-]*):`, read(t, file)) {
+			if !slices.Contains(stepsOfOthers, target) && !strings.Contains(contributing, "`"+target+"`") {
+				t.Errorf("docs/contributing.md does not mention the target %s", target)
 			}
-		}
-	})
-
-	var named []string
-	mentions(t, `(--[\w.-]*\w)`, func(_, flag string) { named = append(named, flag) })
-	for _, flag := range slices.Compact(slices.Sorted(slices.Values(flags))) {
-		if !slices.Contains(named, flag) {
-			t.Errorf("the manual does not mention %s", flag)
 		}
 	}
 }

@@ -215,7 +215,7 @@ func (s *scene) comparePreflight(foretold api.PreflightNode, actual simulate.Dra
 
 func TestTheDocumentedUpgrade(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(harness.Path("docs", "what-if.md"))
+	page, err := os.ReadFile(harness.Path("docs", "tasks", "upgrade.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

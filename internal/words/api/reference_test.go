@@ -23,7 +23,7 @@ import (
 
 // TestGeneratedReference writes the manual's JSON page from this package's types and comments, and from the tables of terms.
 func TestGeneratedReference(t *testing.T) {
-	const path = "../../../docs/json.md"
+	const path = "../../../docs/reference/json.md"
 	const marker = "<!-- The rest of this page is written by `make generate`. -->\n"
 	page, err := os.ReadFile(path)
 	if err != nil {

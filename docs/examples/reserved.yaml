@@ -1,0 +1,3 @@
+taints:
+  - key: special
+    reserved_for: [ml]
