@@ -38,8 +38,11 @@ var limitKinds = []string{
 	string(record.DeviceTaintRules),
 }
 
+// OnlySetsLimits reports a kind that files may lack without putting a verdict in doubt.
+func OnlySetsLimits(resource string) bool { return slices.Contains(limitKinds, resource) }
+
 func (x *assessment) mayRuleOutAnyNode(u schedule.Unknown) bool {
-	leftOut := x.FromFiles && slices.Contains(limitKinds, u.Resource)
+	leftOut := x.FromFiles && OnlySetsLimits(u.Resource)
 	return u.Resource != "" && u.Demand != schedule.SchedulingGroup && !leftOut
 }
 

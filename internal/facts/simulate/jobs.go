@@ -11,7 +11,7 @@ func (s *simulator) failsJob(o *Outcome) bool {
 	jobs, known := record.Jobs.In(s.Objects)
 	if !known {
 		s.unreadable[string(record.Jobs)] = true
-		o.jobUnreadable = !s.FromFiles
+		o.jobUnreadable = true
 	}
 	job := jobs[key]
 	if job == nil {

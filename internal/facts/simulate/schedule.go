@@ -172,11 +172,11 @@ func (s *simulator) whyNoNode(p *record.Pod) *blame.NoNode {
 	return &why
 }
 
-// noteUnreadable reports whether any of the demands is unchecked because the server withholds a kind.
+// noteUnreadable reports whether any of the demands is unchecked for lack of a kind.
 func (s *simulator) noteUnreadable(unknowns []schedule.Unknown) (found bool) {
 	for _, u := range unknowns {
-		// In files, too, there may be a pool that cannot be read.
-		if u.Resource != "" && (!s.FromFiles || u.Demand == schedule.NewNode) {
+		leftOut := s.FromFiles && blame.OnlySetsLimits(u.Resource)
+		if u.Resource != "" && !leftOut {
 			s.unreadable[u.Resource] = true
 			found = true
 		}

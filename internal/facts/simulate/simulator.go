@@ -20,7 +20,7 @@ import (
 type Cluster struct {
 	*state.Snapshot
 	Now time.Time
-	// FromFiles is true for saved files. A kind that they lack was left out, whereas one that a server withholds is unknown.
+	// FromFiles is true for saved files, which often leave out the kinds that only set limits.
 	FromFiles bool
 }
 
@@ -40,7 +40,7 @@ type simulator struct {
 	queue, unplaced []*Outcome
 	// preempted are the pods that were first followed when they were preempted.
 	preempted []*Outcome
-	// unreadable has the kinds that an outcome depends on, and that the server withholds.
+	// unreadable has the kinds that an outcome depends on, and that cannot be read.
 	unreadable map[string]bool
 	// evicted has each pod as often as it is evicted. A driver may empty it.
 	evicted []*Outcome

@@ -128,10 +128,11 @@ func TestAnEvictionCanFailAJob(t *testing.T) {
 	}
 
 	v := story.Begin(sample.Node("a"), sample.Node("b"), pod("train-1")).View()
-	v.Source = state.SourceCluster
 	v.Resources = map[string]state.Availability{"jobs": state.Unreadable}
-	if w := rehearse(v, api.DrainNodes, "a"); w.FindingKinds[report.Undetermined] != 1 {
-		t.Errorf("where Jobs cannot be read: %v", w.FindingKinds)
+	for _, v.Source = range []state.SourceKind{state.SourceCluster, state.SourceFile} {
+		if w := rehearse(v, api.DrainNodes, "a"); w.FindingKinds[report.Undetermined] != 1 {
+			t.Errorf("from a %s without Jobs: %v", v.Source, w.FindingKinds)
+		}
 	}
 }
 

@@ -242,11 +242,19 @@ func TestATrialGivesBackTheVolumesThatItTook(t *testing.T) {
 func TestWhatCannotBeReadFailsAWhatIf(t *testing.T) {
 	v := story.Begin(sample.Node("a").InZone("1"), sample.Node("b").InZone("1"), sample.Disk("data", "1"),
 		replicaOf("db", "db-1", "a").Mount("data")).View()
-	v.Source = state.SourceCluster
-	v.Resources = map[string]state.Availability{"persistentvolumes": state.Unreadable}
-	w := rehearse(v, api.DrainNodes, "a")
-	if fates(w) != "db-1 unknown" || fmt.Sprint(w.FindingKinds) != "map[undetermined:1]" || !strings.Contains(fmt.Sprint(w.Notes), "persistentvolumes") {
-		t.Errorf("%s %v %q", fates(w), w.FindingKinds, w.Notes)
+	for _, v.Source = range []state.SourceKind{state.SourceCluster, state.SourceFile} {
+		for _, kind := range []string{"persistentvolumes", "persistentvolumeclaims"} {
+			v.Resources = map[string]state.Availability{kind: state.Unreadable}
+			w := rehearse(v, api.DrainNodes, "a")
+			if fates(w) != "db-1 unknown" || fmt.Sprint(w.FindingKinds) != "map[undetermined:1]" || !strings.Contains(fmt.Sprint(w.Notes), kind) {
+				t.Errorf("from a %s without %s: %s %v %q", v.Source, kind, fates(w), w.FindingKinds, w.Notes)
+			}
+		}
+	}
+
+	v.Resources = map[string]state.Availability{"csinodes": state.Unreadable, "csidrivers": state.Unreadable}
+	if w := rehearse(v, api.DrainNodes, "a"); w.Findings != 0 {
+		t.Errorf("from files that lack only what sets limits: %v", w.FindingKinds)
 	}
 }
 
