@@ -178,6 +178,9 @@ func (c *checker) checkRollout(r *rollout) *CheckedWorkload {
 		InWaves:      c.runsInWaves(r),
 	}
 	c.judge(w, r)
+	if !w.Fails && w.dependsOnUnknownAdmission() {
+		c.markUnchecked(w)
+	}
 	// A gate must not pass what could not be checked.
 	w.Fails = w.Fails || w.Verdict == blame.Undetermined
 	if r.daemonSet != nil {
@@ -213,8 +216,6 @@ func (c *checker) victimsOf(r *rollout) (victims []*record.Pod) {
 }
 
 func (c *checker) judge(w *CheckedWorkload, r *rollout) {
-	// A class that cannot be looked up may move the pod, or not exist.
-	classUnknown := len(r.admission.Unknown) > 0 && r.replicas > 0
 	switch {
 	case r.isRefused():
 		w.Verdict = Refused
@@ -228,11 +229,8 @@ func (c *checker) judge(w *CheckedWorkload, r *rollout) {
 		c.explainUncovered(w, r)
 	case len(r.stuck()) > 0 && !w.InWaves:
 		c.explainStuck(w, r)
-	case anyEndsAs(r.pods, Unknown) || classUnknown:
-		w.Verdict = blame.Undetermined
-		w.Cause = Unchecked
-		w.Unknowns = c.scheduler.Explain(r.first).Unknowns
-		w.DeviceDoubt = c.scheduler.DeviceDoubt(r.first)
+	case anyEndsAs(r.pods, Unknown):
+		c.markUnchecked(w)
 	case r.replicas == 0 && r.daemonSet == nil:
 		e := c.explainer.Proposed(r.first, r.Template.Spec.Tolerations)
 		if e.Verdict != blame.Fits && e.Verdict != blame.Undetermined {
@@ -240,6 +238,24 @@ func (c *checker) judge(w *CheckedWorkload, r *rollout) {
 			w.Explanation = e
 		}
 	}
+}
+
+// dependsOnUnknownAdmission reports whether an object that could not be read might change the pods, or refuse them.
+func (w *CheckedWorkload) dependsOnUnknownAdmission() bool {
+	a := w.Admission
+	return w.Replicas > 0 && (len(a.Unknown) > 0 || a.LimitRangesWithheld || w.PreemptsByUnknownPriority())
+}
+
+// PreemptsByUnknownPriority reports a workload that needs to preempt, which a default PriorityClass might not let it do.
+func (w *CheckedWorkload) PreemptsByUnknownPriority() bool {
+	return w.Admission.DefaultPriorityWithheld && len(w.Victims) > 0
+}
+
+func (c *checker) markUnchecked(w *CheckedWorkload) {
+	w.Verdict = blame.Undetermined
+	w.Cause = Unchecked
+	w.Unknowns = c.scheduler.Explain(w.FirstPod).Unknowns
+	w.DeviceDoubt = c.scheduler.DeviceDoubt(w.FirstPod)
 }
 
 // explainPod gives the workload the verdict on a pod with no node. That fails the check unless a pool may add one.

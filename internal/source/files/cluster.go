@@ -53,7 +53,8 @@ func (f Files) Cluster(at time.Time, into *state.State, progress func(resource s
 		}
 		k.SetAvailability(&view, availability)
 	}
-	return Cluster{View: view, Admission: admission.ofCluster()}, nil
+	isDump := !l.clock.dumped.IsZero()
+	return Cluster{View: view, Admission: admission.ofCluster(isDump)}, nil
 }
 
 func savedSink(k kinds.Kind, take func(kinds.Object)) *sink {

@@ -107,11 +107,14 @@ func (a *admissionReader) sinks() sinks {
 }
 
 // ofCluster returns what a cluster's files held. They are taken to have all of a kind if they speak of it.
-func (a *admissionReader) ofCluster() manifest.Admission {
+// A dump speaks of every kind that the cluster let it read.
+func (a *admissionReader) ofCluster(isDump bool) manifest.Admission {
 	all := a.objects
 	all.PriorityClasses.Whole = a.priorityClasses.found()
 	all.RuntimeClasses.Whole = a.runtimeClasses.found()
 	all.LimitRanges.Whole = a.limitRanges.found()
+	all.PriorityClasses.Withheld = isDump && !all.PriorityClasses.Whole
+	all.LimitRanges.Withheld = isDump && !all.LimitRanges.Whole
 	return all
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 )
 
@@ -17,17 +19,30 @@ func (c *Client) Admission(ctx context.Context, namespaces []string, logger *slo
 	}
 	warn("priorityclasses", listWhole(ctx, c, "/apis/scheduling.k8s.io/v1/priorityclasses", &a.PriorityClasses))
 	warn("runtimeclasses", listWhole(ctx, c, "/apis/node.k8s.io/v1/runtimeclasses", &a.RuntimeClasses))
-	// Whoever deploys to one namespace may be allowed to read that one alone.
-	scope := ""
-	if len(namespaces) == 1 {
-		scope = "/namespaces/" + namespaces[0]
-	}
-	warn("limitranges", listWhole(ctx, c, "/api/v1"+scope+"/limitranges", &a.LimitRanges))
+	warn("limitranges", c.listLimitRanges(ctx, namespaces, &a.LimitRanges))
 	return a
+}
+
+// listLimitRanges falls back on one namespace at a time: whoever deploys to some may be allowed to read those alone.
+func (c *Client) listLimitRanges(ctx context.Context, namespaces []string, into *manifest.Objects[corev1.LimitRange]) error {
+	if listWhole(ctx, c, "/api/v1/limitranges", into) == nil {
+		return nil
+	}
+	for _, namespace := range namespaces {
+		var some manifest.Objects[corev1.LimitRange]
+		if err := listWhole(ctx, c, "/api/v1/namespaces/"+namespace+"/limitranges", &some); err != nil {
+			return err
+		}
+		into.Items = append(into.Items, some.Items...)
+	}
+	into.Whole = true
+	into.Withheld = false
+	return nil
 }
 
 func listWhole[T any](ctx context.Context, c *Client, path string, into *manifest.Objects[T]) error {
 	err := c.getJSON(ctx, path, "", "application/json", into)
 	into.Whole = err == nil
+	into.Withheld = err != nil
 	return err
 }

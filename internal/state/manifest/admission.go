@@ -23,6 +23,8 @@ type Objects[T any] struct {
 	Items []T `json:"items"`
 	// Whole is set if the cluster has no others.
 	Whole bool `json:"-"`
+	// Withheld is set if the cluster was asked for them in vain. Files that were saved by hand seldom have any, and are neither.
+	Withheld bool `json:"-"`
 }
 
 // Add takes one more.
@@ -44,7 +46,7 @@ type pointerTo[T any] interface {
 }
 
 func over[T any, P pointerTo[T]](applied, cluster Objects[T]) Objects[T] {
-	all := Objects[T]{Items: slices.Clone(applied.Items), Whole: cluster.Whole}
+	all := Objects[T]{Items: slices.Clone(applied.Items), Whole: cluster.Whole, Withheld: cluster.Withheld}
 	for i := range cluster.Items {
 		if old := P(&cluster.Items[i]); find[T, P](applied, old.GetNamespace(), old.GetName()) == nil {
 			all.Add(old)

@@ -99,6 +99,7 @@ func (a *Admitter) Admit(pod *corev1.Pod) Outcome {
 
 	// Validation sees what every plugin has added.
 	ad.checkLimitRanges()
+	ad.LimitRangesWithheld = a.LimitRanges.Withheld && a.isOn(LimitRanger)
 	ad.checkAllowedTolerations()
 	return ad.Outcome
 }
@@ -151,6 +152,7 @@ func (ad *admission) priority() {
 		spec.Priority = &class.Value
 		spec.PreemptionPolicy = cmp.Or(class.PreemptionPolicy, spec.PreemptionPolicy)
 	case spec.PriorityClassName == "":
+		ad.DefaultPriorityWithheld = ad.PriorityClasses.Withheld
 	case ad.PriorityClasses.Whole:
 		ad.refuse(Refusal{Reason: NoPriorityClass, Object: spec.PriorityClassName})
 	default:

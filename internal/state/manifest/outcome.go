@@ -8,6 +8,10 @@ type Outcome struct {
 	Refusal *Refusal
 	// Unknown are the classes that it asks for and that cannot be looked up.
 	Unknown []Class
+	// LimitRangesWithheld says that one might change or refuse it.
+	LimitRangesWithheld bool
+	// DefaultPriorityWithheld says that it names no PriorityClass, and that there might be a default one.
+	DefaultPriorityWithheld bool
 	// DependsOn are the plugins that would change or refuse it, be they on or off. Those that every cluster has are left out.
 	DependsOn []Plugin
 }

@@ -146,6 +146,13 @@ func (q *Question) uncheckedNotes(w *simulate.CheckedWorkload) []string {
 		}
 		return q.unknownText(u)
 	})
+	if w.Admission.LimitRangesWithheld {
+		notes = append(notes, "Not checked: the LimitRanges of its namespace, because limitranges cannot be read. "+
+			"Ask for the right to list them, or pass --admission=-LimitRanger if there are none.")
+	}
+	if w.PreemptsByUnknownPriority() {
+		notes = append(notes, "Not checked: whether the default PriorityClass lets it preempt, because priorityclasses cannot be read.")
+	}
 	if doubt := DeviceDoubt(w.DeviceDoubt); doubt != "" {
 		notes = append(notes, "Its device claims cannot be fully judged: "+doubt+".")
 	}

@@ -106,3 +106,36 @@ func TestPreemptingAndUnreadKindsFailOnlyAGateThatNamesThem(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestCheckFailsOnAdmissionThatIsWithheld(t *testing.T) {
+	var noLimitRanges, noClasses manifest.Admission
+	noLimitRanges.LimitRanges.Withheld = true
+	noClasses.PriorityClasses.Withheld = true
+	pluginOff := noLimitRanges
+	pluginOff.Plugins = map[manifest.Plugin]bool{manifest.LimitRanger: false}
+
+	roomy := sample.Of(sample.Node("a"))
+	placeholder := sample.Pod("placeholder").On("a").Request("cpu", "1")
+	placeholder.Spec.Priority = new(int32(-10))
+	full := sample.Of(sample.Node("a").Has("cpu", "1"), placeholder)
+	web := workload("Deployment", "web", "", "")
+	for name, c := range map[string]struct {
+		cluster         sample.Cluster
+		installed       manifest.Admission
+		manifests, want string
+	}{
+		"LimitRanges":              {roomy, noLimitRanges, web, "web 1/1 undetermined fails"},
+		"with their plugin off":    {roomy, pluginOff, web, "web 1/1 fits"},
+		"with no pod to refuse":    {roomy, noLimitRanges, workload("Deployment", "web", "replicas: 0", ""), "web 0/0 fits"},
+		"files saved by hand":      {roomy, manifest.Admission{}, web, "web 1/1 fits"},
+		"a priority with no say":   {roomy, noClasses, web, "web 1/1 fits"},
+		"a priority that preempts": {full, noClasses, web, "web 1/1 undetermined fails preempts"},
+		"a class, beside a pool": {sample.Of(sample.NodePool("spare")), noClasses,
+			workload("Deployment", "web", "", "priorityClassName: urgent"), "web 0/1 undetermined fails pool"},
+	} {
+		got := story.Must(text.AnswerCheck(t.Context(), story.Begin(c.cluster).View(), manifestsOf(c.manifests), c.installed, 0))
+		if outcomes(got) != c.want {
+			t.Errorf("%s: got %q, want %q", name, outcomes(got), c.want)
+		}
+	}
+}
