@@ -57,11 +57,9 @@ func (c *checker) releaseBudgets(workloads []*CheckedWorkload) *releaseBudgets {
 	fork.Objects[string(record.Budgets)] = table
 	bs.index = report.BudgetsOf(fork)
 
-	released := map[record.Workload]bool{}
 	namespaces := map[string]bool{}
 	for _, w := range workloads {
 		if w.Manifest != nil {
-			released[w.Workload] = true
 			namespaces[w.Workload.Namespace] = true
 			bs.count(w.FirstPod, w.Replicas)
 		}
@@ -71,7 +69,7 @@ func (c *checker) releaseBudgets(workloads []*CheckedWorkload) *releaseBudgets {
 	}
 	first := map[record.Workload]*record.Pod{}
 	for p := range c.Pods() {
-		if !namespaces[p.Namespace()] || released[p.Workload] || !p.Live() {
+		if !namespaces[p.Namespace()] || c.replaces(p) || !p.Live() {
 			continue
 		}
 		isCovered := bs.count(p, 1)

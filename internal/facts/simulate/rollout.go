@@ -122,6 +122,7 @@ func (rel *release) findExistingPods() {
 			rel.byWorkload[r.id()] = r
 		}
 	}
+	rel.findChildWorkloads()
 	for p := range fork.Pods() {
 		if r := rel.byWorkload[workloadOf(p)]; r != nil && !p.Is(record.Finished) {
 			r.existing = append(r.existing, p)
@@ -131,6 +132,37 @@ func (rel *release) findExistingPods() {
 		slices.SortFunc(r.existing, oldestFirst)
 	}
 	fork.Unbound = slices.DeleteFunc(fork.Unbound, rel.replaces)
+}
+
+// findChildWorkloads lets an object of a custom kind stand for the workloads that its controller has made, such as a JobSet's Jobs.
+func (rel *release) findChildWorkloads() {
+	byNamespace := map[string][]*rollout{}
+	for _, r := range rel.rollouts {
+		if r.Custom && rel.byWorkload[r.id()] == r {
+			byNamespace[r.Namespace] = append(byNamespace[r.Namespace], r)
+		}
+	}
+	for p := range rel.applied.Pods() {
+		for _, r := range byNamespace[p.Namespace()] {
+			if !rel.replaces(p) && r.isAncestorOf(p) {
+				rel.byWorkload[workloadOf(p)] = r
+			}
+		}
+	}
+}
+
+// isAncestorOf goes by two habits of controllers, since the owners of a pod's owner are not read. They name
+// what they make after their object, and they label its pods with its kind and name, as in deploymentconfig=web.
+func (r *rollout) isAncestorOf(p *record.Pod) bool {
+	if !strings.HasPrefix(p.Workload.Name+"-", r.Name+"-") {
+		return false
+	}
+	for key, value := range p.Labels.All() {
+		if value == r.Name && strings.Contains(strings.ToLower(key), r.id().Type) {
+			return true
+		}
+	}
+	return false
 }
 
 // replaces reports a pod of one of the release's workloads.

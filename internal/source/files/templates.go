@@ -71,7 +71,7 @@ func (r *customReader) read(o object) error {
 		r.set.NotRead = append(r.set.NotRead, manifest.Reference{TypeMeta: o.TypeMeta, Key: written})
 	}
 	for _, t := range found {
-		w := &manifest.Workload{Kind: o.Kind, ObjectMeta: value.ObjectMeta}
+		w := &manifest.Workload{Kind: o.Kind, ObjectMeta: value.ObjectMeta, Custom: true}
 		if err := fillWorkload(w, t, len(found) > 1); err != nil {
 			return r.loader.explain(o, err)
 		}

@@ -69,6 +69,8 @@ type Workload struct {
 	// Replicas is how many pods run at once. It is nil for a DaemonSet, and where the manifest leaves it open.
 	Replicas *int32
 	Template corev1.PodTemplateSpec
+	// Custom is true for a kind that Kubernetes does not have itself.
+	Custom bool
 	// TemplatePath tells apart the workloads of an object that has several templates. It is empty otherwise.
 	TemplatePath string
 	// Suspended is true if it makes no pod for now. Its Replicas are then 0.

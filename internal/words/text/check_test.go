@@ -207,3 +207,32 @@ func TestEveryKindThatFailsAGateCanBeAccepted(t *testing.T) {
 		}
 	}
 }
+
+func TestACustomKindReplacesThePodsOfTheWorkloadsThatItMade(t *testing.T) {
+	const (
+		template = "template: {spec: {containers: [{name: app, image: app, resources: {requests: {cpu: 1}}}]}}"
+		config   = "apiVersion: apps.openshift.io/v1\nkind: DeploymentConfig\nmetadata: {name: web}\nspec: {replicas: 1, " + template + "}"
+		jobSet   = "apiVersion: jobset.x-k8s.io/v1alpha2\nkind: JobSet\nmetadata: {name: web}\nspec: {replicatedJobs: [{template: {spec: {" + template + "}}}]}"
+		ofJobSet = "jobset.sigs.k8s.io/jobset-name"
+	)
+	installed := func(kind, owner string) sample.PodBuilder {
+		return sample.Pod("old").OwnedBy(kind, owner).On("a").Request("cpu", "1")
+	}
+	for name, c := range map[string]struct {
+		pod       sample.PodBuilder
+		manifests string
+		replaces  int
+	}{
+		"a DeploymentConfig": {installed("ReplicationController", "web-3").Label("deploymentconfig", "web"), config, 1},
+		"a JobSet":           {installed("Job", "web-workers-0").Label(ofJobSet, "web"), jobSet, 1},
+		"another JobSet":     {installed("Job", "web-2-workers-0").Label(ofJobSet, "web-2"), jobSet, 0},
+		"only a like name":   {installed("Job", "web-migrate").Label("app", "web"), jobSet, 0},
+		"only the label":     {installed("Job", "other").Label(ofJobSet, "web"), jobSet, 0},
+		"a built-in kind":    {installed("Deployment", "web-canary").Label("deployment", "web"), workload("Deployment", "web", "", ""), 0},
+	} {
+		got := check(t, story.Begin(sample.Node("a").Has("cpu", "1"), c.pod).View(), c.manifests).Workloads[0]
+		if got.Replaces != c.replaces || got.Placed != c.replaces {
+			t.Errorf("%s: it replaces %d and places %d, want %d", name, got.Replaces, got.Placed, c.replaces)
+		}
+	}
+}
