@@ -23,10 +23,10 @@ func Check(w io.Writer, style Style, c *api.Check) error {
 		if len(c.AddedNodes) > 0 {
 			p.prose("", faint, "With "+fewOf(c.AddedNodes, len(c.AddedNodes))+" from the manifests.")
 		}
-		p.blank()
-		table(p, c.Workloads, c.Totals["workloads"], "WORKLOAD|PLACED|VERDICT|REMARKS", func(w api.CheckedWorkload) []cell {
-			return []cell{checkedName(&w), textCell(fmt.Sprintf("%d of %d", w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
-		})
+		if len(c.Workloads) > 0 {
+			p.blank()
+			table(p, c.Workloads, c.Totals["workloads"], "WORKLOAD|PLACED|VERDICT|REMARKS", checkedRow)
+		}
 		for i := range c.Workloads {
 			p.checked(&c.Answer, &c.Workloads[i])
 		}
@@ -35,6 +35,10 @@ func Check(w io.Writer, style Style, c *api.Check) error {
 			p.heading(faint, "%s", note)
 		}
 	})
+}
+
+func checkedRow(w api.CheckedWorkload) []cell {
+	return []cell{checkedName(&w), textCell(fmt.Sprintf("%d of %d", w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
 }
 
 func checkHeadline(c *api.Check) cell {
