@@ -139,6 +139,7 @@ linters:
             - github.com/taint-exporter/taint-exporter/internal/facts
             - github.com/taint-exporter/taint-exporter/internal/words
             - github.com/taint-exporter/taint-exporter/internal/output
+            - github.com/taint-exporter/taint-exporter/collector
           deny:
             - { pkg: github.com/taint-exporter/taint-exporter, desc: it is in a later layer }
         on-metrics:

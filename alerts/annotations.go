@@ -8,21 +8,22 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// The marks begin the text of alerts that nobody should act on.
+// These prefixes begin the text of alerts that nobody should act on.
 const (
-	demoMark = "[DEMO, not a real cluster] "
-	dumpMark = "[SAVED DUMP, not a live cluster] "
+	demoPrefix = "[DEMO, not a real cluster] "
+	dumpPrefix = "[SAVED DUMP, not a live cluster] "
 
-	markTemplate = `{{ if eq $labels.source "demo" }}` + demoMark + `{{ else if eq $labels.source "file" }}` + dumpMark + `{{ end }}`
+	prefixTemplate = `{{ if eq $labels.source "demo" }}` + demoPrefix +
+		`{{ else if eq $labels.source "file" }}` + dumpPrefix + `{{ end }}`
 )
 
-var marks = map[state.SourceKind]string{state.SourceDemo: demoMark, state.SourceFile: dumpMark}
+var sourcePrefixes = map[state.SourceKind]string{state.SourceDemo: demoPrefix, state.SourceFile: dumpPrefix}
 
 // annotations takes plain text from the sidecar, and templates from the rules. A description ends with a command.
-func (d *definition) annotations(mark, description, contextFlag, runbookBase string) map[string]string {
+func (d *definition) annotations(prefix, description, contextFlag, runbookBase string) map[string]string {
 	return map[string]string{
-		"summary":     mark + d.summary,
-		"description": mark + description + contextFlag,
+		"summary":     prefix + d.summary,
+		"description": prefix + description + contextFlag,
 		"runbook_url": runbookBase + d.name,
 	}
 }
@@ -32,8 +33,10 @@ const clusterPlaceholder = "{cluster}"
 
 // SetKubeContext has each alert's command name a context.
 func (s *Set) SetKubeContext(name string) error {
-	if rest := strings.ReplaceAll(name, clusterPlaceholder, "x"); quote.Word(rest) != rest {
-		return errors.New("want the name of a context, in letters, digits and _@%+=:,./-, where " + clusterPlaceholder + " stands for the cluster label")
+	example := strings.ReplaceAll(name, clusterPlaceholder, "x")
+	if quote.Word(example) != example {
+		return errors.New("want the name of a context, in letters, digits and _@%+=:,./-, where " +
+			clusterPlaceholder + " stands for the cluster label")
 	}
 	s.kubeContext = name
 	return nil

@@ -42,7 +42,8 @@ func clusterAlerts() []definition {
 		summary: "Taints have closed much of the cluster to new pods.",
 		unit:    ratio, threshold: defaults.ClosedRatio,
 	}, {
-		name: "TaintPodsBlocked", kind: report.PodsBlocked, severity: warning, onePer: []string{"namespace", "key", "value", "effect", "class"},
+		name: "TaintPodsBlocked", kind: report.PodsBlocked, severity: warning,
+		onePer:  []string{"namespace", "key", "value", "effect", "class"},
 		summary: "A taint is keeping pods Pending.",
 	}, {
 		name: "TaintEvictionImminent", kind: report.CountingDown, severity: warning, onePer: perNode,

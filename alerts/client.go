@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	alertsPath  = "/api/v2/alerts"
-	maxListSize = 128 << 20
+	alertsPath   = "/api/v2/alerts"
+	maxListSize  = 128 << 20
+	maxRedirects = 10
 )
 
 // Alertmanager is one replica to post to.
@@ -75,15 +76,13 @@ func newClient(a Alertmanager, timeout time.Duration) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &client{
-		name:     (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String(),
-		endpoint: u.JoinPath(alertsPath).String(),
+	name := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	httpClient, err := newHTTPClient(a.HTTPClient)
+	if err != nil {
+		return nil, fmt.Errorf("the client for %s: %w", name, err)
 	}
-	if c.http, err = newHTTPClient(a.HTTPClient); err != nil {
-		return nil, fmt.Errorf("the client for %s: %w", c.name, err)
-	}
-	c.http.Timeout = timeout
-	return c, nil
+	httpClient.Timeout = timeout
+	return &client{name: name, endpoint: u.JoinPath(alertsPath).String(), http: httpClient}, nil
 }
 
 // CheckClient reads the files that an Alertmanager's HTTPClient names, and reports why it cannot be used.
@@ -103,7 +102,7 @@ func newHTTPClient(settings *config.HTTPClientConfig) (*http.Client, error) {
 	}
 	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		// Most redirects turn a POST into a GET, whose 200 would pass for delivery.
-		if !settings.FollowRedirects || next.Method != via[0].Method || len(via) >= 10 {
+		if !settings.FollowRedirects || next.Method != via[0].Method || len(via) >= maxRedirects {
 			return http.ErrUseLastResponse
 		}
 		return nil
@@ -161,7 +160,7 @@ func (c *client) active(ctx context.Context, wanted func(notice) bool) (map[mode
 	filter := url.Values{"filter": {`alertname=~"Taint.+"`}}
 	request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+filter.Encode(), "&")
 	active := map[model.Fingerprint]notice{}
-	return active, c.do(request, func(body io.Reader) error {
+	err = c.do(request, func(body io.Reader) error {
 		// One at a time: a shared Alertmanager may hold those of many clusters.
 		list := json.NewDecoder(io.LimitReader(body, maxListSize))
 		if opening, err := list.Token(); err != nil || opening != json.Delim('[') {
@@ -180,6 +179,7 @@ func (c *client) active(ctx context.Context, wanted func(notice) bool) (map[mode
 		_, err := list.Token()
 		return err
 	})
+	return active, err
 }
 
 // do passes the body of a successful answer to read.

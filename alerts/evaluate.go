@@ -60,11 +60,11 @@ type alert struct {
 	// notice is nil while the alert is pending.
 	notice *notice
 	// from is what the notice was written from.
-	from facts
+	from noticeInputs
 }
 
-// facts is all that a notice depends on.
-type facts struct {
+// noticeInputs are all that a notice depends on.
+type noticeInputs struct {
 	settings *settings
 	source   state.SourceKind
 	// An alert about the cluster has a condition, and the options that give its routing labels.
@@ -77,9 +77,9 @@ type facts struct {
 // evaluator turns views of the cluster into notices, as Prometheus does with the rule file.
 type evaluator struct {
 	*settings
-	alerts   map[alertID]*alert
-	resolved map[model.Fingerprint]notice
-	unsure   *uncertainty
+	alerts    map[alertID]*alert
+	resolved  map[model.Fingerprint]notice
+	uncertain *uncertainty
 	// revision is the last one that a notice was given.
 	revision revision
 }
@@ -94,12 +94,12 @@ func (e *evaluator) evaluate(h health) update {
 	if h.Synced {
 		current = report.Of(h.Snapshot(), h.Now)
 	}
-	e.unsure = &uncertainty{settings: e.settings, outOfContact: current == nil, pending: map[alertID]bool{}}
+	e.uncertain = &uncertainty{settings: e.settings, outOfContact: current == nil, pending: map[alertID]bool{}}
 	met := map[alertID]bool{}
 	if current != nil {
 		e.raiseConditions(current, h, met)
 		if h.Source == state.SourceCluster {
-			e.unsure.doubts = current.Doubts
+			e.uncertain.doubts = current.Doubts
 		}
 	}
 	e.raiseHealth(h, met)
@@ -109,7 +109,7 @@ func (e *evaluator) evaluate(h health) update {
 		}
 	}
 	maps.DeleteFunc(e.resolved, func(_ model.Fingerprint, n notice) bool { return h.Now.Sub(n.EndsAt) > resolvedRetention })
-	return update{notices: e.notices(), unsure: e.unsure}
+	return update{notices: e.notices(), uncertain: e.uncertain}
 }
 
 func (e *evaluator) raiseConditions(current *report.Report, h health, met map[alertID]bool) {
@@ -118,7 +118,7 @@ func (e *evaluator) raiseConditions(current *report.Report, h health, met map[al
 		if d := e.byKind[c.Kind]; d != nil && c.Due {
 			id := alertID{name: d.name, about: c.About}
 			met[id] = true
-			e.raise(id, d, facts{settings: e.settings, source: h.Source, condition: *c, options: current.Snapshot.Options}, h.Now)
+			e.raise(id, d, noticeInputs{settings: e.settings, source: h.Source, condition: *c, options: current.Snapshot.Options}, h.Now)
 		}
 	}
 }
@@ -126,7 +126,7 @@ func (e *evaluator) raiseConditions(current *report.Report, h health, met map[al
 func (e *evaluator) raiseHealth(h health, met map[alertID]bool) {
 	for i := range e.set.definitions {
 		d := &e.set.definitions[i]
-		if d.health == nil || !d.inSidecar() || e.unsure.covers(d, report.About{}) {
+		if d.health == nil || !d.inSidecar() || e.uncertain.covers(d, report.About{}) {
 			continue
 		}
 		for _, name := range d.health.failing(h) {
@@ -135,13 +135,13 @@ func (e *evaluator) raiseHealth(h health, met map[alertID]bool) {
 				id.alertmanager = name
 			}
 			met[id] = true
-			e.raise(id, d, facts{settings: e.settings, source: h.Source, name: name}, h.Now)
+			e.raise(id, d, noticeInputs{settings: e.settings, source: h.Source, name: name}, h.Now)
 		}
 	}
 }
 
 // raise takes an alert whose condition is met. It fires once it has been so for the hold time.
-func (e *evaluator) raise(id alertID, d *definition, from facts, now time.Time) {
+func (e *evaluator) raise(id alertID, d *definition, from noticeInputs, now time.Time) {
 	a := e.alerts[id]
 	if a == nil {
 		a = &alert{metSince: now}
@@ -149,17 +149,18 @@ func (e *evaluator) raise(id alertID, d *definition, from facts, now time.Time) 
 	}
 	previous := a.notice
 	if previous == nil && now.Before(a.metSince.Add(d.hold)) {
-		e.unsure.pending[id] = true
+		e.uncertain.pending[id] = true
 		return
 	}
 	// An Alertmanager may have dropped one that was held, so that is posted afresh.
-	if previous != nil && !previous.held && a.from == from {
+	isCurrent := previous != nil && !previous.held
+	if isCurrent && a.from == from {
 		return
 	}
 
 	a.from = from
 	n := from.notice(d, id)
-	if previous != nil && !previous.held && previous.id == n.id && maps.Equal(previous.Annotations, n.Annotations) {
+	if isCurrent && previous.id == n.id && maps.Equal(previous.Annotations, n.Annotations) {
 		return
 	}
 	// Not backdated: Alertmanager skips group_wait for an alert that began long ago.
@@ -174,7 +175,7 @@ func (e *evaluator) raise(id alertID, d *definition, from facts, now time.Time) 
 	a.notice = &n
 }
 
-func (f facts) notice(d *definition, id alertID) notice {
+func (f noticeInputs) notice(d *definition, id alertID) notice {
 	var own map[string]string
 	var description string
 	if d.health != nil {
@@ -185,19 +186,19 @@ func (f facts) notice(d *definition, id alertID) notice {
 		description = text.Alert(&f.condition)
 	}
 	labels := f.settings.labels(d, own)
-	mark := marks[f.source]
-	if mark != "" {
+	prefix := sourcePrefixes[f.source]
+	if prefix != "" {
 		labels[sourceLabel] = model.LabelValue(f.source)
 	}
 	set := f.settings.set
-	annotations := d.annotations(mark, description, set.contextFlag(f.settings.external[clusterLabel]), set.runbookBase)
+	annotations := d.annotations(prefix, description, set.contextFlag(f.settings.external[clusterLabel]), set.runbookBase)
 	return notice{Labels: labels, Annotations: annotations, id: labels.Fingerprint()}
 }
 
 // holdOrResolve takes an alert whose condition was not found.
 func (e *evaluator) holdOrResolve(id alertID, a *alert, now time.Time) {
 	d, _ := e.set.find(id.name) // every set has the same names
-	if a.notice != nil && e.unsure.covers(d, id.about) {
+	if a.notice != nil && e.uncertain.covers(d, id.about) {
 		a.notice.held = true
 		return
 	}
@@ -230,7 +231,7 @@ func (e *evaluator) notices() []notice {
 	slices.SortFunc(notices, func(a, b notice) int { return cmp.Compare(a.revision, b.revision) })
 	for _, n := range e.resolved {
 		// Meanwhile another replica may have seen it come back.
-		n.held = e.unsure.outOfContact
+		n.held = e.uncertain.outOfContact
 		notices = append(notices, n)
 	}
 	return notices

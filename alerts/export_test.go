@@ -31,7 +31,7 @@ func Evaluator(set *Set, inherited []Notice) func(state.View) []Notice {
 			}
 		}
 		for _, n := range inherited {
-			if !own[n.id] && latest.unsure.keepsAlive(n.Labels) {
+			if !own[n.id] && latest.uncertain.keepsAlive(n.Labels) {
 				n.held = true
 				kept = append(kept, n)
 			}

@@ -63,7 +63,8 @@ unless on (%%cluster%%) (up{%%job%%} == 1)`,
 			expr:    `max by (%%cluster%%) (taint_exporter_synced{%%job%%}) < 1`,
 			failing: notSynced,
 			describe: func(string) string {
-				return "taint-exporter cannot list and watch nodes and pods, so new taint problems go unreported. Its log and /readyz say why." + findExporter
+				return "taint-exporter cannot list and watch nodes and pods, so new taint problems go unreported. " +
+					"Its log and /readyz say why." + findExporter
 			},
 		},
 	}, {
@@ -71,7 +72,8 @@ unless on (%%cluster%%) (up{%%job%%} == 1)`,
 		summary: "taint-exporter cannot read a kind of object that it needs.",
 		health: &healthCheck{
 			// The ranges bridge a restart. The state 4 is that of a live cluster: a dump may lack any kind.
-			expr: `topk by (%%cluster%%) (1, max by (%%cluster%%, resource) (last_over_time(taint_exporter_resource_available{%%job%%, resource!="` + leases + `"}[5m])) == 0)
+			expr: `topk by (%%cluster%%) (1, max by (%%cluster%%, resource) ` +
+				`(last_over_time(taint_exporter_resource_available{%%job%%, resource!="` + leases + `"}[5m])) == 0)
 and on (%%cluster%%) max_over_time(taint_exporter_state{%%job%%}[5m]) == 4`,
 			failing:      firstUnreadable,
 			nameLabel:    "resource",

@@ -16,11 +16,11 @@ type inheritedAlert struct {
 }
 
 // renewed returns the inheritance that an Alertmanager now lists.
-func (old inheritance) renewed(listed map[model.Fingerprint]notice, unsure *uncertainty) inheritance {
+func (old inheritance) renewed(listed map[model.Fingerprint]notice, uncertain *uncertainty) inheritance {
 	renewed := inheritance{}
 	for id, n := range listed {
 		n.EndsAt = time.Time{}
-		renewed[id] = inheritedAlert{notice: n, watched: old[id].watched || unsure.watches(n.Labels)}
+		renewed[id] = inheritedAlert{notice: n, watched: old[id].watched || uncertain.watches(n.Labels)}
 	}
 	return renewed
 }
@@ -35,8 +35,8 @@ func (all inheritance) settle(latest update) (resolutions []notice) {
 		delete(all, own.id)
 	}
 	for id, a := range all {
-		if latest.unsure.keepsAlive(a.Labels) {
-			a.watched = a.watched || latest.unsure.watches(a.Labels)
+		if latest.uncertain.keepsAlive(a.Labels) {
+			a.watched = a.watched || latest.uncertain.watches(a.Labels)
 			all[id] = a
 			continue
 		}

@@ -31,6 +31,6 @@ func (n notice) firing() bool { return n.EndsAt.IsZero() }
 // update is the whole state that an Alertmanager should be told. Nothing in it is changed once it is sent.
 type update struct {
 	notices []notice
-	// unsure says which alerts from before a restart to keep alive.
-	unsure *uncertainty
+	// uncertain says which alerts from before a restart to keep alive.
+	uncertain *uncertainty
 }

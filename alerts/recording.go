@@ -77,7 +77,8 @@ func (d *definition) notHeldWhilePending() string {
 		return ""
 	}
 	on := strings.Join(append([]string{"%%cluster%%"}, d.onePer...), ", ")
-	return fmt.Sprintf("\n    unless (%s{kind=%q} and on (%s) ALERTS{alertname=%q, alertstate=\"pending\"})", mergedSeries, d.kind, on, d.name)
+	return fmt.Sprintf("\n    unless (%s{kind=%q} and on (%s) ALERTS{alertname=%q, alertstate=\"pending\"})",
+		mergedSeries, d.kind, on, d.name)
 }
 
 // findingExpr is the expression of an alert about the cluster. After a restart, Prometheus

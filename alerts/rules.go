@@ -99,9 +99,10 @@ func (d *definition) thresholdText() string { return strconv.FormatFloat(d.thres
 // rule sets a label to "" where only the annotations need it. Prometheus then leaves it out of the alert's identity.
 func (d *definition) rule(routing []string) rule {
 	r := rule{Alert: d.name, For: model.Duration(d.hold), Labels: map[string]string{severityLabel: d.severity}}
-	mark := markTemplate
+	prefix := prefixTemplate
 	description := "{{ $labels.description }}"
-	if check := d.health; check == nil {
+	check := d.health
+	if check == nil {
 		r.Expr = d.findingExpr()
 		r.Labels["kind"] = ""
 		r.Labels["description"] = ""
@@ -118,11 +119,11 @@ func (d *definition) rule(routing []string) rule {
 			r.Labels[check.nameLabel] = ""
 		}
 		if !check.hasSource {
-			mark = ""
+			prefix = ""
 		}
 	}
 	maps.Copy(r.Labels, d.labels)
-	r.Annotations = d.annotations(mark, description, "%%context%%", "%%runbooks%%")
+	r.Annotations = d.annotations(prefix, description, "%%context%%", "%%runbooks%%")
 	return r
 }
 

@@ -25,7 +25,8 @@ func (s *Set) scope(o RuleOptions) (scope, error) {
 		return scope{}, fmt.Errorf("cluster label: %w", err)
 	}
 	if slices.Contains(s.routingLabels, cluster) {
-		return scope{}, fmt.Errorf("cluster label: %[1]q is a routing label; remove that in the configuration, as in labels: {node: {%[1]s: []}}", cluster)
+		return scope{}, fmt.Errorf("cluster label: %[1]q is a routing label; remove that in the configuration, as in labels: "+
+			"{node: {%[1]s: []}}", cluster)
 	}
 	if slices.Contains(takenLabels(), cluster) {
 		return scope{}, fmt.Errorf("cluster label: %q already has a meaning on the exporter's series", cluster)
@@ -49,9 +50,10 @@ func (s scope) suffix() string {
 
 var leadingMatcher = regexp.MustCompile(`^\s*([a-zA-Z_]\w*)\s*(=~|!~|!=|=)\s*("(?:[^"\\]|\\.)*"|'[^'"\\]*')\s*(?:,\s*|$)`)
 
+var errMalformedSelector = errors.New(`want label matchers with quoted values, such as job="taint-exporter"`)
+
 // parseSelector checks a list of PromQL matchers, in braces or not, and returns it in a standard form.
 func parseSelector(text string, refusedLabels []string) (string, error) {
-	malformed := errors.New(`want label matchers with quoted values, such as job="taint-exporter"`)
 	rest := strings.TrimSpace(text)
 	if strings.HasPrefix(rest, "{") && strings.HasSuffix(rest, "}") {
 		rest = rest[1 : len(rest)-1]
@@ -60,14 +62,14 @@ func parseSelector(text string, refusedLabels []string) (string, error) {
 	for rest != "" || len(matchers) == 0 {
 		m := leadingMatcher.FindStringSubmatch(rest)
 		if m == nil {
-			return "", malformed
+			return "", errMalformedSelector
 		}
 		label := m[1]
 		operator := m[2]
 		quoted := m[3]
 		value, err := strconv.Unquote(`"` + quoted[1:len(quoted)-1] + `"`)
 		if err != nil {
-			return "", malformed
+			return "", errMalformedSelector
 		}
 		if strings.HasSuffix(operator, "~") {
 			if _, err := regexp.Compile(value); err != nil {
@@ -75,7 +77,8 @@ func parseSelector(text string, refusedLabels []string) (string, error) {
 			}
 		}
 		if slices.Contains(refusedLabels, label) {
-			return "", fmt.Errorf("on the exporter's series %q describes the cluster's objects, not the target, so matching on it would hide alerts", label)
+			return "", fmt.Errorf("on the exporter's series %q describes the cluster's objects, not the target, "+
+				"so matching on it would hide alerts", label)
 		}
 		matchers = append(matchers, label+operator+strconv.Quote(value))
 		rest = rest[len(m[0]):]

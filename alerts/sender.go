@@ -114,7 +114,8 @@ func (s *sender) run(ctx context.Context, latest update) {
 				s.logger.Warn("Cannot post alerts; will keep trying", "err", err)
 			}
 			reached = false
-			retry = min(max(2*retry, firstRetry), longestRetry, s.interval)
+			retry = max(2*retry, firstRetry)
+			retry = min(retry, longestRetry, s.interval)
 			timer.Reset(retry)
 		case !reached:
 			s.logger.Info("Posting alerts")
@@ -145,12 +146,12 @@ func (s *sender) sendWhole(ctx context.Context, latest update) error {
 // dueAgain returns what to repeat. Where this replica cannot tell, another may know better, so it goes by what the
 // Alertmanager lists. That keeps an alert from expiring, even one from before a restart, but revives none and ends none.
 func (s *sender) dueAgain(ctx context.Context, latest update) []notice {
-	if latest.unsure.isEmpty() {
+	if latest.uncertain.isEmpty() {
 		return slices.Clone(latest.notices)
 	}
 	listed, err := s.client.active(ctx, func(n notice) bool {
 		_, isOwn := s.delivered[n.id]
-		return isOwn || latest.unsure.keepsAlive(n.Labels)
+		return isOwn || latest.uncertain.keepsAlive(n.Labels)
 	})
 	if err != nil {
 		s.logger.Debug("Cannot ask which alerts are still firing; resending them all", "err", err)
@@ -160,13 +161,14 @@ func (s *sender) dueAgain(ctx context.Context, latest update) []notice {
 	for _, n := range latest.notices {
 		_, isListed := listed[n.id]
 		delete(listed, n.id)
-		overruled := !n.firing() || err == nil && !isListed
-		if !n.held || !s.hasDelivered(n) || !overruled {
+		endedElsewhere := err == nil && !isListed
+		leaveAlone := n.held && s.hasDelivered(n) && (!n.firing() || endedElsewhere)
+		if !leaveAlone {
 			due = append(due, n)
 		}
 	}
 	if err == nil {
-		s.inherited = s.inherited.renewed(listed, latest.unsure)
+		s.inherited = s.inherited.renewed(listed, latest.uncertain)
 		for _, a := range s.inherited {
 			due = append(due, a.notice)
 		}

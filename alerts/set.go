@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -40,11 +41,7 @@ func NewSet() *Set {
 
 // Names lists every alert, including those that are off.
 func (s *Set) Names() []string {
-	names := make([]string, len(s.definitions))
-	for i, d := range s.definitions {
-		names[i] = d.name
-	}
-	return names
+	return slice.Map(s.definitions, func(d definition) string { return d.name })
 }
 
 // Override changes one alert. A zero field changes nothing.

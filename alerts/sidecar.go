@@ -68,8 +68,8 @@ type configuration struct {
 // NewSidecar checks the options, and reads the certificate and credential files that they name. It posts nothing.
 func NewSidecar(set *Set, o SidecarOptions) (*Sidecar, error) {
 	s := &Sidecar{
-		posts:     newCounter(postsMetric),
-		failures:  newCounter(failedPostsMetric),
+		posts:     collector.Named(postsMetric).NewCounterVec(),
+		failures:  collector.Named(failedPostsMetric).NewCounterVec(),
 		logger:    cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
 		evaluator: newEvaluator(nil),
 	}
@@ -82,12 +82,6 @@ func NewSidecar(set *Set, o SidecarOptions) (*Sidecar, error) {
 		}
 	}
 	return s, nil
-}
-
-func newCounter(name string) *prometheus.CounterVec {
-	catalogue := collector.Catalogue()
-	m := catalogue[slices.IndexFunc(catalogue, func(m collector.Metric) bool { return m.Name == name })]
-	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: m.Name, Help: m.Help}, m.Labels)
 }
 
 // Reconfigure has the sidecar go on with other alerts and options, apart from the Registerer and the Logger.

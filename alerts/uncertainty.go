@@ -57,7 +57,8 @@ func (u *uncertainty) watches(labels model.LabelSet) bool {
 	}
 	id := identify(d, labels)
 	doubt := report.DoubtAbout(d.kind, id.about)
-	return u.pending[id] || doubt != report.Doubt{Kind: d.kind} && report.HasDoubt(u.doubts, doubt)
+	namesSubject := doubt != report.Doubt{Kind: d.kind}
+	return u.pending[id] || namesSubject && report.HasDoubt(u.doubts, doubt)
 }
 
 // couldHavePosted tells this exporter's alerts from those of other clusters that share the Alertmanager.

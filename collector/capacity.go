@@ -15,24 +15,26 @@ var capacityFamilies = []family{{
 	present: "for each resource, as `open` and under each class that has nodes with it",
 	fromReport: func(s *series, r *report.Report) {
 		// Two resources may be spelt alike once their punctuation is gone.
-		var inOrder [][3]string
-		sums := map[[3]string]float64{}
+		type labelValues struct{ resource, unit, class string }
+		var inOrder []labelValues
+		sums := map[labelValues]float64{}
 		for _, c := range r.Capacity {
 			name := string(c.Resource)
-			labels := [3]string{punctuation.ReplaceAllString(name, "_"), unit(name), string(c.Class)}
+			labels := labelValues{punctuation.ReplaceAllString(name, "_"), unit(name), string(c.Class)}
 			if _, known := sums[labels]; !known {
 				inOrder = append(inOrder, labels)
 			}
 			sums[labels] += c.Amount
 		}
 		for _, labels := range inOrder {
-			s.add(sums[labels], labels[:]...)
+			s.add(sums[labels], labels.resource, labels.unit, labels.class)
 		}
 	},
 }, {
 	Metric: Metric{
 		"taint_closed_nodes_ratio",
-		"Of the nodes with no blocking dedicated or custom taint, the share closed by a condition or startup taint over 10 minutes old.", nil,
+		"Of the nodes with no blocking dedicated or custom taint, the share closed by a condition or startup taint over 10 minutes old.",
+		nil,
 	},
 	present:    "always",
 	fromReport: func(s *series, r *report.Report) { s.add(r.ClosedRatio) },

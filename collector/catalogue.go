@@ -8,6 +8,8 @@ package collector
 import (
 	"slices"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -78,4 +80,34 @@ func Catalogue() []Metric {
 		all = append(all, Metric{f.Name, f.Help, slices.Clone(f.Labels)})
 	}
 	return all
+}
+
+// Named returns a metric of the catalogue, for the package that registers it. An unknown name is a mistake in the program.
+func Named(name string) Metric {
+	for _, f := range families() {
+		if f.Name == name {
+			return f.Metric
+		}
+	}
+	panic("the catalogue has no metric " + name)
+}
+
+// NewCounterVec returns the metric as a counter with its labels.
+func (m Metric) NewCounterVec() *prometheus.CounterVec {
+	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: m.Name, Help: m.Help}, m.Labels)
+}
+
+// NewGaugeVec returns the metric as a gauge with its labels.
+func (m Metric) NewGaugeVec() *prometheus.GaugeVec {
+	return prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: m.Name, Help: m.Help}, m.Labels)
+}
+
+// NewCounter is NewCounterVec for a metric with no labels.
+func (m Metric) NewCounter() prometheus.Counter {
+	return prometheus.NewCounter(prometheus.CounterOpts{Name: m.Name, Help: m.Help})
+}
+
+// NewGauge is NewGaugeVec for a metric with no labels.
+func (m Metric) NewGauge() prometheus.Gauge {
+	return prometheus.NewGauge(prometheus.GaugeOpts{Name: m.Name, Help: m.Help})
 }

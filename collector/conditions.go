@@ -26,8 +26,7 @@ func RoutingLabels(o *state.Options) []string {
 	for _, keys := range []map[string][]string{o.NodeLabels, o.NamespaceLabels, o.WorkloadLabels} {
 		names = slices.AppendSeq(names, maps.Keys(keys))
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slice.SortedSet(names)
 }
 
 // BeyondIdentity returns the routing labels without the zone, which is part of a finding's identity.
@@ -101,7 +100,8 @@ var conditionFamilies = []family{{
 	fromScrape: whileSynced(findingCauses),
 }, {
 	Metric: Metric{
-		"taint_finding_unknown", "Always 1. Such findings may be due although they are not shown to be, so their alerts do not resolve.",
+		"taint_finding_unknown",
+		"Always 1. Such findings may be due although they are not shown to be, so their alerts do not resolve.",
 		[]string{"source", "kind", "namespace", "workload", "node"},
 	},
 	present:    "on a live cluster, for what cannot be read or happened before the exporter started",

@@ -4,7 +4,8 @@ import "github.com/taint-exporter/taint-exporter/internal/facts/report"
 
 var deviceFamilies = []family{{
 	Metric: Metric{
-		"taint_devices", "Devices that carry the taint, from their ResourceSlice or a DeviceTaintRule. The node is empty for those that several share.",
+		"taint_devices",
+		"Devices that carry the taint, from their ResourceSlice or a DeviceTaintRule. The node is empty for those that several share.",
 		[]string{"node", "driver", "key", "value", "effect"},
 	},
 	present: "where not zero",
@@ -15,7 +16,8 @@ var deviceFamilies = []family{{
 	},
 }, {
 	Metric: Metric{
-		"taint_tolerating_claims", "ResourceClaims that tolerate the device taint, by its key (explicit) or only by an empty key (wildcard).",
+		"taint_tolerating_claims",
+		"ResourceClaims that tolerate the device taint, by its key (explicit) or only by an empty key (wildcard).",
 		[]string{"key", "value", "effect", "match"},
 	},
 	present: "for every device taint, zeros included",

@@ -20,23 +20,28 @@ var evictionFamilies = []family{{
 	present: "for each pod with a timer, until its deletion begins",
 	cap:     perPod,
 	fromReport: func(s *series, r *report.Report) {
-		for _, c := range firstOf(s, r.Countdowns) {
+		for _, c := range withinCap(s, r.Countdowns) {
 			s.timestamp(c.Deadline(), countdownValues(&c)...)
 		}
 	},
 }, {
-	Metric:  Metric{"taint_pod_eviction_remaining_seconds", "Time until the taint controller deletes the pod, never below 0.", countdownLabels},
+	Metric: Metric{
+		"taint_pod_eviction_remaining_seconds",
+		"Time until the taint controller deletes the pod, never below 0.",
+		countdownLabels,
+	},
 	present: "with `taint_pod_eviction_timestamp_seconds`",
 	cap:     perPod,
 	fromReport: func(s *series, r *report.Report) {
-		for _, c := range firstOf(s, r.Countdowns) {
+		for _, c := range withinCap(s, r.Countdowns) {
 			remaining := max(c.Deadline().Sub(s.now), 0)
 			s.add(float64(remaining.Milliseconds())/1000, countdownValues(&c)...)
 		}
 	},
 }, {
 	Metric: Metric{
-		"taint_node_next_eviction_timestamp_seconds", "The earliest deadline on the node, but no earlier than the exporter learnt of it.",
+		"taint_node_next_eviction_timestamp_seconds",
+		"The earliest deadline on the node, but no earlier than the exporter learnt of it.",
 		[]string{"node", "planned"},
 	},
 	present: "while a pod on the node has a timer",

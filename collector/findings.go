@@ -3,12 +3,17 @@ package collector
 import "github.com/taint-exporter/taint-exporter/internal/facts/report"
 
 var findingFamilies = []family{{
-	Metric:     Metric{"taint_findings", "The report's findings that are neither planned nor accepted, by the configured thresholds.", []string{"kind", "severity"}},
+	Metric: Metric{
+		"taint_findings",
+		"The report's findings that are neither planned nor accepted, by the configured thresholds.",
+		[]string{"kind", "severity"},
+	},
 	present:    "for every kind, under its own severity and under `info`, zeros included",
 	fromReport: findingsByKind,
 }, {
 	Metric: Metric{
-		"taint_subject_findings", "What taint_findings counts, by subject: TYPE/WORKLOAD, node/NODE, zone/ZONE, bare pods or cluster.",
+		"taint_subject_findings",
+		"What taint_findings counts, by subject: TYPE/WORKLOAD, node/NODE, zone/ZONE, bare pods or cluster.",
 		[]string{"kind", "severity", "namespace", "subject", "key"},
 	},
 	present:    "where not zero",
@@ -16,7 +21,8 @@ var findingFamilies = []family{{
 	fromReport: findingsBySubject,
 }, {
 	Metric: Metric{
-		"taint_workload_down_since_timestamp_seconds", "Since when the workload has been down. The key is that of a taint that blocked its replacements, if one did.",
+		"taint_workload_down_since_timestamp_seconds",
+		"Since when the workload has been down. The key is that of a taint that blocked its replacements, if one did.",
 		[]string{"namespace", "workload", "workload_type", "key"},
 	},
 	present: "until a pod of the workload serves",

@@ -6,7 +6,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
-// folding bounds a family that is the product of two things, without changing its total.
+// folding caps a family whose size is a product, such as namespaces times taints.
+// The items beyond the cap lose a label and are added up, so the family's total stays right.
 type folding[T any, K comparable] struct {
 	// importance puts first the items that keep a series of their own.
 	importance func(a, b T) int

@@ -8,10 +8,16 @@ import (
 )
 
 // The values of taint_exporter_state rise with trust, so that max finds the best replica and min the worst cluster.
-// 0 is left for an exporter that is missing.
-const notSynced = 1
+const (
+	// StateMissing is never served. It is for queries, to stand for an exporter that is not scraped.
+	StateMissing = iota
+	StateNotSynced
+	StateDemo
+	StateFile
+	StateLive
+)
 
-var syncedStates = map[state.SourceKind]int{state.SourceDemo: 2, state.SourceFile: 3, state.SourceCluster: 4}
+var syncedStates = map[state.SourceKind]int{state.SourceDemo: StateDemo, state.SourceFile: StateFile, state.SourceCluster: StateLive}
 
 var healthFamilies = []family{{
 	Metric:  Metric{"taint_exporter_synced", "1 while the node and pod watches are synced and alive.", nil},
@@ -30,11 +36,15 @@ var healthFamilies = []family{{
 		if of.Synced {
 			s.count(syncedStates[of.Source])
 		} else {
-			s.count(notSynced)
+			s.count(StateNotSynced)
 		}
 	},
 }, {
-	Metric:  Metric{"taint_exporter_last_contact_timestamp_seconds", "When the last list, event, bookmark or orderly end of a watch arrived.", []string{"resource"}},
+	Metric: Metric{
+		"taint_exporter_last_contact_timestamp_seconds",
+		"When the last list, event, bookmark or orderly end of a watch arrived.",
+		[]string{"resource"},
+	},
 	present: "from the first contact",
 	fromScrape: func(s *series, of *scrape) {
 		for _, resource := range slices.Sorted(maps.Keys(of.LastContact)) {
@@ -42,7 +52,11 @@ var healthFamilies = []family{{
 		}
 	},
 }, {
-	Metric:  Metric{"taint_exporter_series_dropped", "Series that a cap left out of this scrape, or folded into others.", []string{"family"}},
+	Metric: Metric{
+		"taint_exporter_series_dropped",
+		"Series that a cap left out of this scrape, or folded into others.",
+		[]string{"family"},
+	},
 	present: "for each capped family",
 	fromScrape: func(s *series, of *scrape) {
 		for _, capped := range of.capped {
@@ -63,7 +77,11 @@ var healthFamilies = []family{{
 		}
 	},
 }, {
-	Metric:     Metric{"taint_exporter_source_info", "Always 1. The source is a live cluster, the demo or a file.", []string{"source"}},
+	Metric: Metric{
+		"taint_exporter_source_info",
+		"Always 1. The source is a live cluster, the demo or a file.",
+		[]string{"source"},
+	},
 	present:    "always",
 	fromScrape: func(s *series, of *scrape) { s.add(1, string(of.Source)) },
 }, {
@@ -79,13 +97,25 @@ var healthFamilies = []family{{
 	Metric:  Metric{"taint_exporter_events_failed_total", "Writes of Events that failed or were refused.", nil},
 	present: "with `--events`",
 }, {
-	Metric:  Metric{"taint_exporter_events_left_out_pods", "Pods that are blocked or counting down and have no Event. The reason is workload, rate or refused.", []string{"reason"}},
+	Metric: Metric{
+		"taint_exporter_events_left_out_pods",
+		"Pods that are blocked or counting down and have no Event. The reason is workload, rate or refused.",
+		[]string{"reason"},
+	},
 	present: "with `--events`, once synced",
 }, {
-	Metric:  Metric{"taint_exporter_config_last_reload_successful", "1 if the last attempt to read the configuration file succeeded, else 0.", nil},
+	Metric: Metric{
+		"taint_exporter_config_last_reload_successful",
+		"1 if the last attempt to read the configuration file succeeded, else 0.",
+		nil,
+	},
 	present: "always",
 }, {
-	Metric:  Metric{"taint_exporter_config_last_reload_success_timestamp_seconds", "When the configuration that is in use was read.", nil},
+	Metric: Metric{
+		"taint_exporter_config_last_reload_success_timestamp_seconds",
+		"When the configuration that is in use was read.",
+		nil,
+	},
 	present: "always",
 }, {
 	Metric: Metric{

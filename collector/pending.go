@@ -39,16 +39,21 @@ var pendingFamilies = []family{{
 	Metric:  Metric{"taint_pending_pods", "Pods that wait for a node, each under one verdict.", []string{"namespace", "verdict"}},
 	present: "where not zero",
 	fromReport: func(s *series, r *report.Report) {
-		var pods tally[[2]string]
+		type labels struct{ namespace, verdict string }
+		var pods tally[labels]
 		for _, p := range r.Pending {
-			pods.add([2]string{p.Workload.Namespace, string(p.Verdict)}, 1)
+			pods.add(labels{p.Workload.Namespace, string(p.Verdict)}, 1)
 		}
 		for _, c := range pods.entries {
-			s.count(c.count, c.labels[:]...)
+			s.count(c.count, c.labels.namespace, c.labels.verdict)
 		}
 	},
 }, {
-	Metric:  Metric{"taint_blocked_pods", "Pending pods that the taint is blamed for. A pod may blame several taints.", blockageLabels},
+	Metric: Metric{
+		"taint_blocked_pods",
+		"Pending pods that the taint is blamed for. A pod may blame several taints.",
+		blockageLabels,
+	},
 	present: "where not zero",
 	cap:     folded,
 	fromReport: func(s *series, r *report.Report) {
@@ -57,7 +62,11 @@ var pendingFamilies = []family{{
 		}
 	},
 }, {
-	Metric:  Metric{"taint_oldest_blocked_timestamp_seconds", "Since when the taint has blocked the pod that it has blocked longest.", blockageLabels},
+	Metric: Metric{
+		"taint_oldest_blocked_timestamp_seconds",
+		"Since when the taint has blocked the pod that it has blocked longest.",
+		blockageLabels,
+	},
 	present: "with `taint_blocked_pods`",
 	cap:     folded,
 	fromReport: func(s *series, r *report.Report) {
@@ -76,7 +85,8 @@ var pendingFamilies = []family{{
 		for _, p := range r.Pending {
 			w := p.Workload
 			for _, b := range p.Taints {
-				s.timestamp(p.BlockedSince(&b), w.Namespace, p.Name, w.Name, w.Type, string(p.Verdict), b.Key, b.Value, string(b.Effect), string(b.Class))
+				s.timestamp(p.BlockedSince(&b),
+					w.Namespace, p.Name, w.Name, w.Type, string(p.Verdict), b.Key, b.Value, string(b.Effect), string(b.Class))
 			}
 		}
 	},

@@ -14,14 +14,11 @@ type protobufFamily struct {
 }
 
 func newProtobufFamily(m Metric) *protobufFamily {
-	p := &protobufFamily{
+	return &protobufFamily{
 		family: &dto.MetricFamily{Name: &m.Name, Help: &m.Help, Type: new(m.kind())},
 		names:  slices.Clone(m.Labels),
+		order:  m.labelOrder(),
 	}
-	for _, name := range slices.Sorted(slices.Values(m.Labels)) {
-		p.order = append(p.order, slices.Index(m.Labels, name))
-	}
-	return p
 }
 
 func (p *protobufFamily) add(value float64, labels []string) {

@@ -8,16 +8,20 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-const lately = 5 * time.Minute
+const recentWindow = 5 * time.Minute
 
 // recentFamilies say how far the counters have just risen. PromQL cannot, in a few lines: increase() misses
 // the increment at which a counter appears, and extrapolates whole pods into fractions.
 var recentFamilies = []family{{
-	Metric:  Metric{"taint_changes_last_5m", "Taints added to and removed from nodes in the last 5 minutes.", []string{"key", "effect", "change"}},
+	Metric: Metric{
+		"taint_changes_last_5m",
+		"Taints added to and removed from nodes in the last 5 minutes.",
+		[]string{"key", "effect", "change"},
+	},
 	present: "where not zero",
 	fromReport: func(s *series, r *report.Report) {
 		for _, c := range r.Snapshot.ChangeCounts {
-			if n := c.Since(s.now.Add(-lately)); n > 0 {
+			if n := c.Since(s.now.Add(-recentWindow)); n > 0 {
 				s.count(n, c.Cause.Key, string(c.Cause.Effect), string(c.Cause.Kind))
 			}
 		}
@@ -26,7 +30,7 @@ var recentFamilies = []family{{
 	Metric:     Metric{"taint_evictions_last_5m", "Pods that the taint controller deleted in the last 5 minutes.", evictionLabels},
 	present:    "where not zero",
 	cap:        folded,
-	fromReport: evictionsWithin(lately),
+	fromReport: evictionsWithin(recentWindow),
 }, {
 	Metric:     Metric{"taint_evictions_last_hour", "Pods that the taint controller deleted in the last hour.", evictionLabels},
 	present:    "where not zero",

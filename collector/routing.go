@@ -11,8 +11,8 @@ import (
 
 func routingNames(keys map[string][]string) []string { return slices.Sorted(maps.Keys(keys)) }
 
-// routed returns the function that adds an object's series.
-func (s *series) routed(keys map[string][]string) func(name string, labels record.Labels) {
+// routingAdder returns the function that adds an object's series.
+func (s *series) routingAdder(keys map[string][]string) func(name string, labels record.Labels) {
 	names := routingNames(keys)
 	var values []string
 	return func(name string, labels record.Labels) {
@@ -39,7 +39,7 @@ var routingFamilies = []family{{
 		for _, p := range r.Rejected {
 			troubled[p.Node()] = true
 		}
-		add := s.routed(r.Snapshot.NodeLabels)
+		add := s.routingAdder(r.Snapshot.NodeLabels)
 		for _, n := range r.Snapshot.Nodes {
 			if len(n.Taints) > 0 || troubled[n.Name] {
 				add(n.Name, n.Record.Labels)
@@ -47,7 +47,11 @@ var routingFamilies = []family{{
 		}
 	},
 }, {
-	Metric:  Metric{"taint_namespace_info", "Always 1. The labels after namespace are those of labels.namespace in the configuration.", []string{"namespace"}},
+	Metric: Metric{
+		"taint_namespace_info",
+		"Always 1. The labels after namespace are those of labels.namespace in the configuration.",
+		[]string{"namespace"},
+	},
 	present: "for each namespace, if any such label is configured, given access to namespaces",
 	labelsFor: func(o *state.Options) []string {
 		return append([]string{"namespace"}, routingNames(o.NamespaceLabels)...)
@@ -58,7 +62,7 @@ var routingFamilies = []family{{
 		}
 		namespaces, _ := record.Namespaces.In(r.Snapshot.Objects)
 		inOrder := slices.SortedFunc(maps.Values(namespaces), func(a, b *record.Namespace) int { return a.Compare(b.Key) })
-		add := s.routed(r.Snapshot.NamespaceLabels)
+		add := s.routingAdder(r.Snapshot.NamespaceLabels)
 		for _, ns := range state.ReportedBy(r.Snapshot, inOrder, func(ns *record.Namespace) string { return ns.Name }) {
 			add(ns.Name, ns.Labels)
 		}

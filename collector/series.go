@@ -1,10 +1,13 @@
 package collector
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	dto "github.com/prometheus/client_model/go"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 // output takes the series of one family, each with its label values in the catalogue's order.
@@ -29,6 +32,11 @@ func (m Metric) kind() dto.MetricType {
 	return dto.MetricType_GAUGE
 }
 
+// labelOrder returns the places of the metric's labels in the order of their names, which is how they are written.
+func (m Metric) labelOrder() []int {
+	return slice.Map(slice.SortedSet(m.Labels), func(name string) int { return slices.Index(m.Labels, name) })
+}
+
 func (s *series) add(value float64, labels ...string) {
 	if s.added >= s.limit {
 		s.dropped++
@@ -46,8 +54,8 @@ func (s *series) timestamp(t time.Time, labels ...string) {
 	s.add(float64(max(t.UnixMilli(), 0))/1000, labels...)
 }
 
-// firstOf spares a per-pod family the items beyond its cap, each of which would be one series.
-func firstOf[T any](s *series, items []T) []T {
+// withinCap returns the items that a per-pod family has room for, and counts the others as dropped. Each would be one series.
+func withinCap[T any](s *series, items []T) []T {
 	s.dropped += max(len(items)-s.limit, 0)
-	return items[:min(len(items), s.limit)]
+	return slice.First(items, s.limit)
 }

@@ -25,7 +25,11 @@ var strandedFamilies = []family{{
 		}
 	},
 }, {
-	Metric:  Metric{"taint_node_stranded_since_timestamp_seconds", "Since when pods have been stranded on the node.", []string{"node", "planned"}},
+	Metric: Metric{
+		"taint_node_stranded_since_timestamp_seconds",
+		"Since when pods have been stranded on the node.",
+		[]string{"node", "planned"},
+	},
 	present: "with `taint_stranded_pods`",
 	fromReport: func(s *series, r *report.Report) {
 		for _, n := range r.Strandings {

@@ -14,12 +14,7 @@ var taintFamilies = []family{{
 	fromReport: func(s *series, r *report.Report) {
 		for _, n := range r.Nodes {
 			for _, effect := range taint.Effects {
-				taints := 0
-				for _, t := range n.Taints {
-					if t.Effect == effect {
-						taints++
-					}
-				}
+				taints := slice.Count(n.Taints, func(t report.NodeTaintReport) bool { return t.Effect == effect })
 				s.count(taints, n.Name, string(effect))
 			}
 		}
@@ -46,7 +41,11 @@ var taintFamilies = []family{{
 		}
 	},
 }, {
-	Metric:  Metric{"taint_pool_taints", "Always 1. The pool gives its nodes the taint, for good or until they have started.", []string{"pool", "kind", "key", "value", "effect", "class"}},
+	Metric: Metric{
+		"taint_pool_taints",
+		"Always 1. The pool gives its nodes the taint, for good or until they have started.",
+		[]string{"pool", "kind", "key", "value", "effect", "class"},
+	},
 	present: "for each taint of each Karpenter NodePool and machine set",
 	fromReport: func(s *series, r *report.Report) {
 		var all tally[[6]string] // namesakes of two API groups may agree in every label
@@ -60,7 +59,11 @@ var taintFamilies = []family{{
 		}
 	},
 }, {
-	Metric:  Metric{"taint_changes_total", "Taints added to and removed from nodes since the first list.", []string{"key", "effect", "change"}},
+	Metric: Metric{
+		"taint_changes_total",
+		"Taints added to and removed from nodes since the first list.",
+		[]string{"key", "effect", "change"},
+	},
 	present: "from the first such change",
 	fromReport: func(s *series, r *report.Report) {
 		for _, c := range r.Snapshot.ChangeCounts {

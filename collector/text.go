@@ -2,7 +2,7 @@ package collector
 
 import (
 	"bufio"
-	"slices"
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -18,11 +18,11 @@ type textFamily struct {
 
 func newTextFamily(w *bufio.Writer, m Metric) *textFamily {
 	kind := strings.ToLower(m.kind().String())
-	t := &textFamily{w: w, name: m.Name, header: "# HELP " + m.Name + " " + m.Help + "\n# TYPE " + m.Name + " " + kind + "\n"}
+	header := fmt.Sprintf("# HELP %[1]s %s\n# TYPE %[1]s %[3]s\n", m.Name, m.Help, kind)
+	t := &textFamily{w: w, name: m.Name, header: header, order: m.labelOrder()}
 	separator := "{"
-	for _, name := range slices.Sorted(slices.Values(m.Labels)) {
-		t.order = append(t.order, slices.Index(m.Labels, name))
-		t.before = append(t.before, separator+name+`="`)
+	for _, i := range t.order {
+		t.before = append(t.before, separator+m.Labels[i]+`="`)
 		separator = `",`
 	}
 	return t

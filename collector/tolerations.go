@@ -12,18 +12,18 @@ import (
 
 // exclusions keeps the custom taints, which an alert is about, and then those on the most nodes.
 func exclusions(s *series, r *report.Report) []report.Exclusion {
-	type rest struct {
+	type remainingLabels struct {
 		record.Workload
 		taint.Taint
 	}
 	onNodes := slice.Filter(r.Exclusions, func(e report.Exclusion) bool { return e.Nodes > 0 })
-	return folding[report.Exclusion, rest]{
+	return folding[report.Exclusion, remainingLabels]{
 		importance: func(a, b report.Exclusion) int {
 			return cmp.Or(order.Bools(b.Class == taint.Custom, a.Class == taint.Custom), b.Nodes-a.Nodes)
 		},
-		blank: func(e report.Exclusion) (report.Exclusion, rest) {
+		blank: func(e report.Exclusion) (report.Exclusion, remainingLabels) {
 			e.Taint = &taint.Taint{Effect: e.Effect, Class: e.Class}
-			return e, rest{e.DaemonSet, *e.Taint}
+			return e, remainingLabels{e.DaemonSet, *e.Taint}
 		},
 		merge: func(into *report.Exclusion, e report.Exclusion) { into.Nodes += e.Nodes },
 	}.apply(s, onNodes)
@@ -45,7 +45,8 @@ var tolerationFamilies = []family{{
 	},
 }, {
 	Metric: Metric{
-		"taint_tolerating_pods", "Unfinished pods anywhere that tolerate the taint, by its key (explicit) or only by an empty key (wildcard).",
+		"taint_tolerating_pods",
+		"Unfinished pods anywhere that tolerate the taint, by its key (explicit) or only by an empty key (wildcard).",
 		[]string{"key", "value", "effect", "match"},
 	},
 	present: "for every taint, zeros included",

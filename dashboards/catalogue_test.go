@@ -102,7 +102,7 @@ func TestMistakesAreFound(t *testing.T) {
 		series("taint_nodes", inNamespace):                    "no label namespace to match",
 		series("taint_nodes", `key="$key"`):                   "the variable $key holds a regular expression",
 		series("taint_exporter_series_dropped", `family="x"`): "no metric x",
-		once("pod", series("taint_nodes")):                    "no label pod to group by",
+		dedup("pod", series("taint_nodes")):                   "no label pod to group by",
 		"sum(" + series("taint_nodes") + ")":                  "taint_nodes is added up before the replicas are merged",
 		sumBy("key", series("taint_nodes")):                   "taint_nodes is added up before the replicas are merged",
 	} {

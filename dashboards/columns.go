@@ -9,8 +9,8 @@ import (
 // A column shows either a label of a list's queries or the value of one of them.
 type column struct {
 	title string
-	// In pixels. A column has a fixed width, or takes its share of the rest and no less than the least.
-	width, least int
+	// In pixels. A column has a fixed width, or takes its share of the rest and no less than minWidth.
+	width, minWidth int
 
 	label string
 	links []dashboard.DashboardLink
@@ -22,18 +22,18 @@ type column struct {
 
 	expr, unit string
 	steps      []step
-	words      []word
+	valueTexts []valueText
 }
 
 // The names of nodes and of replicas differ only near their ends, so those columns hold a long one whole.
 var (
-	clusterColumn  = column{title: "Cluster", label: "cluster", least: 100}
-	podColumn      = column{title: "Pod", label: "pod", least: 305}
-	workloadColumn = column{title: "Workload", label: "workload", least: 210}
-	zoneColumn     = column{title: "Zone", label: "zone", least: 125}
-	poolColumn     = column{title: "Pool", label: "pool", least: 130}
+	clusterColumn  = column{title: "Cluster", label: "cluster", minWidth: 100}
+	podColumn      = column{title: "Pod", label: "pod", minWidth: 305}
+	workloadColumn = column{title: "Workload", label: "workload", minWidth: 210}
+	zoneColumn     = column{title: "Zone", label: "zone", minWidth: 125}
+	poolColumn     = column{title: "Pool", label: "pool", minWidth: 130}
 	// Not "Value": an override by that name would also match the query's value.
-	valueColumn  = column{title: "Taint value", label: "value", least: 115}
+	valueColumn  = column{title: "Taint value", label: "value", minWidth: 115}
 	effectColumn = column{title: "Effect", label: "effect", width: 135}
 	// This has no room for PreferNoSchedule.
 	strictEffectColumn = column{title: "Effect", label: "effect", width: 100}
@@ -41,13 +41,13 @@ var (
 	verdictColumn      = column{title: "Verdict", label: "verdict", width: 145, hues: verdictHues}
 	plannedColumn      = column{title: "Planned", label: "planned", width: 95}
 
-	nodeColumn = column{title: "Node", label: "node", least: 395, links: []dashboard.DashboardLink{
+	nodeColumn = column{title: "Node", label: "node", minWidth: 395, links: []dashboard.DashboardLink{
 		evictionsPage.cellLink("This node's taints and evictions", "node"),
 	}}
-	keyColumn = column{title: "Key", label: "key", least: 260, links: []dashboard.DashboardLink{
+	keyColumn = column{title: "Key", label: "key", minWidth: 260, links: []dashboard.DashboardLink{
 		schedulingPage.cellLink("Who is blocked by this taint, and who tolerates it", "key"),
 	}}
-	namespaceColumn = column{title: "Namespace", label: "namespace", least: 110, links: []dashboard.DashboardLink{
+	namespaceColumn = column{title: "Namespace", label: "namespace", minWidth: 110, links: []dashboard.DashboardLink{
 		schedulingPage.cellLink("Scheduling in this namespace", "namespace"),
 		evictionsPage.cellLink("Evictions in this namespace", "namespace"),
 	}}
@@ -59,17 +59,17 @@ func (c column) unlinked() column {
 	return c
 }
 
-func (c column) atLeast(pixels int) column {
-	c.least = pixels
+func (c column) withMinWidth(pixels int) column {
+	c.minWidth = pixels
 	return c
 }
 
 const shortKeysHelp = " Keys are shown without node.kubernetes.io/."
 
 // short is for keys beside a node and much else, where there is little room and most have this prefix.
-func (c column) short(least int) column {
+func (c column) short(minWidth int) column {
 	c.trim = `node\.kubernetes\.io/`
-	return c.atLeast(least)
+	return c.withMinWidth(minWidth)
 }
 
 func countColumn(title, expr string) column {
@@ -80,8 +80,15 @@ func ageColumn(title, timestamp string) column {
 	return column{title: title, expr: age(timestamp), unit: unitSeconds, width: 90}
 }
 
-func timeLeftColumn(deadline string, zero word) column {
-	return column{title: "Time left", expr: timeLeft(deadline), unit: unitCountdown, steps: urgency(), words: []word{zero}, width: 90}
+func timeLeftColumn(deadline string, zero valueText) column {
+	return column{
+		title:      "Time left",
+		expr:       timeLeft(deadline),
+		unit:       unitCountdown,
+		steps:      urgency(),
+		valueTexts: []valueText{zero},
+		width:      90,
+	}
 }
 
 func (c column) properties() []dashboard.DynamicConfigValue {
@@ -91,7 +98,7 @@ func (c column) properties() []dashboard.DynamicConfigValue {
 	if c.width != 0 {
 		set(property{Id: "custom.width", Value: c.width})
 	} else {
-		set(property{Id: "custom.minWidth", Value: c.least})
+		set(property{Id: "custom.minWidth", Value: c.minWidth})
 	}
 	if c.links != nil {
 		set(property{Id: "links", Value: c.links})
@@ -104,17 +111,14 @@ func (c column) properties() []dashboard.DynamicConfigValue {
 	}
 	switch {
 	case c.trim != "":
-		set(property{Id: "mappings", Value: []dashboard.ValueMapping{{RegexMap: &dashboard.RegexMap{
-			Type:    dashboard.MappingTypeRegexToText,
-			Options: dashboard.DashboardRegexMapOptions{Pattern: "^" + c.trim + "(.+)$", Result: dashboard.ValueMappingResult{Text: new("$1")}},
-		}}}})
+		set(property{Id: "mappings", Value: withoutPrefix(c.trim)})
 	case c.shown != nil:
 		set(property{Id: "mappings", Value: c.shown})
 	case c.hues != nil:
-		set(property{Id: "mappings", Value: []dashboard.ValueMapping{hueMapping(c.hues)}},
+		set(property{Id: "mappings", Value: hueMapping(c.hues)},
 			property{Id: "custom.cellOptions", Value: map[string]string{"type": "color-text"}})
-	case c.words != nil:
-		set(property{Id: "mappings", Value: mappings(c.words...)},
+	case c.valueTexts != nil:
+		set(property{Id: "mappings", Value: mappings(c.valueTexts...)},
 			property{Id: "thresholds", Value: scale(c.steps...)},
 			property{Id: "color", Value: dashboard.FieldColor{Mode: dashboard.FieldColorModeIdThresholds}},
 			property{Id: "custom.cellOptions", Value: map[string]string{"type": "color-background"}})

@@ -31,7 +31,7 @@ func evictions() board {
 					title: "Stranded pods",
 					help:  strandedHelp + " Planned ones count too.",
 					expr:  total(series("taint_stranded_pods", inNamespace, onNode)),
-					steps: anyIs(orange),
+					steps: aboveZero(orange),
 				},
 				evictedTile(inNamespace),
 				leftOutTile(podDeadline, "the countdown table"),
@@ -53,7 +53,7 @@ func countdowns() list {
 			"An estimated deadline began before the exporter looked, and can err either way. " +
 			"Incomplete while Rows left out is above 0." + shortKeysHelp,
 		columns: []column{
-			timeLeftColumn(earliest("namespace, pod, node, key, basis", soonest), due),
+			timeLeftColumn(dedupEarliest("namespace, pod, node, key, basis", soonest), dueText),
 			namespaceColumn, podColumn, nodeColumn, keyColumn.short(115),
 			{title: "Basis", label: "basis", width: 85},
 		},
@@ -62,25 +62,25 @@ func countdowns() list {
 }
 
 func losingWorkloads() list {
-	deadline := earliest("namespace, workload", series(findingValue, ofKind(report.LosingAllReplicas), inNamespace))
+	deadline := dedupEarliest("namespace, workload", series(findingValue, ofKind(report.LosingAllReplicas), inNamespace))
 	return list{
 		title: "Workloads losing all replicas",
 		help:  meaning(report.LosingAllReplicas) + " The time left is that of the last to go. What is planned is left out.",
 		width: half, height: shortHeight,
-		columns: []column{timeLeftColumn(deadline, word{0, "None", red}), namespaceColumn, workloadColumn},
+		columns: []column{timeLeftColumn(deadline, valueText{0, "None", red}), namespaceColumn, workloadColumn},
 		sortBy:  "Time left",
 	}
 }
 
 func countdownsByPlace() list {
-	pods := once("node", series(findingCause, ofKind(report.CountingDown), onNode))
+	pods := dedup("node", series(findingCause, ofKind(report.CountingDown), onNode))
 	return list{
 		title: "Countdowns by zone and pool",
 		help:  "All pods that are counting down, whatever the cap. What is planned is left out.",
 		width: half, height: shortHeight,
 		columns: []column{
-			countColumn("Pods", perCluster("sum", "zone, pool", placed(pods))),
-			countColumn("Nodes", perCluster("count", "zone, pool", placed(pods))),
+			countColumn("Pods", perCluster("sum", "zone, pool", withZoneAndPool(pods))),
+			countColumn("Nodes", perCluster("count", "zone, pool", withZoneAndPool(pods))),
 			zoneColumn, poolColumn,
 		},
 		sortBy: "Pods", descending: true,
@@ -90,10 +90,10 @@ func countdownsByPlace() list {
 func strandedPods() list {
 	return list{
 		title:  "Stranded pods by node",
-		help:   "Why pods stay on a node that is unreachable or not ready." + meanings(terms.StrandReasons),
+		help:   "Why pods stay on a node that is unreachable or not ready." + meaningsOf(terms.StrandReasons),
 		height: shortHeight,
 		columns: []column{
-			countColumn("Pods", placed(once("node, namespace, reason", series("taint_stranded_pods", inNamespace, onNode)))),
+			countColumn("Pods", withZoneAndPool(dedup("node, namespace, reason", series("taint_stranded_pods", inNamespace, onNode)))),
 			namespaceColumn, {title: "Reason", label: "reason", width: 140}, nodeColumn, zoneColumn, poolColumn,
 		},
 		sortBy: "Pods", descending: true,
@@ -103,9 +103,10 @@ func strandedPods() list {
 func historyPanels() []panel {
 	// The exporter forgets an eviction after --counter-retention; Prometheus does not.
 	latest := fmt.Sprintf("max_over_time(%s[$__range])", series(lastEviction, inNamespace))
-	changes := fmt.Sprintf(`label_join(%s, "event", " ", "key", "change")`, once("key, effect, change", busiest(series("taint_changes_last_5m"))))
+	recentChanges := dedup("key, effect, change", busiest(series("taint_changes_last_5m")))
+	changes := fmt.Sprintf(`label_join(%s, "event", " ", "key", "change")`, recentChanges)
 	evicted := fmt.Sprintf(`label_replace(%s, "key", "unknown taint", "key", "")`,
-		once("namespace, key", whatever("planned", busiest(series("taint_evictions_last_5m", inNamespace)))))
+		dedup("namespace, key", sumWithout("planned", busiest(series("taint_evictions_last_5m", inNamespace)))))
 	return []panel{
 		graph{
 			title: "Evictions by taint",
@@ -125,7 +126,7 @@ func historyPanels() []panel {
 				"The key is empty where the exporter could not tell which taint it was.",
 			height: shortHeight,
 			columns: []column{
-				{title: "When", expr: millis(once("namespace, key, planned", latest)), unit: unitDate, width: 170},
+				{title: "When", expr: millis(dedup("namespace, key, planned", latest)), unit: unitDate, width: 170},
 				namespaceColumn, keyColumn.unlinked(), plannedColumn,
 			},
 			sortBy: "When", descending: true,

@@ -23,7 +23,7 @@ func ofKind(kinds ...report.Kind) string {
 	if len(kinds) == 1 {
 		return fmt.Sprintf("kind=%q", kinds[0])
 	}
-	names := slice.Map(kinds, func(k report.Kind) string { return string(k) })
+	names := slice.Strings(kinds)
 	return fmt.Sprintf("kind=~%q", strings.Join(names, "|"))
 }
 
@@ -44,16 +44,17 @@ func findingTile(title, help string, kinds []report.Kind, matchers ...string) ti
 		title: title,
 		help:  help + " What is planned or accepted is left out.",
 		expr:  total(series(metric, append([]string{ofKind(kinds...)}, matchers...)...)),
-		steps: anyIs(colour),
+		steps: aboveZero(colour),
 	}
 }
 
 func severityTile(title string, severity report.Severity, colour string) tile {
 	return tile{
 		title: title,
-		help:  fmt.Sprintf("Findings of the severity %s, which they take on at the configured thresholds. Each pod, workload or taint counts as one.", severity),
+		help: fmt.Sprintf("Findings of the severity %s, which they take on at the configured thresholds. "+
+			"Each pod, workload or taint counts as one.", severity),
 		expr:  total(series("taint_findings", fmt.Sprintf("severity=%q", severity))),
-		steps: anyIs(colour),
+		steps: aboveZero(colour),
 	}
 }
 
@@ -71,11 +72,11 @@ func findingList(title, help, severity string) list {
 		title: title,
 		help:  help + " Run taint-exporter explain on a subject for the cause and the fix." + shortKeysHelp,
 		columns: []column{
-			countColumn("Count", once("kind, severity, namespace, subject, key", series(subjectFindings, severity))),
+			countColumn("Count", dedup("kind, severity, namespace, subject, key", series(subjectFindings, severity))),
 			{title: "Severity", label: "severity", width: 85, hues: severityHues},
 			{title: "Finding", label: "kind", width: 185},
-			namespaceColumn.atLeast(140),
-			{title: "Subject", label: "subject", least: 385},
+			namespaceColumn.withMinWidth(140),
+			{title: "Subject", label: "subject", minWidth: 385},
 			keyColumn.unlinked().short(240),
 		},
 		sortBy: "Severity", thenBy: "Finding",
@@ -86,7 +87,8 @@ const stuckHelp = "Blocking startup and disruption taints, and cordons, that are
 
 func stuckTaints() list {
 	due := fmt.Sprintf(`label_replace(%s, "node", "$1", "subject", "node/(.+)")`, series(subjectFindings, `subject=~"node/.+"`))
-	since := earliest("node, key, zone, pool", fmt.Sprintf("%s and on (cluster, kind, node, key) %s", series(findingValue, `key!=""`), due))
+	stuck := fmt.Sprintf("%s and on (cluster, kind, node, key) %s", series(findingValue, `key!=""`), due)
+	since := dedupEarliest("node, key, zone, pool", stuck)
 	return list{
 		title:   "Nodes with a stuck taint",
 		help:    stuckHelp + " Run taint-exporter explain node NAME to see who should remove one." + shortKeysHelp,

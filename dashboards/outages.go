@@ -8,8 +8,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
-// meanings explains the values of a column, for a panel's description.
-func meanings[K ~string](table terms.Table[K]) string {
+// meaningsOf explains the values of a column, for a panel's description.
+func meaningsOf[K ~string](table terms.Table[K]) string {
 	var text strings.Builder
 	for _, term := range table {
 		fmt.Fprintf(&text, " %s: %s", term.Name, term.Meaning)
@@ -19,7 +19,8 @@ func meanings[K ~string](table terms.Table[K]) string {
 
 // withBecause adds to each finding's time the label that says why, from one replica.
 func withBecause(subject, times, causes string) string {
-	return fmt.Sprintf("%s + on (cluster, %s) group_left (because) 0 * topk by (cluster, %[2]s) (1, %[3]s)", earliest(subject, times), subject, causes)
+	return fmt.Sprintf("%s + on (cluster, %s) group_left (because) 0 * topk by (cluster, %[2]s) (1, %[3]s)",
+		dedupEarliest(subject, times), subject, causes)
 }
 
 func downWorkloads(matchers ...string) list {
@@ -27,14 +28,15 @@ func downWorkloads(matchers ...string) list {
 	since := withBecause("kind, namespace, workload", series(findingValue, append([]string{kinds}, matchers...)...), series(findingCause))
 	return list{
 		title: "Workloads that are down",
-		help:  "Workloads in which no pod serves, or no majority does, and that will not recover by themselves. Run taint-exporter report for the fix.",
+		help: "Workloads in which no pod serves, or no majority does, and that will not recover by themselves. " +
+			"Run taint-exporter report for the fix.",
 		width: 2 * third, height: shortHeight,
 		columns: []column{
-			ageColumn("Down for", since), namespaceColumn, workloadColumn.atLeast(190),
+			ageColumn("Down for", since), namespaceColumn, workloadColumn.withMinWidth(190),
 			{title: "Finding", label: "kind", width: 125, shown: labelsOf(terms.Table[report.Kind]{
 				terms.FindingKinds.Of(report.WorkloadDown), terms.FindingKinds.Of(report.QuorumLost),
 			})},
-			{title: "Why", label: "because", least: 215, shown: labelsOf(terms.Becauses)},
+			{title: "Why", label: "because", minWidth: 215, shown: labelsOf(terms.Becauses)},
 		},
 		sortBy: "Down for", descending: true,
 	}
@@ -51,7 +53,7 @@ func heldDrains(matchers ...string) list {
 		columns: []column{
 			ageColumn("Held for", since),
 			nodeColumn,
-			{title: "Held by", label: "because", least: 200, shown: labelsOf(terms.HolderKinds)},
+			{title: "Held by", label: "because", minWidth: 200, shown: labelsOf(terms.HolderKinds)},
 		},
 		sortBy: "Held for", descending: true,
 	}
@@ -64,8 +66,8 @@ func downZones() list {
 		help:  meaning(report.ZoneDown) + " Nodes that are parked or went down as planned are left out.",
 		width: third, height: shortHeight,
 		columns: []column{
-			ageColumn("Down for", earliest("zone", series(findingValue, kind))),
-			countColumn("Dead nodes", once("zone", series(findingCause, kind))),
+			ageColumn("Down for", dedupEarliest("zone", series(findingValue, kind))),
+			countColumn("Dead nodes", dedup("zone", series(findingCause, kind))),
 			zoneColumn,
 		},
 		sortBy: "Zone",

@@ -7,7 +7,8 @@ import (
 )
 
 func overview() board {
-	attention := findingList("Critical findings and warnings", "What has passed its configured threshold, and is neither planned nor accepted.", `severity!="info"`)
+	attention := findingList("Critical findings and warnings",
+		"What has passed its configured threshold, and is neither planned nor accepted.", `severity!="info"`)
 	attention.height = panelHeight + 2
 	return board{
 		page:  overviewPage,
@@ -17,7 +18,8 @@ func overview() board {
 			{panels: overviewTiles()},
 			{"Needs attention", []panel{attention, downWorkloads(), downZones(), blockingTaints(), stuckTaints()}},
 			{"Worth a look", []panel{
-				findingList("Other findings", "What has not reached its threshold yet, long cordons and risky tolerations.", `severity="info"`),
+				findingList("Other findings", "What has not reached its threshold yet, long cordons and risky tolerations.",
+					`severity="info"`),
 				heldDrains(),
 			}},
 			{"Taints", taintPanels()},
@@ -42,7 +44,8 @@ func overviewTiles() []panel {
 		rejectedTile().opening(schedulingPage),
 		count("Stuck taints", stuckHelp, report.StartupStuck, report.DisruptionStuck, report.CordonedLong),
 		count("Stranded pods", strandedHelp, report.PodsStranded).opening(evictionsPage),
-		count("Overdue pods", "Pods that outlive their deadline by more than the configured threshold.", report.EvictionOverdue).opening(evictionsPage),
+		count("Overdue pods", "Pods that outlive their deadline by more than the configured threshold.",
+			report.EvictionOverdue).opening(evictionsPage),
 		evictedTile().opening(evictionsPage),
 	}
 }
@@ -53,8 +56,8 @@ func blockingTaints() list {
 		title: "Taints that block pods",
 		help:  "Each taint that is blamed for pending pods, by namespace. A pod held back by two taints is in two rows.",
 		columns: []column{
-			countColumn("Pods", once(labels, series("taint_blocked_pods"))),
-			ageColumn("Longest", earliest(labels, series("taint_oldest_blocked_timestamp_seconds"))),
+			countColumn("Pods", dedup(labels, series("taint_blocked_pods"))),
+			ageColumn("Longest", dedupEarliest(labels, series("taint_oldest_blocked_timestamp_seconds"))),
 			namespaceColumn, keyColumn, valueColumn, effectColumn, verdictColumn,
 		},
 		sortBy: "Longest", descending: true,
@@ -62,7 +65,7 @@ func blockingTaints() list {
 }
 
 func taintPanels() []panel {
-	nodes := once("class, "+taintLabels, series("taint_nodes"))
+	nodes := dedup("class, "+taintLabels, series("taint_nodes"))
 	keys := perCluster("group", "node, key, class", series(taintAdded))
 	return []panel{
 		graph{
@@ -80,17 +83,20 @@ func taintPanels() []panel {
 			sortBy:  "Nodes", descending: true,
 		},
 		list{
-			title:   "Tainted nodes by zone and pool",
-			help:    "Where each taint key is. Zone and pool come from the node labels that labels.node names in the configuration.",
-			columns: []column{countColumn("Nodes", perCluster("count", "zone, pool, key, class", placed(keys))), zoneColumn, poolColumn, keyColumn, classColumn},
-			sortBy:  "Nodes", descending: true,
+			title: "Tainted nodes by zone and pool",
+			help:  "Where each taint key is. Zone and pool come from the node labels that labels.node names in the configuration.",
+			columns: []column{
+				countColumn("Nodes", perCluster("count", "zone, pool, key, class", withZoneAndPool(keys))),
+				zoneColumn, poolColumn, keyColumn, classColumn,
+			},
+			sortBy: "Nodes", descending: true,
 		},
 	}
 }
 
 func capacityPanels() []panel {
 	allocatable := func(matchers ...string) string {
-		return once("resource, class", series("taint_allocatable", matchers...))
+		return dedup("resource, class", series("taint_allocatable", matchers...))
 	}
 	byClass := func(name, resource, unit string) graph {
 		return graph{
@@ -103,7 +109,7 @@ func capacityPanels() []panel {
 	}
 	all := sumBy("resource", allocatable())
 	return []panel{
-		shares{
+		barGauge{
 			title:  "Open capacity",
 			help:   "The share of each resource that is on nodes with no NoSchedule or NoExecute taint, used or not.",
 			width:  quarter,

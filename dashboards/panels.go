@@ -43,7 +43,7 @@ type tile struct {
 	title, help string
 	expr, unit  string
 	steps       []step
-	words       []word
+	valueTexts  []valueText
 	opens       page
 }
 
@@ -53,7 +53,7 @@ func (t tile) builder() cog.Builder[dashboard.Panel] {
 		WithTarget(query(t.expr).Instant()).
 		Unit(cmp.Or(t.unit, unitCount)).
 		NoValue("Unknown").
-		Mappings(mappings(t.words...)).
+		Mappings(mappings(t.valueTexts...)).
 		ColorScheme(colourMode(dashboard.FieldColorModeIdThresholds)).
 		Thresholds(built[dashboard.ThresholdsConfig]{scale(t.steps...)}).
 		ColorMode(common.BigValueColorModeBackground).
@@ -103,14 +103,14 @@ func legend() *common.VizLegendOptionsBuilder {
 	return common.NewVizLegendOptionsBuilder().DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)
 }
 
-// shares is a bar from 0 to 100% for each series.
-type shares struct {
+// barGauge is a bar from 0 to 100% for each series.
+type barGauge struct {
 	title, help  string
 	width        uint32
 	expr, legend string
 }
 
-func (s shares) builder() cog.Builder[dashboard.Panel] {
+func (s barGauge) builder() cog.Builder[dashboard.Panel] {
 	return bargauge.NewPanelBuilder().
 		Title(s.title).Description(s.help).Span(s.width).Height(panelHeight).
 		WithTarget(query(s.expr).Instant().LegendFormat(s.legend)).
@@ -124,12 +124,12 @@ func (s shares) builder() cog.Builder[dashboard.Panel] {
 		ReduceOptions(lastValue())
 }
 
-// A timeline is a band for each series, coloured by the word for its value.
+// A timeline is a band for each series, coloured by the text for its value.
 type timeline struct {
 	title, help string
 	exprs       []string
 	legend      string
-	words       []word
+	valueTexts  []valueText
 }
 
 func (t timeline) builder() cog.Builder[dashboard.Panel] {
@@ -139,8 +139,8 @@ func (t timeline) builder() cog.Builder[dashboard.Panel] {
 		MaxDataPoints(400).
 		Unit(unitCount).
 		NoValue(nothingToList).
-		Mappings(mappings(t.words...)).
-		// Under the default scheme, thresholds, the panel would ignore the words.
+		Mappings(mappings(t.valueTexts...)).
+		// Under the default scheme, thresholds, the panel would ignore the value texts.
 		ColorScheme(built[dashboard.FieldColor]{fixedColour(grey)}).
 		FillOpacity(80).
 		Legend(legend().ShowLegend(false)).

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/taint-exporter/taint-exporter/collector"
 )
 
 const (
@@ -16,21 +18,21 @@ func series(metric string, matchers ...string) string {
 	return metric + "{" + strings.Join(all, ", ") + "}"
 }
 
-// once merges the replicas' copies of a series, and must come before any sum.
+// dedup merges the replicas' copies of a series, and must come before any sum.
 // Listing what to keep also drops the namespace and pod of the exporter itself,
 // which a ServiceMonitor puts on every series that has none.
-func once(labels, expr string) string { return perCluster("max", labels, expr) }
+func dedup(labels, expr string) string { return perCluster("max", labels, expr) }
 
-// earliest is once for timestamps, which replicas may have learnt differently.
-func earliest(labels, expr string) string { return perCluster("min", labels, expr) }
+// dedupEarliest is dedup for timestamps, which replicas may have learnt differently.
+func dedupEarliest(labels, expr string) string { return perCluster("min", labels, expr) }
 
 func perCluster(operator, labels, expr string) string {
 	return fmt.Sprintf("%s by (%s) (%s)", operator, strings.TrimSuffix("cluster, "+labels, ", "), expr)
 }
 
-// whatever adds up a label within each replica, before once. Replicas can file
+// sumWithout adds up a label within each replica, before dedup. Replicas can file
 // one pod under different values of it, and would then count it twice.
-func whatever(label, expr string) string { return fmt.Sprintf("sum without (%s) (%s)", label, expr) }
+func sumWithout(label, expr string) string { return fmt.Sprintf("sum without (%s) (%s)", label, expr) }
 
 func sumBy(labels, expr string) string { return fmt.Sprintf("sum by (%s) (%s)", labels, expr) }
 
@@ -48,50 +50,46 @@ func synced(selector string) string {
 
 func timeLeft(deadline string) string { return fmt.Sprintf("clamp_min(%s - time(), 0)", deadline) }
 
-// placed adds each node's zone and pool to a series for each node.
-func placed(expr string) string {
+// withZoneAndPool adds each node's zone and pool to a series for each node.
+func withZoneAndPool(expr string) string {
 	return fmt.Sprintf("%s * on (cluster, node) group_left (zone, pool) topk by (cluster, node) (1, %s)", expr, series("taint_node_info"))
 }
-
-// The values of taint_exporter_state, worst first. An exporter does not serve the first.
-const (
-	stateMissing = iota
-	stateNotSynced
-	stateDemo
-	stateDump
-	stateSynced
-)
 
 func state() string { return series("taint_exporter_state") }
 
 // clusterStates is the state of each cluster's best replica. A cluster with none is
 // missing if it has reported within the time range, or has a target that is down.
 func clusterStates() string {
-	return once("", fmt.Sprintf("%s or 0 * max_over_time(%s[$__range]) or %s == 0", state(), series("taint_exporter_synced"), series("up")))
+	const format = "%s or 0 * max_over_time(%s[$__range]) or %s == 0"
+	return dedup("", fmt.Sprintf(format, state(), series("taint_exporter_synced"), series("up")))
 }
 
 // worstState is the state of the data that can be trusted least. A demo beside a live replica is mixed into its numbers.
 func worstState() string {
-	return fmt.Sprintf("min(%s or %s > %d) or vector(%d)", clusterStates(), state(), stateNotSynced, stateMissing)
+	return fmt.Sprintf("min(%s or %s > %d) or vector(%d)", clusterStates(), state(), collector.StateNotSynced, collector.StateMissing)
 }
 
-// allClear is 0 while every cluster reports, and absent otherwise.
+// zeroIfAllSynced is 0 while every cluster reports, and absent otherwise.
 // Finding nothing is good news only when everything was looked at.
-func allClear() string { return fmt.Sprintf("0 * (min(%s) > %d)", clusterStates(), stateNotSynced) }
+func zeroIfAllSynced() string {
+	return fmt.Sprintf("0 * (min(%s) > %d)", clusterStates(), collector.StateNotSynced)
+}
 
-// watching is 0 while any replica is synced.
-func watching() string { return fmt.Sprintf("0 * max(%s == 1)", series("taint_exporter_synced")) }
+// zeroIfAnySynced is 0 while any replica is synced.
+func zeroIfAnySynced() string {
+	return fmt.Sprintf("0 * max(%s == 1)", series("taint_exporter_synced"))
+}
 
 // total is a tile's sum: what was found, else zero, else unknown. Each replica is added up
 // on its own, since two may file one pod under different labels.
 func total(selector string) string {
-	return fmt.Sprintf("sum(%s) > 0 or %s", once("", sumBy(replica, selector)), allClear())
+	return fmt.Sprintf("sum(%s) > 0 or %s", dedup("", sumBy(replica, selector)), zeroIfAllSynced())
 }
 
 // totalBy is a graph's sum. With nothing to show it draws a zero named "none",
 // so that a gap always means that no exporter was synced.
 func totalBy(label, expr string) string {
-	return fmt.Sprintf(`%s or on () label_replace(%s, %q, "none", "", "")`, sumBy(label, expr), watching(), label)
+	return fmt.Sprintf(`%s or on () label_replace(%s, %q, "none", "", "")`, sumBy(label, expr), zeroIfAnySynced(), label)
 }
 
 const busiestHelp = " Each point covers 5 minutes: on a long time range, the busiest in its step. Points overlap: do not add them up."

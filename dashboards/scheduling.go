@@ -40,12 +40,12 @@ func verdictTile(verdict blame.Verdict, colour string) tile {
 		title: term.Label,
 		help:  "Pending pods with this verdict. " + term.Meaning,
 		expr:  total(series("taint_pending_pods", inNamespace, fmt.Sprintf("verdict=%q", verdict))),
-		steps: anyIs(colour),
+		steps: aboveZero(colour),
 	}
 }
 
 func pendingPanels() []panel {
-	pending := once("namespace, verdict", series("taint_pending_pods", inNamespace))
+	pending := dedup("namespace, verdict", series("taint_pending_pods", inNamespace))
 	const help = "Pods that wait for a node, each under one verdict. Only blocked and partly_blocked blame a taint."
 	return []panel{
 		list{
@@ -66,7 +66,7 @@ func pendingPanels() []panel {
 			title:  "Blocked pods by taint",
 			help:   "Pending pods that each taint key is blamed for. A pod counts once for each taint that holds it back.",
 			width:  third,
-			expr:   totalBy("key", once("namespace, verdict, "+taintLabels, series("taint_blocked_pods", inNamespace, withKey))),
+			expr:   totalBy("key", dedup("namespace, verdict, "+taintLabels, series("taint_blocked_pods", inNamespace, withKey))),
 			legend: "{{key}}",
 		},
 	}
@@ -80,8 +80,8 @@ func blockedPanels() []panel {
 			title: "Blocked workloads",
 			help:  "Which taint blocks which workload, longest wait first. Incomplete while Rows left out is above 0.",
 			columns: []column{
-				countColumn("Pods", perCluster("count", workload, earliest("pod, "+workload, since))),
-				ageColumn("Longest", earliest(workload, since)),
+				countColumn("Pods", perCluster("count", workload, dedupEarliest("pod, "+workload, since))),
+				ageColumn("Longest", dedupEarliest(workload, since)),
 				namespaceColumn, workloadColumn, keyColumn, valueColumn, verdictColumn,
 			},
 			sortBy: "Longest", descending: true,
@@ -91,17 +91,18 @@ func blockedPanels() []panel {
 			help: "One row for each pod and taint. Run taint-exporter explain pod NAMESPACE/NAME for the fix. " +
 				"Incomplete while Rows left out is above 0.",
 			columns: []column{
-				ageColumn("Waiting", earliest("namespace, pod, "+taintLabels, since)),
+				ageColumn("Waiting", dedupEarliest("namespace, pod, "+taintLabels, since)),
 				namespaceColumn, podColumn, keyColumn, valueColumn, effectColumn,
 			},
 			sortBy: "Waiting", descending: true,
 		},
 		list{
-			title:  "Pods that a kubelet rejected",
-			help:   "Failed pods that were bound to a node whose taint they do not tolerate. They are listed until deleted, even once the taint has gone.",
+			title: "Pods that a kubelet rejected",
+			help: "Failed pods that were bound to a node whose taint they do not tolerate. " +
+				"They are listed until deleted, even once the taint has gone.",
 			height: shortHeight,
 			columns: []column{
-				countColumn("Pods", placed(once("namespace, node", series("taint_rejected_pods", inNamespace)))),
+				countColumn("Pods", withZoneAndPool(dedup("namespace, node", series("taint_rejected_pods", inNamespace)))),
 				namespaceColumn, nodeColumn, zoneColumn, poolColumn,
 			},
 			sortBy: "Pods", descending: true,
@@ -111,7 +112,7 @@ func blockedPanels() []panel {
 
 func tolerationPanels() []panel {
 	tolerating := func(match string) string {
-		return once(taintLabels, series("taint_tolerating_pods", withKey, fmt.Sprintf("match=%q", match)))
+		return dedup(taintLabels, series("taint_tolerating_pods", withKey, fmt.Sprintf("match=%q", match)))
 	}
 	return []panel{
 		list{
@@ -119,7 +120,7 @@ func tolerationPanels() []panel {
 			help: "Unfinished pods anywhere in the cluster that tolerate each taint: by its key, or only by a wildcard, " +
 				"which is a toleration with no key. A toleration lets a pod onto a node; it does not send it there.",
 			columns: []column{
-				countColumn("Nodes", once(taintLabels, series("taint_nodes", withKey))),
+				countColumn("Nodes", dedup(taintLabels, series("taint_nodes", withKey))),
 				countColumn("Pods, by key", tolerating("explicit")),
 				countColumn("Pods, by wildcard", tolerating("wildcard")),
 				keyColumn, valueColumn, effectColumn,
@@ -130,7 +131,7 @@ func tolerationPanels() []panel {
 			title: "Tolerations by namespace",
 			help:  "Unfinished pods in each namespace that tolerate each taint, by key or by wildcard.",
 			columns: []column{
-				countColumn("Pods", once("namespace, "+taintLabels, series("taint_namespace_tolerating_pods", inNamespace, withKey))),
+				countColumn("Pods", dedup("namespace, "+taintLabels, series("taint_namespace_tolerating_pods", inNamespace, withKey))),
 				namespaceColumn, keyColumn, valueColumn, effectColumn,
 			},
 			sortBy: "Key",
@@ -145,8 +146,9 @@ func daemonSetGaps() list {
 		help: "Nodes that a DaemonSet's selector wants and a taint denies. Such a gap creates no Pending pod. " +
 			"Many are meant; look first at the class custom.",
 		columns: []column{
-			countColumn("Nodes", once("namespace, daemonset, class, "+taintLabels, excluded)),
-			namespaceColumn, {title: "DaemonSet", label: "daemonset", least: 245}, keyColumn, valueColumn, strictEffectColumn, classColumn,
+			countColumn("Nodes", dedup("namespace, daemonset, class, "+taintLabels, excluded)),
+			namespaceColumn, {title: "DaemonSet", label: "daemonset", minWidth: 245},
+			keyColumn, valueColumn, strictEffectColumn, classColumn,
 		},
 		sortBy: "Nodes", descending: true,
 	}
@@ -157,9 +159,10 @@ func poolTaints() list {
 		title:  "Taints of node pools",
 		help:   "The taints that each Karpenter NodePool or machine set gives its nodes. A pool can block a pod while it has no node.",
 		height: shortHeight,
-		rows:   once("pool, kind, class, "+taintLabels, series("taint_pool_taints", withKey)),
+		rows:   dedup("pool, kind, class, "+taintLabels, series("taint_pool_taints", withKey)),
 		columns: []column{
-			{title: "Pool", label: "pool", least: 260}, {title: "Kind", label: "kind", width: 155}, keyColumn, valueColumn, effectColumn, classColumn,
+			{title: "Pool", label: "pool", minWidth: 260}, {title: "Kind", label: "kind", width: 155},
+			keyColumn, valueColumn, effectColumn, classColumn,
 		},
 		sortBy: "Pool",
 	}

@@ -46,29 +46,33 @@ func scale(steps ...step) dashboard.ThresholdsConfig {
 	return config
 }
 
-// anyIs is green at zero and the given colour above.
-func anyIs(colour string) []step { return []step{{0, green}, {1, colour}} }
+// aboveZero is green at zero and the given colour above.
+func aboveZero(colour string) []step { return []step{{0, green}, {1, colour}} }
 
 // urgency turns red where TaintEvictionImminent fires by default.
 func urgency() []step { return []step{{0, red}, {4 * 60, orange}, {15 * 60, yellow}} }
 
-// A word stands in for one value.
-type word struct {
+// A valueText is shown in place of one value.
+type valueText struct {
 	value        int
 	text, colour string
 }
 
-var due = word{0, "Due", red}
+var dueText = valueText{0, "Due", red}
 
-func mappings(words ...word) []dashboard.ValueMapping {
-	if len(words) == 0 {
+func valueToText(options map[string]dashboard.ValueMappingResult) []dashboard.ValueMapping {
+	return []dashboard.ValueMapping{{ValueMap: &dashboard.ValueMap{Type: dashboard.MappingTypeValueToText, Options: options}}}
+}
+
+func mappings(valueTexts ...valueText) []dashboard.ValueMapping {
+	if len(valueTexts) == 0 {
 		return []dashboard.ValueMapping{}
 	}
 	options := map[string]dashboard.ValueMappingResult{}
-	for _, w := range words {
+	for _, w := range valueTexts {
 		options[strconv.Itoa(w.value)] = dashboard.ValueMappingResult{Text: &w.text, Color: &w.colour}
 	}
-	return []dashboard.ValueMapping{{ValueMap: &dashboard.ValueMap{Type: dashboard.MappingTypeValueToText, Options: options}}}
+	return valueToText(options)
 }
 
 // A hue keeps a label's value the same colour in every panel.
@@ -90,15 +94,15 @@ func labelsOf[K ~string](table terms.Table[K]) []dashboard.ValueMapping {
 	for _, term := range table {
 		options[string(term.Name)] = dashboard.ValueMappingResult{Text: &term.Label}
 	}
-	return []dashboard.ValueMapping{{ValueMap: &dashboard.ValueMap{Type: dashboard.MappingTypeValueToText, Options: options}}}
+	return valueToText(options)
 }
 
-func hueMapping(hues []hue) dashboard.ValueMapping {
+func hueMapping(hues []hue) []dashboard.ValueMapping {
 	options := map[string]dashboard.ValueMappingResult{}
 	for _, h := range hues {
 		options[h.series] = dashboard.ValueMappingResult{Color: &h.colour}
 	}
-	return dashboard.ValueMapping{ValueMap: &dashboard.ValueMap{Type: dashboard.MappingTypeValueToText, Options: options}}
+	return valueToText(options)
 }
 
 func fixedColour(colour string) dashboard.FieldColor {
@@ -107,4 +111,13 @@ func fixedColour(colour string) dashboard.FieldColor {
 
 func colourMode(mode dashboard.FieldColorModeId) *dashboard.FieldColorBuilder {
 	return dashboard.NewFieldColorBuilder().Mode(mode)
+}
+
+// withoutPrefix has a table show each value without what a regular expression matches at its start.
+func withoutPrefix(pattern string) []dashboard.ValueMapping {
+	options := dashboard.DashboardRegexMapOptions{
+		Pattern: "^" + pattern + "(.+)$",
+		Result:  dashboard.ValueMappingResult{Text: new("$1")},
+	}
+	return []dashboard.ValueMapping{{RegexMap: &dashboard.RegexMap{Type: dashboard.MappingTypeRegexToText, Options: options}}}
 }

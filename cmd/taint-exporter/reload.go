@@ -41,23 +41,13 @@ func newReloader(path string, inUse *config.Config, apply func(*config.Config) e
 		path:        path,
 		apply:       apply,
 		logger:      logger,
-		successful:  catalogueGauge("taint_exporter_config_last_reload_successful"),
-		lastSuccess: catalogueGauge("taint_exporter_config_last_reload_success_timestamp_seconds"),
+		successful:  collector.Named("taint_exporter_config_last_reload_successful").NewGauge(),
+		lastSuccess: collector.Named("taint_exporter_config_last_reload_success_timestamp_seconds").NewGauge(),
 	}
 	registry.MustRegister(r.successful, r.lastSuccess)
 	r.recordSuccess(reading{text: inUse.Text})
 	r.previous = r.inUse
 	return r
-}
-
-// catalogueGauge takes the help text from the one place that describes every metric.
-func catalogueGauge(name string) prometheus.Gauge {
-	for _, metric := range collector.Catalogue() {
-		if metric.Name == name {
-			return prometheus.NewGauge(prometheus.GaugeOpts{Name: name, Help: metric.Help})
-		}
-	}
-	panic("the catalogue has no metric " + name)
 }
 
 // run reloads on each signal, and when the file has changed, until the context ends.

@@ -36,7 +36,7 @@ func (d *document) labels(written labels, set *alerts.Set) labels {
 	return all
 }
 
-// routingLabels lays the valid written labels over the defaults. One with no keys is removed.
+// routingLabels adds the valid written labels to the defaults, in place of any namesake. One with no keys is removed.
 func (d *document) routingLabels(path string, written, defaults map[string][]string) map[string][]string {
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		if err := alerts.CheckRoutingLabel(name); err != nil {

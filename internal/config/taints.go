@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
@@ -33,10 +34,7 @@ func (d *document) catalogue(rules []taint.Rule) *taint.Catalogue {
 }
 
 func (d *document) checkRule(path string, r taint.Rule) {
-	classes := make([]string, len(taint.Classes))
-	for i, c := range taint.Classes {
-		classes[i] = string(c)
-	}
+	classes := slice.Strings(taint.Classes)
 	switch {
 	case r.OnlyReserves():
 		d.check(path, r.Validate())

@@ -58,7 +58,7 @@ func setter(t *taint.Applied, n *record.Node, listed bool) string {
 
 func (n *Node) inService() bool {
 	isStarting := slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.Class == taint.Startup })
-	return n.Record != nil && n.Down.IsZero() && !isStarting
+	return n.Record != nil && !n.IsDown() && !isStarting
 }
 
 func find(taints []taint.Applied, actual corev1.Taint) *taint.Applied {

@@ -68,18 +68,19 @@ func (s *State) noteEviction(p, last *record.Pod, seen Seen) {
 // cost every event a pass, so there are at most ten passes a second.
 func (s *State) attributeEvictions(now time.Time) {
 	h := &s.history
-	if len(h.unattributed) > 16 && now.Sub(h.lastAttribution) < 100*time.Millisecond {
+	isStorm := len(h.unattributed) > 16
+	if isStorm && now.Sub(h.lastAttribution) < 100*time.Millisecond {
 		return
 	}
 	h.lastAttribution = now
 	h.unattributed = slices.DeleteFunc(h.unattributed, func(d deletion) bool { return s.attribute(d, now) })
 }
 
-// attribute counts the eviction if its cause is plain, or the wait is over.
+// attribute counts the eviction if its cause is certain, or the wait is over.
 func (s *State) attribute(d deletion, now time.Time) bool {
 	n := cmp.Or(s.nodes[d.node.Name], d.node)
-	cause, plain := s.causeOf(d, n)
-	if !plain && now.Sub(d.at) < attributionWait {
+	cause, certain := s.causeOf(d, n)
+	if !certain && now.Sub(d.at) < attributionWait {
 		return false
 	}
 	evicted := Change{
@@ -94,8 +95,9 @@ func (s *State) attribute(d deletion, now time.Time) bool {
 	return true
 }
 
-// causeOf returns the likeliest taint behind a deletion, which may have only its key, or nothing. plain says that no later news would change it.
-func (s *State) causeOf(d deletion, n *Node) (cause taint.Applied, plain bool) {
+// causeOf returns the likeliest taint behind a deletion, which may have only its key, or nothing.
+// certain says that no later news would change it.
+func (s *State) causeOf(d deletion, n *Node) (cause taint.Applied, certain bool) {
 	if d.byDevice {
 		return s.deviceCause(d.pod, d.at)
 	}

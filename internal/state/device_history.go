@@ -133,9 +133,9 @@ func (d *devices) noteEvicting(key string, at time.Time) {
 	}
 }
 
-// deviceCause returns the taint for which the device taint controller deleted a pod, and whether that is plain.
+// deviceCause returns the taint for which the device taint controller deleted a pod, and whether that is certain.
 // By then the claim may have been released or the taint taken off, so the last resort is the node's history.
-func (s *State) deviceCause(p *record.Pod, at time.Time) (cause taint.Applied, plain bool) {
+func (s *State) deviceCause(p *record.Pod, at time.Time) (cause taint.Applied, certain bool) {
 	if t := eviction.DeviceTimer(device.HeldBy(p, s.objects), s.inventory(s.objects).TaintsOf); t != nil {
 		return t.Device.Taint.Applied, t.Deadline().Sub(at) < timerSlack
 	}

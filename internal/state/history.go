@@ -14,7 +14,10 @@ import (
 )
 
 // Taint changes and evictions are kept apart, so that a storm of the one cannot push out the other.
-const maxTaintChanges, maxEvictions = 1000, 10_000
+const (
+	maxTaintChanges = 1000
+	maxEvictions    = 10_000
+)
 
 // ChangeKind says what happened.
 type ChangeKind string
@@ -162,7 +165,7 @@ func (c *Change) podKey() record.Key { return record.Key{Namespace: c.Workload.N
 
 // supersede takes a pod that is gone. The eviction of an earlier pod with its name does not say why.
 func (h *history) supersede(gone *record.Pod) {
-	key := record.Key{Namespace: gone.Namespace(), Name: gone.Name}
+	key := gone.ID()
 	earlier := h.lastEvicted[key]
 	if earlier == nil || earlier.PodUID == gone.UID() {
 		return

@@ -10,7 +10,7 @@ import (
 // Serves reports a pod that is ready, is not being deleted, and whose node is neither unreachable nor not ready.
 // The node is nil for an unbound pod. A hand-written pod that says nothing of its readiness counts as ready.
 func Serves(p *record.Pod, n *Node) bool {
-	return n != nil && p.Live() && !p.Is(record.Unready) && n.Down.IsZero() && !n.deletedWhileDown
+	return n != nil && p.Live() && !p.Is(record.Unready) && !n.IsDown() && !n.deletedWhileDown
 }
 
 // Loss is the last time that a pod of a workload was seen to stop serving. Objects no longer tell that once the pod is gone.

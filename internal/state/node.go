@@ -30,6 +30,14 @@ type Node struct {
 	timers *timers
 }
 
+// IsDown reports a node that is unreachable or not ready.
+func (n *Node) IsDown() bool { return !n.Down.IsZero() }
+
+// EvictsAsDown reports whether the node controller has given the node its NoExecute taint for being down.
+func (n *Node) EvictsAsDown() bool {
+	return slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.MarksDown() && t.Evicts() })
+}
+
 // DownTaint returns a taint that marks the node as unreachable or not ready, or nil.
 func (n *Node) DownTaint() *taint.Applied {
 	if i := slices.IndexFunc(n.Taints, func(t taint.Applied) bool { return t.MarksDown() }); i >= 0 {
@@ -85,8 +93,8 @@ func (n *Node) setTaints(taints []taint.Applied, oneWrite bool) {
 		n.beforeDown = nil
 	case n.beforeDown != nil:
 		n.beforeDown = taintSet(taints, func(t *taint.Applied) bool { return n.beforeDown[t.Actual] })
-	case n.Down.IsZero() && oneWrite && n.Record != nil:
-		n.beforeDown = taintSet(taints, func(t *taint.Applied) bool { return t.Since.Sub(down) <= together })
+	case !n.IsDown() && oneWrite && n.Record != nil:
+		n.beforeDown = taintSet(taints, func(t *taint.Applied) bool { return t.Since.Sub(down) <= sameActionWithin })
 	}
 	n.Taints = taints
 	n.Down = down

@@ -16,7 +16,7 @@ import (
 func (s *State) deleteNode(last *record.Node, seen Seen) {
 	if s.nodes[last.Name] != nil {
 		n := s.edit(last.Name)
-		n.deletedWhileDown = n.deletedWhileDown || !n.Down.IsZero()
+		n.deletedWhileDown = n.deletedWhileDown || n.IsDown()
 		s.setTaints(n, nil, update{Seen: seen})
 		n.Record = nil
 		s.release(n)
@@ -63,11 +63,11 @@ func (s *State) updateNode(u update) {
 	}
 	old := n.Record
 	before := n.Taints
-	wasUp := old != nil && n.Down.IsZero()
+	wasUp := old != nil && !n.IsDown()
 	s.setTaints(n, s.dated(n, r, seen, u.listed), u)
 	n.Record = r
 	n.deletedWhileDown = false
-	if wasUp && !n.Down.IsZero() {
+	if wasUp && n.IsDown() {
 		s.noteLosses(n, seen)
 	}
 
@@ -167,8 +167,7 @@ func (s *State) updateCatalogue() {
 			keys = append(keys, t.Key)
 		}
 	}
-	slices.Sort(keys)
-	catalogue := s.options.Catalogue.WithStartup(slices.Compact(keys))
+	catalogue := s.options.Catalogue.WithStartup(slice.SortedSet(keys))
 	if reflect.DeepEqual(catalogue, s.catalogue) {
 		return
 	}

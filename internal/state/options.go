@@ -48,7 +48,11 @@ type Thresholds struct {
 // DefaultThresholds returns the thresholds without a configuration.
 func DefaultThresholds() *Thresholds {
 	return &Thresholds{
-		Stuck:       map[taint.Class]time.Duration{taint.Startup: 10 * time.Minute, taint.Disruption: time.Hour, taint.Cordon: 24 * time.Hour},
+		Stuck: map[taint.Class]time.Duration{
+			taint.Startup:    10 * time.Minute,
+			taint.Disruption: time.Hour,
+			taint.Cordon:     24 * time.Hour,
+		},
 		Imminent:    4 * time.Minute,
 		LosingAll:   4 * time.Minute,
 		Blocked:     10 * time.Minute,

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// plannedFor is how long a cordon, a disruption taint or being a spot node excuses what happens on a node.
+	// plannedFor is how long a cordon, a disruption taint or being a spot node makes what happens on a node count as planned.
 	plannedFor = time.Hour
-	// together is how far apart the times of one action can lie.
-	together = 5 * time.Second
+	// sameActionWithin is how far apart the times of one action can lie.
+	sameActionWithin = 5 * time.Second
 )
 
 var forever = time.Unix(1<<40, 0)
@@ -36,7 +36,7 @@ func (n *Node) plannedUntil(taints []taint.Applied, key string) (until time.Time
 	}
 	for i := range taints {
 		t := &taints[i]
-		showsIntent := t.Blocks() && (t.Class == taint.Disruption || t.Class == taint.Cordon) && t.Source != taint.Undated
+		showsIntent := t.MarksDrain() && t.Source != taint.Undated
 		if showsIntent && !n.isResponse(t, evictingSince) {
 			until = order.Later(until, t.Since.Add(plannedFor))
 		}
@@ -48,13 +48,13 @@ func (n *Node) plannedUntil(taints []taint.Applied, key string) (until time.Time
 }
 
 // isResponse reports a taint that is known to have come after the trouble: the node's going down, or a NoExecute taint.
-// Whoever sets such a taint may well cordon the node in the same breath, but nobody's script kills a node first.
+// A cordon may follow a planned NoExecute taint by moments. It gets no such allowance after the node's going down.
 func (n *Node) isResponse(t *taint.Applied, evictingSince time.Time) bool {
-	if !evictingSince.IsZero() && t.Source.Exact() && t.Since.Sub(evictingSince) > together {
+	if !evictingSince.IsZero() && t.Source.Exact() && t.Since.Sub(evictingSince) > sameActionWithin {
 		return true
 	}
 	switch {
-	case n.Down.IsZero():
+	case !n.IsDown():
 		return false
 	case n.beforeDown != nil:
 		return !n.beforeDown[t.Actual]
@@ -64,5 +64,5 @@ func (n *Node) isResponse(t *taint.Applied, evictingSince time.Time) bool {
 
 // CameAfterDown reports a taint that is not known to have been there before the node went down.
 func (n *Node) CameAfterDown(t *taint.Applied) bool {
-	return !n.Down.IsZero() && n.Down.Sub(t.Since) <= together
+	return n.IsDown() && n.Down.Sub(t.Since) <= sameActionWithin
 }

@@ -28,9 +28,9 @@ func (x *Explainer) schedulingFixes(p *record.Pod, written []corev1.Toleration, 
 		return tolerate(BelongsOnPool)
 	case len(transient) == 0:
 		return slices.Concat(investigate, tolerate(BelongsOnNodes), remove)
-	case every(transient, awaitsPod):
+	case slice.Every(transient, awaitsPod):
 		return slices.Concat(tolerate(IsStartupAgent), investigate)
-	case p.PerNode() && every(transient, awaitsUnknownAgent):
+	case p.PerNode() && slice.Every(transient, awaitsUnknownAgent):
 		return slices.Concat(tolerate(MayBeStartupAgent), investigate)
 	}
 	for _, t := range transient {
@@ -67,7 +67,7 @@ func (x *Explainer) rejectionFixes(p *record.Pod, s site) []Fix {
 
 // nodeFixes are for a node that is dead, is unwell, or has a taint that should have gone by now.
 func (x *Explainer) nodeFixes(n *state.Node, pods []NodePod) []Fix {
-	if !n.Down.IsZero() && !isReadyAgain(n) {
+	if n.IsDown() && !isReadyAgain(n) {
 		return deadNodeFixes(n.Name, pods)
 	}
 	s := site{nodes: []string{n.Name}, readyAgain: isReadyAgain(n)}

@@ -98,7 +98,7 @@ const (
 // constraints are the obstacles that come from the pod's own spec, other than its selector and size.
 var constraints = []schedule.Obstacle{schedule.Volume, schedule.HostPort, schedule.PodAffinity, schedule.Spread}
 
-func (w *waiting) cause() Cause {
+func (w *pendingExplainer) cause() Cause {
 	switch w.Verdict {
 	case blame.Blocked:
 		return w.blockedCause()
@@ -128,7 +128,7 @@ func (w *waiting) cause() Cause {
 	return Cause{Kind: RuledOut, Reasons: reasons, NoTaintToBlame: w.allChecked()}
 }
 
-func (w *waiting) blockedCause() Cause {
+func (w *pendingExplainer) blockedCause() Cause {
 	if pools := PoolsOf(w.Cures[0].Taints); len(pools) > 0 {
 		return Cause{Kind: PoolsTainted, Pools: pools}
 	}
@@ -145,20 +145,20 @@ func (w *waiting) blockedCause() Cause {
 }
 
 // volumeZoneCause applies if the blamed nodes are all that the pod selects in one zone, and a volume rules out those in the others.
-func (w *waiting) volumeZoneCause() (Cause, bool) {
+func (w *pendingExplainer) volumeZoneCause() (Cause, bool) {
 	byVolume := func(g blame.Group) bool { return g.Reason.Code == schedule.ClaimVolumeElsewhere }
 	if len(w.Cures) > 1 || !slices.ContainsFunc(w.Groups, byVolume) {
 		return Cause{}, false
 	}
 	cure := w.Cures[0]
 	zoneOf := func(node int) string { return w.placeOf(w.node(node).Record).Zone }
-	cause := Cause{Kind: VolumeZoneTainted, Zone: zoneOf(cure.Nodes[0]), Nodes: len(cure.Nodes), Taints: shownTaints(taintsOf(cure))}
+	cause := Cause{Kind: VolumeZoneTainted, Zone: zoneOf(cure.Nodes[0]), Nodes: len(cure.Nodes), Taints: taint.Shown(taintsOf(cure))}
 	inZone := func(node int) bool { return zoneOf(node) == cause.Zone }
 	for _, g := range w.Groups {
 		switch {
 		case g.Obstacle == schedule.NotSelected:
 			cause.OthersInZone = cause.OthersInZone || slices.ContainsFunc(g.Nodes, inZone)
-		case g.Blamed && every(g.Nodes, inZone):
+		case g.Blamed && slice.Every(g.Nodes, inZone):
 		case byVolume(g) && !slices.ContainsFunc(g.Nodes, inZone):
 		default:
 			return Cause{}, false
@@ -167,7 +167,7 @@ func (w *waiting) volumeZoneCause() (Cause, bool) {
 	return cause, cause.Zone != ""
 }
 
-func (w *waiting) unmatchedCause() Cause {
+func (w *pendingExplainer) unmatchedCause() Cause {
 	if len(w.Groups) == 0 {
 		return Cause{Kind: NoNodes}
 	}
@@ -187,7 +187,7 @@ func (w *waiting) unmatchedCause() Cause {
 }
 
 // missingFeatures returns why nodes that the pod selects do not match it all the same.
-func (w *waiting) missingFeatures() (reasons []schedule.Reason) {
+func (w *pendingExplainer) missingFeatures() (reasons []schedule.Reason) {
 	for _, g := range w.Groups {
 		if g.Reason.Code == schedule.FeatureMissing {
 			reasons = append(reasons, g.Reason)
@@ -196,7 +196,7 @@ func (w *waiting) missingFeatures() (reasons []schedule.Reason) {
 	return reasons
 }
 
-func (w *waiting) noRoomCause() Cause {
+func (w *pendingExplainer) noRoomCause() Cause {
 	tooSmall := w.has(schedule.TooSmall)
 	constrained := len(w.reasons(true, constraints...)) > 0 || len(w.reasons(true, schedule.Device)) > 0
 	switch {
@@ -222,7 +222,7 @@ func (w *waiting) noRoomCause() Cause {
 		cause.Kind = ResourceMissing
 		cause.Resource = resource
 	}
-	onlySize := every(w.Groups, func(g blame.Group) bool {
+	onlySize := slice.Every(w.Groups, func(g blame.Group) bool {
 		return g.Obstacle == schedule.TooSmall || g.Obstacle == schedule.NotSelected
 	})
 	if !onlySize {
@@ -232,7 +232,7 @@ func (w *waiting) noRoomCause() Cause {
 }
 
 // missingResource returns an extended resource that nodes have too little of, and those nodes.
-func (w *waiting) missingResource() (resource string, nodes []int) {
+func (w *pendingExplainer) missingResource() (resource string, nodes []int) {
 	for _, g := range w.Groups {
 		i := slices.IndexFunc(g.Lacks, record.Amount.Extended)
 		if g.Obstacle == schedule.TooSmall && i >= 0 {
@@ -243,7 +243,7 @@ func (w *waiting) missingResource() (resource string, nodes []int) {
 	return resource, nodes
 }
 
-func (w *waiting) undeterminedCause() Cause {
+func (w *pendingExplainer) undeterminedCause() Cause {
 	switch {
 	case w.pod.Scheduler == schedule.FargateScheduler:
 		return Cause{Kind: AwaitsFargate}
@@ -255,15 +255,15 @@ func (w *waiting) undeterminedCause() Cause {
 	return Cause{Kind: RefusedByScheduler}
 }
 
-func (w *waiting) allChecked() bool { return len(w.Unknowns) == 0 }
+func (w *pendingExplainer) allChecked() bool { return len(w.Unknowns) == 0 }
 
 // has reports whether an obstacle rules out any node.
-func (w *waiting) has(obstacle schedule.Obstacle) bool {
+func (w *pendingExplainer) has(obstacle schedule.Obstacle) bool {
 	return slices.ContainsFunc(w.Groups, func(g blame.Group) bool { return g.Obstacle == obstacle })
 }
 
 // reasons lists why some obstacles rule nodes out: the nodes that are open to the pod, or else the others.
-func (w *waiting) reasons(open bool, obstacles ...schedule.Obstacle) []schedule.Reason {
+func (w *pendingExplainer) reasons(open bool, obstacles ...schedule.Obstacle) []schedule.Reason {
 	groups := slice.Filter(w.Groups, func(g blame.Group) bool {
 		return g.AnyOpen == open && slices.Contains(obstacles, g.Obstacle)
 	})

@@ -74,7 +74,7 @@ func (c *Coverage) add(untolerated []*taint.Applied, nodes, pools []string) {
 		c.Taints[i].Pools = append(c.Taints[i].Pools, pools...)
 	}
 
-	set := shownTaints(untolerated)
+	set := taint.Shown(untolerated)
 	slices.SortFunc(set, taint.Taint.Compare)
 	i := slices.IndexFunc(c.Missed, func(m Missed) bool { return slices.Equal(m.Taints, set) })
 	if i < 0 {

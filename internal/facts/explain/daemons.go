@@ -111,19 +111,19 @@ func (x *Explainer) startupAgents(n *schedule.Node, daemons []Daemon) StartupAge
 	}
 	for _, p := range x.reported(n.Pods) {
 		if p.Workload.Type == "daemonset" && p.Live() && !p.Is(record.Ready) {
-			note.NotReady = append(note.NotReady, record.Key{Namespace: p.Namespace(), Name: p.Name})
+			note.NotReady = append(note.NotReady, p.ID())
 		}
 	}
 	slices.SortFunc(note.NotReady, record.Key.Compare)
 	return note
 }
 
-// advertisers knows the names of the agents that give nodes extended resources and labels.
-var advertisers = regexp.MustCompile(`device-plugin|gpu|nvidia|feature-discovery|nfd|label`)
+// agentNames knows the names of the agents that give nodes extended resources and labels.
+var agentNames = regexp.MustCompile(`device-plugin|gpu|nvidia|feature-discovery|nfd|label`)
 
 // suspectAgents notes the DaemonSets that may be why nodes lack a resource, or with "" a label, and adds a fix for the likeliest.
 // cleared says that no DaemonSet is kept off any of those nodes.
-func (w *waiting) suspectAgents(nodes []int, resource string) (suspected, cleared bool) {
+func (w *pendingExplainer) suspectAgents(nodes []int, resource string) (suspected, cleared bool) {
 	type suspect struct {
 		ds   *record.DaemonSet
 		node *schedule.Node
@@ -140,7 +140,7 @@ func (w *waiting) suspectAgents(nodes []int, resource string) (suspected, cleare
 		// A tainted node that the pod tolerates is probably one that it is meant for.
 		meant := slices.IndexFunc(missed, func(node int) bool { return len(w.pod.Tolerations.Untolerated(w.node(node).Taints)) == 0 })
 		s := suspect{ds, w.node(missed[max(meant, 0)])}
-		if advertisers.MatchString(ds.Name) {
+		if agentNames.MatchString(ds.Name) {
 			byName = append(byName, s)
 		} else if meant >= 0 {
 			byNode = append(byNode, s)
@@ -153,10 +153,10 @@ func (w *waiting) suspectAgents(nodes []int, resource string) (suspected, cleare
 		if slices.ContainsFunc(taints, marksDead) {
 			continue // no toleration brings a dead node's agent back
 		}
-		agent := SuspectAgent{DaemonSet: s.ds.Key, Node: s.node.Name, Taints: shownTaints(taints), Resource: resource}
+		agent := SuspectAgent{DaemonSet: s.ds.Key, Node: s.node.Name, Taints: taint.Shown(taints), Resource: resource}
 		w.out.note(agent)
 		suspected = true
-		if list, sound := w.tolerations(taints, s.ds.Written()); sound && i == 0 && every(taints, isLasting) {
+		if list, sound := w.tolerations(taints, s.ds.Written()); sound && i == 0 && slice.Every(taints, isLasting) {
 			w.out.Fixes = append(w.out.Fixes, TolerateOnAgent{list, agent})
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -26,31 +27,31 @@ type Explainer struct {
 	snapshot *state.Snapshot
 	now      time.Time
 	// These are made when they are first needed.
-	blamer  *blame.Analyzer
-	holders map[record.Key]*record.Pod
+	cachedAnalyzer *blame.Analyzer
+	holders        map[record.Key]*record.Pod
 }
 
 // New returns an explainer that judges pods on the given scheduler. With nil it makes the snapshot's own, if it needs one.
 func New(snapshot *state.Snapshot, scheduler *schedule.Scheduler, now time.Time) *Explainer {
 	x := &Explainer{snapshot: snapshot, now: now}
 	if scheduler != nil {
-		x.blamer = blame.New(scheduler)
+		x.cachedAnalyzer = blame.New(scheduler)
 	}
 	return x
 }
 
 func (x *Explainer) analyzer() *blame.Analyzer {
-	if x.blamer == nil {
-		x.blamer = blame.New(x.snapshot.Scheduler())
+	if x.cachedAnalyzer == nil {
+		x.cachedAnalyzer = blame.New(x.snapshot.Scheduler())
 	}
-	return x.blamer
+	return x.cachedAnalyzer
 }
 
 // Examples is how many names stand for a set.
 const Examples = 5
 
 // FirstFew returns the examples of a list.
-func FirstFew[T any](list []T) []T { return list[:min(len(list), Examples)] }
+func FirstFew[T any](list []T) []T { return slice.First(list, Examples) }
 
 // shownValue returns the value of a toleration or a selector as it may be shown. A taint's own was hidden on entry.
 func (x *Explainer) shownValue(value string) string {
@@ -87,10 +88,6 @@ func (x *Explainer) shownToleration(t corev1.Toleration) corev1.Toleration {
 	return t
 }
 
-func shownTaints(taints []*taint.Applied) []taint.Taint {
-	return slice.Map(taints, func(t *taint.Applied) taint.Taint { return t.Taint })
-}
-
 // reported applies the namespace filters. The result is the caller's own.
 func (x *Explainer) reported(pods []*record.Pod) []*record.Pod {
 	return slices.Clone(state.Reported(x.snapshot, pods))
@@ -100,12 +97,10 @@ func isTransient(t *taint.Applied) bool { return t.Class.Transient() }
 func isLasting(t *taint.Applied) bool   { return !isTransient(t) }
 func isStartup(t *taint.Applied) bool   { return t.Class == taint.Startup }
 
-// every reports whether all items pass a test.
-func every[T any](items []T, test func(T) bool) bool {
-	for _, item := range items {
-		if !test(item) {
-			return false
-		}
-	}
-	return true
+func (x *Explainer) report() *report.Report { return report.Of(x.snapshot, x.now) }
+
+func (x *Explainer) node(index int) *schedule.Node { return x.analyzer().Nodes[index] }
+
+func (x *Explainer) nodeNames(nodes []int) []string {
+	return slice.Map(nodes, func(node int) string { return x.node(node).Name })
 }

@@ -21,7 +21,7 @@ type Node struct {
 	Labels map[string]string
 	// Planned says that somebody means whatever evictions there are.
 	Planned      bool
-	Taints       []NodeTaint
+	Taints       []report.NodeTaintReport
 	DeviceTaints []report.NodeDeviceTaint
 	// Pods has the most urgent first.
 	Pods []NodePod
@@ -38,12 +38,6 @@ type Node struct {
 // Place is where a node belongs, by the configured node labels. Under redaction those name no pool.
 type Place struct{ Zone, Pool string }
 
-// NodeTaint is a taint, and how the unfinished pods on its node stand to it.
-type NodeTaint struct {
-	*taint.Applied
-	Tolerating, NotTolerating int
-}
-
 // NodePod is a pod on a node.
 type NodePod struct {
 	Status
@@ -53,18 +47,15 @@ type NodePod struct {
 
 // Node explains a node that exists.
 func (x *Explainer) Node(n *state.Node) *Node {
-	pods := x.reported(n.Pods)
 	e := &Node{Name: n.Name, Place: x.placeOf(n.Record), Labels: maps.Collect(x.shownLabels(n.Record))}
-	for i := range n.Taints {
-		e.Taints = append(e.Taints, tolerance(&n.Taints[i], pods))
-	}
+	e.Taints = x.report().TaintsOn(n.Name)
 	if x.snapshot.Devices.Tainted {
 		onNode := func(t report.NodeDeviceTaint) bool { return t.Node == n.Name }
 		e.DeviceTaints = slice.Filter(x.report().Devices.ByNode, onNode)
 	}
 
-	for _, p := range pods {
-		e.Pods = append(e.Pods, NodePod{x.status(p, n), shownTaints(p.Tolerations.Untolerated(n.Taints))})
+	for _, p := range x.reported(n.Pods) {
+		e.Pods = append(e.Pods, NodePod{x.status(p, n), taint.Shown(p.Tolerations.Untolerated(n.Taints))})
 	}
 	slices.SortFunc(e.Pods, func(a, b NodePod) int { return byUrgency(a.Status, b.Status) })
 	unplanned := func(p NodePod) bool { return p.Timer != nil && !p.Planned }
@@ -73,15 +64,14 @@ func (x *Explainer) Node(n *state.Node) *Node {
 	daemons := x.daemonsOf(&n.Node)
 	e.Excluded = slice.Filter(daemons, Daemon.excluded)
 	e.Drain = x.drainOf(n)
-	if isHeld := e.Drain != nil && len(e.Drain.Holds) > 0; !isHeld || !n.Down.IsZero() {
+	isHeld := e.Drain != nil && len(e.Drain.Holds) > 0
+	if !isHeld || n.IsDown() {
 		e.Fixes = x.nodeFixes(n, e.Pods)
 	}
 	e.Findings = x.findingsOfNode(n)
 	e.Notes = x.nodeNotes(n, daemons)
 	return e
 }
-
-func (x *Explainer) report() *report.Report { return report.Of(x.snapshot, x.now) }
 
 func (x *Explainer) nodeNotes(n *state.Node, daemons []Daemon) []Note {
 	blocking := (&taint.Tolerations{}).Untolerated(n.Taints)
@@ -106,7 +96,7 @@ func UndatedAmong(taints []*taint.Applied) []Note {
 	return []Note{AgeUnknown{undated}}
 }
 
-// registeredAmong returns a note on the taints that came from a kubelet's configuration and that nothing is known to remove, if there are any.
+// registeredAmong returns a note on any taints that came from a kubelet's configuration and that nothing is known to remove.
 func registeredAmong(taints []*taint.Applied) []Note {
 	registered := distinctShown(taints, func(t *taint.Applied) bool { return t.SetBy == taint.Kubelet && t.RemovedBy == "" })
 	if len(registered) == 0 {
@@ -116,7 +106,7 @@ func registeredAmong(taints []*taint.Applied) []Note {
 }
 
 func distinctShown(taints []*taint.Applied, keep func(*taint.Applied) bool) []taint.Taint {
-	kept := shownTaints(slice.Filter(taints, keep))
+	kept := taint.Shown(slice.Filter(taints, keep))
 	slices.SortFunc(kept, taint.Taint.Compare)
 	return slices.Compact(kept)
 }
@@ -138,20 +128,6 @@ func (x *Explainer) shownLabels(n *record.Node) iter.Seq2[string, string] {
 			}
 		}
 	}
-}
-
-func tolerance(t *taint.Applied, pods []*record.Pod) NodeTaint {
-	sum := NodeTaint{Applied: t}
-	for _, p := range pods {
-		switch {
-		case p.Is(record.Finished):
-		case p.Tolerations.First(&t.Actual) != nil:
-			sum.Tolerating++
-		default:
-			sum.NotTolerating++
-		}
-	}
-	return sum
 }
 
 // urgency has every verdict on a pod, the most urgent first.

@@ -108,7 +108,8 @@ type (
 	EvictionFreesNothing struct{}
 	// ReturnsByNodeName says that each replacement comes back to the node, since the template names it.
 	ReturnsByNodeName struct{}
-	// MayReturn says that a replacement may be scheduled on the node again. A NoSchedule taint with the key StoppedBy, if any, would prevent it.
+	// MayReturn says that a replacement may be scheduled on the node again.
+	// A NoSchedule taint with the key StoppedBy, if any, would prevent it.
 	MayReturn struct{ StoppedBy string }
 	// MayGetDeviceAgain says that a replacement may be allocated the device that evicts the pod.
 	MayGetDeviceAgain struct{}

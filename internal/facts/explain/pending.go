@@ -53,8 +53,8 @@ type Affinity struct {
 	Nodes int
 }
 
-// waiting is the explanation of a pending pod, in the making.
-type waiting struct {
+// pendingExplainer builds the explanation of a pending pod.
+type pendingExplainer struct {
 	*Explainer
 	*blame.Explanation
 	pod *record.Pod
@@ -67,29 +67,29 @@ type waiting struct {
 
 // Pending explains a pod that waits for the scheduler.
 func (x *Explainer) Pending(p *record.Pod) *Pod {
-	w := &waiting{Explainer: x, pod: p, written: p.Tolerations.List}
+	w := &pendingExplainer{Explainer: x, pod: p, written: p.Tolerations.List}
 	return w.explain()
 }
 
 // Proposed explains a pod that a template would make. Fixes and near misses go by the tolerations written in the
 // template: those that a pod gets on top are nobody's mistake, and are not to be pasted.
 func (x *Explainer) Proposed(p *record.Pod, written []corev1.Toleration) *Pod {
-	w := &waiting{Explainer: x, pod: p, written: written, proposed: true}
+	w := &pendingExplainer{Explainer: x, pod: p, written: written, proposed: true}
 	return w.explain()
 }
 
-func (w *waiting) explain() *Pod {
+func (w *pendingExplainer) explain() *Pod {
 	w.Explanation = w.analyzer().Explain(w.pod)
 	w.out = &Pod{Status: Status{Pod: w.pod, Verdict: w.Verdict}, Pending: w.details()}
 	w.addBlamedTaints()
 	w.out.Cause = w.cause()
 	w.addNotes()
 	w.addFixes()
-	w.lookFurther()
+	w.explainSpecialCases()
 	return w.out
 }
 
-func (w *waiting) details() *Pending {
+func (w *pendingExplainer) details() *Pending {
 	d := &Pending{
 		Taints:   blame.TaintsOf(w.Cures),
 		Cures:    w.Cures,
@@ -110,23 +110,23 @@ func (w *waiting) details() *Pending {
 	return d
 }
 
-func (w *waiting) nodeGroup(g blame.Group) NodeGroup {
+func (w *pendingExplainer) nodeGroup(g blame.Group) NodeGroup {
 	group := NodeGroup{Group: g, ExampleNodes: w.nodeNames(FirstFew(g.Nodes))}
 	for _, lack := range g.Lacks {
 		hasNone := func(node int) bool { return w.node(node).Record.Allocatable.Of(lack.Name) == 0 }
-		if g.Obstacle == schedule.TooSmall && every(g.Nodes, hasNone) {
+		if g.Obstacle == schedule.TooSmall && slice.Every(g.Nodes, hasNone) {
 			group.Absent = append(group.Absent, lack.Name)
 		}
 	}
 	return group
 }
 
-func (w *waiting) selectorEntry(r record.Requirement) SelectorEntry {
+func (w *pendingExplainer) selectorEntry(r record.Requirement) SelectorEntry {
 	nodes := w.analyzer().Selected(&record.Placement{Selector: []record.Requirement{r}})
 	return SelectorEntry{Key: r.Key, Value: w.shownValue(r.Values[0]), Nodes: nodes}
 }
 
-func (w *waiting) affinity() *Affinity {
+func (w *pendingExplainer) affinity() *Affinity {
 	terms := w.pod.Placement.Terms
 	if terms == nil {
 		return nil
@@ -141,7 +141,7 @@ func (w *waiting) affinity() *Affinity {
 	return a
 }
 
-func (w *waiting) addBlamedTaints() {
+func (w *pendingExplainer) addBlamedTaints() {
 	for _, b := range w.out.Pending.Taints {
 		w.out.Taints = append(w.out.Taints, PodTaint{Applied: b.Applied, Nodes: b.Nodes, Pools: b.Pools})
 		if b.Class != taint.Device {
@@ -157,7 +157,7 @@ func (w *waiting) addBlamedTaints() {
 	}
 }
 
-func (w *waiting) addNotes() {
+func (w *pendingExplainer) addNotes() {
 	if w.Gang != nil {
 		w.out.note(InGang{w.Gang, w.OfStuckMember})
 	}
@@ -187,7 +187,7 @@ func (w *waiting) addNotes() {
 	}
 }
 
-func (w *waiting) noteUnchecked(unknown schedule.Unknown) {
+func (w *pendingExplainer) noteUnchecked(unknown schedule.Unknown) {
 	if w.out.Cause.Kind == NotChecked && unknown.Resource != "" {
 		return // the cause names it
 	}
@@ -199,7 +199,7 @@ func (w *waiting) noteUnchecked(unknown schedule.Unknown) {
 }
 
 // noteUnblamedRoom says why tainted nodes that have room are not blamed.
-func (w *waiting) noteUnblamedRoom(anyOpenPool bool) {
+func (w *pendingExplainer) noteUnblamedRoom(anyOpenPool bool) {
 	roomy := slice.Filter(w.Groups, func(g blame.Group) bool { return g.Obstacle == schedule.Tainted && len(g.Lacks) == 0 })
 	for _, g := range FirstFew(roomy) {
 		room := UnblamedRoom{Nodes: len(g.Nodes), Taints: g.Taints}
@@ -219,13 +219,13 @@ func (w *waiting) noteUnblamedRoom(anyOpenPool bool) {
 	}
 }
 
-func (w *waiting) noteLikeliestCure() {
+func (w *pendingExplainer) noteLikeliestCure() {
 	cure := w.Cures[0]
 	if len(cure.Nodes) == 0 {
 		return
 	}
 	if len(w.Cures) > 1 && !w.blamesDevices() {
-		w.out.note(SeveralCures{len(w.Cures), shownTaints(taintsOf(cure))})
+		w.out.note(SeveralCures{len(w.Cures), taint.Shown(taintsOf(cure))})
 	}
 	hasRoom := func(g blame.Group) bool { return g.Blamed && len(g.Lacks) == 0 }
 	if !slices.ContainsFunc(w.Groups, hasRoom) {
@@ -239,7 +239,7 @@ func (w *waiting) noteLikeliestCure() {
 	}
 }
 
-func (w *waiting) addFixes() {
+func (w *pendingExplainer) addFixes() {
 	if w.HonorHelps {
 		w.out.Fixes = append(w.out.Fixes, HonorTaints{})
 	}
@@ -252,7 +252,7 @@ func (w *waiting) addFixes() {
 }
 
 // siteOf returns where a cure's taints are. Devices are taken from its first node.
-func (w *waiting) siteOf(cure blame.Cure) site {
+func (w *pendingExplainer) siteOf(cure blame.Cure) site {
 	s := site{nodes: w.nodeNames(cure.Nodes), taints: taintsOf(cure)}
 	if w.blamesDevices() {
 		s.devices = w.barredDevices(cure.Nodes[0])
@@ -268,7 +268,7 @@ func (w *waiting) siteOf(cure blame.Cure) site {
 }
 
 // barredDevices returns the tainted devices that the pod would need on a node.
-func (w *waiting) barredDevices(node int) (all []taintedDevice) {
+func (w *pendingExplainer) barredDevices(node int) (all []taintedDevice) {
 	for _, b := range w.analyzer().BarredDevices(w.pod, node) {
 		all = append(all, taintedDevice{
 			id: b.Device.ID(), taint: b.Taint, claim: b.Use, request: b.Request.Name, tolerations: b.Request.Tolerations.List,
@@ -277,21 +277,15 @@ func (w *waiting) barredDevices(node int) (all []taintedDevice) {
 	return all
 }
 
-func (w *waiting) blamesDevices() bool {
+func (w *pendingExplainer) blamesDevices() bool {
 	return slices.ContainsFunc(w.Cures[0].Taints, func(b blame.Blamed) bool { return b.Class == taint.Device })
 }
 
 // stuckTerminating is ten times the default grace period.
 const stuckTerminating = 5 * time.Minute
 
-func (w *waiting) stuck(victim *record.Pod) bool {
+func (w *pendingExplainer) stuck(victim *record.Pod) bool {
 	return w.now.Sub(victim.Deleted()) > stuckTerminating
-}
-
-func (x *Explainer) node(index int) *schedule.Node { return x.analyzer().Nodes[index] }
-
-func (x *Explainer) nodeNames(nodes []int) []string {
-	return slice.Map(nodes, func(node int) string { return x.node(node).Name })
 }
 
 func taintsOf(cure blame.Cure) []*taint.Applied {
@@ -303,6 +297,5 @@ func PoolsOf(taints []blame.Blamed) (pools []string) {
 	for i := range taints {
 		pools = append(pools, taints[i].Pools...)
 	}
-	slices.Sort(pools)
-	return slices.Compact(pools)
+	return slice.SortedSet(pools)
 }

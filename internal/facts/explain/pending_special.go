@@ -16,12 +16,12 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// This file has the pending pods whose verdict is true, and would leave the reader none the wiser.
+// This file has the pending pods for which the verdict alone does not tell the reader what to do.
 
 // schedulerPatience is how long a scheduler may take to look at a new pod.
 const schedulerPatience = time.Minute
 
-func (w *waiting) lookFurther() {
+func (w *pendingExplainer) explainSpecialCases() {
 	w.notePortHolders()
 	if w.proposed {
 		return
@@ -32,7 +32,7 @@ func (w *waiting) lookFurther() {
 }
 
 // notePortHolders names who has each host port that rules out nodes, on the first of those.
-func (w *waiting) notePortHolders() {
+func (w *pendingExplainer) notePortHolders() {
 	taken := slice.Filter(w.Groups, func(g blame.Group) bool { return g.Reason.Code == schedule.HostPortTaken })
 	for _, g := range FirstFew(taken) {
 		n := w.node(g.Nodes[0])
@@ -51,7 +51,7 @@ func (w *waiting) notePortHolders() {
 }
 
 // explainOwnNodeFull is for a DaemonSet's pod, which no other node and no pool can take.
-func (w *waiting) explainOwnNodeFull() {
+func (w *pendingExplainer) explainOwnNodeFull() {
 	selected := slice.Filter(w.Groups, func(g blame.Group) bool { return g.Obstacle != schedule.NotSelected })
 	hasOneNode := w.pod.PerNode() && len(selected) == 1 && len(selected[0].Nodes) == 1
 	if !hasOneNode || w.Verdict != blame.NoRoom {
@@ -70,14 +70,14 @@ func (w *waiting) explainOwnNodeFull() {
 }
 
 // explainEvictionLoop is for a pod that fits only where it will be evicted: the scheduler ignores tolerationSeconds.
-func (w *waiting) explainEvictionLoop() {
+func (w *pendingExplainer) explainEvictionLoop() {
 	i := slices.IndexFunc(w.Groups, func(g blame.Group) bool { return g.Obstacle == schedule.NoObstacle })
 	if i < 0 || w.Verdict != blame.Fits {
 		return
 	}
 	graceOn := func(node int) eviction.Grace { return eviction.GraceOf(w.pod.Tolerations, w.node(node).Taints) }
 	feasible := w.Groups[i].Nodes
-	if !every(feasible, func(node int) bool { return graceOn(node).Taint != nil }) {
+	if !slice.Every(feasible, func(node int) bool { return graceOn(node).Taint != nil }) {
 		return
 	}
 	n := w.snapshot.Node(w.node(feasible[0]).Name)
@@ -87,18 +87,16 @@ func (w *waiting) explainEvictionLoop() {
 
 	evicting := evictingSite(w.pod, n)
 	w.out.Fixes = slices.Concat(evicting.investigate(), evicting.remove(false))
-	if w.pod.Tolerations.First(&cordon) == nil {
+	if w.pod.Tolerations.First(&taint.Unschedulable) == nil {
 		w.out.Fixes = append(w.out.Fixes, Cordon{n.Name})
 	}
 }
-
-var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 
 // isReadyAgain reports a node that says that it is Ready, and has only the NoExecute taint left from when it was not.
 // The node controller removes the NoSchedule taint at once.
 func isReadyAgain(n *state.Node) bool {
 	closes := func(t taint.Applied) bool { return t.MarksDown() && !t.Evicts() }
-	return !n.Down.IsZero() && n.Record != nil && n.Record.Ready && !slices.ContainsFunc(n.Taints, closes)
+	return n.IsDown() && n.Record != nil && n.Record.Ready && !slices.ContainsFunc(n.Taints, closes)
 }
 
 // readyAgain returns the note for such a node, and none for any other.
@@ -110,7 +108,7 @@ func readyAgain(n *state.Node) []Note {
 }
 
 // explainAbsentScheduler is for a pod that no scheduler has looked at, and that names one which has bound no pod.
-func (w *waiting) explainAbsentScheduler() {
+func (w *pendingExplainer) explainAbsentScheduler() {
 	name := w.pod.Scheduler
 	untouched := !w.pod.Is(record.Unschedulable) && w.pod.Waiting == nil && w.now.Sub(w.pod.Since()) >= schedulerPatience
 	if name == "" || name == schedule.FargateScheduler || !untouched {
@@ -118,8 +116,8 @@ func (w *waiting) explainAbsentScheduler() {
 	}
 	working := []string{corev1.DefaultSchedulerName}
 	for template := range w.snapshot.Replicas {
-		if template.Scheduler != "" && !slices.Contains(working, template.Scheduler) {
-			working = append(working, template.Scheduler)
+		if template.Scheduler != "" {
+			working = slice.AppendNew(working, template.Scheduler)
 		}
 	}
 	if slices.Contains(working, name) {

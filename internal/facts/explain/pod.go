@@ -72,7 +72,7 @@ func (x *Explainer) Pod(p *record.Pod) *Pod {
 	if p.Pending() {
 		return x.Pending(p)
 	}
-	return x.settled(p)
+	return x.notPending(p)
 }
 
 // nodeOf returns a pod's node, or an empty one if it has none.

@@ -87,7 +87,7 @@ func (x *Explainer) mentions(n *state.Node, words []SearchWord) bool {
 		pairs = append(pairs, key+"="+value)
 	}
 	// Label keys are searched only with an "=", or "open" would find every node with node.openshift.io/os_id.
-	return every(words, func(w SearchWord) bool {
+	return slice.Every(words, func(w SearchWord) bool {
 		return w.in(parts) || strings.Contains(w.text, "=") && w.in(pairs)
 	})
 }

@@ -76,22 +76,22 @@ func (s site) remove(endsCountdown bool) []Fix {
 		comesBack := t.Class == taint.Disruption || t.FollowsCondition() && !s.isLeftOver(t)
 		return t.IsCordon() || t.Class != taint.Dedicated && !comesBack
 	}
-	if len(s.nodes) == 0 || len(s.taints) == 0 || !every(s.taints, removable) {
+	if len(s.nodes) == 0 || len(s.taints) == 0 || !slice.Every(s.taints, removable) {
 		return nil
 	}
 	nodes := FirstFew(s.nodes)
 	// A file can name a node "x:NoExecute", which kubectl taint would take for a taint to put on the nodes before it.
-	if !every(nodes, func(name string) bool { return len(validation.IsDNS1123Subdomain(name)) == 0 }) {
+	if !slice.Every(nodes, func(name string) bool { return len(validation.IsDNS1123Subdomain(name)) == 0 }) {
 		nodes = nodes[:1]
 	}
-	return []Fix{RemoveTaints{nodes, len(s.nodes), shownTaints(s.taints), endsCountdown}}
+	return []Fix{RemoveTaints{nodes, len(s.nodes), taint.Shown(s.taints), endsCountdown}}
 }
 
 func (s site) deleteRules() []Fix {
 	var rules []string
 	for _, d := range s.devices {
-		if d.taint.Rule != "" && !slices.Contains(rules, d.taint.Rule) {
-			rules = append(rules, d.taint.Rule)
+		if d.taint.Rule != "" {
+			rules = slice.AppendNew(rules, d.taint.Rule)
 		}
 	}
 	if len(rules) == 0 {
@@ -120,7 +120,7 @@ func (x *Explainer) tolerateDevices(devices []taintedDevice) (fixes []Fix) {
 		kept := slices.Clone(d.tolerations)
 		for _, other := range slice.Filter(devices, sameRequest) {
 			t := other.taint
-			if !slices.Contains(shownTaints(taints), t.Taint) {
+			if !slices.Contains(taint.Shown(taints), t.Taint) {
 				taints = append(taints, &t.Applied)
 			}
 			// On a device the shortest period counts, so an old toleration would undo the new one.

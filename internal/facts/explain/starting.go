@@ -5,11 +5,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -25,7 +25,7 @@ type startObstacle struct {
 
 // obstacleToStart returns nil if the pod has started, or if nothing is known to keep it from that.
 func (x *Explainer) obstacleToStart(p *record.Pod, n *state.Node) *startObstacle {
-	if !p.NotStarted() || n.Record == nil || !n.Down.IsZero() {
+	if !p.NotStarted() || n.Record == nil || n.IsDown() {
 		return nil
 	}
 	for _, claim := range p.Claims {
@@ -52,7 +52,7 @@ func (x *Explainer) volumeHolders() map[record.Key]*record.Pod {
 	}
 	x.holders = map[record.Key]*record.Pod{}
 	for _, n := range x.snapshot.Nodes {
-		if n.Down.IsZero() {
+		if !n.IsDown() {
 			continue
 		}
 		for _, p := range n.Pods {
@@ -112,7 +112,7 @@ func (x *Explainer) explainStart(e *Pod, n *state.Node) {
 func (x *Explainer) suspectDriverAgent(e *Pod, n *state.Node, driver string) {
 	vendor, _, _ := strings.Cut(driver, ".")
 	likeness := func(d Daemon) int {
-		return order.Bools(strings.Contains(d.Name, vendor), false) + order.Bools(strings.Contains(d.Name, "csi"), false)
+		return slice.Count([]string{vendor, "csi"}, func(hint string) bool { return strings.Contains(d.Name, hint) })
 	}
 	daemons := x.daemonsOf(&n.Node)
 	suspects := slice.Filter(daemons, func(d Daemon) bool { return d.excluded() && likeness(d) > 0 })
@@ -121,9 +121,9 @@ func (x *Explainer) suspectDriverAgent(e *Pod, n *state.Node, driver string) {
 		return
 	}
 	likeliest := slices.MaxFunc(suspects, func(a, b Daemon) int { return likeness(a) - likeness(b) })
-	agent := SuspectAgent{DaemonSet: likeliest.Key, Node: n.Name, Taints: shownTaints(likeliest.KeptOffBy), Driver: driver}
+	agent := SuspectAgent{DaemonSet: likeliest.Key, Node: n.Name, Taints: taint.Shown(likeliest.KeptOffBy), Driver: driver}
 	e.note(agent)
-	if list, sound := x.tolerations(likeliest.KeptOffBy, likeliest.Written()); sound && every(likeliest.KeptOffBy, isLasting) {
+	if list, sound := x.tolerations(likeliest.KeptOffBy, likeliest.Written()); sound && slice.Every(likeliest.KeptOffBy, isLasting) {
 		e.Fixes = append(e.Fixes, TolerateOnAgent{list, agent})
 	}
 	e.Fixes = append(e.Fixes, InspectDriver{n.Name, driver})

@@ -11,6 +11,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // TaintQuery picks the taints with a key, and with a value and an effect if those are given.
@@ -106,8 +107,7 @@ func (x *Explainer) TaintKeys() []string {
 			keys = append(keys, t.Key)
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return slice.SortedSet(keys)
 }
 
 // addTaintedNodes returns the taints that it has found.
@@ -174,4 +174,31 @@ func (x *Explainer) addKeptOut(e *Taint, q TaintQuery) {
 		}
 		return q.matches(t)
 	})
+}
+
+// addClaimTolerators is for a taint on devices, which a claim tolerates and not its pod.
+func (x *Explainer) addClaimTolerators(e *Taint) {
+	taints := slices.Concat(
+		slice.Map(e.Devices, func(t report.NodeDeviceTaint) *device.Taint { return t.Taint }),
+		slice.Map(e.Rules, func(r *device.Rule) *device.Taint { return r.Taint }),
+	)
+	if len(taints) == 0 {
+		return
+	}
+	add := func(key record.Key, claim *record.DeviceClaim, isTemplate bool) {
+		for _, request := range slices.Concat(claim.Requests...) {
+			for _, toleration := range request.Tolerations.List {
+				if slices.ContainsFunc(taints, func(t *device.Taint) bool { return t.ToleratedBy(toleration) }) {
+					e.Claims = append(e.Claims, ClaimTolerator{key, isTemplate, x.shownToleration(toleration)})
+					return
+				}
+			}
+		}
+	}
+	for _, template := range state.ReportedObjects(x.snapshot, record.ResourceClaimTemplates) {
+		add(template.Key, template.DeviceClaim, true)
+	}
+	for _, claim := range state.ReportedObjects(x.snapshot, record.ResourceClaims) {
+		add(claim.Key, claim.DeviceClaim, false)
+	}
 }

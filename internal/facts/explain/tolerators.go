@@ -10,11 +10,8 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/facts/report"
-	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
-	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // SomePods is some unfinished pods of one workload, or one bare pod.
@@ -48,19 +45,19 @@ type WorkloadNearMiss struct {
 	NearMiss
 }
 
-// stance is how one list of tolerations stands to the taints that were asked about.
-type stance struct {
+// tolerationMatch is how one list of tolerations stands to the taints that were asked about.
+type tolerationMatch struct {
 	counting   []corev1.Toleration
 	nearMisses []NearMiss
 }
 
-// census sorts pods by their stance. It works out each distinct list of tolerations once.
-type census struct {
+// tolerationSurvey sorts pods by how their tolerations match. It works out each distinct list of tolerations once.
+type tolerationSurvey struct {
 	*Explainer
 	query TaintQuery
 	// targets are the distinct taints that match the query, on nodes and pools.
 	targets []*taint.Applied
-	stances map[*taint.Tolerations]stance
+	matches map[*taint.Tolerations]tolerationMatch
 
 	tolerating map[row]*Tolerator
 	missing    map[row]*WorkloadNearMiss
@@ -69,25 +66,20 @@ type census struct {
 
 // row tells one entry of a list from another.
 type row struct {
-	workload   record.Workload
-	barePod    string
+	owner      record.WorkloadOrPod
 	toleration string
 }
 
 func rowOf(p *record.Pod, toleration corev1.Toleration) row {
-	r := row{workload: p.Workload, toleration: taint.DescribeToleration(&toleration)}
-	if p.Workload.Name == "" {
-		r.barePod = p.Name
-	}
-	return r
+	return row{owner: p.Workload.OrPod(p.Name), toleration: taint.DescribeToleration(&toleration)}
 }
 
 func (x *Explainer) addTolerators(e *Taint, q TaintQuery, found []*taint.Applied) {
-	c := &census{
+	c := &tolerationSurvey{
 		Explainer:  x,
 		query:      q,
 		targets:    distinctTaints(found),
-		stances:    map[*taint.Tolerations]stance{},
+		matches:    map[*taint.Tolerations]tolerationMatch{},
 		tolerating: map[row]*Tolerator{},
 		missing:    map[row]*WorkloadNearMiss{},
 		residents:  map[row]*SomePods{},
@@ -127,9 +119,9 @@ func distinctTaints(taints []*taint.Applied) []*taint.Applied {
 }
 
 // add counts a pod, whose node has these of the taints.
-func (c *census) add(p *record.Pod, onItsNode []*taint.Applied) {
+func (c *tolerationSurvey) add(p *record.Pod, onItsNode []*taint.Applied) {
 	isThere := len(onItsNode) > 0
-	s := c.stanceOf(p.Tolerations)
+	s := c.matchOf(p.Tolerations)
 	for _, toleration := range s.counting {
 		shown := c.shownToleration(toleration)
 		entry(c.tolerating, rowOf(p, shown), Tolerator{Toleration: shown}).count(p, isThere)
@@ -165,8 +157,8 @@ func (s *SomePods) count(p *record.Pod, isThere bool) {
 	}
 }
 
-func (c *census) stanceOf(ts *taint.Tolerations) stance {
-	s, known := c.stances[ts]
+func (c *tolerationSurvey) matchOf(ts *taint.Tolerations) tolerationMatch {
+	s, known := c.matches[ts]
 	if known {
 		return s
 	}
@@ -188,11 +180,11 @@ func (c *census) stanceOf(ts *taint.Tolerations) stance {
 	if len(s.counting) == 0 {
 		s.nearMisses = c.nearMissesOf(ts)
 	}
-	c.stances[ts] = s
+	c.matches[ts] = s
 	return s
 }
 
-func (c *census) nearMissesOf(ts *taint.Tolerations) []NearMiss {
+func (c *tolerationSurvey) nearMissesOf(ts *taint.Tolerations) []NearMiss {
 	for _, t := range FirstFew(c.targets) {
 		if misses := c.nearMisses(ts.List, t); len(misses) > 0 {
 			return misses
@@ -202,7 +194,7 @@ func (c *census) nearMissesOf(ts *taint.Tolerations) []NearMiss {
 }
 
 // supposedTaints stands in for a taint that nothing has. Where the query leaves the value open, any that the tolerations name will do.
-func (c *census) supposedTaints(ts *taint.Tolerations) (supposed []*taint.Applied) {
+func (c *tolerationSurvey) supposedTaints(ts *taint.Tolerations) (supposed []*taint.Applied) {
 	values := []string{ptr.Deref(c.query.Value, "")}
 	for _, t := range ts.List {
 		if t.Key == c.query.Key {
@@ -219,15 +211,15 @@ func (c *census) supposedTaints(ts *taint.Tolerations) (supposed []*taint.Applie
 	return supposed
 }
 
-func (c *census) markUnexpected() {
-	trespasses := map[row]bool{}
-	for _, t := range c.report().Trespasses {
+func (c *tolerationSurvey) markUnexpected() {
+	violations := map[row]bool{}
+	for _, t := range c.report().Violations {
 		if t.Key == c.query.Key {
-			trespasses[rowOf(t.Example, c.shownToleration(t.Toleration))] = true
+			violations[rowOf(t.Example, c.shownToleration(t.Toleration))] = true
 		}
 	}
 	for r, tolerator := range c.tolerating {
-		tolerator.Unexpected = trespasses[r]
+		tolerator.Unexpected = violations[r]
 	}
 }
 
@@ -252,31 +244,4 @@ func compareTolerators(a, b Tolerator) int {
 
 func compareTolerations(a, b corev1.Toleration) int {
 	return cmp.Compare(taint.DescribeToleration(&a), taint.DescribeToleration(&b))
-}
-
-// addClaimTolerators is for a taint on devices, which a claim tolerates and not its pod.
-func (x *Explainer) addClaimTolerators(e *Taint) {
-	taints := slices.Concat(
-		slice.Map(e.Devices, func(t report.NodeDeviceTaint) *device.Taint { return t.Taint }),
-		slice.Map(e.Rules, func(r *device.Rule) *device.Taint { return r.Taint }),
-	)
-	if len(taints) == 0 {
-		return
-	}
-	add := func(key record.Key, claim *record.DeviceClaim, isTemplate bool) {
-		for _, request := range slices.Concat(claim.Requests...) {
-			for _, toleration := range request.Tolerations.List {
-				if slices.ContainsFunc(taints, func(t *device.Taint) bool { return t.ToleratedBy(toleration) }) {
-					e.Claims = append(e.Claims, ClaimTolerator{key, isTemplate, x.shownToleration(toleration)})
-					return
-				}
-			}
-		}
-	}
-	for _, template := range state.ReportedObjects(x.snapshot, record.ResourceClaimTemplates) {
-		add(template.Key, template.DeviceClaim, true)
-	}
-	for _, claim := range state.ReportedObjects(x.snapshot, record.ResourceClaims) {
-		add(claim.Key, claim.DeviceClaim, false)
-	}
 }

@@ -28,15 +28,13 @@ type urgency struct {
 // urgencies lets a pod's clock run on while the nodes and the taints that block it come and go.
 type urgencies map[record.Key]urgency
 
-func keyOf(p *record.Pod) record.Key { return record.Key{Namespace: p.Namespace(), Name: p.Name} }
-
 // addUrgencies sets the urgency of each pending pod that has one.
 func (b *builder) addUrgencies() {
 	before := state.Recall[urgencies](b.Snapshot)
 	next := urgencies{}
 	for i := range b.Pending {
 		p := &b.Pending[i]
-		earlier, remembered := before[keyOf(p.Pod)]
+		earlier, remembered := before[p.ID()]
 		remembered = remembered && earlier.pod.SameUID(p.Pod)
 		current, isUrgent := urgencyOf(*p)
 		switch {
@@ -49,11 +47,11 @@ func (b *builder) addUrgencies() {
 			current.isDue = b.isDue(PodsBlocked, current.since)
 			p.urgency = &current
 			if lasts || current.isDue {
-				next[keyOf(p.Pod)] = current
+				next[p.ID()] = current
 			}
 		case remembered && len(p.Unreadable) > 0:
 			// What cannot be read neither ends a finding, nor makes one due.
-			next[keyOf(p.Pod)] = earlier
+			next[p.ID()] = earlier
 			p.urgency = &earlier
 		}
 	}
@@ -112,8 +110,8 @@ func (b *builder) hardBlocks(p PendingPod) (blocks []hardBlock) {
 		t := &p.Taints[i]
 		since := p.BlockedSince(t)
 		// Beside nodes that are only full, an old taint is no reason to leave an autoscaler less time.
-		isBystander := p.Verdict == blame.PartlyBlocked && since.Sub(t.Since) > recentBlock
-		if !p.Urgent(t) || isBystander || b.isStarting(t, p.Pod) {
+		isUnrelated := p.Verdict == blame.PartlyBlocked && since.Sub(t.Since) > recentBlock
+		if !p.Urgent(t) || isUnrelated || b.isStarting(t, p.Pod) {
 			continue
 		}
 		block := hardBlock{Blamed: t, since: since}

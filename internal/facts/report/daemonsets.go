@@ -18,7 +18,7 @@ type Exclusion struct {
 
 func (b *builder) addExclusions() {
 	for _, ds := range b.DaemonSets() {
-		b.Exclusions = append(b.Exclusions, ExclusionsOf(b.scheduler, ds)...)
+		b.Exclusions = append(b.Exclusions, ExclusionsOf(b.analyzer, ds)...)
 	}
 }
 

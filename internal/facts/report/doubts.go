@@ -47,7 +47,7 @@ func (b *builder) addDoubts() {
 	b.doubtOutages()
 	b.doubtUnreadable()
 	b.doubtDeviceCountdowns()
-	b.doubtThePast()
+	b.doubtAfterRestart()
 	slices.SortFunc(b.Doubts, Doubt.compare)
 	b.Doubts = slices.Compact(b.Doubts)
 }
@@ -118,8 +118,8 @@ func (b *builder) doubtDeviceCountdowns() {
 // listingTakes is how long after the first list of nodes the other kinds may arrive.
 const listingTakes = 2 * time.Minute
 
-// doubtThePast covers a restart: what was there at the first list may be older than it looks.
-func (b *builder) doubtThePast() {
+// doubtAfterRestart covers a restart: what was there at the first list may be older than it looks.
+func (b *builder) doubtAfterRestart() {
 	if !b.clock.passed(b.ListedAt.Add(b.Thresholds.Evicted)) {
 		b.doubt(PodsEvicted, About{})
 	}
@@ -148,7 +148,7 @@ func (b *builder) doubtThePast() {
 func (b *builder) mayLongBeClosed(n *state.Node) bool {
 	for i := range n.Taints {
 		t := &n.Taints[i]
-		if t.Class == taint.Startup && t.Blocks() && !t.Source.Exact() && !b.clock.passed(t.Since.Add(closedAfter+time.Nanosecond)) {
+		if t.Class == taint.Startup && t.Blocks() && !t.Source.Exact() && !b.isLongClosed(t.Since) {
 			return true
 		}
 	}

@@ -77,7 +77,8 @@ func (b *builder) addCountdownsOn(n *state.Node) {
 			isPlanned = !b.clock.passed(n.PlannedUntil(t.Key))
 			keyIsPlanned[t.Key] = isPlanned
 		}
-		b.Countdowns = append(b.Countdowns, Countdown{Pod: p, Timer: t, Planned: isPlanned, deadline: t.Deadline().UnixMilli(), key: keyOf(p)})
+		countdown := Countdown{Pod: p, Timer: t, Planned: isPlanned, deadline: t.Deadline().UnixMilli(), key: p.ID()}
+		b.Countdowns = append(b.Countdowns, countdown)
 		if isPlanned {
 			planned.add(t)
 		} else {

@@ -26,8 +26,8 @@ type Finding struct {
 	Cause Cause
 	// Holder is set for DrainStuck and BlocksDrains, and for DisruptionStuck if something holds the node.
 	Holder *Holder
-	// Trespass is set for UnexpectedToleration.
-	Trespass *Trespass
+	// Violation is set for UnexpectedToleration.
+	Violation *Violation
 
 	rank int
 }
@@ -52,7 +52,8 @@ type Cause struct {
 	PodLabels record.Labels
 }
 
-func podSubject(p *record.Pod, key string) Subject {
+// PodSubject returns the subject of a finding about a pod and the taint with that key.
+func PodSubject(p *record.Pod, key string) Subject {
 	return Subject{Workload: p.Workload, Pod: p.Name, Node: p.Node(), Key: key}
 }
 
@@ -151,7 +152,8 @@ func (fs *findings) ranked() []Finding {
 		places[i] = i
 	}
 	slices.SortFunc(places, func(i, j int) int {
-		a, b := &fs.all[i], &fs.all[j]
+		a := &fs.all[i]
+		b := &fs.all[j]
 		return cmp.Or(order.Bools(b.Counts(), a.Counts()), a.rank-b.rank, i-j)
 	})
 	return slice.Map(places, func(place int) Finding { return fs.all[place] })

@@ -15,7 +15,7 @@ var stuckKinds = map[taint.Class]Kind{taint.Startup: StartupStuck, taint.Disrupt
 // addFindings is the one place that says what needs attention.
 func (b *builder) addFindings() {
 	expected := len(b.Countdowns) + len(b.Risks) + len(b.Blockages) + len(b.Stuck)
-	fs := newFindings(Kinds, b.Accept, min(expected, len(b.census)))
+	fs := newFindings(Kinds, b.Accept, min(expected, len(b.podsByTemplate)))
 	b.findOutages(fs)
 	b.findEvictions(fs)
 	b.findPending(fs)
@@ -74,7 +74,7 @@ func (o *Outage) finding(kind Kind) Finding {
 func (b *builder) findEvictions(fs *findings) {
 	for i := range b.Countdowns {
 		c := &b.Countdowns[i]
-		f := Finding{Kind: CountingDown, Subject: podSubject(c.Pod, c.Key), Planned: c.Planned, At: c.Deadline()}
+		f := Finding{Kind: CountingDown, Subject: PodSubject(c.Pod, c.Key), Planned: c.Planned, At: c.Deadline()}
 		if b.isDue(EvictionOverdue, c.Due()) {
 			f.Kind = EvictionOverdue
 		}
@@ -93,23 +93,23 @@ func (b *builder) findPending(fs *findings) {
 		p := &b.Pending[i]
 		switch u := p.urgency; {
 		case u != nil:
-			f := Finding{Kind: u.kind, Subject: podSubject(p.Pod, u.key), At: u.since}
+			f := Finding{Kind: u.kind, Subject: PodSubject(p.Pod, u.key), At: u.since}
 			p.Accepted = fs.add(f, u.isDue).Accepted
 		case len(p.Taints) > 0:
-			f := Finding{Kind: p.findingKind(), Subject: podSubject(p.Pod, p.Taints[0].Key)}
+			f := Finding{Kind: p.findingKind(), Subject: PodSubject(p.Pod, p.Taints[0].Key)}
 			for i := range p.Taints {
 				f.At = order.Earlier(f.At, p.BlockedSince(&p.Taints[i]))
 			}
 			p.Accepted = fs.add(f, false).Accepted
 		case len(p.Unreadable) > 0:
-			f := Finding{Kind: Undetermined, Subject: podSubject(p.Pod, ""), At: p.Since()}
+			f := Finding{Kind: Undetermined, Subject: PodSubject(p.Pod, ""), At: p.Since()}
 			p.Accepted = fs.add(f, false).Accepted
 		}
 	}
 	for _, p := range b.Rejected {
 		// A failed pod is kept for long, and is only news while its taint is there.
 		if refusing := Refusing(p, b.Node(p.Node())); len(refusing) > 0 {
-			b.find(fs, Finding{Kind: PodsRejected, Subject: podSubject(p, refusing[0].Key), At: p.Since()})
+			b.find(fs, Finding{Kind: PodsRejected, Subject: PodSubject(p, refusing[0].Key), At: p.Since()})
 		}
 	}
 }
@@ -120,7 +120,7 @@ func (b *builder) findOnNodes(fs *findings) {
 	}
 	for _, s := range b.Strandings {
 		for _, p := range s.Pods {
-			b.find(fs, Finding{Kind: PodsStranded, Subject: podSubject(p.Pod, s.Key), Planned: s.Planned, At: s.Since})
+			b.find(fs, Finding{Kind: PodsStranded, Subject: PodSubject(p.Pod, s.Key), Planned: s.Planned, At: s.Since})
 		}
 	}
 	for i, t := range b.Stuck {
@@ -132,7 +132,8 @@ func (b *builder) findOnNodes(fs *findings) {
 	}
 	for _, d := range b.StuckDrains {
 		if b.isDue(DrainStuck, d.Since) {
-			b.find(fs, Finding{Kind: DrainStuck, Subject: Subject{Node: d.Node.Name, Key: d.Taint.Key}, At: d.Since, Holder: &d.Holders[0]})
+			subject := Subject{Node: d.Node.Name, Key: d.Taint.Key}
+			b.find(fs, Finding{Kind: DrainStuck, Subject: subject, At: d.Since, Holder: &d.Holders[0]})
 		}
 	}
 }
@@ -144,8 +145,9 @@ func (b *builder) findSettings(fs *findings) {
 			fs.add(Finding{Kind: TaintsEveryDevice, Subject: Subject{Key: r.Taint.Key}, At: r.Taint.Since}, r.Taint.Blocks())
 		}
 	}
-	for _, t := range b.Trespasses {
-		b.find(fs, Finding{Kind: UnexpectedToleration, Subject: Subject{Workload: t.Example.Workload, Pod: t.Example.Name, Key: t.Key}, Trespass: t})
+	for _, t := range b.Violations {
+		subject := Subject{Workload: t.Example.Workload, Pod: t.Example.Name, Key: t.Key}
+		b.find(fs, Finding{Kind: UnexpectedToleration, Subject: subject, Violation: t})
 	}
 	for _, h := range b.DrainBlockers {
 		b.find(fs, Finding{Kind: BlocksDrains, Subject: Subject{Workload: h.Pod.Workload, Pod: h.Pod.Name}, Holder: h})

@@ -133,7 +133,7 @@ func TestWhoToleratesAReservedTaint(t *testing.T) {
 		pod("shop/as-if-admitted").Tolerate(gpu+":NoSchedule"),
 		sample.Pod("shop/agent").OwnedBy("DaemonSet", "agent").Tolerate("").On("gpu"),
 	).Report()
-	story.Listed(t, r.Trespasses, func(t *report.Trespass) string { return t.Example.Workload.Name + " " + t.Key },
+	story.Listed(t, r.Violations, func(t *report.Violation) string { return t.Example.Workload.Name + " " + t.Key },
 		"wildcard at-zero", "wildcard "+unreachable, "wildcard team.example.com/data",
 		"as-if-admitted "+gpu, "by-key "+gpu, "by-prefix team.example.com/data", "no-node-yet at-zero")
 }

@@ -2,13 +2,13 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -33,6 +33,12 @@ type NodeTaint struct {
 	Accepted bool
 }
 
+// TaintsOn returns those of a node that exists.
+func (r *Report) TaintsOn(node string) []NodeTaintReport {
+	i, _ := slices.BinarySearchFunc(r.Nodes, node, func(n NodeReport, name string) int { return cmp.Compare(n.Name, name) })
+	return r.Nodes[i].Taints
+}
+
 func (b *builder) addNodes() {
 	b.Report.Nodes = slice.Map(b.Snapshot.Nodes, b.nodeReport)
 	b.Capacity = capacity(b.Snapshot.Nodes)
@@ -45,7 +51,7 @@ func (b *builder) nodeReport(n *state.Node) NodeReport {
 	if len(n.Taints) == 0 {
 		return r
 	}
-	index := b.scheduler.Taints
+	index := b.analyzer.Taints
 	ids := make([]int, len(n.Taints))
 	for i := range n.Taints {
 		r.Taints[i].Applied = &n.Taints[i]
@@ -64,50 +70,13 @@ func (b *builder) nodeReport(n *state.Node) NodeReport {
 	return r
 }
 
-// Capacity is the allocatable amount of a resource on the nodes of one class.
-type Capacity struct {
-	Resource corev1.ResourceName
-	Class    taint.Class
-	Amount   float64 // in cores, bytes or pieces
-}
-
-// ClosedBy returns the first class of a node's blocking taints, or Open.
-func ClosedBy(n *state.Node) taint.Class {
-	for _, class := range taint.Classes {
-		if slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.Class == class && t.Blocks() }) {
-			return class
-		}
-	}
-	return taint.Open
-}
-
-func capacity(nodes []*state.Node) []Capacity {
-	sums := map[Capacity]float64{}
-	for _, n := range nodes {
-		class := ClosedBy(n)
-		for _, a := range n.Record.Allocatable {
-			sums[Capacity{Resource: a.Name, Class: class}] += float64(a.Value)
-		}
-	}
-	for _, c := range slices.Collect(maps.Keys(sums)) {
-		sums[Capacity{Resource: c.Resource, Class: taint.Open}] += 0 // nothing open is worth saying
-	}
-	all := make([]Capacity, 0, len(sums))
-	for c, sum := range sums {
-		c.Amount = sum
-		if c.Resource == corev1.ResourceCPU {
-			c.Amount /= 1000
-		}
-		all = append(all, c)
-	}
-	slices.SortFunc(all, func(a, b Capacity) int {
-		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Class, b.Class))
-	})
-	return all
-}
-
 // closedAfter lets a node boot, or recover, before it counts as closed.
 const closedAfter = 10 * time.Minute
+
+// isLongClosed reports whether a time is more than closedAfter ago.
+func (b *builder) isLongClosed(since time.Time) bool {
+	return b.clock.passed(since.Add(closedAfter + time.Nanosecond))
+}
 
 func (b *builder) addClosed() {
 	general := 0
@@ -126,7 +95,7 @@ func (b *builder) addClosed() {
 // isReserved reports a node that is not for general use.
 func isReserved(n *state.Node) bool {
 	return slices.ContainsFunc(n.Taints, func(t taint.Applied) bool {
-		// An unknown key on a dead node is more likely some remedy's than a reservation.
+		// An unknown key on a dead node is more likely from a repair tool than a reservation.
 		reserves := t.Class == taint.Dedicated || t.Class == taint.Custom && !n.CameAfterDown(&t)
 		return reserves && t.Blocks()
 	})
@@ -143,7 +112,7 @@ func (b *builder) longClosedBy(n *state.Node) *taint.Applied {
 		if t.MarksDown() {
 			since = n.Down
 		}
-		if b.clock.passed(since.Add(closedAfter + time.Nanosecond)) {
+		if b.isLongClosed(since) {
 			return t
 		}
 	}
@@ -169,4 +138,27 @@ func (b *builder) addStuck() {
 	slices.SortStableFunc(b.Stuck, func(x, y NodeTaint) int {
 		return cmp.Or(cmp.Compare(limits[x.Class], limits[y.Class]), x.Since.Compare(y.Since))
 	})
+}
+
+// isDead reports a node that is unreachable or not ready, and is not just booting.
+func (b *builder) isDead(n *state.Node) bool {
+	if !n.IsDown() {
+		return false
+	}
+	for i := range n.Taints {
+		if t := &n.Taints[i]; t.MarksDown() && !b.cameWithBoot(t, n) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.Pods, func(p *record.Pod) bool {
+		return !p.PerNode() && p.Is(record.Started) && p.Since().Before(n.Down)
+	})
+}
+
+// cameWithBoot reports a taint that a node has had from the first, while the node is younger than a stuck startup taint.
+func (b *builder) cameWithBoot(t *taint.Applied, n *state.Node) bool {
+	if n == nil || n.Record == nil || t.OnRunningNode || t.Key == corev1.TaintNodeUnreachable {
+		return false
+	}
+	return !b.clock.passed(n.Record.Created.Add(b.Thresholds.Stuck[taint.Startup]))
 }

@@ -44,9 +44,6 @@ const (
 	DeadNodes Because = "dead_nodes"
 )
 
-// Becauses lists them all.
-var Becauses = []Because{NotReplaced, ToleratesDeadNode, EvictionHeldBack, VolumeHeld, ReplacementBlocked, Unschedulable, DeadNodes}
-
 // Outage is a workload that is down. It stays down until a pod serves, and keeps its first cause and its first time.
 type Outage struct {
 	Workload record.Workload
@@ -86,12 +83,17 @@ func (b *builder) addOutage(w *workload) *Outage {
 		return nil
 	}
 	current := *outage
-	current.Pod = w.example()
-	current.PodLabels = current.Pod.Labels
-	current.Of = max(w.size(), 1)
-	current.Affected = current.Of
+	current.updatePods(w, max(w.size(), 1))
 	b.Outages = append(b.Outages, current)
 	return &current
+}
+
+// updatePods sets what may change while an outage lasts. size is how many pods the workload should have.
+func (o *Outage) updatePods(w *workload, size int) {
+	o.Pod = w.example()
+	o.PodLabels = o.Pod.Labels
+	o.Of = size
+	o.Affected = size - w.serving
 }
 
 // newOutage judges a workload in which no pod serves by the present objects. Of several causes the earliest counts.
@@ -244,7 +246,7 @@ func (b *builder) waitingCauses(w *workload, loss state.Loss) (causes []possible
 	for _, p := range w.pending {
 		for _, block := range b.hardBlocks(p) {
 			cause := possibleCause{because: ReplacementBlocked, from: block.since, blockedBy: block.Key}
-			// Where a taint took the last pod, that is the cause, and whatever closes other nodes excuses nothing.
+			// Where a taint took the last pod, that is the cause, and it does not matter whether the taints of other nodes are planned.
 			cause.planned = loss.Planned || loss.Key == "" && block.planned
 			causes = append(causes, cause)
 		}
@@ -260,4 +262,12 @@ func (b *builder) waitingCauses(w *workload, loss state.Loss) (causes []possible
 		}
 	}
 	return causes
+}
+
+// after adds to a time that may be unknown, which is the zero time.
+func after(t time.Time, d time.Duration) time.Time {
+	if t.IsZero() {
+		return t
+	}
+	return t.Add(d)
 }

@@ -33,7 +33,7 @@ func (p PendingPod) BlockedSince(b *blame.Blamed) time.Time {
 	return order.Later(p.Since(), b.Since)
 }
 
-// Urgent reports whether a blamed taint is worth an alert. One that only partly blocks must be passing, or fresh.
+// Urgent reports whether a blamed taint is worth an alert. One that only partly blocks must be transient, or fresh.
 func (p PendingPod) Urgent(b *blame.Blamed) bool {
 	return p.Verdict == blame.Blocked || b.Class.Transient() || b.Fresh
 }
@@ -96,7 +96,7 @@ func (b *Blockage) add(p PendingPod, blamed *blame.Blamed) {
 
 func (b *builder) addPending() {
 	waiting := slice.Filter(state.Reported(b.Snapshot, b.Unbound), (*record.Pod).Pending)
-	b.Pending = slice.Map(waiting, func(p *record.Pod) PendingPod { return PendingPod{Pod: p, Judgement: b.scheduler.Judge(p)} })
+	b.Pending = slice.Map(waiting, func(p *record.Pod) PendingPod { return PendingPod{Pod: p, Judgement: b.analyzer.Judge(p)} })
 	slices.SortFunc(b.Pending, func(x, y PendingPod) int {
 		if c := cmp.Or(x.rank()-y.rank(), x.Since().Compare(y.Since())); c != 0 {
 			return c
@@ -141,7 +141,13 @@ func blockages(pending []PendingPod) (all []Blockage) {
 			if !known {
 				at = len(all)
 				places[key] = at
-				all = append(all, Blockage{Namespace: key.namespace, Verdict: p.Verdict, Taint: blamed.Taint, Example: p.Pod, Blamed: blamed})
+				all = append(all, Blockage{
+					Namespace: key.namespace,
+					Verdict:   p.Verdict,
+					Taint:     blamed.Taint,
+					Example:   p.Pod,
+					Blamed:    blamed,
+				})
 			}
 			all[at].add(p, blamed)
 		}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
@@ -10,8 +9,12 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// smallestQuorum is the fewest members of which a majority can outlast the loss of one.
-const smallestQuorum = 3
+// LacksQuorum reports whether a set of the given size has a quorum to lose, and too few members that serve for it.
+func LacksQuorum(serving, size int) bool {
+	// With fewer members, no majority outlasts the loss of one.
+	const smallestSet = 3
+	return size >= smallestSet && serving <= size/2
+}
 
 // LostQuorum is a set of pods with stable names that dead nodes or taints have left without a majority, and below its budget.
 // It stays so until a majority serves.
@@ -23,7 +26,7 @@ type LostQuorum struct {
 // addLostQuorum returns the one that it has added, or nil.
 func (b *builder) addLostQuorum(w *workload) *LostQuorum {
 	size := w.size()
-	if !w.example().Is(record.StableName) || size < smallestQuorum || w.serving > size/2 {
+	if !w.example().Is(record.StableName) || !LacksQuorum(w.serving, size) {
 		return nil
 	}
 	lost := w.before.quorum
@@ -37,10 +40,7 @@ func (b *builder) addLostQuorum(w *workload) *LostQuorum {
 		return nil
 	}
 	current := *lost
-	current.Pod = w.example()
-	current.PodLabels = current.Pod.Labels
-	current.Of = size
-	current.Affected = size - w.serving
+	current.updatePods(w, size)
 	b.LostQuorums = append(b.LostQuorums, current)
 	return &current
 }
@@ -57,9 +57,9 @@ func (b *builder) newLostQuorum(w *workload, size int) *LostQuorum {
 	slices.SortStableFunc(taken, func(x, y Outage) int { return x.Since.Compare(y.Since) })
 	spared := w.serving + len(taken) + missing - majority
 	decisive := taken[min(spared, len(taken)-1)]
-	// A member that is merely restarting may have been the last straw.
+	// A member that is merely restarting may have been the last one to go.
 	for _, p := range w.bound {
-		if !p.serves() && p.node.Down.IsZero() && w.serving+1 == majority {
+		if !p.serves() && !p.node.IsDown() && w.serving+1 == majority {
 			decisive.Since = order.Later(decisive.Since, p.unavailableSince())
 		}
 	}
@@ -68,13 +68,6 @@ func (b *builder) newLostQuorum(w *workload, size int) *LostQuorum {
 		return nil
 	}
 	return &LostQuorum{Outage: decisive, Budget: budget.Key}
-}
-
-func (p boundPod) unavailableSince() time.Time {
-	if p.hasRun() {
-		return p.loss().At
-	}
-	return p.Created()
 }
 
 // takenMembers describes each member that a dead node or a taint has taken from the set.

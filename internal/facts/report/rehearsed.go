@@ -50,9 +50,8 @@ func NewFindingList(accept []state.Acceptance) *FindingList {
 
 // Add takes a finding, and reports whether it is neither planned nor accepted.
 func (l *FindingList) Add(f Finding) bool {
-	l.found.add(f, true)
-	accepts := func(a state.Acceptance) bool { return Accepts(a, f.Kind, f.Subject) }
-	return !f.Planned && !slices.ContainsFunc(l.found.accept, accepts)
+	added := l.found.add(f, true)
+	return added.Counts()
 }
 
 // Ranked returns the findings, the most urgent first.

@@ -29,7 +29,7 @@ type Report struct {
 	Exclusions  []Exclusion
 	Risks       []RiskyToleration
 
-	Trespasses []*Trespass
+	Violations []*Violation
 
 	// Drains are the healthy nodes that are cordoned or marked for removal, by name. On the StuckDrains, for however
 	// short a time, only held pods are left. DrainBlockers has a pod of each workload that no drain could evict.
@@ -107,25 +107,25 @@ func Of(s *state.Snapshot, now time.Time) *Report {
 type builder struct {
 	*Report
 	*state.Snapshot
-	scheduler *blame.Analyzer
-	census    []replicas
+	analyzer       *blame.Analyzer
+	podsByTemplate []templatePods
 }
 
-// replicas is some pods of one template.
-type replicas struct {
+// templatePods is some pods of one template.
+type templatePods struct {
 	*record.Template
 	pods []*record.Pod
 }
 
 func build(s *state.Snapshot, now time.Time) *Report {
 	r := &Report{Snapshot: s, clock: clock{now: now}}
-	b := &builder{Report: r, Snapshot: s, scheduler: blame.New(s.Scheduler())}
-	b.takeCensus()
+	b := &builder{Report: r, Snapshot: s, analyzer: blame.New(s.Scheduler())}
+	b.groupPods()
 	b.addNodes()
 	b.addTolerance()
 	b.addExclusions()
 	b.addRisks()
-	b.addTrespasses()
+	b.addViolations()
 	b.addDrains()
 	b.addDrainBlockers()
 	b.addPending()
@@ -141,22 +141,22 @@ func build(s *state.Snapshot, now time.Time) *Report {
 	return r
 }
 
-// takeCensus gathers the unfinished pods that are reported.
-func (b *builder) takeCensus() {
+// groupPods gathers the unfinished pods that are reported.
+func (b *builder) groupPods() {
 	unbound := map[*record.Template][]*record.Pod{}
 	for _, p := range state.Reported(b.Snapshot, b.Unbound) {
 		if !p.Is(record.Finished) {
 			unbound[p.Template] = append(unbound[p.Template], p)
 		}
 	}
-	b.census = make([]replicas, 0, len(b.Replicas)+len(unbound))
+	b.podsByTemplate = make([]templatePods, 0, len(b.Replicas)+len(unbound))
 	for t, pods := range b.ReportedReplicas() {
-		b.census = append(b.census, replicas{t, pods})
+		b.podsByTemplate = append(b.podsByTemplate, templatePods{t, pods})
 	}
 	for t, pods := range unbound {
-		b.census = append(b.census, replicas{t, pods})
+		b.podsByTemplate = append(b.podsByTemplate, templatePods{t, pods})
 	}
-	for _, r := range b.census {
+	for _, r := range b.podsByTemplate {
 		b.Report.Pods += len(r.pods)
 	}
 }

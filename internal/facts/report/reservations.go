@@ -13,8 +13,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// Trespass is a workload, or a bare pod, that tolerates a taint which is reserved for other namespaces.
-type Trespass struct {
+// Violation is a workload, or a bare pod, that tolerates a taint which is reserved for other namespaces.
+type Violation struct {
 	Key string
 	// ReservedFor are the namespaces that may tolerate it.
 	ReservedFor []string
@@ -69,8 +69,8 @@ func ReservationsOf(s *state.Snapshot) *Reservations {
 	return &rs
 }
 
-// TrespassesOf returns one for each reserved key that a pod tolerates and should not. DaemonSets' and static pods may tolerate any.
-func (rs *Reservations) TrespassesOf(p *record.Pod) (found []Trespass) {
+// ViolationsOf returns one for each reserved key that a pod tolerates and should not. DaemonSets' and static pods may tolerate any.
+func (rs *Reservations) ViolationsOf(p *record.Pod) (found []Violation) {
 	if p.PerNode() {
 		return nil
 	}
@@ -78,9 +78,9 @@ func (rs *Reservations) TrespassesOf(p *record.Pod) (found []Trespass) {
 		if slices.Contains(r.namespaces, p.Namespace()) {
 			continue
 		}
-		isOffence := func(t corev1.Toleration) bool { return r.isToleratedBy(t) && !isFromAdmission(t, p) }
-		if i := slices.IndexFunc(p.Tolerations.List, isOffence); i >= 0 {
-			found = append(found, Trespass{Key: r.key, ReservedFor: r.namespaces, Toleration: p.Tolerations.List[i], Example: p})
+		violates := func(t corev1.Toleration) bool { return r.isToleratedBy(t) && !isFromAdmission(t, p) }
+		if i := slices.IndexFunc(p.Tolerations.List, violates); i >= 0 {
+			found = append(found, Violation{Key: r.key, ReservedFor: r.namespaces, Toleration: p.Tolerations.List[i], Example: p})
 		}
 	}
 	return found
@@ -106,34 +106,34 @@ func isFromAdmission(t corev1.Toleration, p *record.Pod) bool {
 	return t.Effect == corev1.TaintEffectNoSchedule && slices.ContainsFunc(p.Requests.Amounts, isRequested)
 }
 
-func (b *builder) addTrespasses() {
+func (b *builder) addViolations() {
 	reservations := ReservationsOf(b.Snapshot)
 	if len(reservations.reserved) == 0 {
 		return
 	}
-	tally := trespassTally{}
-	for _, r := range b.census {
-		for _, trespass := range reservations.TrespassesOf(r.pods[0]) {
+	tally := violationTally{}
+	for _, r := range b.podsByTemplate {
+		for _, violation := range reservations.ViolationsOf(r.pods[0]) {
 			for _, p := range slice.Filter(r.pods, (*record.Pod).Live) {
-				tally.add(trespass, p)
+				tally.add(violation, p)
 			}
 		}
 	}
-	b.Trespasses = slices.SortedFunc(maps.Values(tally), func(x, y *Trespass) int {
+	b.Violations = slices.SortedFunc(maps.Values(tally), func(x, y *Violation) int {
 		return cmp.Or(x.Example.Compare(y.Example), cmp.Compare(x.Key, y.Key))
 	})
 }
 
-// trespassTally keeps, for each workload and key, the trespass of the first pod by name.
-type trespassTally map[trespassSubject]*Trespass
+// violationTally keeps, for each workload and key, the violation of the first pod by name.
+type violationTally map[violationSubject]*Violation
 
-type trespassSubject struct {
-	ownerOrPod
+type violationSubject struct {
+	record.WorkloadOrPod
 	key string
 }
 
-func (tally trespassTally) add(t Trespass, p *record.Pod) {
-	subject := trespassSubject{ownerOrPodOf(p), t.Key}
+func (tally violationTally) add(t Violation, p *record.Pod) {
+	subject := violationSubject{p.Workload.OrPod(p.Name), t.Key}
 	if known := tally[subject]; known == nil || p.Name < known.Example.Name {
 		t.Example = p
 		tally[subject] = &t

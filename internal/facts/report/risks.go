@@ -27,21 +27,8 @@ type RiskyToleration struct {
 type riskTally map[riskSubject]*RiskyToleration
 
 type riskSubject struct {
-	ownerOrPod
+	record.WorkloadOrPod
 	risk Kind
-}
-
-// ownerOrPod is a workload, or a pod that has none.
-type ownerOrPod struct {
-	record.Workload
-	barePod string
-}
-
-func ownerOrPodOf(p *record.Pod) ownerOrPod {
-	if p.Workload.Name == "" {
-		return ownerOrPod{p.Workload, p.Name}
-	}
-	return ownerOrPod{Workload: p.Workload}
 }
 
 // add leaves out DaemonSets' and static pods, which are meant to be on every node and to stay there.
@@ -49,7 +36,7 @@ func (t riskTally) add(p *record.Pod, risk Kind) {
 	if !p.Live() || p.PerNode() {
 		return
 	}
-	subject := riskSubject{ownerOrPodOf(p), risk}
+	subject := riskSubject{p.Workload.OrPod(p.Name), risk}
 	found := t[subject]
 	if found == nil {
 		found = &RiskyToleration{Risk: risk, Example: p}
@@ -76,7 +63,7 @@ func (b *builder) addRisks() {
 
 func (b *builder) tallyTolerationRisks(tally riskTally) {
 	known := map[*taint.Tolerations][]Kind{}
-	for _, r := range b.census {
+	for _, r := range b.podsByTemplate {
 		if r.Workload.Type == "daemonset" {
 			continue // without a visit to each of its pods
 		}
@@ -115,7 +102,7 @@ func RisksOf(ts *taint.Tolerations) (found []Kind) {
 	if toleratesForGood(ts, corev1.TaintNodeUnreachable) || toleratesForGood(ts, corev1.TaintNodeNotReady) {
 		found = append(found, NeverLeavesDeadNode)
 	}
-	if ts.First(&corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}) != nil {
+	if ts.First(&taint.Unschedulable) != nil {
 		found = append(found, ToleratesCordon)
 	}
 	return found

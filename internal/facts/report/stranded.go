@@ -7,7 +7,6 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -41,11 +40,11 @@ type StrandedPod struct {
 // Stranded returns why and since when a pod will not leave its node, or "".
 func Stranded(p *record.Pod, n *state.Node) (StrandReason, time.Time) {
 	switch {
-	case n.Down.IsZero() || n.Timers[p] != nil || p.Is(record.Finished) || p.PerNode():
+	case !n.IsDown() || n.Timers[p] != nil || p.Is(record.Finished) || p.PerNode():
 		return "", time.Time{}
 	case p.Is(record.Terminating):
 		return StuckTerminating, order.Later(n.Down, p.Deleted())
-	case slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.MarksDown() && t.Evicts() }):
+	case n.EvictsAsDown():
 		return ToleratesForever, order.Later(n.Down, p.Since())
 	}
 	return NoEvictionTaint, order.Later(n.Down, p.Since())
@@ -53,7 +52,7 @@ func Stranded(p *record.Pod, n *state.Node) (StrandReason, time.Time) {
 
 func (b *builder) addStrandings() {
 	for _, n := range b.Snapshot.Nodes {
-		if n.Down.IsZero() {
+		if !n.IsDown() {
 			continue
 		}
 		found := Stranding{Node: n, Key: n.DownTaint().Key}

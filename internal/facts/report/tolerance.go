@@ -51,7 +51,7 @@ type cohortCounts map[*cohort]int
 // addTolerance works per cohort, not per pod. Taints that are shown alike are
 // merged, and a pod that tolerates several of them counts once.
 func (b *builder) addTolerance() {
-	index := b.scheduler.Taints
+	index := b.analyzer.Taints
 	b.Taints = make([]TaintReport, len(index.Shown))
 	for _, n := range b.Snapshot.Nodes {
 		for i := range n.Taints {
@@ -66,12 +66,12 @@ func (b *builder) addTolerance() {
 
 	cohorts := map[*taint.Match]*cohort{}
 	namespaces := map[string]cohortCounts{}
-	for _, r := range b.census {
+	for _, r := range b.podsByTemplate {
 		match := index.Match(r.Tolerations)
 		namespace := r.Workload.Namespace
 		c := cohorts[match]
 		if c == nil {
-			c = &cohort{explicit: match.Explicit.Any(), folded: image(match.Any, index.FoldedOf, len(index.Folded))}
+			c = &cohort{explicit: match.Explicit.Any(), folded: mapSet(match.Any, index.FoldedOf, len(index.Folded))}
 			cohorts[match] = c
 		}
 		if namespaces[namespace] == nil {
@@ -81,8 +81,8 @@ func (b *builder) addTolerance() {
 		namespaces[namespace][c] += len(r.pods)
 	}
 	for match, c := range cohorts {
-		explicit := image(match.Explicit, index.ShownOf, len(index.Shown))
-		for shown := range image(match.Any, index.ShownOf, len(index.Shown)).All() {
+		explicit := mapSet(match.Explicit, index.ShownOf, len(index.Shown))
+		for shown := range mapSet(match.Any, index.ShownOf, len(index.Shown)).All() {
 			if explicit.Has(shown) {
 				b.Taints[shown].Explicit += c.pods
 			} else {
@@ -93,8 +93,8 @@ func (b *builder) addTolerance() {
 	b.Tolerating = byNamespace(namespaces, index.Folded)
 }
 
-// image returns the set of to[i] for each member i.
-func image(set bitset.Set, to []int, size int) bitset.Set {
+// mapSet returns the set of to[i] for each member i.
+func mapSet(set bitset.Set, to []int, size int) bitset.Set {
 	result := bitset.New(size)
 	for i := range set.All() {
 		result.Add(to[i])

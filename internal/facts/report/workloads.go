@@ -1,18 +1,13 @@
 package report
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
-	"github.com/taint-exporter/taint-exporter/internal/model/device"
-	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -21,9 +16,8 @@ import (
 // Undecided is a finding that the objects neither show nor rule out: the workload has not recovered since
 // the exporter first looked, and what took it down may have left no trace. It keeps an alert firing, and starts none.
 type Undecided struct {
-	Kind      Kind
-	Workload  record.Workload
-	PodLabels record.Labels
+	Kind     Kind
+	Workload record.Workload
 }
 
 // workload is the unfinished pods of one workload. Each list is in a stable order.
@@ -58,52 +52,6 @@ type workloadMemory struct {
 
 type workloadMemories map[record.Workload]workloadMemory
 
-type boundPod struct {
-	*record.Pod
-	node *state.Node
-	// evictedBy has no taint unless one has evicted the pod and is still there.
-	evictedBy eviction.Grace
-}
-
-func (p boundPod) serves() bool { return state.Serves(p.Pod, p.node) }
-
-// isSafe reports a pod that serves and is not counting down.
-func (p boundPod) isSafe() bool { return p.serves() && p.node.Timers[p.Pod] == nil }
-
-// hasRun reports a pod that has been of use. One whose node died, or that is being deleted, may no longer show when it was ready.
-func (p boundPod) hasRun() bool {
-	cutShort := !p.node.Down.IsZero() || p.Is(record.Terminating)
-	return p.HasBeenReady() || cutShort && p.Is(record.Started)
-}
-
-// loss returns when and why a pod that has run stopped serving.
-func (p boundPod) loss() state.Loss {
-	loss := state.Loss{Node: p.node.Name, At: order.Earlier(p.node.DownSince(), p.Deleted())}
-	if p.Is(record.Unready) {
-		loss.At = order.Earlier(loss.At, p.ReadyChanged())
-	}
-	plannedUntil := p.node.PlannedUntil("")
-	if t := cmp.Or(p.node.DownTaint(), p.evictedBy.Taint); t != nil {
-		loss.Key = t.Key
-		plannedUntil = p.node.PlannedUntilUnder(t)
-	}
-	loss.Planned = loss.At.Before(plannedUntil)
-	return loss
-}
-
-func evictedBy(s *state.Snapshot, p *record.Pod, n *state.Node) eviction.Grace {
-	if p.Live() || !p.Is(record.TaintEvicted) {
-		return eviction.Grace{}
-	}
-	if !p.Is(record.DeviceEvicted) {
-		return eviction.GraceOf(p.Tolerations, n.Taints)
-	}
-	if t := eviction.DeviceTimer(device.HeldBy(p, s.Objects), s.Devices.TaintsOf); t != nil {
-		return eviction.Grace{Taint: &t.Device.Taint.Applied, Period: t.Period}
-	}
-	return eviction.Grace{}
-}
-
 func (b *builder) addWorkloads() {
 	memories := workloadMemories{}
 	for _, w := range b.troubledWorkloads() {
@@ -135,7 +83,7 @@ func (b *builder) troubledWorkloads() []*workload {
 	var fine []*record.Template
 	isSafe := b.safetyCheck()
 	isUnsafe := func(p *record.Pod) bool { return !isSafe(p) }
-	for _, r := range b.census {
+	for _, r := range b.podsByTemplate {
 		first := r.pods[0]
 		switch {
 		case !first.RunsForGood():
@@ -160,7 +108,7 @@ func (b *builder) troubledWorkloads() []*workload {
 func (b *builder) safetyCheck() func(*record.Pod) bool {
 	doubtful := map[string]*state.Node{}
 	for _, n := range b.Snapshot.Nodes {
-		if !n.Down.IsZero() || len(n.Timers) > 0 {
+		if n.IsDown() || len(n.Timers) > 0 {
 			doubtful[n.Name] = n
 		}
 	}
@@ -179,7 +127,7 @@ func (b *builder) safetyCheck() func(*record.Pod) bool {
 
 func (b *builder) gatherPods(troubled map[record.Workload]*workload) {
 	byTemplate := map[*record.Template]*workload{}
-	for _, r := range b.census {
+	for _, r := range b.podsByTemplate {
 		if !r.pods[0].RunsForGood() { // before the lookup, since each Job has a template of its own
 			continue
 		}
@@ -205,7 +153,7 @@ func (b *builder) gatherPods(troubled map[record.Workload]*workload) {
 	for _, w := range troubled {
 		slices.SortFunc(w.bound, func(x, y boundPod) int { return x.Compare(y.Pod) })
 		slices.SortFunc(w.unbound, (*record.Pod).Compare)
-		w.lookUpPast(b.Snapshot)
+		w.findOwnerAndLoss(b.Snapshot)
 	}
 }
 
@@ -222,8 +170,8 @@ func (w *workload) add(p *record.Pod, s *state.Snapshot) {
 	}
 }
 
-// lookUpPast finds the owner and the last loss. What is known of an earlier workload of the same name does not count.
-func (w *workload) lookUpPast(s *state.Snapshot) {
+// findOwnerAndLoss finds the owner and the last loss. What is known of an earlier workload of the same name does not count.
+func (w *workload) findOwnerAndLoss(s *state.Snapshot) {
 	w.owner, w.ownerKnown = record.OwnerOf(w.example(), s.Objects)
 	var created time.Time
 	if w.owner != nil {
@@ -270,14 +218,7 @@ func (w *workload) example() *record.Pod {
 	return w.before.example
 }
 
-func (w *workload) livePods() (live int) {
-	for _, p := range w.pods() {
-		if p.Live() {
-			live++
-		}
-	}
-	return live
-}
+func (w *workload) livePods() int { return slice.Count(w.pods(), (*record.Pod).Live) }
 
 // hasPods leaves out those that are being deleted and whose owner would have replaced them by now, if it wanted to.
 func (w *workload) hasPods() bool {
@@ -357,36 +298,5 @@ func (w *workload) lastLoss() state.Loss {
 
 // undecided notes that nothing can be said of a finding on the workload.
 func (b *builder) undecided(kind Kind, w *workload) {
-	b.Undecided = append(b.Undecided, Undecided{Kind: kind, Workload: w.Workload, PodLabels: w.example().Labels})
-}
-
-// isDead reports a node that is unreachable or not ready, and is not just booting.
-func (b *builder) isDead(n *state.Node) bool {
-	if n.Down.IsZero() {
-		return false
-	}
-	for i := range n.Taints {
-		if t := &n.Taints[i]; t.MarksDown() && !b.cameWithBoot(t, n) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(n.Pods, func(p *record.Pod) bool {
-		return !p.PerNode() && p.Is(record.Started) && p.Since().Before(n.Down)
-	})
-}
-
-// cameWithBoot reports a taint that a node has had from the first, while the node is younger than a stuck startup taint.
-func (b *builder) cameWithBoot(t *taint.Applied, n *state.Node) bool {
-	if n == nil || n.Record == nil || t.OnRunningNode || t.Key == corev1.TaintNodeUnreachable {
-		return false
-	}
-	return !b.clock.passed(n.Record.Created.Add(b.Thresholds.Stuck[taint.Startup]))
-}
-
-// after adds to a time that may be unknown, which is the zero time.
-func after(t time.Time, d time.Duration) time.Time {
-	if t.IsZero() {
-		return t
-	}
-	return t.Add(d)
+	b.Undecided = append(b.Undecided, Undecided{Kind: kind, Workload: w.Workload})
 }

@@ -58,7 +58,7 @@ func (b *builder) addDownZones() {
 		return
 	}
 	for _, n := range b.Snapshot.Nodes {
-		if zone := zones[ZoneOf(b.Snapshot, n)]; zone != nil && n.Down.IsZero() && !n.Parked() {
+		if zone := zones[ZoneOf(b.Snapshot, n)]; zone != nil && !n.IsDown() && !n.Parked() {
 			zone.Nodes++
 		}
 	}

@@ -85,8 +85,8 @@ type CheckedWorkload struct {
 	// EvictedAgain is true if some pods have room only on nodes that would evict them.
 	EvictedAgain         bool
 	Risks, AcceptedRisks []report.Kind
-	// These say more of two of the risks. A trespass that is not accepted fails the check.
-	Trespasses   []report.Trespass
+	// These say more of two of the risks. A violation that is not accepted fails the check.
+	Violations   []report.Violation
 	DrainBlocker *report.Holder
 
 	// These are a DaemonSet's. Uncovered are the nodes on which its pod would stay pending.

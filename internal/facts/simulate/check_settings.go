@@ -20,7 +20,7 @@ func (c *checker) checkSettings(workloads []*CheckedWorkload) (installed []*repo
 		if w.Manifest == nil || w.FirstPod.PerNode() {
 			continue
 		}
-		w.Trespasses = reservations.TrespassesOf(w.FirstPod)
+		w.Violations = reservations.ViolationsOf(w.FirstPod)
 		if w.Replicas > 0 {
 			w.DrainBlocker = budgets.blockerOf(w.FirstPod)
 		}
@@ -112,12 +112,12 @@ func (bs *releaseBudgets) blockerOf(p *record.Pod) *report.Holder {
 
 // addSettingFindings reports whether one of them fails the check.
 func addSettingFindings(found *findingSet, w *CheckedWorkload) (fails bool) {
-	for i := range w.Trespasses {
-		t := &w.Trespasses[i]
-		f := report.Finding{Kind: report.UnexpectedToleration, Subject: report.Subject{Workload: w.Workload, Key: t.Key}, Trespass: t}
+	for i := range w.Violations {
+		t := &w.Violations[i]
+		f := report.Finding{Kind: report.UnexpectedToleration, Subject: report.Subject{Workload: w.Workload, Key: t.Key}, Violation: t}
 		fails = found.addOptional(f) || fails
 	}
-	if len(w.Trespasses) > 0 {
+	if len(w.Violations) > 0 {
 		w.addRisk(report.UnexpectedToleration, fails)
 	}
 	if w.DrainBlocker != nil {

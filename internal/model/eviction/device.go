@@ -49,7 +49,14 @@ func DeviceTimer(held []device.Held, taintsOf func(record.DeviceID) []*device.Ta
 			if !t.Evicts() || !evicts {
 				continue
 			}
-			timer := &Timer{Start: t.Since, Period: period, Key: t.Key, Basis: Observed, Untolerated: untolerated, Device: &DeviceCause{h, t}}
+			timer := &Timer{
+				Start:       t.Since,
+				Period:      period,
+				Key:         t.Key,
+				Basis:       Observed,
+				Untolerated: untolerated,
+				Device:      &DeviceCause{h, t},
+			}
 			if !t.Source.Exact() {
 				timer.Basis = Estimated
 			}

@@ -2,7 +2,6 @@ package record
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	policyv1 "k8s.io/api/policy/v1"
@@ -47,8 +46,7 @@ func NewBudget(pdb *policyv1.PodDisruptionBudget) *Budget {
 		AlwaysAllows: valueOf(spec.UnhealthyPodEvictionPolicy) == policyv1.AlwaysAllow,
 	}
 	if i := slices.IndexFunc(pdb.OwnerReferences, isCustom); i >= 0 {
-		owner := pdb.OwnerReferences[i]
-		b.Operator = Workload{Namespace: b.Namespace, Name: strings.ToValidUTF8(owner.Name, "?"), Type: strings.ToLower(strings.ToValidUTF8(owner.Kind, "?"))}
+		b.Operator = namedBy(b.Namespace, &pdb.OwnerReferences[i])
 	}
 	if spec.MinAvailable != nil {
 		b.MinAvailable = new(*spec.MinAvailable)
@@ -106,8 +104,11 @@ func (c BudgetCount) Allows(b *Budget, p *Pod) bool {
 	if p.Is(Unready) && (b.AlwaysAllows || isMet) {
 		return true
 	}
-	return !c.Failed && c.Expected > 0 && c.Healthy > c.Desired
+	return c.HasSpare()
 }
+
+// HasSpare reports whether more pods are healthy than the budget needs.
+func (c BudgetCount) HasSpare() bool { return !c.Failed && c.Expected > 0 && c.Healthy > c.Desired }
 
 // NeverAllows reports a budget that would let no healthy pod go even if all were healthy.
 func (c BudgetCount) NeverAllows() bool { return c.Failed || c.Desired >= c.Expected }

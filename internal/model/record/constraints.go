@@ -74,8 +74,7 @@ func (s Selector) Anchor() (key string, values []string) {
 		r := &requirements[i]
 		listsValues := r.Operator() == selection.Equals || r.Operator() == selection.In
 		if listsValues && !isOwnLabel(r.Key()) {
-			values = slices.Sorted(slices.Values(r.ValuesUnsorted()))
-			return r.Key(), slices.Compact(values)
+			return r.Key(), slice.SortedSet(r.ValuesUnsorted())
 		}
 	}
 	return "", nil

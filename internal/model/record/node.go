@@ -62,7 +62,7 @@ func NewNode(node *corev1.Node) *Node {
 	}
 	if node.Spec.Unschedulable {
 		stated := len(n.Taints)
-		n.Taints = addTaint(n.Taints, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+		n.Taints = addTaint(n.Taints, taint.Unschedulable)
 		n.BareCordon = len(n.Taints) > stated
 	}
 	if len(n.Taints) > 0 {
@@ -126,4 +126,26 @@ func (n *Node) Spot() bool {
 		n.Labels.Get("cloud.google.com/gke-spot") == "true" ||
 		n.Labels.Get("cloud.google.com/gke-preemptible") == "true" ||
 		n.Labels.Get("kubernetes.azure.com/scalesetpriority") == "spot"
+}
+
+func isReady(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// Label is one of a node's.
+type Label struct{ Key, Value string }
+
+// virtualLabels mark the nodes that stand for a service rather than a machine.
+var virtualLabels = []Label{{"type", "virtual-kubelet"}, {"eks.amazonaws.com/compute-type", "fargate"}}
+
+// Virtual returns the label that marks a node with no machine of its own, if it has one.
+func (n *Node) Virtual() (Label, bool) {
+	for _, label := range virtualLabels {
+		if n.Labels.Get(label.Key) == label.Value {
+			return label, true
+		}
+	}
+	return Label{}, false
 }

@@ -2,7 +2,6 @@ package record
 
 import (
 	"hash/maphash"
-	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -30,18 +29,6 @@ type Pod struct {
 	deleted seconds // when deletion began
 	// readyChanged is the last transition of its Ready condition.
 	readyChanged seconds
-}
-
-// seconds is a time in four bytes. 0 stands for the zero time.
-type seconds uint32
-
-func secondsOf(t time.Time) seconds { return seconds(min(max(t.Unix(), 0), math.MaxUint32)) }
-
-func (s seconds) time() time.Time {
-	if s == 0 {
-		return time.Time{}
-	}
-	return time.Unix(int64(s), 0)
 }
 
 // Details is what few pods have. Those with none share the empty value.
@@ -179,7 +166,12 @@ func (p *Pod) readConditions(conditions []corev1.PodCondition) (refusal string) 
 }
 
 func newDetails(pod *corev1.Pod, refusal string) *Details {
-	d := Details{OwnLabels: Labels(appendLabels(nil, pod.Labels, isOwnLabel)), resourceClaims: newPodDeviceClaims(pod), holds: newHolds(pod)}
+	d := Details{
+		OwnLabels:      Labels(appendLabels(nil, pod.Labels, isOwnLabel)),
+		InlineDrivers:  inlineDrivers(pod),
+		resourceClaims: newPodDeviceClaims(pod),
+		holds:          newHolds(pod),
+	}
 	for i := range pod.Spec.Volumes {
 		switch v := &pod.Spec.Volumes[i]; {
 		case v.PersistentVolumeClaim != nil:
@@ -190,11 +182,11 @@ func newDetails(pod *corev1.Pod, refusal string) *Details {
 			d.Claims = append(d.Claims, PodClaim{meta.Name, NewClaim(claim)})
 		}
 	}
-	d.InlineDrivers = inlineDrivers(pod)
 	if nominated := pod.Status.NominatedNodeName; pod.Spec.NodeName == "" && refusal+nominated != "" {
 		d.Waiting = &Waiting{intern.String(refusal), nominated}
 	}
-	if d.OwnLabels == "" && d.Claims == nil && d.InlineDrivers == nil && d.Waiting == nil && d.resourceClaims == nil && d.holds == nil {
+	hasVolumes := d.Claims != nil || d.InlineDrivers != nil
+	if d.OwnLabels == "" && !hasVolumes && d.Waiting == nil && d.resourceClaims == nil && d.holds == nil {
 		return noDetails
 	}
 	return new(d)
@@ -208,6 +200,9 @@ func (p *Pod) set(t Traits, on bool) {
 
 // Is reports whether the pod has any of the traits.
 func (p *Pod) Is(t Traits) bool { return p.traits&t != 0 }
+
+// ID returns the pod's namespace and name.
+func (p *Pod) ID() Key { return Key{p.Namespace(), p.Name} }
 
 // Namespace returns the pod's namespace.
 func (p *Pod) Namespace() string { return p.Workload.Namespace }
@@ -286,9 +281,7 @@ func (p *Pod) Equal(q *Pod) bool {
 }
 
 // Compare orders pods by namespace and name.
-func (p *Pod) Compare(q *Pod) int {
-	return Key{p.Namespace(), p.Name}.Compare(Key{q.Namespace(), q.Name})
-}
+func (p *Pod) Compare(q *Pod) int { return p.ID().Compare(q.ID()) }
 
 // WithSince returns a copy that began to wait at another time.
 func (p *Pod) WithSince(t time.Time) *Pod {

@@ -29,27 +29,8 @@ func inlineDrivers(pod *corev1.Pod) (drivers []string) {
 	return drivers
 }
 
-// NotStarted reports a pod that has a node, and whose containers have yet to run. A hand-written one with no phase is taken to run.
-func (p *Pod) NotStarted() bool { return p.Bound() && p.Live() && p.Is(Unready) && !p.Is(Started) }
+// InPendingPhase reports a pod whose status says Pending, be it bound or not. A hand-written one with no phase is taken to run.
+func (p *Pod) InPendingPhase() bool { return p.Is(Unready) && !p.Is(Started) }
 
-func isReady(node *corev1.Node) bool {
-	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-	})
-}
-
-// Label is one of a node's.
-type Label struct{ Key, Value string }
-
-// virtualLabels mark the nodes that stand for a service rather than a machine.
-var virtualLabels = []Label{{"type", "virtual-kubelet"}, {"eks.amazonaws.com/compute-type", "fargate"}}
-
-// Virtual returns the label that marks a node with no machine of its own, if it has one.
-func (n *Node) Virtual() (Label, bool) {
-	for _, label := range virtualLabels {
-		if n.Labels.Get(label.Key) == label.Value {
-			return label, true
-		}
-	}
-	return Label{}, false
-}
+// NotStarted reports a pod that has a node, and whose containers have yet to run.
+func (p *Pod) NotStarted() bool { return p.Bound() && p.Live() && p.InPendingPhase() }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,8 +35,7 @@ type Claim struct {
 	// Unbound is nil once the binding is complete.
 	Unbound *Request
 
-	created       int64 // in Unix seconds, a third the size of a time.Time
-	owner         UID   // the hash of its controller's UID
+	owner         UID // the hash of its controller's UID
 	Deleted, Lost bool
 	// SinglePodAccess is the access mode ReadWriteOncePod.
 	SinglePodAccess bool
@@ -69,7 +67,6 @@ func NewClaim(pvc *corev1.PersistentVolumeClaim) *Claim {
 	c := &Claim{
 		Key:             Key{Namespace: intern.String(pvc.Namespace), Name: pvc.Name},
 		Volume:          spec.VolumeName,
-		created:         pvc.CreationTimestamp.Unix(),
 		Deleted:         pvc.DeletionTimestamp != nil,
 		Lost:            pvc.Status.Phase == corev1.ClaimLost,
 		SinglePodAccess: slices.Contains(spec.AccessModes, corev1.ReadWriteOncePod),
@@ -108,9 +105,6 @@ func newRequest(pvc *corev1.PersistentVolumeClaim) *Request {
 	}
 	return r
 }
-
-// Created returns when the claim was made, or the zero time if it does not say.
-func (c *Claim) Created() time.Time { return time.Unix(c.created, 0).UTC() }
 
 // BelongsTo reports whether the claim was made for this pod's ephemeral volume.
 func (c *Claim) BelongsTo(p *Pod) bool { return c.owner == p.uid }

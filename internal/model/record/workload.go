@@ -27,6 +27,31 @@ func (w Workload) ReplacesAtOnce() bool {
 	return w.Type == "deployment" || w.Type == "replicaset" || w.Type == "replicationcontroller" || w.Type == "rollout"
 }
 
+// WorkloadOrPod is what pods are listed by: their workload, or for a bare pod the pod itself.
+type WorkloadOrPod struct {
+	Workload
+	// BarePod is the pod's name if it has no workload.
+	BarePod string
+}
+
+// OrPod returns what a pod of the workload is listed by.
+func (w Workload) OrPod(name string) WorkloadOrPod {
+	if w.Name == "" {
+		return WorkloadOrPod{Workload: w, BarePod: name}
+	}
+	return WorkloadOrPod{Workload: w}
+}
+
+// namedBy returns the workload that an owner reference names.
+// The API server does not check those, and one invalid byte would spoil a whole scrape.
+func namedBy(namespace string, owner *metav1.OwnerReference) Workload {
+	return Workload{
+		Namespace: namespace,
+		Name:      strings.ToValidUTF8(owner.Name, "?"),
+		Type:      strings.ToLower(strings.ToValidUTF8(owner.Kind, "?")),
+	}
+}
+
 // ownerTraits reads off a pod how its owner treats it.
 func ownerTraits(pod *corev1.Pod, w Workload) (traits Traits) {
 	owner := metav1.GetControllerOfNoCopy(pod)
@@ -49,14 +74,11 @@ func ownerTraits(pod *corev1.Pod, w Workload) (traits Traits) {
 
 // workloadOf reads the workload off the pod alone, so that no ReplicaSet or Job need be watched.
 func workloadOf(pod *metav1.ObjectMeta) Workload {
-	w := Workload{Namespace: pod.Namespace}
 	owner := metav1.GetControllerOfNoCopy(pod)
 	if owner == nil {
-		return w
+		return Workload{Namespace: pod.Namespace}
 	}
-	// The API server does not check owner names, and one invalid byte would spoil a whole scrape.
-	w.Name = strings.ToValidUTF8(owner.Name, "?")
-	w.Type = strings.ToLower(strings.ToValidUTF8(owner.Kind, "?"))
+	w := namedBy(pod.Namespace, owner)
 	dash := strings.LastIndexByte(w.Name, '-')
 	if dash <= 0 || dash == len(w.Name)-1 {
 		return w

@@ -6,10 +6,15 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 // Effects lists the effects that a node's taint can have.
 var Effects = []corev1.TaintEffect{corev1.TaintEffectNoExecute, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule}
+
+// Unschedulable is the taint that stands for a cordon.
+var Unschedulable = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 
 // Taint is a taint as it is shown: Value is empty where it is redacted, a
 // timestamp or an ID. Matching never uses it.
@@ -35,6 +40,9 @@ func (t Taint) Evicts() bool { return t.Effect == corev1.TaintEffectNoExecute }
 func (t Taint) IsCordon() bool {
 	return t.Key == corev1.TaintNodeUnschedulable && t.Effect == corev1.TaintEffectNoSchedule
 }
+
+// MarksDrain reports a cordon, or a taint with which a controller marks a node for removal.
+func (t Taint) MarksDrain() bool { return t.Blocks() && (t.Class == Cordon || t.Class == Disruption) }
 
 // MarksDown reports a taint of a node that is unreachable or not ready.
 func (t Taint) MarksDown() bool {
@@ -89,4 +97,9 @@ type Applied struct {
 	Source AgeSource
 	// OnRunningNode says that it is known to have come to a node in service, rather than with a new one.
 	OnRunningNode bool
+}
+
+// Shown returns the taints as they are shown.
+func Shown(taints []*Applied) []Taint {
+	return slice.Map(taints, func(t *Applied) Taint { return t.Taint })
 }

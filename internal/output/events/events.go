@@ -179,7 +179,8 @@ func (w *Writer) mayGoOnAfter(ctx context.Context, err error, pod record.Key, no
 	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
 		w.retryAt[pod.Namespace] = now.Add(w.timing.Retry)
 		if !w.loggedRefusal {
-			w.logger.Warn("An Event was refused: --events needs permission to create and patch events", "namespace", pod.Namespace, "err", err)
+			w.logger.Warn("An Event was refused: --events needs permission to create and patch events",
+				"namespace", pod.Namespace, "err", err)
 		}
 		w.loggedRefusal = true
 		return true

@@ -52,7 +52,7 @@ func newNotice(p *record.Pod, reason string, taints []taint.Taint, since time.Ti
 	taints = slices.CompactFunc(taints, func(a, b taint.Taint) bool { return a.Compare(b) == 0 })
 	return notice{
 		subject: subject{
-			pod:    record.Key{Namespace: p.Namespace(), Name: p.Name},
+			pod:    p.ID(),
 			uid:    p.UID(),
 			reason: reason,
 			cause:  strings.Join(slice.Map(taints, taint.Taint.String), ","),

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/taint-exporter/taint-exporter/internal/state"
+	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
 // Taint changes and evictions each get this many lines, so that a storm of the one cannot hide the other.
@@ -80,7 +81,7 @@ func (j *journal) write(v state.View) {
 			a = &j.evictions
 		}
 		if a.AllowN(v.Now, 1) {
-			j.logger.LogAttrs(context.Background(), slog.LevelInfo, messages[c.Kind], fields(c)...)
+			j.logger.LogAttrs(context.Background(), slog.LevelInfo, terms.Changes.Of(c.Kind).Label, fields(c)...)
 		} else {
 			a.leftOut++
 		}
@@ -95,13 +96,12 @@ func (j *journal) countLeftOut() bool {
 	if j.taintChanges.leftOut+j.evictions.leftOut == 0 {
 		return false
 	}
-	j.logger.Info("Too many changes to log", "change", "left_out", "taint_changes", j.taintChanges.leftOut, "evictions", j.evictions.leftOut)
+	j.logger.Info("Too many changes to log", "change", "left_out",
+		"taint_changes", j.taintChanges.leftOut, "evictions", j.evictions.leftOut)
 	j.taintChanges.leftOut = 0
 	j.evictions.leftOut = 0
 	return true
 }
-
-var messages = map[state.ChangeKind]string{state.Added: "Taint added", state.Removed: "Taint removed", state.Evicted: "Pod evicted"}
 
 // fields has the names of the metrics' labels, and leaves out what is not known.
 func fields(c *state.Change) []slog.Attr {

@@ -24,7 +24,9 @@ func BriefSummary(w io.Writer, style Style, s *api.Summary) error {
 		p.origin(&s.Answer)
 		var notes []string
 		for _, severity := range terms.Severities {
-			findings := slice.Filter(s.FindingList, func(f api.Finding) bool { return f.Severity == severity.Name && !f.Planned && !f.Accepted })
+			findings := slice.Filter(s.FindingList, func(f api.Finding) bool {
+				return f.Severity == severity.Name && !f.Planned && !f.Accepted
+			})
 			crowdsOut := p.Rows > 0 && severity.Name == report.Info && len(findings) > examplesOfKind && countOf(findings) < s.Findings
 			if crowdsOut {
 				notes = append(notes, "Not urgent, and not listed here: "+count(countOf(findings), "finding")+".")

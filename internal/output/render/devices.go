@@ -39,7 +39,8 @@ func (p *printer) devices(s *api.Summary) {
 	p.deviceTaints(s.DeviceTaints, s.Totals["deviceTaints"], s.At)
 	p.deviceRules(s.DeviceTaintRules, s.Totals["deviceTaintRules"])
 	const heading = "Pods that a rule would evict with the effect NoExecute"
-	section(p, heading, s.RehearsedEvictions, s.Totals["rehearsedEvictions"], "POD|EVICTED|NODE|RULE", func(e api.RehearsedEviction) []cell {
+	const header = "POD|EVICTED|NODE|RULE"
+	section(p, heading, s.RehearsedEvictions, s.Totals["rehearsedEvictions"], header, func(e api.RehearsedEviction) []cell {
 		return []cell{podName(e.PodRef), {countdown(e.AfterSeconds), caution}, textCell(e.Node), textCell(e.Rule)}
 	})
 }

@@ -76,7 +76,8 @@ func subjectOf(f api.Finding) cell {
 }
 
 func (p *printer) accepted(s *api.Summary) {
-	section(p, "Accepted in the configuration", s.AcceptedFindings, s.Totals["acceptedFindings"], "KIND|COUNT|SUBJECT", func(f api.Finding) []cell {
+	const header = "KIND|COUNT|SUBJECT"
+	section(p, "Accepted in the configuration", s.AcceptedFindings, s.Totals["acceptedFindings"], header, func(f api.Finding) []cell {
 		return []cell{textCell(string(f.Kind)), number(f.Count), subjectOf(f)}
 	})
 	p.bullets("Entries of accept that match nothing"+when(s.Filtered, " in these namespaces"), slice.Map(s.UnusedAccepts, acceptEntry))

@@ -10,7 +10,8 @@ import (
 // Node writes a node's explanation.
 func Node(w io.Writer, style Style, e *api.NodeExplanation) error {
 	return write(w, style, func(p *printer) {
-		p.prose("", strong, fmt.Sprintf("Node %s: %s, %s%s", e.Name, count(len(e.Taints), "taint"), count(e.Totals["pods"], "pod"), scope(&e.Answer)))
+		p.prose("", strong, fmt.Sprintf("Node %s: %s, %s%s", e.Name, count(len(e.Taints), "taint"),
+			count(e.Totals["pods"], "pod"), scope(&e.Answer)))
 		p.origin(&e.Answer)
 		if e.Planned {
 			p.heading(plain, "Evictions here count as planned. "+

@@ -21,7 +21,8 @@ func Pod(w io.Writer, style Style, e *api.PodExplanation) error {
 		p.origin(&e.Answer)
 		p.heading(plain, "%s", e.Summary)
 		if e.Eviction != nil {
-			p.prose("", alarm, fmt.Sprintf("Eviction: %s, at %s.", evicted(e.Eviction, e.At).text, e.Eviction.Deadline.Format(time.RFC3339)))
+			p.prose("", alarm, fmt.Sprintf("Eviction: %s, at %s.", evicted(e.Eviction, e.At).text,
+				e.Eviction.Deadline.Format(time.RFC3339)))
 		}
 		if e.Node == "" {
 			p.waitAndRequests(e)
@@ -52,7 +53,8 @@ func (p *printer) taintsOfBoundPod(e *api.PodExplanation) {
 
 func (p *printer) pendingPod(e *api.PodExplanation) {
 
-	section(p, "Taints to blame", e.Taints, e.Totals["taints"], "TAINT|CLASS|NODES|AGE|POOLS|SET BY|REMOVED BY", func(t api.PodTaint) []cell {
+	const header = "TAINT|CLASS|NODES|AGE|POOLS|SET BY|REMOVED BY"
+	section(p, "Taints to blame", e.Taints, e.Totals["taints"], header, func(t api.PodTaint) []cell {
 		return []cell{
 			{t.String(), alarm},
 			textCell(string(t.Class)),

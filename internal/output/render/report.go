@@ -46,7 +46,8 @@ func (p *printer) headline(s *api.Summary) {
 
 func (p *printer) evictions(s *api.Summary) {
 	losing := s.Totals["workloadsLosingAllReplicas"]
-	section(p, "Workloads losing every replica", s.Workloads, losing, "WORKLOAD|REPLICAS|LAST ONE GOES", func(w api.SummaryWorkload) []cell {
+	const header = "WORKLOAD|REPLICAS|LAST ONE GOES"
+	section(p, "Workloads losing every replica", s.Workloads, losing, header, func(w api.SummaryWorkload) []cell {
 		last := evicted(&api.Eviction{Deadline: w.Deadline, AfterSeconds: w.AfterSeconds, Basis: w.Basis}, s.At)
 		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), orAccepted(last, w.Accepted)}
 	})
@@ -58,7 +59,9 @@ func (p *printer) evictions(s *api.Summary) {
 }
 
 func (p *printer) pastEvictions(s *api.Summary) {
-	rows := shareRows(p, s.Evicted, func(e api.PastEviction) likeness { return likeness{e.PodRef, fmt.Sprint(e.Key, e.Planned, e.Accepted)} })
+	rows := shareRows(p, s.Evicted, func(e api.PastEviction) likeness {
+		return likeness{e.PodRef, fmt.Sprint(e.Key, e.Planned, e.Accepted)}
+	})
 	heading := "Pods evicted in the last " + span(time.Duration(s.EvictedWithinSeconds)*time.Second)
 	podSection(p, heading, rows, s.Totals["evictedPods"], "POD|EVICTED|NODE|TAINT|PLANNED", func(pods []api.PastEviction) []cell {
 		first := pods[0]
@@ -76,7 +79,8 @@ func (p *printer) countdowns(s *api.Summary) {
 	rows := shareRows(p, s.Countdowns, func(c api.SummaryCountdown) likeness {
 		return likeness{c.PodRef, fmt.Sprint(c.Key, c.Planned, c.Accepted)}
 	})
-	podSection(p, "Eviction countdowns", rows, s.Totals["countdowns"], "POD|EVICTED|NODE|TAINT|PLANNED", func(pods []api.SummaryCountdown) []cell {
+	const header = "POD|EVICTED|NODE|TAINT|PLANNED"
+	podSection(p, "Eviction countdowns", rows, s.Totals["countdowns"], header, func(pods []api.SummaryCountdown) []cell {
 		first := pods[0]
 		return []cell{
 			podsName(first.PodRef, len(pods)),
@@ -120,7 +124,9 @@ func (p *printer) troubledPods(s *api.Summary) {
 
 func (p *printer) rejectedPods(s *api.Summary) {
 	const heading = "Pods that a kubelet refused over a taint"
-	rows := shareRows(p, s.Rejected, func(pod api.SummaryRejected) likeness { return likeness{pod.PodRef, fmt.Sprint(pod.Node, pod.Taints)} })
+	rows := shareRows(p, s.Rejected, func(pod api.SummaryRejected) likeness {
+		return likeness{pod.PodRef, fmt.Sprint(pod.Node, pod.Taints)}
+	})
 	podSection(p, heading, rows, s.Totals["rejectedPods"], "POD|NODE|TAINT STILL THERE", func(pods []api.SummaryRejected) []cell {
 		first := pods[0]
 		return []cell{podsName(first.PodRef, len(pods)), textCell(first.Node), textCell(taintList(first.Taints, 0))}
@@ -146,12 +152,19 @@ func (p *printer) strandedPods(s *api.Summary) {
 func (p *printer) stuckTaints(s *api.Summary) {
 	const header = "NODE|TAINT|AGE|SET BY|REMOVED BY"
 	section(p, "Taints that should have gone by now", s.StuckTaints, s.Totals["stuckTaints"], header, func(t api.StuckTaint) []cell {
-		return []cell{textCell(t.Node), orAccepted(textCell(t.String()), t.Accepted), age(t.AgedTaint, s.At), textCell(t.SetBy), textCell(t.RemovedBy)}
+		return []cell{
+			textCell(t.Node),
+			orAccepted(textCell(t.String()), t.Accepted),
+			age(t.AgedTaint, s.At),
+			textCell(t.SetBy),
+			textCell(t.RemovedBy),
+		}
 	})
 }
 
 func (p *printer) doubtfulSettings(s *api.Summary) {
-	section(p, "Risky tolerations", s.RiskyTolerations, s.Totals["riskyTolerations"], "WORKLOAD|PODS|RISK", func(r api.RiskyToleration) []cell {
+	const header = "WORKLOAD|PODS|RISK"
+	section(p, "Risky tolerations", s.RiskyTolerations, s.Totals["riskyTolerations"], header, func(r api.RiskyToleration) []cell {
 		owner := ownerOf(api.WorkloadPods{WorkloadRef: r.WorkloadRef, ExamplePod: r.ExamplePod})
 		return []cell{owner, number(r.Pods), orAccepted(cell{terms.FindingKinds.Of(r.Risk).Phrase(), caution}, r.Accepted)}
 	})

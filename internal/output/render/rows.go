@@ -1,8 +1,6 @@
 package render
 
 import (
-	"slices"
-
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
@@ -61,6 +59,5 @@ func podsName(first api.PodRef, pods int) cell {
 // nodesOf names the nodes of a row's pods by the first.
 func nodesOf[T any](pods []T, nodeOf func(T) string) cell {
 	nodes := slice.Map(pods, nodeOf)
-	distinct := slices.Compact(slices.Sorted(slices.Values(nodes)))
-	return textCell(listOf(nodes[:1], len(distinct)))
+	return textCell(listOf(nodes[:1], len(slice.SortedSet(nodes))))
 }

@@ -27,7 +27,9 @@ func Taint(w io.Writer, style Style, e *api.TaintExplanation) error {
 		p.pendingPods("Pending pods that it keeps out", e.KeptOut, e.Totals["keptOutPods"], e.At)
 		p.excludedDaemonSets(e.ExcludedDaemonSets, e.Totals["excludedDaemonSets"])
 		misses := limited(p, e.NearMisses)
-		p.bullets("Near misses", slice.Map(misses, func(m api.WorkloadNearMiss) string { return ownerOf(m.WorkloadPods).text + ": " + m.Message }))
+		p.bullets("Near misses", slice.Map(misses, func(m api.WorkloadNearMiss) string {
+			return ownerOf(m.WorkloadPods).text + ": " + m.Message
+		}))
 		p.more(e.Totals["nearMisses"] - len(misses))
 		p.bullets("Notes", e.Notes)
 	})
@@ -38,7 +40,12 @@ func (p *printer) carriers(e *api.TaintExplanation) {
 		return []cell{textCell(n.Node), textCell(n.String()), age(n.AgedTaint, e.At), textCell(n.SetBy), textCell(n.Pool), textCell(n.Zone)}
 	})
 	section(p, "On the new nodes of pools", e.Pools, e.Totals["pools"], "POOL|KIND|TAINT|UNTIL", func(pool api.TaintedPool) []cell {
-		return []cell{textCell(pool.Name), textCell(pool.Kind), textCell(pool.Taint.String()), textCell(when(pool.Startup, "the node has started"))}
+		return []cell{
+			textCell(pool.Name),
+			textCell(pool.Kind),
+			textCell(pool.Taint.String()),
+			textCell(when(pool.Startup, "the node has started")),
+		}
 	})
 	p.deviceTaints(e.DeviceTaints, e.Totals["deviceTaints"], e.At)
 	p.deviceRules(e.DeviceTaintRules, e.Totals["deviceTaintRules"])
@@ -53,7 +60,8 @@ func (p *printer) tolerators(e *api.TaintExplanation) {
 		}
 		return []cell{ownerOf(t.WorkloadPods), number(t.Pods), number(t.PodsThere), toleration}
 	})
-	section(p, "Tolerated by device claims", e.Claims, e.Totals["toleratingClaims"], "CLAIM|KIND|TOLERATES", func(c api.ToleratingClaim) []cell {
+	const claimHeader = "CLAIM|KIND|TOLERATES"
+	section(p, "Tolerated by device claims", e.Claims, e.Totals["toleratingClaims"], claimHeader, func(c api.ToleratingClaim) []cell {
 		return []cell{textCell(c.Namespace + "/" + c.Name), textCell(c.Kind), tolerationCell(&c.Toleration)}
 	})
 	section(p, "On its nodes without tolerating it", e.Residents, e.Totals["residents"], "WORKLOAD|PODS", func(w api.WorkloadPods) []cell {

@@ -90,9 +90,9 @@ func listOf(names []string, total int) string {
 	return list
 }
 
-func twoOf(names []string, total int) string { return listOf(names[:min(len(names), 2)], total) }
+func twoOf(names []string, total int) string { return listOf(slice.First(names, 2), total) }
 
-func fewOf(names []string, total int) string { return listOf(names[:min(len(names), 3)], total) }
+func fewOf(names []string, total int) string { return listOf(slice.First(names, 3), total) }
 
 func span(d time.Duration) string { return duration.HumanDuration(max(0, d)) }
 

@@ -21,7 +21,8 @@ func (l *loader) beginDump(o object) error {
 		return err
 	}
 	if o.APIVersion != kinds.DumpVersion {
-		return o.errorf("this dump is in the format %s, and this release reads %s; upgrade taint-exporter", quote.ASCII(o.APIVersion), kinds.DumpVersion)
+		return o.errorf("this dump is in the format %s, and this release reads %s; upgrade taint-exporter",
+			quote.ASCII(o.APIVersion), kinds.DumpVersion)
 	}
 	var head kinds.DumpHeader
 	if _, err := unmarshal(o.json, &head, nil); err != nil {

@@ -89,7 +89,8 @@ func (l *loader) judgeField(o *object, odd error) error {
 	case mistake != "":
 		o.warnings = append(o.warnings, manifest.Invalid(path, "%s", mistake))
 	case l.isManifests:
-		o.warnings = append(o.warnings, manifest.Invalid(path, "unknown field, which kubectl refuses unless the cluster is newer than this program"))
+		o.warnings = append(o.warnings,
+			manifest.Invalid(path, "unknown field, which kubectl refuses unless the cluster is newer than this program"))
 	}
 	return nil
 }

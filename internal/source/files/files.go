@@ -14,6 +14,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 // Files say what to read.
@@ -128,7 +130,7 @@ func (l *loader) checkEssentials() error {
 	if len(found) == 0 {
 		return fmt.Errorf("no %s", anyOf(wanted))
 	}
-	return fmt.Errorf("no %s, only %q", anyOf(wanted), found[:min(len(found), maxRemarks)])
+	return fmt.Errorf("no %s, only %q", anyOf(wanted), slice.First(found, maxRemarks))
 }
 
 func anyOf(words []string) string {

@@ -24,16 +24,18 @@ const (
 )
 
 var (
-	errFileSize       = fmt.Errorf("larger than the limit of %d GiB for one file, unpacked", maxFileBytes>>30)
-	errDocumentSize   = fmt.Errorf("larger than the limit of %d MiB for one object; %s", maxDocumentBytes>>20, howToDump)
-	errKindlessSize   = fmt.Errorf("more than the limit of %d GiB of items come before their list's kind; %s", maxKindlessBytes>>30, howToDump)
+	errFileSize     = fmt.Errorf("larger than the limit of %d GiB for one file, unpacked", maxFileBytes>>30)
+	errDocumentSize = fmt.Errorf("larger than the limit of %d MiB for one object; %s", maxDocumentBytes>>20, howToDump)
+	errKindlessSize = fmt.Errorf("more than the limit of %d GiB of items come before their list's kind; %s",
+		maxKindlessBytes>>30, howToDump)
 	errTooManyObjects = fmt.Errorf("more than the limit of %d objects", maxObjects)
 	errTooManyFiles   = fmt.Errorf("more than the limit of %d files in one archive", maxObjects)
 	errDepth          = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
 	errListDepth      = fmt.Errorf("lists are nested deeper than the limit of %d levels", maxListDepth)
-	errExpansion      = fmt.Errorf("YAML aliases expand beyond the limit of %d times the document's size, or of %d MiB", maxExpansion, 2*maxDocumentBytes>>20)
-	errYAMLValues     = fmt.Errorf("more than the limit of %d lines and values in one YAML document; %s", maxYAMLValues, howToDump)
-	errDecodedValues  = fmt.Errorf("more than the limit of %d values in one object", maxDecodedValues)
+	errExpansion      = fmt.Errorf("YAML aliases expand beyond the limit of %d times the document's size, or of %d MiB",
+		maxExpansion, 2*maxDocumentBytes>>20)
+	errYAMLValues    = fmt.Errorf("more than the limit of %d lines and values in one YAML document; %s", maxYAMLValues, howToDump)
+	errDecodedValues = fmt.Errorf("more than the limit of %d values in one object", maxDecodedValues)
 )
 
 // limited charges what is read to the file on disk that it comes from.

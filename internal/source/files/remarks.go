@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 // maxRemarks keeps a folder of a million odd files from filling memory and the screen.
@@ -69,12 +70,13 @@ func (r *remarks) log(logger *slog.Logger, isManifests bool) {
 		logger.Info("Passed over files that hold no Kubernetes object", "files", r.otherFiles)
 	}
 	if r.unparsedFiles > 0 {
-		logger.Warn("Passed over files that cannot be parsed, and that name no kind that is read", "files", r.unparsedFiles, "first", r.parseErrors[0])
+		logger.Warn("Passed over files that cannot be parsed, and that name no kind that is read",
+			"files", r.unparsedFiles, "first", r.parseErrors[0])
 		for _, err := range r.parseErrors[1:] {
 			logger.Debug("Passed over a file that cannot be parsed", "err", err)
 		}
 	}
-	for _, name := range r.subfolders[:min(len(r.subfolders), maxRemarks)] {
+	for _, name := range slice.First(r.subfolders, maxRemarks) {
 		logger.Warn("The subfolder " + quote.ASCII(name) + " was not read. Add -R to read it.")
 	}
 	if r.partialBundle && !isManifests {

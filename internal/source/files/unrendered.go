@@ -21,7 +21,8 @@ const chartFile = "Chart.yaml"
 var kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
 func errKustomization(folder string) error {
-	return fmt.Errorf("this is a kustomization, which must be built first: kubectl kustomize %s | taint-exporter check -f -", quote.Word(folder))
+	return fmt.Errorf("this is a kustomization, which must be built first: kubectl kustomize %s | taint-exporter check -f -",
+		quote.Word(folder))
 }
 
 func errChart(chart string) error {

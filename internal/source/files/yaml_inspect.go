@@ -40,7 +40,8 @@ func (p piece) inspectYAML() error {
 		return err
 	}
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
-		return p.errorf(`invalid YAML: more text follows the document that starts here; put a "---" line between documents, and end lines with LF or CRLF`)
+		return p.errorf(`invalid YAML: more text follows the document that starts here; ` +
+			`put a "---" line between documents, and end lines with LF or CRLF`)
 	}
 	return nil
 }

@@ -7,7 +7,12 @@ import (
 )
 
 var budgets = kept(record.Budgets,
-	Resource{Group: policyv1.GroupName, Kind: "PodDisruptionBudget", Namespaced: true, Without: "what-if cannot tell whether a drain completes"},
+	Resource{
+		Group:      policyv1.GroupName,
+		Kind:       "PodDisruptionBudget",
+		Namespaced: true,
+		Without:    "what-if cannot tell whether a drain completes",
+	},
 	schema[policyv1.PodDisruptionBudget, *record.Budget]{
 		versions: v1, trim: record.NewBudget,
 		mask: maskOf[policyv1.PodDisruptionBudget](

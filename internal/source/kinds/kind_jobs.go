@@ -10,5 +10,6 @@ var jobs = kept(record.Jobs,
 	Resource{Group: batchv1.GroupName, Kind: "Job", Namespaced: true, Without: "what-if cannot tell whether an eviction fails a Job"},
 	schema[batchv1.Job, *record.Job]{
 		versions: v1, trim: record.NewJob,
-		mask: maskOf[batchv1.Job]("Spec.BackoffLimit", "Spec.BackoffLimitPerIndex", "Spec.PodFailurePolicy", "Spec.Suspend", "Status.Failed"),
+		mask: maskOf[batchv1.Job]("Spec.BackoffLimit", "Spec.BackoffLimitPerIndex",
+			"Spec.PodFailurePolicy", "Spec.Suspend", "Status.Failed"),
 	})

@@ -25,7 +25,8 @@ var podMask = maskOf[corev1.Pod](
 	"Status.ContainerStatuses.Name", "Status.ContainerStatuses.Resources", "Status.ContainerStatuses.AllocatedResources",
 	"Status.InitContainerStatuses.Name", "Status.InitContainerStatuses.Resources", "Status.InitContainerStatuses.AllocatedResources",
 	// Why a pod does not start.
-	"Spec.Volumes.VolumeSource.CSI.Driver", "Status.ContainerStatuses.State.Waiting.Reason", "Status.InitContainerStatuses.State.Waiting.Reason",
+	"Spec.Volumes.VolumeSource.CSI.Driver", "Status.ContainerStatuses.State.Waiting.Reason",
+	"Status.InitContainerStatuses.State.Waiting.Reason",
 	// What the other filters read.
 	"ObjectMeta.Labels", "Spec.TopologySpreadConstraints", "Spec.SchedulerName", "Spec.ResourceClaims",
 	"Spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution",
@@ -49,8 +50,10 @@ func resetPod(p *corev1.Pod) {
 	*p = corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Labels: p.Labels, OwnerReferences: emptied(p.OwnerReferences)},
 		Spec: corev1.PodSpec{
-			Containers: emptied(p.Spec.Containers), InitContainers: emptied(p.Spec.InitContainers), Tolerations: emptied(p.Spec.Tolerations),
-			Volumes: emptied(p.Spec.Volumes), TopologySpreadConstraints: emptied(p.Spec.TopologySpreadConstraints),
+			Containers:     emptied(p.Spec.Containers),
+			InitContainers: emptied(p.Spec.InitContainers),
+			Tolerations:    emptied(p.Spec.Tolerations),
+			Volumes:        emptied(p.Spec.Volumes), TopologySpreadConstraints: emptied(p.Spec.TopologySpreadConstraints),
 		},
 		Status: corev1.PodStatus{Conditions: emptied(p.Status.Conditions), ContainerStatuses: emptied(p.Status.ContainerStatuses)},
 	}

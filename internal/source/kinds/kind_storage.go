@@ -13,8 +13,10 @@ var claims = kept(record.Claims,
 	Resource{Kind: "PersistentVolumeClaim", Namespaced: true, Without: withoutStorage},
 	schema[corev1.PersistentVolumeClaim, *record.Claim]{
 		versions: v1, trim: record.NewClaim,
-		mask: maskOf[corev1.PersistentVolumeClaim]("ObjectMeta.CreationTimestamp", "ObjectMeta.DeletionTimestamp", "ObjectMeta.OwnerReferences", "Spec", "Status.Phase").
-			Mentioning("ObjectMeta.Annotations", record.BindCompletedAnnotation, record.SelectedNodeAnnotation, corev1.BetaStorageClassAnnotation),
+		mask: maskOf[corev1.PersistentVolumeClaim]("ObjectMeta.CreationTimestamp", "ObjectMeta.DeletionTimestamp",
+			"ObjectMeta.OwnerReferences", "Spec", "Status.Phase").
+			Mentioning("ObjectMeta.Annotations", record.BindCompletedAnnotation,
+				record.SelectedNodeAnnotation, corev1.BetaStorageClassAnnotation),
 	})
 
 var volumes = kept(record.Volumes,
@@ -23,8 +25,10 @@ var volumes = kept(record.Volumes,
 		versions: v1, trim: record.NewVolume,
 		mask: maskOf[corev1.PersistentVolume]("ObjectMeta.DeletionTimestamp", "ObjectMeta.Labels", "Status.Phase",
 			"Spec.PersistentVolumeSource.CSI.Driver", "Spec.NodeAffinity", "Spec.StorageClassName", "Spec.VolumeAttributesClassName",
-			"Spec.PersistentVolumeSource.NFS.Path", "Spec.PersistentVolumeSource.CephFS.Monitors", "Spec.PersistentVolumeSource.Glusterfs.Path",
-			"Spec.PersistentVolumeSource.AzureFile.ShareName", "Spec.PersistentVolumeSource.HostPath.Path", "Spec.PersistentVolumeSource.Local.Path",
+			"Spec.PersistentVolumeSource.NFS.Path", "Spec.PersistentVolumeSource.CephFS.Monitors",
+			"Spec.PersistentVolumeSource.Glusterfs.Path",
+			"Spec.PersistentVolumeSource.AzureFile.ShareName", "Spec.PersistentVolumeSource.HostPath.Path",
+			"Spec.PersistentVolumeSource.Local.Path",
 			"Spec.Capacity", "Spec.VolumeMode", "Spec.AccessModes", "Spec.ClaimRef").
 			Mentioning("ObjectMeta.Annotations", corev1.BetaStorageClassAnnotation),
 	})

@@ -2,9 +2,9 @@ package live
 
 import (
 	"log/slog"
-	"slices"
 	"strings"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 )
 
@@ -23,8 +23,8 @@ func logUnreadable(logger *slog.Logger, unreadable []unreadableResource) {
 			cause = "missing permission to list and watch"
 		}
 		names = append(names, l.Name())
-		losses = appendNew(losses, l.Without)
-		causes = appendNew(causes, cause)
+		losses = slice.AppendNew(losses, l.Without)
+		causes = slice.AppendNew(causes, cause)
 	}
 	if len(unreadable) > 0 {
 		logger.Warn("Working on without "+strings.Join(names, ", ")+": "+strings.Join(losses, "; "), "err", strings.Join(causes, "; "))
@@ -41,11 +41,4 @@ func logNotServed(logger *slog.Logger, names []string) {
 	if len(names) > 0 {
 		logger.Debug("The cluster does not serve " + strings.Join(names, ", "))
 	}
-}
-
-func appendNew(list []string, s string) []string {
-	if slices.Contains(list, s) {
-		return list
-	}
-	return append(list, s)
 }

@@ -44,7 +44,10 @@ func (c *Client) locate(ctx context.Context, k kinds.Kind) (endpoint, error) {
 	if len(served) == 0 {
 		return endpoint{}, errNotServed
 	}
-	return endpoint{}, &problem{lasting: true, text: fmt.Sprintf("%s are served only as %q, which this release cannot read", k.Name(), served)}
+	return endpoint{}, &problem{
+		lasting: true,
+		text:    fmt.Sprintf("%s are served only as %q, which this release cannot read", k.Name(), served),
+	}
 }
 
 func (c *Client) versionsOf(ctx context.Context, r kinds.Resource) (versions []string, err error) {

@@ -66,7 +66,9 @@ func (c *Client) list(ctx context.Context, e endpoint, options metav1.ListOption
 }
 
 // listPage makes one request, and returns how many objects it has read.
-func (c *Client) listPage(ctx context.Context, e endpoint, options metav1.ListOptions, into collector) (read int, meta metav1.ListMeta, err error) {
+func (c *Client) listPage(
+	ctx context.Context, e endpoint, options metav1.ListOptions, into collector,
+) (read int, meta metav1.ListMeta, err error) {
 	answer, err := c.get(ctx, e.Resource, e.version, options)
 	if err != nil {
 		return 0, meta, err

@@ -147,7 +147,8 @@ func (s *stream) end(err error) (status *apierrors.StatusError) {
 	switch {
 	case s.listing && (errors.Is(err, errNoBookmark) || errors.Is(err, errSilent)):
 		if !s.watcher.noStreaming.Swap(true) {
-			s.watcher.logger.Info("A streaming list did not end, as happens behind some proxies, so LIST is used from now on", "resource", s.Name())
+			s.watcher.logger.Info("A streaming list did not end, as happens behind some proxies, so LIST is used from now on",
+				"resource", s.Name())
 		}
 		return errUseList
 	case s.listing:

@@ -67,7 +67,8 @@ func (w *Watcher) followAll(ctx context.Context) {
 	select {
 	case <-ctx.Done():
 	case <-w.restarts:
-		w.logger.Warn("The API server does not confirm changes that it sent earlier, as after a restore of etcd, so the cluster is read afresh")
+		w.logger.Warn("The API server does not confirm changes that it sent earlier, " +
+			"as after a restore of etcd, so the cluster is read afresh")
 	}
 	stop()
 	running.Wait()
@@ -108,7 +109,7 @@ func (w *Watcher) View() state.View {
 		if status.problem == nil || l.Optional() {
 			waiting = append(waiting, l.Name())
 		} else {
-			problems = appendNew(problems, status.problem.text)
+			problems = slice.AppendNew(problems, status.problem.text)
 		}
 	}
 	switch {

@@ -45,7 +45,8 @@ func Incidents(now time.Time) Cluster {
 			return node(name, "gpu").Has("nvidia.com/gpu", "4").TaintSince(ago(14*day), "special=gpu:NoSchedule")
 		}),
 		waiting("ml/training-1", "Job", "training", 42*time.Minute).Request("nvidia.com/gpu", "1"),
-		waiting("ml/notebook-0", "StatefulSet", "notebook", 18*time.Minute).Request("nvidia.com/gpu", "1").Tolerate("special=GPU:NoSchedule"),
+		waiting("ml/notebook-0", "StatefulSet", "notebook", 18*time.Minute).
+			Request("nvidia.com/gpu", "1").Tolerate("special=GPU:NoSchedule"),
 		pod("ml/dashboard-1", "Deployment", "dashboard").Tolerate("special").Admitted().On("gpu-1"),
 		node("house-1", "house").TaintSince(ago(7*day), "card:NoSchedule", "resident:NoSchedule", "pet:NoSchedule"),
 		Pod("default/guest").Select("pool", "house").Tolerate("card", "resident").Admitted().Created(ago(25*time.Minute)),

@@ -102,7 +102,11 @@ func (p PodBuilder) NotReadySince(at time.Time) PodBuilder {
 // Starting binds the pod to a node at a given time, where it has yet to run.
 func (p PodBuilder) Starting(node string, bound time.Time) PodBuilder {
 	p.Spec.NodeName = node
-	return p.condition(corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(bound)})
+	return p.condition(corev1.PodCondition{
+		Type:               corev1.PodScheduled,
+		Status:             corev1.ConditionTrue,
+		LastTransitionTime: metav1.NewTime(bound),
+	})
 }
 
 // OwnedByOperator sets a custom resource as the controlling owner.

@@ -33,7 +33,12 @@ func StatefulSet(replicas int32, template PodBuilder, claims ...ClaimBuilder) Cl
 	meta, selector, pod := template.asWorkload()
 	set := &appsv1.StatefulSet{
 		TypeMeta: kind("apps/v1", "StatefulSet"), ObjectMeta: meta,
-		Spec: appsv1.StatefulSetSpec{Replicas: &replicas, Selector: selector, Template: pod, PodManagementPolicy: appsv1.ParallelPodManagement},
+		Spec: appsv1.StatefulSetSpec{
+			Replicas:            &replicas,
+			Selector:            selector,
+			Template:            pod,
+			PodManagementPolicy: appsv1.ParallelPodManagement,
+		},
 	}
 	for _, claim := range claims {
 		set.Spec.VolumeClaimTemplates = append(set.Spec.VolumeClaimTemplates,

@@ -39,7 +39,13 @@ func (ad *admission) setDefaultResources() {
 			fillIn(&c.Resources.Limits, item.Default, item.Max)
 			fillIn(&c.Resources.Requests, item.DefaultRequest, item.Default, item.Max, item.Min)
 			if name, found := requestAboveLimit(c); found {
-				ad.refuse(Refusal{Reason: AboveDefaultLimit, Object: item.limitRange, Key: string(name), Container: c.Name, Bound: c.Resources.Limits[name]})
+				ad.refuse(Refusal{
+					Reason:    AboveDefaultLimit,
+					Object:    item.limitRange,
+					Key:       string(name),
+					Container: c.Name,
+					Bound:     c.Resources.Limits[name],
+				})
 			}
 		}
 	}

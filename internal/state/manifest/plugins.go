@@ -84,7 +84,12 @@ func (a *Admitter) infer(cluster *state.Snapshot) []Assumption {
 		case plugin == LimitRanger || plugin == DefaultTolerationSeconds:
 			return Assumption{Plugin: plugin, On: true, Evidence: FromDefault}
 		case isManaged && plugin != ComparisonOperators:
-			return Assumption{Plugin: plugin, On: slices.Contains(provider.plugins, plugin), Evidence: FromProvider, Provider: provider.name}
+			return Assumption{
+				Plugin:   plugin,
+				On:       slices.Contains(provider.plugins, plugin),
+				Evidence: FromProvider,
+				Provider: provider.name,
+			}
 		case a.anyNamespaceHas(annotationsOf[plugin]):
 			return Assumption{Plugin: plugin, On: true, Evidence: FromAnnotation}
 		}

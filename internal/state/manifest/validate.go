@@ -48,7 +48,8 @@ func checkNode(node *corev1.Node) error {
 	for i, taint := range node.Spec.Taints {
 		pair := corev1.Taint{Key: taint.Key, Effect: taint.Effect}
 		if j, ok := first[pair]; ok {
-			return Invalid(fmt.Sprintf("spec.taints[%d]", i), "has the same key and effect as spec.taints[%d], %s", j, quote.ASCII(pair.ToString()))
+			return Invalid(fmt.Sprintf("spec.taints[%d]", i), "has the same key and effect as spec.taints[%d], %s",
+				j, quote.ASCII(pair.ToString()))
 		}
 		first[pair] = i
 	}

@@ -10,7 +10,8 @@ type Check struct {
 	Answer
 	// Findings counts the workloads that would not run or could not be checked, and are not accepted.
 	Findings int `json:"findings"`
-	// Kinds counts workloads by what could fail a check: the verdict of each finding, preempted, rollout_stalls, not_read and each risk, unless accepted.
+	// Kinds counts workloads by what could fail a check: the verdict of each finding, preempted, rollout_stalls,
+	// not_read and each risk, unless accepted.
 	Kinds map[report.Kind]int `json:"kinds"`
 	// Workloads has the findings first, and is otherwise in the order of the files.
 	Workloads []CheckedWorkload `json:"workloads"`

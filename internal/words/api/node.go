@@ -5,7 +5,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
-// NodeExplanation is a node's taints, and the fate of each pod on it.
+// NodeExplanation is a node's taints, and what becomes of each pod on it.
 type NodeExplanation struct {
 	Answer
 	Name string `json:"name"`
@@ -73,7 +73,7 @@ type NodeTaintSummary struct {
 
 // NodePod is a pod on a node.
 type NodePod struct {
-	Fate
+	PodStatus
 	// Untolerated are the node's blocking taints that it does not tolerate.
 	Untolerated []taint.Taint `json:"untolerated"`
 }

@@ -25,8 +25,8 @@ const (
 	Gated        = explain.Gated
 )
 
-// Fate is what will become of a pod.
-type Fate struct {
+// PodStatus is what will become of a pod.
+type PodStatus struct {
 	PodRef
 	Verdict        blame.Verdict       `json:"verdict"`
 	Eviction       *Eviction           `json:"eviction,omitempty"`
@@ -38,7 +38,7 @@ type Fate struct {
 // PodExplanation says why a pod waits, or what the taints of its node do to it.
 type PodExplanation struct {
 	Answer
-	Fate
+	PodStatus
 	// Summary is the verdict in a sentence.
 	Summary string `json:"summary"`
 	Node    string `json:"node,omitempty"`

@@ -119,7 +119,8 @@ type WhatIfPod struct {
 	PodRef
 	Node    string  `json:"node"`
 	Outcome Outcome `json:"outcome"`
-	// AfterSeconds is set for evicted_later by a taint. On a lost node it is the earliest time, and LatestSeconds that if its node is tainted last.
+	// AfterSeconds is set for evicted_later by a taint.
+	// On a lost node it is the earliest time, and LatestSeconds that if its node is tainted last.
 	AfterSeconds  int64 `json:"afterSeconds,omitempty"`
 	LatestSeconds int64 `json:"latestSeconds,omitempty"`
 	// Budget is the one that makes a drain wait for it or holds it, as namespace/name.

@@ -67,6 +67,8 @@ var HolderKinds = Table[report.HolderKind]{
 	{Name: report.HeldByOverlap, Label: "Overlapping budgets", Meaning: "The API server evicts no pod that several budgets cover."},
 	{Name: report.HeldByFinalizer, Label: "A finalizer", Meaning: "The pod is being deleted, and a finalizer has not been removed."},
 	{Name: report.HeldByDeadNode, Label: "A dead node", Meaning: "The pod is being deleted, and no kubelet is there to end it."},
-	{Name: report.HeldByAnnotation, Label: "An annotation", Meaning: "The pod or the node tells the autoscaler that is removing the node to keep off."},
-	{Name: report.HeldUnowned, Label: "A pod with no controller", Meaning: "cluster-autoscaler does not evict a pod that nothing would replace."},
+	{Name: report.HeldByAnnotation, Label: "An annotation",
+		Meaning: "The pod or the node tells the autoscaler that is removing the node to keep off."},
+	{Name: report.HeldUnowned, Label: "A pod with no controller",
+		Meaning: "cluster-autoscaler does not evict a pod that nothing would replace."},
 }

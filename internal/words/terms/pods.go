@@ -44,7 +44,8 @@ var OtherVerdicts = Table[blame.Verdict]{
 	{Name: api.CountingDown, Label: "Counting down", Tone: Bad, Runbook: "TaintEvictionImminent",
 		Meaning: "A taint controller will delete the pod."},
 	{Name: api.MayBeEvicted, Label: "May be evicted", Tone: Warn,
-		Meaning: "The pod has a device with a NoExecute taint as an extended resource, and only some releases of Kubernetes evict for that."},
+		Meaning: "The pod has a device with a NoExecute taint as an extended resource, " +
+			"and only some releases of Kubernetes evict for that."},
 	{Name: api.Stranded, Label: "Stranded", Tone: Bad, Runbook: "TaintPodsStranded",
 		Meaning: "The pod will not leave a node that is unreachable or not ready."},
 	{Name: api.Rejected, Label: "Rejected", Tone: Bad,
@@ -107,7 +108,8 @@ var StrandReasons = Table[report.StrandReason]{
 	{Name: report.ToleratesForever, Label: "Tolerates a dead node for ever", Tone: Bad,
 		Meaning: "Its node is down, and it tolerates that for ever, so it is neither evicted nor replaced."},
 	{Name: report.NoEvictionTaint, Label: "The node has no NoExecute taint", Tone: Bad,
-		Meaning: "Its node is down but has no NoExecute taint, so nothing evicts it. Kubernetes holds that taint back when many nodes fail at once."},
+		Meaning: "Its node is down but has no NoExecute taint, so nothing evicts it. " +
+			"Kubernetes holds that taint back when many nodes fail at once."},
 	{Name: report.StuckTerminating, Label: "No kubelet confirms its deletion", Tone: Bad,
 		Meaning: "It is being deleted, but its node is down and no kubelet is there to confirm that."},
 }

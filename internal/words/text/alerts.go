@@ -60,7 +60,8 @@ func (a alert) sentences() string {
 		return fmt.Sprintf("DaemonSet %s/%s does not tolerate the taint %s, so it starts no pod on %d of the nodes that it selects.",
 			quote.Prose(a.About.Workload.Namespace), quote.Prose(a.About.DaemonSet), a.key(), a.Affected)
 	case report.ClusterMostlyClosed:
-		return fmt.Sprintf("%.4g%% of the general-purpose nodes have had a condition or startup taint for over 10 minutes. The taint %s is on %d of them%s.",
+		return fmt.Sprintf("%.4g%% of the general-purpose nodes have had a condition or startup taint for over 10 minutes. "+
+			"The taint %s is on %d of them%s.",
 			100*a.Size, a.key(), a.Affected, a.place(", such as "))
 	default:
 		return ""
@@ -137,7 +138,8 @@ func (a alert) blocked() string {
 		who = "The " + a.kindAndName(w)
 	}
 	return fmt.Sprintf("The %s %s keeps %s Pending in %s. %s has waited since %s%s%s.",
-		a.taintNoun(), blocking, a.pods(), where, who, a.time(), a.place(", for nodes such as "), a.named(", for the pool ", a.Example.Pool))
+		a.taintNoun(), blocking, a.pods(), where, who, a.time(), a.place(", for nodes such as "),
+		a.named(", for the pool ", a.Example.Pool))
 }
 
 func (a alert) cordoned() string {
@@ -160,7 +162,7 @@ func (a alert) holder() string {
 	}
 	where := "the node itself"
 	if h.Pod != nil {
-		where = "pod " + quote.Prose(h.Pod.Namespace()+"/"+h.Pod.Name)
+		where = "pod " + quote.Prose(podPath(h.Pod))
 	}
 	sentences := fmt.Sprintf(" What holds it: %s, at %s.", what, where)
 	if h.Operator.Name != "" {
@@ -203,12 +205,7 @@ func (alert) kindAndName(w record.Workload) string {
 	return quote.Prose(w.Type) + " " + quote.Prose(w.Name)
 }
 
-func (a alert) pods() string {
-	if a.Affected == 1 {
-		return "1 pod"
-	}
-	return fmt.Sprintf("%d pods", a.Affected)
-}
+func (a alert) pods() string { return Plural(a.Affected, "pod") }
 
 func (a alert) taintNoun() string {
 	if a.OnDevice {

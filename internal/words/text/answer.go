@@ -124,7 +124,3 @@ func WorkloadRef(w record.Workload) api.WorkloadRef {
 func aged(t *taint.Applied) api.AgedTaint {
 	return api.AgedTaint{Taint: t.Taint, RemovedBy: t.RemovedBy, SetBy: t.SetBy, Since: Stamp(t.Since), AgeSource: t.Source}
 }
-
-func shown(taints []*taint.Applied) []taint.Taint {
-	return slice.Map(taints, func(t *taint.Applied) taint.Taint { return t.Taint })
-}

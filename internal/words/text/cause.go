@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
@@ -12,25 +13,30 @@ import (
 
 // plainCauses has the causes that are one fixed sentence.
 var plainCauses = map[explain.CauseKind]string{
-	explain.DevicesTainted:           "The devices that would do have a taint that its claim does not tolerate.",
-	explain.SpreadCountsTaintedNodes: "Its topology spread counts tainted nodes that it cannot use, so the other nodes may take no more of its replicas.",
-	explain.FreeNodesTainted:         "The nodes open to it are full, and those with room have a taint that it does not tolerate.",
-	explain.FreeDevicesTainted:       "The devices open to it are in use or on full nodes, and the free ones have a taint that its claim does not tolerate.",
+	explain.DevicesTainted: "The devices that would do have a taint that its claim does not tolerate.",
+	explain.SpreadCountsTaintedNodes: "Its topology spread counts tainted nodes that it cannot use, " +
+		"so the other nodes may take no more of its replicas.",
+	explain.FreeNodesTainted: "The nodes open to it are full, and those with room have a taint that it does not tolerate.",
+	explain.FreeDevicesTainted: "The devices open to it are in use or on full nodes, " +
+		"and the free ones have a taint that its claim does not tolerate.",
 
-	explain.NoNodes:                     "There are no nodes.",
-	explain.NoNodeMatches:               "No node matches its node selector and affinity.",
-	explain.NoNodeOrPoolMatches:         "No node matches its node selector and affinity. Neither does any pool that is described in the cluster.",
+	explain.NoNodes:       "There are no nodes.",
+	explain.NoNodeMatches: "No node matches its node selector and affinity.",
+	explain.NoNodeOrPoolMatches: "No node matches its node selector and affinity. " +
+		"Neither does any pool that is described in the cluster.",
 	explain.NoOpenNode:                  "No node is open to it.",
 	explain.OpenNodesFull:               "The nodes open to it are full.",
 	explain.OpenNodesTooSmall:           "Every node that is open to it is too small for it.",
 	explain.OpenNodesTooSmallOrRuledOut: "The nodes open to it are too small, or ruled out otherwise.",
 	explain.OpenNodesFullOrRuledOut:     "No node that is open to it both suits it and has room.",
 	explain.SelectedNodesTooSmall:       "Every node that it selects is too small for it.",
-	explain.SpreadBlocksOpenNodes:       "Its topology spread rules out the open nodes, because tainted nodes count in it. Tolerating their taints would not help.",
+	explain.SpreadBlocksOpenNodes: "Its topology spread rules out the open nodes, because tainted nodes count in it. " +
+		"Tolerating their taints would not help.",
 
 	explain.AwaitsScheduler: "A node that is open to it passes every check. The scheduler has yet to act.",
 	explain.AwaitsGang:      "A node that is open to it passes every check, but its scheduling group is not complete.",
-	explain.AwaitsFargate:   "It is for " + schedule.FargateScheduler + ", which has a node made for each pod, so the nodes that exist say nothing about it.",
+	explain.AwaitsFargate: "It is for " + schedule.FargateScheduler +
+		", which has a node made for each pod, so the nodes that exist say nothing about it.",
 	explain.RefusedByScheduler: "A node that is open to it passes every check, yet the scheduler has refused it. " +
 		"The scheduler may not have tried again, or the cause is nothing that is checked here.",
 
@@ -41,10 +47,12 @@ var plainCauses = map[explain.CauseKind]string{
 	explain.HasGate:        "A scheduling gate keeps it from the scheduler, whatever the taints.",
 	explain.EvictedByTaint: "The taint controller has evicted it, and it is shutting down.",
 	explain.Deleted:        "It is being deleted, and not because of a taint.",
-	explain.DependsOnRelease: "It has a device with a NoExecute taint, as an extended resource. Kubernetes 1.36 leaves such a pod running, " +
-		"and the newest releases evict it at once. Which of the two this cluster does is not known here.",
-	explain.NoTaintEvicts:  "No taint evicts it.",
-	explain.OnlyNoSchedule: "No taint evicts it. It could not be scheduled on this node now, but NoSchedule leaves alone the pods that are there.",
+	explain.DependsOnRelease: "It has a device with a NoExecute taint, as an extended resource. " +
+		"Kubernetes 1.36 leaves such a pod running, and the newest releases evict it at once. " +
+		"Which of the two this cluster does is not known here.",
+	explain.NoTaintEvicts: "No taint evicts it.",
+	explain.OnlyNoSchedule: "No taint evicts it. " +
+		"It could not be scheduled on this node now, but NoSchedule leaves alone the pods that are there.",
 }
 
 // causeText is the verdict on a pod in a sentence or two.
@@ -72,7 +80,8 @@ func (q *Question) mainCause(e *explain.Pod) string {
 		}
 		return fmt.Sprintf("Its volume is in zone %s, and %s %s %s.", c.Zone, nodes, agree(c.Nodes, "has", "have"), theTaints(c.Taints))
 	case explain.PoolsTainted:
-		return fmt.Sprintf("No node suits it. The pool %s could add one, but gives its nodes a taint that the pod does not tolerate.", names(c.Pools))
+		return fmt.Sprintf("No node suits it. The pool %s could add one, but gives its nodes a taint that the pod does not tolerate.",
+			names(c.Pools))
 	case explain.ResourceMissing:
 		return fmt.Sprintf("No node that it selects has enough %s.", c.Resource)
 	case explain.AgentKeptOff:
@@ -83,14 +92,17 @@ func (q *Question) mainCause(e *explain.Pod) string {
 		}
 		return fmt.Sprintf("No node suits it: %s.", reasonsText(c.Reasons))
 	case explain.OwnNodeFull:
-		return fmt.Sprintf("Its only node, %s, is full of pods that it cannot preempt. A DaemonSet's pod can run nowhere else, so no pool can help.", c.Node)
+		return fmt.Sprintf("Its only node, %s, is full of pods that it cannot preempt. "+
+			"A DaemonSet's pod can run nowhere else, so no pool can help.", c.Node)
 	case explain.ForVirtualNode:
 		return fmt.Sprintf("It was made for the virtual node %s, which has no room for a DaemonSet's pod and never will.", c.Node)
 	case explain.FitsOnlyToBeEvicted:
 		return fmt.Sprintf("It fits only on nodes that will evict it, such as %s with %s. The scheduler ignores tolerationSeconds, "+
-			"so the pod is bound there, evicted %s and made again, until the taint goes.", c.Node, theTaints(c.Taints), afterPeriod(c.Period))
+			"so the pod is bound there, evicted %s and made again, until the taint goes.",
+			c.Node, theTaints(c.Taints), afterPeriod(c.Period))
 	case explain.SchedulerAbsent:
-		return fmt.Sprintf("No scheduler has looked at it. It names the scheduler %s, which has bound no pod in this cluster.", e.Pod.Scheduler)
+		return fmt.Sprintf("No scheduler has looked at it. It names the scheduler %s, which has bound no pod in this cluster.",
+			e.Pod.Scheduler)
 	case explain.AwaitsVictims:
 		return fmt.Sprintf("It has preempted pods on %s, and waits for %s to go.", e.Pod.NominatedNode(), Plural(e.Pending.Victims, "pod"))
 	case explain.NotChecked:
@@ -104,7 +116,8 @@ func (q *Question) mainCause(e *explain.Pod) string {
 	case explain.DriverMissing:
 		return fmt.Sprintf("It cannot start, because its volume's CSI driver %s is not on node %s.", c.Driver, c.Node)
 	case explain.OnVirtualNode:
-		return fmt.Sprintf("It is bound to the virtual node %s, which has not started it. Such a node has no machine of its own, and runs only some pods.", c.Node)
+		return fmt.Sprintf("It is bound to the virtual node %s, which has not started it. "+
+			"Such a node has no machine of its own, and runs only some pods.", c.Node)
 	case explain.RefusedByKubelet:
 		if len(c.Taints) == 0 {
 			return "The kubelet refused it over a NoExecute taint, which has gone since."
@@ -123,7 +136,7 @@ func (q *Question) notCheckedCause(wait *explain.Pending) string {
 	var gaps []string
 	for _, u := range wait.Unknowns {
 		if u.Resource != "" {
-			gaps = appendNew(gaps, q.unreadableText(u))
+			gaps = slice.AppendNew(gaps, q.unreadableText(u))
 		}
 	}
 	if len(gaps) == 0 {

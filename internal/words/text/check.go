@@ -134,7 +134,8 @@ func (q *Question) whyChecked(w *simulate.CheckedWorkload) api.Why {
 		why = q.whyOf(w.Explanation)
 		why.Summary = "It names the node " + w.Manifest.Template.Spec.NodeName + ", whose kubelet would refuse it over a NoExecute taint."
 	case simulate.FirstPodWouldWait:
-		why.Notes = []string{fmt.Sprintf("It has no pods for now. A first one would be %s: %s", w.Explanation.Verdict, q.causeText(w.Explanation))}
+		why.Notes = []string{fmt.Sprintf("It has no pods for now. A first one would be %s: %s",
+			w.Explanation.Verdict, q.causeText(w.Explanation))}
 	}
 	return why
 }
@@ -171,17 +172,19 @@ func workloadNotes(w *simulate.CheckedWorkload) (notes []string) {
 		return notes
 	}
 
-	for i := range w.Trespasses {
-		notes = append(notes, "It "+trespassText(&w.Trespasses[i]))
+	for i := range w.Violations {
+		notes = append(notes, "It "+violationText(&w.Violations[i]))
 	}
 	if w.DrainBlocker != nil {
 		notes = append(notes, budgetHolderText(w.DrainBlocker, "one of its pods"))
 	}
 	noteIf(w.WaitsInOrderFor != "", "Its pods start in order, so those after "+w.WaitsInOrderFor+" would not be created.")
-	noteIf(w.NoSurge != nil, "If its template has changed, the rollout may stall: it ends no old pod before a new one is ready, and for that one "+
-		noNode(w.FirstPod, w.NoSurge).Why+". Set maxUnavailable: 1, or add a node.")
+	noteIf(w.NoSurge != nil, "If its template has changed, the rollout may stall: "+
+		"it ends no old pod before a new one is ready, and for that one "+noNode(w.FirstPod, w.NoSurge).Why+
+		". Set maxUnavailable: 1, or add a node.")
 	for _, class := range w.Admission.Unknown {
-		notes = append(notes, fmt.Sprintf("The %s %q is not known here. It may not exist, and what it would add to the pods is left out.", class.Kind, class.Name))
+		notes = append(notes, fmt.Sprintf("The %s %q is not known here. It may not exist, and what it would add to the pods is left out.",
+			class.Kind, class.Name))
 	}
 	noteIf(w.InWaves, fmt.Sprintf("There is room for %d of its %d pods at a time. The rest start as those end.", w.Placed, w.Replicas))
 	spec := &w.Manifest.Template.Spec
@@ -190,6 +193,7 @@ func workloadNotes(w *simulate.CheckedWorkload) (notes []string) {
 	noteIf(w.FirstPod.Scheduler != "" && w.Placed == w.Replicas,
 		"It is for the scheduler "+w.FirstPod.Scheduler+", and is judged here by the default scheduler's rules.")
 	noteIf(w.EvictedAgain,
-		"Some of its pods have room only on nodes whose NoExecute taint they tolerate for a while, so they would be evicted again and again.")
+		"Some of its pods have room only on nodes whose NoExecute taint they tolerate for a while, "+
+			"so they would be evicted again and again.")
 	return notes
 }

@@ -21,9 +21,11 @@ func assumptionNotes(r *simulate.CheckResult) (notes []string) {
 		if a.Evidence == manifest.FromFlag || !slices.ContainsFunc(r.Workloads, dependsOnIt) {
 			continue
 		}
-		assumed, overrule := "off", string(a.Plugin)
+		assumed := "off"
+		overrule := string(a.Plugin)
 		if a.On {
-			assumed, overrule = "on", "-"+string(a.Plugin)
+			assumed = "on"
+			overrule = "-" + overrule
 		}
 		notes = append(notes, fmt.Sprintf("%s, which %s, is taken to be %s: %s. If that is wrong, pass --admission=%s.",
 			a.Plugin, pluginEffects[a.Plugin], assumed, evidenceText(a), overrule))
@@ -73,7 +75,8 @@ func refusalText(r *manifest.Refusal) string {
 	case manifest.ComparisonsOff:
 		return fmt.Sprintf("the toleration of %s uses Gt or Lt, which need a feature gate", r.Key)
 	case manifest.AboveDefaultLimit:
-		return fmt.Sprintf("LimitRange %s gives %s a %s limit of %s, which is below its request. Set a limit of its own", r.Object, holder, r.Key, &r.Bound)
+		return fmt.Sprintf("LimitRange %s gives %s a %s limit of %s, which is below its request. Set a limit of its own",
+			r.Object, holder, r.Key, &r.Bound)
 	case manifest.BelowMin:
 		return fmt.Sprintf("LimitRange %s needs %s to have a %s request of at least %s", r.Object, holder, r.Key, &r.Bound)
 	case manifest.AboveMax:

@@ -41,7 +41,7 @@ func TestEveryReasonAndCauseHasWords(t *testing.T) {
 		t.Errorf("condition %d has no words", i)
 	}
 	for _, k := range report.Kinds {
-		f := report.Finding{Kind: k.Kind, Holder: &report.Holder{}, Trespass: &report.Trespass{}}
+		f := report.Finding{Kind: k.Kind, Holder: &report.Holder{}, Violation: &report.Violation{}}
 		if got := findingText(f); got == terms.FindingKinds.Of(k.Kind).Meaning {
 			t.Errorf("%s has no message of its own", k.Kind)
 		}

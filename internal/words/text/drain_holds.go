@@ -76,7 +76,8 @@ func releaseFix(fix explain.Fix) api.Fix {
 		return lookFix("Find out why the operator has not moved the pod. Leave its budget as it is: the operator keeps it shut on purpose.",
 			inNamespace(f.Operator.Namespace, "describe", quote.Name(f.Operator.Type), quote.Name(f.Operator.Name)))
 	case explain.SeparateBudgets:
-		return lookFix("Change the budgets' selectors, so that only one covers the pod.", inNamespace(f.Namespace, "describe", "poddisruptionbudgets"))
+		return lookFix("Change the budgets' selectors, so that only one covers the pod.",
+			inNamespace(f.Namespace, "describe", "poddisruptionbudgets"))
 	case explain.LoosenBudget:
 		return commandFix("Change the budget so that it allows one eviction, as maxUnavailable: 1 does.",
 			inNamespace(f.Budget.Namespace, "edit", "poddisruptionbudget", quote.Name(f.Budget.Name)))

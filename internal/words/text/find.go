@@ -70,8 +70,12 @@ func (q *Question) findPod(namespace, name string) (*record.Pod, error) {
 	}
 	if last := q.lastEviction(namespace, name); last != nil && !last.Superseded {
 		e := new(pastEviction(last))
-		cause := strings.TrimSpace("taint " + e.Key)
-		message := fmt.Sprintf("pod %s/%s is gone: a NoExecute %s evicted it from node %s at %s", namespace, name, cause, e.Node, clock(e.At))
+		cause := "taint"
+		if e.Key != "" {
+			cause += " " + e.Key
+		}
+		message := fmt.Sprintf("pod %s/%s is gone: a NoExecute %s evicted it from node %s at %s",
+			namespace, name, cause, e.Node, clock(e.At))
 		return nil, &NotFoundError{Message: quote.Text(message), Eviction: e}
 	}
 	message := fmt.Sprintf("there is no pod %q in namespace %q", name, namespace)

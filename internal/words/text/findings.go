@@ -77,7 +77,8 @@ func findingText(f report.Finding) string {
 	case report.CountingDown:
 		return fmt.Sprintf("%s will be evicted by %s.", capital(podsText(f)), keyText(f))
 	case report.EvictionOverdue:
-		return fmt.Sprintf("%s should have been evicted by %s, and %s still there.", capital(podsText(f)), keyText(f), agree(f.Count, "is", "are"))
+		return fmt.Sprintf("%s should have been evicted by %s, and %s still there.",
+			capital(podsText(f)), keyText(f), agree(f.Count, "is", "are"))
 	case report.PodsEvicted:
 		return fmt.Sprintf("%s %s evicted by %s.", capital(podsText(f)), agree(f.Count, "was", "were"), keyText(f))
 	case report.PodsBlocked:
@@ -105,7 +106,7 @@ func findingText(f report.Finding) string {
 	case report.BlocksDrains:
 		return budgetHolderText(f.Holder, heldText(f))
 	case report.UnexpectedToleration:
-		return capital(subjectText(f)) + " " + trespassText(f.Trespass)
+		return capital(subjectText(f)) + " " + violationText(f.Violation)
 	case report.ToleratesAll:
 		return capital(subjectText(f)) + " tolerates every taint."
 	case report.NeverLeavesDeadNode:

@@ -16,8 +16,6 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) fixesOf(fixes []explain.Fix) []api.Fix { return slice.Map(fixes, fixOf) }
-
 func fixOf(fix explain.Fix) api.Fix {
 	for _, words := range []func(explain.Fix) api.Fix{manifestFix, clusterFix, lookingFix, releaseFix} {
 		if worded := words(fix); worded.Kind != "" {
@@ -34,20 +32,22 @@ func manifestFix(fix explain.Fix) api.Fix {
 		return tolerationFix(api.Tolerate, f.Tolerations, tolerateWhen[f.When])
 	case explain.TolerateOnAgent:
 		return tolerationFix(api.TolerateDaemonSet, f.Tolerations, fmt.Sprintf(
-			"If the DaemonSet %s is what gives nodes %s, give its template these tolerations.", f.Agent.DaemonSet, agentsGift(f.Agent)))
+			"If the DaemonSet %s is what gives nodes %s, give its template these tolerations.", f.Agent.DaemonSet, providedBy(f.Agent)))
 	case explain.TolerateOnClaim:
 		return claimFix(f)
 	case explain.HonorTaints:
 		return api.Fix{
-			Kind:        api.EditSpread,
-			Description: "Add this to each of the template's topologySpreadConstraints, so that nodes with taints that it does not tolerate do not count.",
-			Text:        "nodeTaintsPolicy: Honor",
+			Kind: api.EditSpread,
+			Description: "Add this to each of the template's topologySpreadConstraints, " +
+				"so that nodes with taints that it does not tolerate do not count.",
+			Text: "nodeTaintsPolicy: Honor",
 		}
 	case explain.AvoidVirtualNodes:
 		return api.Fix{
-			Kind:        api.EditTemplate,
-			Description: "If it is not meant for such nodes, keep it off them with this in its template. Add the expression to any terms that it has.",
-			Text:        fmt.Sprintf(avoidLabel, f.Label.Key, f.Label.Value),
+			Kind: api.EditTemplate,
+			Description: "If it is not meant for such nodes, keep it off them with this in its template. " +
+				"Add the expression to any terms that it has.",
+			Text: fmt.Sprintf(avoidLabel, f.Label.Key, f.Label.Value),
 		}
 	case explain.UseScheduler:
 		return api.Fix{
@@ -74,7 +74,8 @@ func clusterFix(fix explain.Fix) api.Fix {
 		return commandFix("If the devices are fit for use, delete the rule that taints them.",
 			kubectl(slices.Concat([]string{"delete", "devicetaintrule"}, slice.Map(f.Rules, quote.Name))...))
 	case explain.MarkOutOfService:
-		return commandFix("Only if the machine is surely off: mark it out of service, and Kubernetes removes its pods and detaches their volumes.",
+		return commandFix("Only if the machine is surely off: "+
+			"mark it out of service, and Kubernetes removes its pods and detaches their volumes.",
 			kubectl("taint", "node", quote.Name(f.Node), f.Taint.ToString()))
 	case explain.DeleteNode:
 		return commandFix("Only if the machine is surely off: delete the node, and Kubernetes removes its pods.",
@@ -91,16 +92,19 @@ func lookingFix(fix explain.Fix) api.Fix {
 		return describeNodeFix(f.Node, removerText(f))
 	case explain.AskWhoTainted:
 		return describeNodeFix(f.Node, fmt.Sprintf(
-			"Somebody added %s to a running node at about the time that the pod began to wait, or since. Find out who, and why.", theTaints(f.Taints)))
+			"Somebody added %s to a running node at about the time that the pod began to wait, or since. Find out who, and why.",
+			theTaints(f.Taints)))
 	case explain.AskWhomReserved:
 		return describeNodeFix(f.Node, "Ending the cordon is not enough here. Find out whom the other taints reserve the node for.")
 	case explain.InspectDeadNode:
 		return describeNodeFix(f.Node, "Find out whether the node will come back.")
 	case explain.InspectDevice:
-		return lookFix(fmt.Sprintf("The driver set %s, and removes it when the device recovers. Find out what is wrong with %s.", f.Key, f.Device),
+		return lookFix(fmt.Sprintf("The driver set %s, and removes it when the device recovers. Find out what is wrong with %s.",
+			f.Key, f.Device),
 			kubectl("get", "resourceslices", "--output", "yaml", "--field-selector", "spec.driver="+f.Device.Driver))
 	case explain.InspectVictim:
-		return describePodFix(f.Victim, fmt.Sprintf("Find out what keeps %s from going: a finalizer, a long grace period or its kubelet.", f.Victim.Name))
+		return describePodFix(f.Victim,
+			fmt.Sprintf("Find out what keeps %s from going: a finalizer, a long grace period or its kubelet.", f.Victim.Name))
 	case explain.ReadEvents:
 		return lookFix("See what an autoscaler says about the pod.",
 			inNamespace(f.Pod.Namespace(), "get", "events", "--field-selector", "involvedObject.name="+f.Pod.Name))
@@ -122,7 +126,8 @@ func lookingFix(fix explain.Fix) api.Fix {
 		return lookFix("Give the DaemonSet a PriorityClass above that of the pods on the node, so that it can preempt one.",
 			kubectl("get", "priorityclasses"))
 	case explain.MakeRoom:
-		return lookFix("Or move a pod off the node.", kubectl("get", "pods", "--all-namespaces", "--field-selector", "spec.nodeName="+f.Node))
+		return lookFix("Or move a pod off the node.",
+			kubectl("get", "pods", "--all-namespaces", "--field-selector", "spec.nodeName="+f.Node))
 	}
 	return api.Fix{}
 }
@@ -146,20 +151,23 @@ func describePodFix(p *record.Pod, description string) api.Fix {
 func removerText(f explain.AskRemover) string {
 	var all []string
 	for _, t := range f.Taints {
-		switch {
-		case t.Key == corev1.TaintNodeUnreachable:
-			all = appendNew(all, fmt.Sprintf("Node %s is marked unreachable. Find out whether it will come back.", f.Node))
-		case t.Key == corev1.TaintNodeNotReady:
-			all = appendNew(all, fmt.Sprintf("Node %s is marked not ready. Find out why.", f.Node))
-		case t.FollowsCondition():
-			all = appendNew(all, fmt.Sprintf("The taint %s goes when node %s recovers. Find out what is wrong there.", t.Key, f.Node))
-		case t.RemovedBy != "":
-			all = appendNew(all, fmt.Sprintf("The taint %s should be removed by %s. Find out what holds that up.", t.Key, t.RemovedBy))
-		default:
-			all = appendNew(all, fmt.Sprintf("The taint %s should go once node %s is ready for pods. Find out what holds that up.", t.Key, f.Node))
-		}
+		all = slice.AppendNew(all, whoRemovesText(t, f.Node))
 	}
 	return sentences(all...)
+}
+
+func whoRemovesText(t *taint.Applied, node string) string {
+	switch {
+	case t.Key == corev1.TaintNodeUnreachable:
+		return fmt.Sprintf("Node %s is marked unreachable. Find out whether it will come back.", node)
+	case t.Key == corev1.TaintNodeNotReady:
+		return fmt.Sprintf("Node %s is marked not ready. Find out why.", node)
+	case t.FollowsCondition():
+		return fmt.Sprintf("The taint %s goes when node %s recovers. Find out what is wrong there.", t.Key, node)
+	case t.RemovedBy != "":
+		return fmt.Sprintf("The taint %s should be removed by %s. Find out what holds that up.", t.Key, t.RemovedBy)
+	}
+	return fmt.Sprintf("The taint %s should go once node %s is ready for pods. Find out what holds that up.", t.Key, node)
 }
 
 func removalText(f explain.RemoveTaints) string {

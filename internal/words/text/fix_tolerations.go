@@ -23,9 +23,10 @@ var tolerateWhen = [explain.TolerateWhens]string{
 	explain.BelongsOnMoreNodes: "If it belongs on these nodes too, give its template these tolerations.",
 	explain.IsStartupAgent:     "This looks like the agent that the startup taint waits for, so give its template these tolerations.",
 	explain.MayBeStartupAgent:  "If this is the agent that the startup taint waits for, give its template these tolerations.",
-	explain.AgentNeedsIt:       "If that controller needs this pod, as it may need DNS, give this pod's template these tolerations. That breaks the circle.",
-	explain.InStaticManifest:   "Add these tolerations to its manifest on the node, which is usually in /etc/kubernetes/manifests.",
-	explain.ShouldStay:         "To let future pods stay, give the template these tolerations, in this order: only the first match counts.",
+	explain.AgentNeedsIt: "If that controller needs this pod, as it may need DNS, give this pod's template these tolerations. " +
+		"That breaks the circle.",
+	explain.InStaticManifest: "Add these tolerations to its manifest on the node, which is usually in /etc/kubernetes/manifests.",
+	explain.ShouldStay:       "To let future pods stay, give the template these tolerations, in this order: only the first match counts.",
 	explain.LastResort: "As a last resort, give the pod's template these tolerations. " +
 		"The pod may then land on a node that is not fit to run it.",
 }
@@ -36,7 +37,8 @@ func claimFix(f explain.TolerateOnClaim) api.Fix {
 		object = "ResourceClaimTemplate " + f.Claim.Template
 	}
 	return tolerationFix(api.TolerateDevice, f.Tolerations, fmt.Sprintf(
-		"If new pods may use such a device, give the request %s of the %s these tolerations. That object cannot be edited, so create it anew.",
+		"If new pods may use such a device, give the request %s of the %s these tolerations. "+
+			"That object cannot be edited, so create it anew.",
 		f.Request, object))
 }
 

@@ -13,7 +13,7 @@ func HolderText(h *report.Holder) string {
 	if h.Pod == nil {
 		return fmt.Sprintf("The node has the annotation %s.", h.Name)
 	}
-	pod := h.Pod.Namespace() + "/" + h.Pod.Name
+	pod := podPath(h.Pod)
 	switch h.Kind {
 	case report.HeldByFinalizer:
 		return fmt.Sprintf("Pod %s is being deleted, and waits for the finalizer %s.", pod, h.Name)
@@ -33,11 +33,13 @@ func budgetHolderText(h *report.Holder, held string) string {
 	switch count := h.Count; {
 	case h.Kind == report.HeldByOverlap:
 		budgets := slice.Map(h.Budgets, (*record.Budget).String)
-		sentence = fmt.Sprintf("The budgets %s overlap on %s, and the API server evicts no pod that has more than one.", names(budgets), held)
+		sentence = fmt.Sprintf("The budgets %s overlap on %s, and the API server evicts no pod that has more than one.",
+			names(budgets), held)
 	case count.Failed || count.Expected == 0:
 		sentence = fmt.Sprintf("The budget %s can never let %s go: the pods that it expects cannot be counted.", h.Name, held)
 	case h.Never:
-		sentence = fmt.Sprintf("The budget %s can never let %s go: it needs %d ready, out of %d.", h.Name, held, count.Desired, count.Expected)
+		sentence = fmt.Sprintf("The budget %s can never let %s go: it needs %d ready, out of %d.",
+			h.Name, held, count.Desired, count.Expected)
 	default:
 		sentence = fmt.Sprintf("The budget %s holds %s: it needs %d of its %d pods ready, and has %d.",
 			h.Name, held, count.Desired, count.Expected, count.Healthy)
@@ -48,8 +50,8 @@ func budgetHolderText(h *report.Holder, held string) string {
 	return sentence
 }
 
-// trespassText goes on after the name of a workload.
-func trespassText(t *report.Trespass) string {
+// violationText goes on after the name of a workload.
+func violationText(t *report.Violation) string {
 	how := ""
 	if t.Toleration.Key == "" {
 		how = ", by a toleration with no key"

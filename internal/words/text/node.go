@@ -3,6 +3,8 @@ package text
 import (
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
+	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
@@ -29,21 +31,21 @@ func ExplainNode(v state.View, name string, limit int) (*api.NodeExplanation, er
 		DeviceTaints:       deviceTaints(facts.DeviceTaints),
 		Pods:               slice.Map(Cut(q, "pods", facts.Pods), q.nodePod),
 		ExcludedDaemonSets: slice.Map(Cut(q, "excludedDaemonSets", facts.Excluded), nodeDaemonSet),
-		Fixes:              q.fixesOf(facts.Fixes),
+		Fixes:              slice.Map(facts.Fixes, fixOf),
 		Notes:              slice.Map(facts.Notes, q.noteText),
 	}
 	e.Answer = q.Head
 	return e, nil
 }
 
-func nodeTaint(t explain.NodeTaint) api.NodeTaintSummary {
+func nodeTaint(t report.NodeTaintReport) api.NodeTaintSummary {
 	return api.NodeTaintSummary{AgedTaint: aged(t.Applied), ToleratingPods: t.Tolerating, NotToleratingPods: t.NotTolerating}
 }
 
 func (q *Question) nodePod(p explain.NodePod) api.NodePod {
-	return api.NodePod{Fate: q.fateOfPod(p.Status), Untolerated: p.Untolerated}
+	return api.NodePod{PodStatus: q.podStatus(p.Status), Untolerated: p.Untolerated}
 }
 
 func nodeDaemonSet(d explain.Daemon) api.NodeDaemonSet {
-	return api.NodeDaemonSet{Namespace: d.Namespace, Name: d.Name, Taints: shown(d.KeptOffBy)}
+	return api.NodeDaemonSet{Namespace: d.Namespace, Name: d.Name, Taints: taint.Shown(d.KeptOffBy)}
 }

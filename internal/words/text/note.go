@@ -58,13 +58,13 @@ func (q *Question) pendingNote(note explain.Note) string {
 		return fmt.Sprintf("On node %s, host port %d/%s is held by %s.", n.Node, n.Port.Port, n.Port.Protocol, holder)
 	case explain.SuspectAgent:
 		return fmt.Sprintf("The DaemonSet %s is kept off node %s by %s. If it is what gives nodes %s, it needs that toleration.",
-			n.DaemonSet, n.Node, taintNames(n.Taints), agentsGift(n))
+			n.DaemonSet, n.Node, taintNames(n.Taints), providedBy(n))
 	}
 	return ""
 }
 
-// agentsGift is what the pod would need a suspected agent for.
-func agentsGift(a explain.SuspectAgent) string {
+// providedBy is what the pod would need a suspected agent for.
+func providedBy(a explain.SuspectAgent) string {
 	if a.Driver != "" {
 		return "the driver " + a.Driver
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func (q *Question) addOutages(m *api.Summary, r *report.Report) {
-	zones := excusedLast(r.DownZones, func(z report.DownZone) bool { return z.Accepted })
+	zones := acceptedLast(r.DownZones, func(z report.DownZone) bool { return z.Accepted })
 	m.DownZones = slice.Map(Cut(q, "downZones", zones), downZone)
 
 	down := findingsOn(r, report.WorkloadDown)
@@ -26,8 +26,8 @@ func (q *Question) addOutages(m *api.Summary, r *report.Report) {
 		return described
 	})
 	accepted := func(o api.Outage) bool { return o.Accepted }
-	m.DownWorkloads = Cut(q, "downWorkloads", excusedLast(outages, accepted))
-	m.LostQuorums = Cut(q, "lostQuorums", excusedLast(quorums, accepted))
+	m.DownWorkloads = Cut(q, "downWorkloads", acceptedLast(outages, accepted))
+	m.LostQuorums = Cut(q, "lostQuorums", acceptedLast(quorums, accepted))
 }
 
 func downZone(z report.DownZone) api.DownZone {

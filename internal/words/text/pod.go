@@ -3,7 +3,6 @@ package text
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,7 +31,7 @@ func ExplainPod(v state.View, namespace, name string, limit int) (*api.PodExplan
 	facts := x.Pod(p)
 	why := q.whyOf(facts)
 	e := &api.PodExplanation{
-		Fate:          q.fateOfPod(facts.Status),
+		PodStatus:     q.podStatus(facts.Status),
 		Summary:       why.Summary,
 		Node:          p.Node(),
 		Since:         Stamp(p.Since()),
@@ -60,15 +59,15 @@ func (q *Question) addWait(e *api.PodExplanation, p *record.Pod, wait *explain.P
 		return api.Cure{Taints: blamedTaints(c.Taints), Nodes: len(c.Nodes), Pools: explain.PoolsOf(c.Taints)}
 	})
 	e.Pools = slice.Map(Cut(q, "pools", wait.Pools), func(pool blame.PoolFit) api.PodPool {
-		return api.PodPool{Name: pool.String(), Kind: pool.Kind, State: string(pool.Growth), Taints: shown(pool.Untolerated)}
+		return api.PodPool{Name: pool.String(), Kind: pool.Kind, State: string(pool.Growth), Taints: taint.Shown(pool.Untolerated)}
 	})
 
 	e.Unchecked = []string{}
 	e.Unreadable = []string{}
 	for _, u := range wait.Unknowns {
-		e.Unchecked = appendNew(e.Unchecked, u.Demand)
+		e.Unchecked = slice.AppendNew(e.Unchecked, u.Demand)
 		if u.Resource != "" {
-			e.Unreadable = appendNew(e.Unreadable, u.Resource)
+			e.Unreadable = slice.AppendNew(e.Unreadable, u.Resource)
 		}
 	}
 	if p.Pending() && p.Scheduler != "" {
@@ -76,23 +75,16 @@ func (q *Question) addWait(e *api.PodExplanation, p *record.Pod, wait *explain.P
 	}
 }
 
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
-}
-
 func blamedTaints(blamed []blame.Blamed) []taint.Taint {
 	return slice.Map(blamed, func(b blame.Blamed) taint.Taint { return b.Taint })
 }
 
-func (q *Question) fateOfPod(s explain.Status) api.Fate {
-	fate := api.Fate{PodRef: PodRef(s.Pod), Verdict: s.Verdict, StrandedReason: s.StrandReason, Planned: s.Planned}
+func (q *Question) podStatus(s explain.Status) api.PodStatus {
+	status := api.PodStatus{PodRef: PodRef(s.Pod), Verdict: s.Verdict, StrandedReason: s.StrandReason, Planned: s.Planned}
 	if s.Timer != nil {
-		fate.Eviction = new(q.eviction(s.Timer))
+		status.Eviction = new(q.eviction(s.Timer))
 	}
-	return fate
+	return status
 }
 
 // emptyWhy has nothing to say, and no null.
@@ -114,7 +106,7 @@ func (q *Question) whyOf(e *explain.Pod) api.Why {
 	why.Summary = q.causeText(e)
 	why.Taints = podTaints(e.Taints)
 	why.NearMisses = slice.Map(e.NearMisses, nearMiss)
-	why.Fixes = q.fixesOf(e.Fixes)
+	why.Fixes = slice.Map(e.Fixes, fixOf)
 	why.Notes = slice.Map(e.Notes, q.noteText)
 	if e.Pending == nil {
 		return why

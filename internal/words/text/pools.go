@@ -15,7 +15,8 @@ func poolSuitsNote(n explain.PoolSuits) string {
 	case n.Growth != record.MayGrow:
 		return fmt.Sprintf("The pool %s would suit it, but is %s.", n.Pool, terms.PoolStates.Of(n.Growth).Phrase())
 	case n.NeverLaunched != "":
-		return fmt.Sprintf("The pool %s may add a node for it, if one of its instance types has %s. None of its nodes does.", n.Pool, n.NeverLaunched)
+		return fmt.Sprintf("The pool %s may add a node for it, if one of its instance types has %s. None of its nodes does.",
+			n.Pool, n.NeverLaunched)
 	}
 	return fmt.Sprintf("The pool %s may add a node for it. Instance types and their stock are not known here.", n.Pool)
 }

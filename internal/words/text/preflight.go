@@ -179,7 +179,7 @@ func drainsSummary(outcomes map[simulate.DrainOutcome]int, nodes int) string {
 
 // harmSummary is about the drains that would complete, and do lasting harm.
 func harmSummary(nodes []simulate.NodeDrain) string {
-	harmful := len(slice.Filter(nodes, func(n simulate.NodeDrain) bool { return !n.Outcome.Stalls() && n.Pending+len(n.FailedJobs) > 0 }))
+	harmful := slice.Count(nodes, func(n simulate.NodeDrain) bool { return !n.Outcome.Stalls() && n.Pending+len(n.FailedJobs) > 0 })
 	if harmful == 0 {
 		return ""
 	}
@@ -188,14 +188,15 @@ func harmSummary(nodes []simulate.NodeDrain) string {
 
 func lossesSummary(r *simulate.PreflightResult) string {
 	failed := func(losses []simulate.TriedLoss) int {
-		return len(slice.Filter(losses, func(l simulate.TriedLoss) bool { return !l.Survives() }))
+		return slice.Count(losses, func(l simulate.TriedLoss) bool { return !l.Survives() })
 	}
 	var harmful []string
 	if zones := failed(r.Zones); zones > 0 {
 		harmful = append(harmful, fmt.Sprintf("%d of %s", zones, Plural(len(r.Zones), "zone")))
 	}
 	if pools := failed(r.Pools); pools > 0 {
-		harmful = append(harmful, agree(len(r.Pools), "the worst node", fmt.Sprintf("the worst node of %d of %d pools", pools, len(r.Pools))))
+		harmful = append(harmful,
+			agree(len(r.Pools), "the worst node", fmt.Sprintf("the worst node of %d of %d pools", pools, len(r.Pools))))
 	}
 	if len(harmful) == 0 {
 		return ""

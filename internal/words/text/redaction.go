@@ -17,7 +17,8 @@ func (q *Question) refuseValues(selector labels.Selector, taints []string) error
 		key, _, hasValue := strings.Cut(spec, "=")
 		isRemoval := strings.HasSuffix(spec, "-") // which goes by key and effect alone
 		if hasValue && !isRemoval && q.explainer().HidesValueOf(key) {
-			return BadInput("with --redact-values the taint %q cannot be given a value, since its values here are hidden: write KEY:EFFECT", key)
+			return BadInput("with --redact-values the taint %q cannot be given a value, since its values here are hidden: write KEY:EFFECT",
+				key)
 		}
 	}
 	if selector == nil {
@@ -26,7 +27,8 @@ func (q *Question) refuseValues(selector labels.Selector, taints []string) error
 	requirements, _ := selector.Requirements()
 	for _, r := range requirements {
 		if r.Values().Len() > 0 && !slices.Contains(q.NodeLabels["zone"], r.Key()) {
-			return BadInput("with --redact-values a selector cannot test the value of %q: use its key alone, a zone, or the nodes' names", r.Key())
+			return BadInput("with --redact-values a selector cannot test the value of %q: use its key alone, a zone, or the nodes' names",
+				r.Key())
 		}
 	}
 	return nil

@@ -13,9 +13,11 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-// excusedLast returns a copy with the planned and the accepted at its end, where a limit cuts them off.
-func excusedLast[T any](list []T, excused func(T) bool) []T {
-	return slices.SortedStableFunc(slices.Values(list), func(a, b T) int { return order.Bools(excused(a), excused(b)) })
+// acceptedLast returns a copy with the planned and the accepted at its end, where a limit cuts them off.
+func acceptedLast[T any](list []T, isPlannedOrAccepted func(T) bool) []T {
+	return slices.SortedStableFunc(slices.Values(list), func(a, b T) int {
+		return order.Bools(isPlannedOrAccepted(a), isPlannedOrAccepted(b))
+	})
 }
 
 // findingsOn returns the findings of a kind that has one for each workload, by that workload.
@@ -50,7 +52,7 @@ func (q *Question) losingAllReplicas(r *report.Report) []api.SummaryWorkload {
 		}
 	})
 	slices.SortStableFunc(rows, func(a, b api.SummaryWorkload) int { return a.Deadline.Compare(b.Deadline) })
-	return excusedLast(rows, func(w api.SummaryWorkload) bool { return w.Planned || w.Accepted })
+	return acceptedLast(rows, func(w api.SummaryWorkload) bool { return w.Planned || w.Accepted })
 }
 
 func (q *Question) evictedPods(r *report.Report) []api.PastEviction {
@@ -59,7 +61,7 @@ func (q *Question) evictedPods(r *report.Report) []api.PastEviction {
 		row.Accepted = q.Accepts(report.PodsEvicted, report.Subject{Workload: c.Workload, Pod: c.Pod, Node: c.Node, Key: c.Taint.Key})
 		return row
 	})
-	return excusedLast(rows, func(e api.PastEviction) bool { return e.Planned || e.Accepted })
+	return acceptedLast(rows, func(e api.PastEviction) bool { return e.Planned || e.Accepted })
 }
 
 func (q *Question) strandedPods(r *report.Report) []api.SummaryStranded {
@@ -76,5 +78,5 @@ func (q *Question) strandedPods(r *report.Report) []api.SummaryStranded {
 			})
 		}
 	}
-	return excusedLast(rows, func(p api.SummaryStranded) bool { return p.Planned || p.Accepted })
+	return acceptedLast(rows, func(p api.SummaryStranded) bool { return p.Planned || p.Accepted })
 }

@@ -122,34 +122,28 @@ func carriersText(t *explain.Taint) string {
 func (q *Question) toleratorsText(t *explain.Taint) string {
 	covered := q.covered()
 	if t.Class == taint.Device {
-		return fmt.Sprintf("It is tolerated by %s%s. For a device, a pod's own tolerations do not count.", Plural(len(t.Claims), "claim"), covered)
+		return fmt.Sprintf("It is tolerated by %s%s. For a device, a pod's own tolerations do not count.",
+			Plural(len(t.Claims), "claim"), covered)
 	}
 
-	type subject struct {
-		record.Workload
-		barePod string
-	}
-	byKey := map[subject]bool{}
-	anyway := map[subject]bool{}
+	byKey := map[record.WorkloadOrPod]bool{}
+	byWildcard := map[record.WorkloadOrPod]bool{}
 	for _, tolerator := range t.Tolerating {
-		s := subject{Workload: tolerator.Workload}
-		if s.Name == "" {
-			s.barePod = tolerator.Example
-		}
+		s := tolerator.Workload.OrPod(tolerator.Example)
 		if tolerator.Toleration.Key != "" {
 			byKey[s] = true
 		} else {
-			anyway[s] = true
+			byWildcard[s] = true
 		}
 	}
-	maps.DeleteFunc(anyway, func(s subject, _ bool) bool { return byKey[s] })
+	maps.DeleteFunc(byWildcard, func(s record.WorkloadOrPod, _ bool) bool { return byKey[s] })
 
 	text := fmt.Sprintf("%s%s %s it by its key", Plural(len(byKey), "workload"), covered, agree(len(byKey), "tolerates", "tolerate"))
 	if len(byKey) == 0 {
 		text = fmt.Sprintf("No workload%s tolerates it by its key", covered)
 	}
-	if len(anyway) > 0 {
-		text += fmt.Sprintf(", and %d %s every key", len(anyway), agree(len(anyway), "tolerates", "tolerate"))
+	if len(byWildcard) > 0 {
+		text += fmt.Sprintf(", and %d %s every key", len(byWildcard), agree(len(byWildcard), "tolerates", "tolerate"))
 	}
 	return text + "."
 }

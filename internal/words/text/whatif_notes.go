@@ -55,7 +55,7 @@ func (q *Question) evictionLoopNotes(r *simulate.Result, pods []*simulate.Outcom
 			continue
 		}
 		if loop := explain.EvictionLoop(o.Pod, r.Fork.Node(o.Node())); loop != nil {
-			loops = appendNew(loops, loop)
+			loops = slice.AppendNew(loops, loop)
 		}
 	}
 	return slice.Map(loops, q.noteText)

@@ -74,9 +74,9 @@ func (q *Question) editNotes(edits simulate.Edits, present []corev1.Taint) (note
 		t := q.Describe(edit)
 		switch {
 		case t.Key == corev1.TaintNodeUnschedulable:
-			notes = appendNew(notes, t.Key+" follows the node's cordon: make this change with kubectl cordon or uncordon.")
+			notes = slice.AppendNew(notes, t.Key+" follows the node's cordon: make this change with kubectl cordon or uncordon.")
 		case t.FollowsCondition():
-			notes = appendNew(notes, t.Key+" follows the node's condition. This is the effect of that changing; a controller undoes the same edit by hand.")
+			notes = slice.AppendNew(notes, t.Key+" follows the node's condition. This is the effect of that changing; a controller undoes the same edit by hand.")
 		}
 	}
 	for _, t := range edits.Add {

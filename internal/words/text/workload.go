@@ -17,7 +17,8 @@ func ExplainWorkload(v state.View, w record.Workload, limit int) (*api.WorkloadE
 	}
 	x := q.explainer()
 	if w.Type == "" {
-		if w, err = q.findWorkload(w.Namespace, w.Name); err != nil {
+		w, err = q.findWorkload(w.Namespace, w.Name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -41,7 +42,7 @@ func ExplainWorkload(v state.View, w record.Workload, limit int) (*api.WorkloadE
 			Verdict:     g.Verdict,
 			Pods:        len(g.Pods),
 			ExamplePods: slice.Map(explain.FirstFew(g.Pods), func(p *record.Pod) string { return p.Name }),
-			Eviction:    q.fateOfPod(first.Status).Eviction,
+			Eviction:    q.podStatus(first.Status).Eviction,
 			Why:         q.whyOf(first),
 		}
 	})
@@ -61,6 +62,6 @@ func (q *Question) coverageOf(c *explain.Coverage) *api.Coverage {
 		Covered:    c.Covered,
 		Missed:     slice.Map(c.Missed, missed),
 		NearMisses: slice.Map(c.NearMisses, nearMiss),
-		Fixes:      q.fixesOf(c.Fixes),
+		Fixes:      slice.Map(c.Fixes, fixOf),
 	}
 }

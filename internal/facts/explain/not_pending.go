@@ -12,18 +12,18 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// settled explains a pod that the scheduler is not looking at.
-func (x *Explainer) settled(p *record.Pod) *Pod {
+// notPending explains a pod that the scheduler is not looking at.
+func (x *Explainer) notPending(p *record.Pod) *Pod {
 	n := x.nodeOf(p)
 	e := &Pod{Status: x.status(p, n)}
-	e.Cause = settledCause(e.Status, n)
+	e.Cause = causeOf(e.Status, n)
 	x.addNodeTaints(e, n)
 	x.addHeldDevices(e)
 	if p.Bound() && n.Record == nil {
 		e.note(NodeUnknown{n.Name})
 	}
 	e.Notes = append(e.Notes, readyAgain(n)...)
-	isDead := !n.Down.IsZero() && !isReadyAgain(n)
+	isDead := n.IsDown() && !isReadyAgain(n)
 	isEvicted := e.Verdict == CountingDown || e.Cause.Kind == EvictedByTaint
 	if p.Is(record.Mirror) && isEvicted && !isDead {
 		x.explainMirror(e, n)
@@ -55,7 +55,7 @@ func (x *Explainer) settled(p *record.Pod) *Pod {
 	return e
 }
 
-func settledCause(s Status, n *state.Node) Cause {
+func causeOf(s Status, n *state.Node) Cause {
 	switch s.Verdict {
 	case CountingDown:
 		return Cause{Kind: TimerRunning}
@@ -64,7 +64,7 @@ func settledCause(s Status, n *state.Node) Cause {
 	case Stranded:
 		return Cause{Kind: OnDeadNode}
 	case Rejected:
-		return Cause{Kind: RefusedByKubelet, Taints: shownTaints(report.Refusing(s.Pod, n))}
+		return Cause{Kind: RefusedByKubelet, Taints: taint.Shown(report.Refusing(s.Pod, n))}
 	case Finished:
 		return Cause{Kind: HasFinished}
 	case Gated:
