@@ -78,6 +78,9 @@ func Preflight(ctx context.Context, c Cluster, nodes []*state.Node, force bool, 
 	for _, pool := range slices.Sorted(maps.Keys(worst)) {
 		loss := p.tryLosing([]*state.Node{worst[pool].Node})
 		loss.Name = pool
+		if c.RedactValues && pool != "" {
+			loss.Name = state.Redacted
+		}
 		out.Pools = append(out.Pools, loss)
 	}
 	out.Unreadable = slices.Sorted(maps.Keys(p.unreadable))

@@ -55,11 +55,21 @@ func (p *preflight) rank(n *state.Node, drained NodeDrain, worst map[string]rank
 		})
 	}
 	ranked := rankedNode{n, []int{outages + majorities, drained.Pending, lastReplicas, len(n.Pods)}}
-	pool := n.Record.Labels.First(p.NodeLabels["pool"])
+	pool := p.poolOf(n)
 	if other, found := worst[pool]; !found || slices.Compare(ranked.harm, other.harm) > 0 {
 		worst[pool] = ranked
 	}
 }
+
+// poolOf tells pools apart even under redaction, which takes their keys out of the options.
+func (p *preflight) poolOf(n *state.Node) string {
+	if p.RedactValues {
+		return n.Record.Labels.First(usualPoolKeys)
+	}
+	return n.Record.Labels.First(p.NodeLabels["pool"])
+}
+
+var usualPoolKeys = state.DefaultNodeLabels()["pool"]
 
 // atStake counts the workloads that serve only from the nodes, and the sets with stable names that have no majority elsewhere.
 func (p *preflight) atStake(nodes []*state.Node) (lastReplicas, majorities int) {

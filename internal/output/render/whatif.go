@@ -90,6 +90,10 @@ func (p *printer) upshot(e *api.WhatIf) {
 	case drain != nil:
 		doesHarm := e.Findings > 0 && drain.Outcome == simulate.DrainCompletes
 		p.heading(t, "%s%s", drain.Summary, when(doesHarm, " But it would do harm:"))
+		if moved := movedByOperators(drain); moved > 0 {
+			line = fmt.Sprintf("%s%s would be evicted, and %d moved by an operator", count(max(0, now+later-moved), "pod"), shown, moved)
+			line += when(stay > 0, fmt.Sprintf("; %d would stay", stay)) + "."
+		}
 		p.prose(indent+"- ", plain, line)
 	case e.Loss != nil:
 		p.heading(t, "%s", e.Loss.Summary)

@@ -63,8 +63,24 @@ func (p *printer) drain(e *api.WhatIf, d *api.Drain) {
 		p.heading(strong, "Budgets that make it wait until replacements are ready (%d)", total)
 		p.prose(indent, plain, listOf(slice.Map(limited(p, d.SlowedBy), budgetName), total))
 	}
-	section(p, "Workloads left without a replica until a replacement is ready", e.Workloads, e.Totals["workloadsLosingAllReplicas"], "WORKLOAD|REPLICAS",
-		func(w api.EvictedWorkload) []cell { return []cell{workloadName(w.WorkloadRef), number(w.Replicas)} })
+	section(p, "Workloads left without a replica", e.Workloads, e.Totals["workloadsLosingAllReplicas"], "WORKLOAD|REPLICAS|COMES BACK",
+		func(w api.EvictedWorkload) []cell {
+			back := cell{"once a replacement is ready", caution}
+			if w.StaysDown {
+				back = cell{"not without help", alarm}
+			}
+			return []cell{workloadName(w.WorkloadRef), number(w.Replicas), back}
+		})
+}
+
+// movedByOperators counts the pods that a drain cannot evict itself.
+func movedByOperators(d *api.Drain) (pods int) {
+	for _, h := range d.HeldBy {
+		if h.Reason == simulate.OperatorManaged {
+			pods += h.Pods
+		}
+	}
+	return pods
 }
 
 func (p *printer) roll(e *api.WhatIf) {
@@ -90,7 +106,7 @@ func effects(e api.DrainEffects) cell {
 		all = append(all, "fails "+twoOf(workloadNames(e.FailedJobs), len(e.FailedJobs)))
 	}
 	if len(e.WithoutReplica) > 0 {
-		all = append(all, "no replica of "+twoOf(workloadNames(e.WithoutReplica), len(e.WithoutReplica))+" for a while")
+		all = append(all, "no replica of "+twoOf(workloadNames(e.WithoutReplica), len(e.WithoutReplica))+when(e.PendingPods == 0, " for a while"))
 	}
 	return cell{strings.Join(all, "; "), verdictTone(len(e.FailedJobs) > 0, true)}
 }

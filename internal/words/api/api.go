@@ -92,4 +92,6 @@ type EvictedWorkload struct {
 	Replicas int `json:"replicas"`
 	// AfterSeconds is when the last one goes.
 	AfterSeconds int64 `json:"afterSeconds"`
+	// StaysDown says, in a what-if, that no replacement would start without help.
+	StaysDown bool `json:"staysDown,omitempty"`
 }

@@ -52,7 +52,7 @@ type Blocker struct {
 
 // TriedLoss is what the loss of a zone, or of the worst node of a pool, would do.
 type TriedLoss struct {
-	// Name is that of the zone or the pool. It is empty for the nodes that are in no pool, and under redaction for all.
+	// Name is that of the zone or the pool. It is empty for the nodes that are in no pool.
 	Name string `json:"name"`
 	// Nodes counts those that are lost. Node names it if there is one.
 	Nodes int    `json:"nodes"`

@@ -82,9 +82,10 @@ func TestAPreflightAgreesWithAWhatIfOnEachNodeAndZone(t *testing.T) {
 
 func TestAPreflightHidesNamesAndNoHang(t *testing.T) {
 	p := preflight(story.BeginWith(state.Options{Namespaces: []string{"shop"}, RedactValues: true},
-		sample.Node("a").Label("pool", "secret"), replicaOf("secret", "secret-1", "a"), sample.Budget("secret", "app=secret").MinAvailable("1")).View())
+		sample.Node("a").Label("pool", "secret"), sample.Node("b").Label("pool", "secret-too"),
+		replicaOf("secret", "secret-1", "a"), sample.Budget("secret", "app=secret").MinAvailable("1")).View())
 	encoded := string(story.Must(json.Marshal(p)))
-	if p.Nodes[0].Drain != simulate.DrainHangs || p.Findings != 1 || strings.Contains(encoded, "secret") || strings.Contains(encoded, "null") {
+	if p.Nodes[0].Drain != simulate.DrainHangs || p.Findings != 1 || len(p.Pools) != 2 || strings.Contains(encoded, "secret") || strings.Contains(encoded, "null") {
 		t.Error(encoded)
 	}
 }

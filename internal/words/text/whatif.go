@@ -8,6 +8,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
@@ -103,7 +104,7 @@ func (q *Question) describeResult(r *simulate.Result, notes []string) *api.WhatI
 		Pods:              slice.Map(Cut(q, "pods", q.mostUrgentFirst(r.Pods)), describePod),
 		Finished:          slice.Map(Cut(q, "finishedPods", r.Finished), PodRef),
 		Preempted:         slice.Map(Cut(q, "preemptedPods", q.mostUrgentFirst(r.Preempted)), describePod),
-		Workloads:         Cut(q, "workloadsLosingAllReplicas", q.emptiedWorkloads(r.Emptied)),
+		Workloads:         Cut(q, "workloadsLosingAllReplicas", q.emptiedWorkloads(r)),
 		Unschedulable:     slice.Map(Cut(q, "unschedulableWorkloads", r.Unschedulable), unschedulableWorkload),
 		Freed:             slice.Map(Cut(q, "freedPods", withRoomFirst(r.Freed)), q.whatIfPending),
 		FreedReplacements: q.tally(r.Freed).Replacements,
@@ -113,9 +114,18 @@ func (q *Question) describeResult(r *simulate.Result, notes []string) *api.WhatI
 	}
 }
 
-func (q *Question) emptiedWorkloads(emptied []simulate.EmptiedWorkload) []api.EvictedWorkload {
-	all := slice.Map(emptied, func(w simulate.EmptiedWorkload) api.EvictedWorkload {
-		return api.EvictedWorkload{WorkloadRef: WorkloadRef(w.First.Workload), Replicas: w.Replicas, AfterSeconds: q.SecondsUntil(w.At)}
+func (q *Question) emptiedWorkloads(r *simulate.Result) []api.EvictedWorkload {
+	staysDown := map[record.Workload]bool{}
+	for _, w := range r.Down {
+		staysDown[w.Best.Workload] = w.StaysDown()
+	}
+	all := slice.Map(r.Emptied, func(w simulate.EmptiedWorkload) api.EvictedWorkload {
+		return api.EvictedWorkload{
+			WorkloadRef:  WorkloadRef(w.First.Workload),
+			Replicas:     w.Replicas,
+			AfterSeconds: q.SecondsUntil(w.At),
+			StaysDown:    staysDown[w.First.Workload],
+		}
 	})
 	slices.SortStableFunc(all, func(a, b api.EvictedWorkload) int { return cmp.Compare(a.AfterSeconds, b.AfterSeconds) })
 	return all

@@ -65,8 +65,10 @@ func (q *Question) outageSummary(down []simulate.DownWorkload) string {
 	switch {
 	case len(down) == 0:
 		return "No workload" + q.covered() + " would lose its last ready replica."
+	case forGood == len(down):
+		return workloads + " would be down, and not come back without help."
 	case forGood > 0:
-		return fmt.Sprintf("%s would be down, and %d would not come back without help.", workloads, forGood)
+		return fmt.Sprintf("%s would be down. %d of them would not come back without help.", workloads, forGood)
 	case unsure:
 		return workloads + " would be down, and may come back."
 	default:

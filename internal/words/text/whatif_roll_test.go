@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -95,6 +96,10 @@ func TestRoll(t *testing.T) {
 				p.Manifests = manifestsOf(c.manifests)
 			}
 			w := whatIf(story.Begin(c.cluster).View(), p)
+			staysDown := slices.ContainsFunc(w.Workloads, func(w api.EvictedWorkload) bool { return w.StaysDown })
+			if staysDown != strings.Contains(c.findings, "workload_down") {
+				t.Errorf("the workloads without a replica: %+v", w.Workloads)
+			}
 			if got := rollLine(w); got != c.want || fmt.Sprint(w.FindingKinds) != "map["+c.findings+"]" {
 				t.Errorf("got  %s, with %v\nwant %s, with %s", got, w.FindingKinds, c.want, c.findings)
 			}
