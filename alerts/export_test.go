@@ -57,7 +57,8 @@ func ReferenceTable() string {
 	var b strings.Builder
 	b.WriteString("| Alert | Severity | Fires when | Threshold | For | One per | Note |\n|---|---|---|---|---|---|---|\n")
 	for _, d := range catalogue() {
-		hold, per := "", "cluster"
+		hold := ""
+		per := "cluster"
 		if d.hold > 0 {
 			hold = model.Duration(d.hold).String()
 		}

@@ -155,7 +155,10 @@ func (l lifecycle) states(clusters ...string) []queryCheck {
 }
 
 func (l lifecycle) tests() []ruleTest {
-	lone, a1, a2, b1 := target{"", "x"}, target{"a", "x"}, target{"a", "y"}, target{"b", "x"}
+	lone := target{"", "x"}
+	a1 := target{"a", "x"}
+	a2 := target{"a", "y"}
+	b1 := target{"b", "x"}
 	test := func(name string, checks []queryCheck, series ...[]inputSeries) ruleTest {
 		return ruleTest{Name: name, Interval: "1m", Series: slices.Concat(series...), Queries: checks}
 	}
@@ -277,7 +280,8 @@ func TestReplacingTheExportersPodResetsNoHold(t *testing.T) {
 func TestARestartDoesNotEndBlindness(t *testing.T) {
 	t.Parallel()
 	l := lifecycles[slices.IndexFunc(lifecycles, func(l lifecycle) bool { return l.alert == "TaintExporterBlind" })]
-	old, next := target{"a", "old"}, target{"a", "new"}
+	old := target{"a", "old"}
+	next := target{"a", "new"}
 	promtool(t, onlyRule(t, l.alert), ruleTest{
 		Name: "away from 18m to 20m", Interval: "1m", Queries: l.states("a"),
 		Series: []inputSeries{

@@ -27,7 +27,8 @@ func (w *world) checkParity() {
 		for i, m := range w.history {
 			want := m.alerts(name)
 			ticks += len(want)
-			before, after := w.history[max(i-1, 0)], w.history[min(i+1, last)]
+			before := w.history[max(i-1, 0)]
+			after := w.history[min(i+1, last)]
 			changes := i == last || !reflect.DeepEqual(want, before.alerts(name)) || !reflect.DeepEqual(want, after.alerts(name))
 			// Of an alert that is held over a restart, the rules may have newer words.
 			if changes && !m.holds(name) {

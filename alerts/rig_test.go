@@ -96,7 +96,8 @@ func start(t *testing.T, set *Set, view state.View, labels map[string]string) *r
 func (a *alertmanagers) start(set *Set, view state.View, o SidecarOptions) *rig {
 	r := &rig{alertmanagers: a, registry: prometheus.NewRegistry()}
 	r.serve(view)
-	o.Registerer, o.Logger = r.registry, slog.New(slog.NewTextHandler(&r.log, nil))
+	o.Registerer = r.registry
+	o.Logger = slog.New(slog.NewTextHandler(&r.log, nil))
 	s, err := NewSidecar(set, o)
 	if err != nil {
 		a.t.Fatal(err)

@@ -308,7 +308,8 @@ func TestARestartedSidecarKeepsItsOwnAlertsAliveUntilItKnows(t *testing.T) {
 			return SidecarOptions{Alertmanagers: bothAlertmanagers[:1], Labels: map[string]string{"cluster": name}}
 		}
 		a := newAlertmanagers(t)
-		old, retired := a.start(set, cluster(leaving()), in("east")), a.start(set, cluster(cordoned(1)), in("west"))
+		old := a.start(set, cluster(leaving()), in("east"))
+		retired := a.start(set, cluster(cordoned(1)), in("west"))
 		a.after(time.Second, "a", stuck, cordonedLong)
 		old.stop()
 		retired.stop()

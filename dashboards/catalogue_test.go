@@ -47,7 +47,9 @@ func mistakes(expr string) []string {
 		}
 		available = append(available, own...)
 		for _, m := range matcherPattern.FindAllStringSubmatch(selector[2], -1) {
-			label, operator, value := m[1], m[2], m[3]
+			label := m[1]
+			operator := m[2]
+			value := m[3]
 			if !slices.Contains(own, label) && !slices.Contains(targetLabels, label) {
 				report("no label %s to match", label)
 			}

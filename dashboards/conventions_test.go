@@ -119,13 +119,16 @@ func TestPanels(t *testing.T) {
 func TestPanelsTileTheGrid(t *testing.T) {
 	eachDashboard(t, func(t *testing.T, d dashboard.Dashboard) {
 		type cell struct{ x, y uint32 }
-		owners, ids, titles := map[cell]string{}, map[uint32]bool{}, map[string]bool{}
+		owners := map[cell]string{}
+		ids := map[uint32]bool{}
+		titles := map[string]bool{}
 		var bottom uint32
 		place := func(id uint32, title string, at dashboard.GridPos) {
 			if ids[id] || titles[title] {
 				t.Errorf("the id or the title of %q is taken", title)
 			}
-			ids[id], titles[title] = true, true
+			ids[id] = true
+			titles[title] = true
 			if at.X+at.W > full {
 				t.Fatalf("%q runs off the right edge", title)
 			}

@@ -44,14 +44,16 @@ func TestTablesFitALaptop(t *testing.T) {
 			if o.Matcher.Id != "byName" || title == clusterColumn.title {
 				continue
 			}
-			width, number := 0, false
+			width := 0
+			number := false
 			for _, property := range o.Properties {
 				if property.Id == "custom.width" || property.Id == "custom.minWidth" {
 					width, _ = property.Value.(int)
 				}
 				number = number || property.Id == "unit"
 			}
-			if sum += width; width < max(needed[title], 50) {
+			sum += width
+			if width < max(needed[title], 50) {
 				t.Errorf("%s has %d px", title, width)
 			}
 			if !number {

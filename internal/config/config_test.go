@@ -67,7 +67,8 @@ func TestEverySettingTakesEffect(t *testing.T) {
 	}
 
 	o := c.Sidecar
-	shared, own := o.Alertmanagers[0].HTTPClient, o.Alertmanagers[1].HTTPClient
+	shared := o.Alertmanagers[0].HTTPClient
+	own := o.Alertmanagers[1].HTTPClient
 	for _, check := range [][2]any{
 		{c.Catalogue.Lookup("pool.example.com/a").Class, taint.Dedicated},
 		{c.Catalogue.Lookup("example.com/draining").Value, taint.UnixTime},

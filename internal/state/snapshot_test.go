@@ -21,11 +21,14 @@ func TestASnapshotLastsUntilSomethingChanges(t *testing.T) {
 		return sample.Of(story.Evicting("a"), sample.Node("other"), forA(600), sample.Pod("waiting").Unschedulable("no room"))
 	}
 	s := story.Begin(parts())
-	first, itsReport := s.View().Snapshot(), s.Report()
-	if s.At(1, parts()); s.View().Snapshot() != first || s.Report() != itsReport {
+	first := s.View().Snapshot()
+	itsReport := s.Report()
+	s.At(1, parts())
+	if s.View().Snapshot() != first || s.Report() != itsReport {
 		t.Error("events that change nothing cost a new snapshot or report")
 	}
-	if s.At(361); s.View().Snapshot() != first || s.Report() == itsReport || s.Report().Findings[0].Severity != report.Warning {
+	s.At(361)
+	if s.View().Snapshot() != first || s.Report() == itsReport || s.Report().Findings[0].Severity != report.Warning {
 		t.Error("the report outlived the moment at which the countdown became urgent")
 	}
 	second := s.At(362, story.Evicting()).View().Snapshot()
@@ -83,13 +86,15 @@ func TestAnswersAreMadeWhileEventsCome(t *testing.T) {
 			s.DeletePod(sample.PodBuilder{Pod: p}).At(float64(i), sample.PodBuilder{Pod: p})
 		}
 	}
-	if readers.Wait(); s.Report().Pods != story.Begin(incidents).Report().Pods {
+	readers.Wait()
+	if s.Report().Pods != story.Begin(incidents).Report().Pods {
 		t.Error("pods were lost")
 	}
 }
 
 func TestAPoolsStartupTaintGivesItsKeyTheClass(t *testing.T) {
-	node, pool := sample.Node("n").Taint("agent:NoSchedule"), sample.NodePool("general").StartupTaint("agent:NoSchedule")
+	node := sample.Node("n").Taint("agent:NoSchedule")
+	pool := sample.NodePool("general").StartupTaint("agent:NoSchedule")
 	configured := state.Options{Catalogue: taint.NewCatalogue([]taint.Rule{{Key: "agent", Class: taint.Dedicated}})}
 	for name, c := range map[string]story.Case{
 		"no pool":           story.Begin(node).Wants("custom"),

@@ -66,7 +66,8 @@ func TestTheTimelineTellsWhenThingsHappened(t *testing.T) {
 }
 
 func TestAManagerIsNamedOnlyForItsOwnTaint(t *testing.T) {
-	applied, registered := written(story.Evicting("a"), -60), written(story.Evicting("a"), -600)
+	applied := written(story.Evicting("a"), -60)
+	registered := written(story.Evicting("a"), -600)
 	applied.ManagedFields[0].Operation = metav1.ManagedFieldsOperationApply
 	registered.CreationTimestamp = metav1.NewTime(story.Second(-600))
 	for name, c := range map[string]story.Case{

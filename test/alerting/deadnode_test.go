@@ -23,7 +23,8 @@ func TestNodeLifecycleControllerDeclaresANodeDead(t *testing.T) {
 	deletions := cluster.WatchDeletions(t)
 
 	// With no healthy node left the controller would hold its NoExecute taints back.
-	alive, dying := startKubelet(t, cluster, sample.Node("alive")), startKubelet(t, cluster, sample.Node("dying"))
+	alive := startKubelet(t, cluster, sample.Node("alive"))
+	dying := startKubelet(t, cluster, sample.Node("dying"))
 	cluster.Apply(t,
 		sample.Pod("db-0").OwnedBy("StatefulSet", "db").TolerateFor(unreachable, 15).On("dying"),
 		sample.Pod("web").On("dying"), // the API server gives it 300 s

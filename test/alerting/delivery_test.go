@@ -30,7 +30,9 @@ func awaitFailures(t *testing.T, e *harness.Exporter, alertmanager string) {
 func TestFrozenAndDeadAlertmanagersHoldUpNothingAndCatchUp(t *testing.T) {
 	t.Parallel()
 	const name = "outage"
-	frozen, dead, healthy := harness.StartAlertmanager(t, quietConfig), harness.StartAlertmanager(t, quietConfig), harness.StartAlertmanager(t, quietConfig)
+	frozen := harness.StartAlertmanager(t, quietConfig)
+	dead := harness.StartAlertmanager(t, quietConfig)
+	healthy := harness.StartAlertmanager(t, quietConfig)
 	frozen.Signal(t, syscall.SIGSTOP)
 	dead.Kill()
 	// With this timeout, anything that waited for the frozen one would outlast the test.
@@ -64,8 +66,11 @@ func TestTLSAndAuthentication(t *testing.T) {
 	}
 	web := "--web.config.file=" + harness.WriteFile(t, "web.yml", fmt.Sprintf(
 		"{tls_server_config: {cert_file: %q, key_file: %q}, basic_auth_users: {s3cret-user: %q}}", certificate.CertFile, certificate.KeyFile, hash))
-	byFile, byURL, byToken := harness.StartWebhook(t), harness.StartWebhook(t), harness.StartWebhook(t)
-	basic, inURL := harness.StartAlertmanager(t, byFile.Config(), web), harness.StartAlertmanager(t, byURL.Config(), web)
+	byFile := harness.StartWebhook(t)
+	byURL := harness.StartWebhook(t)
+	byToken := harness.StartWebhook(t)
+	basic := harness.StartAlertmanager(t, byFile.Config(), web)
+	inURL := harness.StartAlertmanager(t, byURL.Config(), web)
 	gateway := startGateway(t, certificate, token, harness.StartAlertmanager(t, byToken.Config()))
 
 	passwordFile := harness.WriteFile(t, "password", wrong)
@@ -118,7 +123,8 @@ func startGateway(t *testing.T, certificate harness.Certificate, token string, b
 		proxy.ServeHTTP(w, r)
 	}))
 	server.TLS = certificate.TLS.Clone()
-	server.TLS.ClientAuth, server.TLS.ClientCAs = tls.RequireAndVerifyClientCert, certificate.TLS.RootCAs
+	server.TLS.ClientAuth = tls.RequireAndVerifyClientCert
+	server.TLS.ClientCAs = certificate.TLS.RootCAs
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	return server.URL

@@ -18,7 +18,8 @@ func TestEvictionIsAnnouncedOnceByEachPath(t *testing.T) {
 	t.Parallel()
 	const name = "paths"
 	namespace := settle(t, name)
-	viaRules, viaSidecar := harness.StartWebhook(t), harness.StartWebhook(t)
+	viaRules := harness.StartWebhook(t)
+	viaSidecar := harness.StartWebhook(t)
 	sidecar := []string{
 		namespace, "--alertmanager.url=" + harness.StartAlertmanager(t, viaSidecar.Config()).URL,
 		configFlag(t, "alertmanager: {labels: {cluster: overridden}}"), "--alertmanager.label=cluster=east",
@@ -112,7 +113,8 @@ func BenchmarkLatency(b *testing.B) {
 			}
 			time.Sleep(10 * time.Millisecond)
 		}
-		total, worst = total+time.Since(start), max(worst, time.Since(start))
+		total = total + time.Since(start)
+		worst = max(worst, time.Since(start))
 		plane(b).Taint(b, name, "repair-")
 		harness.Eventually(b, holds(b, alertmanager, imminent, false))
 	}

@@ -77,7 +77,8 @@ func TestCommandsInDescriptionsAndRunbooksWork(t *testing.T) {
 
 // descriptionCommands returns the command, if any, that each alert's description ends with.
 func descriptionCommands(t *testing.T) map[string]string {
-	set, commands := alerts.NewSet(), map[string]string{}
+	set := alerts.NewSet()
+	commands := map[string]string{}
 	for _, name := range set.Names() {
 		commands[name] = ""
 		if err := set.Override(name, alerts.Override{Enabled: new(true)}); err != nil {

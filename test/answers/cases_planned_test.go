@@ -14,7 +14,8 @@ func TestWhichEvictionsArePlanned(t *testing.T) {
 	cordoned := func(since time.Duration) sample.NodeBuilder {
 		return node("b").Cordon().TaintSince(ago(since), cordon+":NoSchedule")
 	}
-	planned, unplanned := fields{".countdowns[*].planned": "true"}, fields{".countdowns[*].planned": "false"}
+	planned := fields{".countdowns[*].planned": "true"}
+	unplanned := fields{".countdowns[*].planned": "false"}
 	check(t, []situation{
 		{name: "a cordon after the node died", command: "report", cluster: lose(cordoned(time.Minute)), want: unplanned},
 		{name: "a cordon before", command: "report", cluster: lose(cordoned(10 * time.Minute)), want: planned},

@@ -253,7 +253,9 @@ type stage struct {
 
 // tally counts the forecasts by workload, and says which pods are to go and how many of each workload are then to run.
 func (f forecast) tally(before map[string]corev1.Pod) (counts map[string]int, gone map[string]bool, placed map[string]int) {
-	counts, gone, placed = map[string]int{}, map[string]bool{}, placedByApp(before)
+	counts = map[string]int{}
+	gone = map[string]bool{}
+	placed = placedByApp(before)
 	leave := func(name, fate string) {
 		for uid, p := range before {
 			if p.Name == name {

@@ -40,7 +40,8 @@ func TestWhatIfForetellsTheControllersDeletions(t *testing.T) {
 	await := func(name string) (at time.Time) {
 		harness.Eventually(t, func() error {
 			var deleted bool
-			if at, deleted = deletions.At("evict/" + name); !deleted {
+			at, deleted = deletions.At("evict/" + name)
+			if !deleted {
 				return fmt.Errorf("%s has not been deleted", name)
 			}
 			return nil
@@ -69,9 +70,11 @@ func TestWhatIfForetellsTheControllersDeletions(t *testing.T) {
 			staying = append(staying, p.Name)
 			continue
 		}
-		from, to := started, applied
+		from := started
+		to := applied
 		if !p.Changed {
-			from, to = w.At, w.At
+			from = w.At
+			to = w.At
 		}
 		after := time.Duration(p.AfterSeconds) * time.Second
 		if at := await(p.Name); at.Before(from.Add(after-early)) || at.After(to.Add(after+late)) {

@@ -43,7 +43,8 @@ func loseNodes(c *cluster) string {
 	for _, index := range rand.New(rand.NewPCG(2, 0)).Perm(len(c.nodes)) {
 		if n := &c.nodes[index]; !n.down() && (lost < len(c.nodes)/3 || countdowns < len(c.pods)/3) {
 			n.lost = time.Now()
-			lost, countdowns = lost+1, countdowns+evictable[n.name]
+			lost = lost + 1
+			countdowns = countdowns + evictable[n.name]
 		}
 	}
 	return fmt.Sprintf("%s nodes lost at once, starting %s countdowns", count(lost), count(countdowns))
@@ -79,13 +80,19 @@ func addPendingShapes(c *cluster) string {
 		p := pod{namespace: team(shape / 4), workload: name, tolerates: name, memoryMi: 64 + shape}
 		switch shape % 4 {
 		case 0:
-			p.pool, p.verdict, p.blamesPool = poolName((shape/2)%pools|1), "blocked", true
+			p.pool = poolName((shape/2)%pools | 1)
+			p.verdict = "blocked"
+			p.blamesPool = true
 		case 1:
-			p.avoids, p.verdict, p.blamesPool = c.nodes[shape].name, "blocked", true
+			p.avoids = c.nodes[shape].name
+			p.verdict = "blocked"
+			p.blamesPool = true
 		case 2:
-			p.memoryMi, p.verdict = nodeMemoryMi+shape, "no_room"
+			p.memoryMi = nodeMemoryMi + shape
+			p.verdict = "no_room"
 		case 3:
-			p.pool, p.verdict = name, "no_matching_node"
+			p.pool = name
+			p.verdict = "no_matching_node"
 		}
 		for range podsPerShape {
 			c.add(p)

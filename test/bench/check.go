@@ -22,7 +22,8 @@ const (
 func manifests(size int) (all sample.Cluster, workloads, blocked int) {
 	var parts []sample.Part
 	for i := range size / 10 {
-		name, pool := fmt.Sprint("release-", i), poolName(i%pools|1)
+		name := fmt.Sprint("release-", i)
+		pool := poolName(i%pools | 1)
 		p := sample.Pod(team(i)+"/"+name).Label("app", name).Select("pool", pool).Request("memory", fmt.Sprint(64+i, "Mi"))
 		switch i % 3 {
 		case 1:

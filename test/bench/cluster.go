@@ -137,9 +137,13 @@ func generate(size int) (c cluster) {
 	for workload := 0; len(c.pods) < size*podsPerNode; workload++ {
 		pool := random.IntN(pools)
 		p := mix[workload%len(mix)]
-		p.namespace, p.workload, p.pool = team(workload), fmt.Sprintf("service-%d", workload), poolName(pool)
+		p.namespace = team(workload)
+		p.workload = fmt.Sprintf("service-%d", workload)
+		p.pool = poolName(pool)
 		if workload%unlucky == workload/unlucky%unlucky { // which spreads them over namespaces
-			p.pool, p.verdict, p.blamesPool = poolName(pool|1), "blocked", true
+			p.pool = poolName(pool | 1)
+			p.verdict = "blocked"
+			p.blamesPool = true
 		} else if reserved(pool) {
 			p.tolerates = p.pool
 		}

@@ -27,7 +27,8 @@ func (p pod) toleratesByKey(t corev1.Taint) bool {
 func (c cluster) counts() counts {
 	want := counts{nodes: len(c.nodes)}
 	var taints, tolerating, notTolerating, explicit, wildcards, pending, blamedPools, faultyDevices int
-	nodes, distinct := map[string]node{}, map[corev1.Taint]bool{}
+	nodes := map[string]node{}
+	distinct := map[corev1.Taint]bool{}
 	for _, n := range c.nodes {
 		nodes[n.name] = n
 		if n.hasDevices && n.resourceSlice().faulty() {
@@ -39,11 +40,13 @@ func (c cluster) counts() counts {
 			taints++
 		}
 	}
-	verdicts, alike := map[string]int{}, map[pod]int{}
+	verdicts := map[string]int{}
+	alike := map[pod]int{}
 	for _, p := range c.pods {
 		alike[pod{tolerates: p.tolerates, wildcard: p.wildcard}]++
 		if p.node == "" {
-			if pending++; p.blamesPool {
+			pending++
+			if p.blamesPool {
 				blamedPools++
 			}
 			verdicts[p.verdict]++
@@ -105,7 +108,8 @@ func (want counts) check(m harness.Metrics) error {
 		"taint_pod_eviction_remaining_seconds":      want.countdowns,
 		"taint_pod_blocked_since_timestamp_seconds": int(m.Sum("taint_blocked_pods")),
 	} {
-		served, dropped := len(m.Select(family)), int(m.Sum(fmt.Sprintf("taint_exporter_series_dropped{family=%q}", family)))
+		served := len(m.Select(family))
+		dropped := int(m.Sum(fmt.Sprintf("taint_exporter_series_dropped{family=%q}", family)))
 		if served != min(all, podSeriesCap) || served+dropped != all {
 			errs = append(errs, fmt.Errorf("%s has %d series and reports %d as dropped, of %d", family, served, dropped, all))
 		}

@@ -70,9 +70,11 @@ const framePrefix = 5
 func (e etcd) transact(edits []edit) (revision uint64, err error) {
 	frame := make([]byte, framePrefix)
 	for _, edit := range edits {
-		kind, op := opDelete, appendField(nil, opKey, []byte(edit.key))
+		kind := opDelete
+		op := appendField(nil, opKey, []byte(edit.key))
 		if edit.object != nil {
-			kind, op = opPut, appendField(op, opValue, edit.object.value())
+			kind = opPut
+			op = appendField(op, opValue, edit.object.value())
 		}
 		frame = appendField(frame, txnSuccess, appendField(nil, kind, op))
 	}
@@ -91,7 +93,8 @@ func (e etcd) transact(edits []edit) (revision uint64, err error) {
 		return 0, fmt.Errorf("etcd refused a write: %s", cmp.Or(response.Trailer.Get("Grpc-Message"), response.Header.Get("Grpc-Message"), response.Status))
 	}
 	header, _ := protowire.ConsumeBytes(findField(answer[framePrefix:], txnHeader))
-	if revision, _ = protowire.ConsumeVarint(findField(header, headerRevision)); revision == 0 {
+	revision, _ = protowire.ConsumeVarint(findField(header, headerRevision))
+	if revision == 0 {
 		return 0, errors.New("etcd's answer has no revision")
 	}
 	return revision, nil

@@ -26,7 +26,8 @@ func parse(args []string) (func(*testing.T), error) {
 		flags.Func("nodes", "cluster `sizes`, with 30 pods a node (default 500,5000)", many(&c.sizes, parseSize))
 		flags.Func("paths", "list `paths` (default "+names(listPaths)+")", many(&c.paths, among(listPaths)))
 		flags.Func("days", "bad `days` at the largest size, on the last path; empty for none (default "+names(badDays)+")", func(text string) error {
-			if c.days = nil; text == "" {
+			c.days = nil
+			if text == "" {
 				return nil
 			}
 			return many(&c.days, among(badDays))(text)
@@ -108,7 +109,8 @@ func parseSize(text string) (int, error) {
 
 func startsFlag(flags *flag.FlagSet, starts *int) {
 	flags.Func("starts", fmt.Sprintf("take the median of this `number` of starts (default %d)", *starts), func(text string) (err error) {
-		if *starts, err = strconv.Atoi(text); err != nil || *starts < 1 {
+		*starts, err = strconv.Atoi(text)
+		if err != nil || *starts < 1 {
 			return errors.New("want a number, 1 or more")
 		}
 		return nil

@@ -101,7 +101,8 @@ func (n node) value() []byte {
 	}
 	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastTransitionTime: aDayAgo}
 	if n.down() {
-		ready.Status, ready.LastTransitionTime = corev1.ConditionUnknown, metav1.NewTime(n.lost)
+		ready.Status = corev1.ConditionUnknown
+		ready.LastTransitionTime = metav1.NewTime(n.lost)
 	}
 	o := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: n.name, UID: uid(n.key()), CreationTimestamp: aDayAgo, Labels: map[string]string{

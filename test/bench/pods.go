@@ -14,14 +14,20 @@ import (
 const templateHash = "6d4cf56db6"
 
 func (p pod) owner() metav1.OwnerReference {
-	version, kind, name := "apps/v1", "ReplicaSet", p.workload+"-"+templateHash
+	version := "apps/v1"
+	kind := "ReplicaSet"
+	name := p.workload + "-" + templateHash
 	switch p.kind {
 	case daemon:
-		kind, name = "DaemonSet", p.workload
+		kind = "DaemonSet"
+		name = p.workload
 	case stateful:
-		kind, name = "StatefulSet", p.workload
+		kind = "StatefulSet"
+		name = p.workload
 	case job:
-		version, kind, name = "batch/v1", "Job", fmt.Sprintf("%s-run%d", p.workload, p.ordinal)
+		version = "batch/v1"
+		kind = "Job"
+		name = fmt.Sprintf("%s-run%d", p.workload, p.ordinal)
 	}
 	return metav1.OwnerReference{APIVersion: version, Kind: kind, Name: name, UID: uid(name), Controller: new(true)}
 }
@@ -40,14 +46,17 @@ func (p pod) labels() map[string]string {
 	case deployment:
 		labels[appsv1.DefaultDeploymentUniqueLabelKey] = templateHash
 	case daemon:
-		labels[appsv1.ControllerRevisionHashLabelKey], labels["pod-template-generation"] = hash, "1"
+		labels[appsv1.ControllerRevisionHashLabelKey] = hash
+		labels["pod-template-generation"] = "1"
 	case stateful:
 		labels[appsv1.ControllerRevisionHashLabelKey] = p.workload + "-" + hash
-		labels[appsv1.StatefulSetPodNameLabel], labels[appsv1.PodIndexLabel] = p.name(), strconv.Itoa(p.ordinal)
+		labels[appsv1.StatefulSetPodNameLabel] = p.name()
+		labels[appsv1.PodIndexLabel] = strconv.Itoa(p.ordinal)
 	case job:
 		owner := p.owner()
 		for _, prefix := range []string{"", "batch.kubernetes.io/"} {
-			labels[prefix+"job-name"], labels[prefix+"controller-uid"] = owner.Name, string(owner.UID)
+			labels[prefix+"job-name"] = owner.Name
+			labels[prefix+"controller-uid"] = string(owner.UID)
 		}
 	}
 	return labels

@@ -118,10 +118,12 @@ func retried(i, nodes int) sample.PodBuilder {
 
 // spreadReplica is spread over zones and kept apart on hosts. One workload in ten waits for the tainted zone.
 func spreadReplica(i, nodes int) sample.PodBuilder {
-	workload, node := i/replicas, i%(nodes/zones*zones)
+	workload := i / replicas
+	node := i % (nodes / zones * zones)
 	name := fmt.Sprint("service-", workload)
 	p := leanPod(team(workload), name, i)
-	p.Spec.TopologySpreadConstraints, p.Spec.Affinity = overZones(name), apartOnHosts(name)
+	p.Spec.TopologySpreadConstraints = overZones(name)
+	p.Spec.Affinity = apartOnHosts(name)
 	if workload%10 == 0 && zoneTaint(node) != "" {
 		return p
 	}

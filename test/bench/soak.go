@@ -58,7 +58,8 @@ func (c *cluster) addTenant(id, phase int) {
 		if serial == 0 {
 			p.pinnedTo = n.name
 		} else {
-			p.node, p.evicted = n.name, phase == evicting
+			p.node = n.name
+			p.evicted = phase == evicting
 		}
 		c.pods = append(c.pods, p)
 	}
@@ -142,7 +143,8 @@ func (k *soak) tables(out *report, seen [periods]period) {
 	judge := func(name string, growth, limit float64) {
 		out.row(name, out.mark(times(growth), name, growth <= limit), times(limit))
 	}
-	warm, last := seen[1], seen[periods-1]
+	warm := seen[1]
+	last := seen[periods-1]
 	judge("resident memory", median(last.resident)/median(warm.resident), maxSoakGrowth)
 	judge("heap goal", slices.Min(last.heap)/slices.Min(warm.heap), maxSoakGrowth)
 	judge("series", slices.Max(last.series)/slices.Max(warm.series), maxSeriesGrowth)

@@ -53,7 +53,8 @@ func TestABundleGivesTheReportOfADump(t *testing.T) {
 			"namespaces/ml/pods/train/app/metrics.json":      "# TYPE up gauge\nup 1\n",
 		},
 	} {
-		dir, archive := t.TempDir(), filepath.Join(t.TempDir(), "bundle.tar.gz")
+		dir := t.TempDir()
+		archive := filepath.Join(t.TempDir(), "bundle.tar.gz")
 		for file, text := range files {
 			must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o700))
 			must(t, os.WriteFile(filepath.Join(dir, file), []byte(text), 0o600))

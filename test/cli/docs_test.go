@@ -42,7 +42,8 @@ func TestTheDocumentedDumpIsRead(t *testing.T) {
 
 // It adds to the shared cluster for a while, so it does not run in parallel.
 func TestTheDocumentedPipelineStopsBeforeItDoesHarm(t *testing.T) {
-	plane, dir := stillPlane(t), t.TempDir()
+	plane := stillPlane(t)
+	dir := t.TempDir()
 	write := func(name, text string) {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
@@ -60,7 +61,8 @@ spec:
       tolerations: {{- toYaml .Values.tolerations | nindent 8 }}
 `)
 	plane.Apply(t, sample.Namespace("shop", ""))
-	release, deployment := recipe(t, "tasks/gate.md", "helm template"), sample.Deployment(1, sample.Pod("shop/web")).Others[0]
+	release := recipe(t, "tasks/gate.md", "helm template")
+	deployment := sample.Deployment(1, sample.Pod("shop/web")).Others[0]
 	for _, step := range []struct {
 		values, says string
 		code         int
@@ -75,7 +77,8 @@ spec:
 		}
 	}
 
-	maintenance, node := "NODE=old\n"+recipe(t, "tasks/upgrade.md", "what-if --drain"), sample.Node("old").Taint("shop:NoSchedule")
+	maintenance := "NODE=old\n" + recipe(t, "tasks/upgrade.md", "what-if --drain")
+	node := sample.Node("old").Taint("shop:NoSchedule")
 	pod := sample.Pod("shop/web-1").OwnedBy("Deployment", "web").Tolerate("shop").On("old")
 	plane.Apply(t, node, pod)
 	defer plane.Delete(t, deployment, node.Node)

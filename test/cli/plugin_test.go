@@ -25,7 +25,8 @@ func kubectlWithPlugin(t *testing.T) func(args ...string) harness.Result {
 	for _, name := range []string{"kubectl-taints", "kubectl_complete-taints"} {
 		must(t, os.Symlink(harness.Binary(t), filepath.Join(dir, name)))
 	}
-	kubectl, kubeconfig := harness.Tool(t, "kubectl"), stillPlane(t).Kubeconfig
+	kubectl := harness.Tool(t, "kubectl")
+	kubeconfig := stillPlane(t).Kubeconfig
 	return func(args ...string) harness.Result {
 		return harness.Run(t, "env", append([]string{"PATH=" + dir, "KUBECONFIG=" + kubeconfig, kubectl}, args...)...)
 	}

@@ -140,7 +140,8 @@ func TestLostContact(t *testing.T) {
 	t.Parallel()
 	const missing, demo, due = 0, 2, 0
 	state := func(want float64) promtoolCheck { return check(t, "overview", "Exporter", wantedSample{"{}", want}) }
-	unknown, europe := check(t, "overview", "Blocked pods"), exporter("a", `cluster="eu"`, "1x70")
+	unknown := check(t, "overview", "Blocked pods")
+	europe := exporter("a", `cluster="eu"`, "1x70")
 	runPromtool(t, promtoolTest{
 		Name:   "a cluster's series vanish, with no target left to be down",
 		Input:  slices.Concat(europe, exporter("a", `cluster="us"`, "1x10")),

@@ -98,7 +98,8 @@ func withoutCluster(t *testing.T, p panel, cluster string, shown []string) []str
 			prefix = cluster + " | "
 		}
 		var found bool
-		if shown[i], found = strings.CutPrefix(line, prefix); !found {
+		shown[i], found = strings.CutPrefix(line, prefix)
+		if !found {
 			t.Errorf("%s: %q does not begin with %q", p.Title, line, prefix)
 		}
 	}
@@ -200,7 +201,8 @@ func TestTwoClusters(t *testing.T) {
 		})
 	}
 	for _, page := range pages {
-		one, both := b.open(page, url.Values{"cluster": {europe}}), b.open(page, nil)
+		one := b.open(page, url.Values{"cluster": {europe}})
+		both := b.open(page, nil)
 		for _, p := range one.Panels {
 			if p.Type == "table" && p.Title != "Replicas" && len(both.table(p).rows) != 2*len(one.table(p).rows) {
 				t.Errorf("%s does not list each cluster's rows", p.Title)

@@ -18,7 +18,8 @@ func TestLiveCluster(t *testing.T) {
 		sample.Node("node-1"), sample.Node("node-2"),
 		sample.Pod("shop/patient").TolerateFor("repair", 3600).On("node-1"),
 		sample.Pod("shop/web-1").On("node-2"), sample.Pod("shop/web-2").On("node-2"))
-	first, second := plane.StartExporter(t), plane.StartExporter(t)
+	first := plane.StartExporter(t)
+	second := plane.StartExporter(t)
 	b := scrape(t, replicas("", first.Address, second.Address))
 
 	t.Log("A healthy cluster shows zeros.")

@@ -45,7 +45,8 @@ type screen map[string]string
 // read shows the panels that want names.
 func (b browser) read(chosen url.Values, want screen) screen {
 	b.t.Helper()
-	got, views := screen{}, map[string]view{}
+	got := screen{}
+	views := map[string]view{}
 	for name := range want {
 		page, title, _ := strings.Cut(name, "/")
 		if _, ok := views[page]; !ok {

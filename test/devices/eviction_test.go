@@ -64,8 +64,12 @@ func measuredTable() []trial {
 	row := func(name string, tolerations []corev1.Toleration, deletedAt int, later ...step) trial {
 		return trial{name: name, tolerations: tolerations, deletedAt: &deletedAt, steps: append([]step{tainted(0, 0)}, later...)}
 	}
-	byRule, backdated, noSchedule := row("a period, by a rule", tolerate(sick, 10), 10), row("timeAdded is past", tolerate(sick, 10), 4), row("NoSchedule", nil, never)
-	byRule.byRule, backdated.steps, noSchedule.steps = true, []step{tainted(0, -6)}, []step{{taints: []string{"sick:NoSchedule"}}}
+	byRule := row("a period, by a rule", tolerate(sick, 10), 10)
+	backdated := row("timeAdded is past", tolerate(sick, 10), 4)
+	noSchedule := row("NoSchedule", nil, never)
+	byRule.byRule = true
+	backdated.steps = []step{tainted(0, -6)}
+	noSchedule.steps = []step{{taints: []string{"sick:NoSchedule"}}}
 	return []trial{
 		row("no toleration", nil, 0),
 		row("a period of zero", tolerate(sick, 0), 0),
@@ -156,7 +160,8 @@ func (s *stage) try(t *testing.T, c trial) error {
 	for timeOf(&s.deleted, name).IsZero() && time.Since(start) < longest+tolerance {
 		time.Sleep(200 * time.Millisecond)
 	}
-	deletedAt, deadline := deletions(t, s.plane, "eviction")[name], timeOf(&s.shown, name)
+	deletedAt := deletions(t, s.plane, "eviction")[name]
+	deadline := timeOf(&s.shown, name)
 	deleted := !deletedAt.IsZero()
 	switch late := deletedAt.Sub(deadline); {
 	case !deleted && len(s.scraped.Load().Select(fmt.Sprintf("{pod=%q}", name))) > 0:

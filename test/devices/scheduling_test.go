@@ -37,7 +37,8 @@ func (s *scene) node(i int) sample.NodeBuilder {
 // createPod gives the pod, and its claim's template, the tolerations of the fixes too.
 func (s *scene) createPod(t *testing.T, plane *harness.ControlPlane, name string, fixes ...api.Fix) {
 	t.Helper()
-	pod, claim := sample.Pod("scheduling/"+name).Select("scene", s.name), sample.GPUClaim("")
+	pod := sample.Pod("scheduling/"+name).Select("scene", s.name)
+	claim := sample.GPUClaim("")
 	if s.claim != nil {
 		claim = s.claim("scheduling/" + name)
 	}
@@ -60,7 +61,8 @@ func scheduled(t *testing.T, plane *harness.ControlPlane, name string) (bound bo
 	t.Helper()
 	harness.Eventually(t, func() error {
 		pod := plane.Pod(t, "scheduling/"+name)
-		if bound = pod.Spec.NodeName != ""; bound || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		bound = pod.Spec.NodeName != ""
+		if bound || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodScheduled && refusal.MatchString(c.Message)
 		}) {
 			return nil
@@ -74,12 +76,14 @@ func scheduled(t *testing.T, plane *harness.ControlPlane, name string) (bound bo
 var refusal = regexp.MustCompile(`node\(s\) didn't match|cannot allocate all claims|CEL runtime error|exceeds the claim limit`)
 
 func randomScene(t *testing.T, plane *harness.ControlPlane, seed uint64) *scene {
-	r, s := rand.New(rand.NewPCG(seed, 1)), &scene{name: fmt.Sprint("random-", seed)}
+	r := rand.New(rand.NewPCG(seed, 1))
+	s := &scene{name: fmt.Sprint("random-", seed)}
 	spec := func() string {
 		return pick(r, "xid=79", "xid=48", "lost") + pick(r, ":NoSchedule", ":NoSchedule", ":NoExecute")
 	}
 	for i := range 1 + r.IntN(2) {
-		node, count := s.node(i), 2+r.IntN(2)
+		node := s.node(i)
+		count := 2 + r.IntN(2)
 		if r.IntN(5) == 0 {
 			node.Taint("repair:NoSchedule")
 		}
@@ -99,7 +103,9 @@ func randomScene(t *testing.T, plane *harness.ControlPlane, seed uint64) *scene 
 			hold(t, plane, sample.Pod(name).On(node.Name), sample.GPUClaim(name).Tolerate(":NoExecute"), r.IntN(count))
 		}
 	}
-	count, below, toleration := pick[int64](r, 1, 1, 2, 2, 0), pick(r, 1, 2, 9, 9), pick(r, "other", "other", "xid", "xid=79:NoSchedule", "lost:NoExecute", "drain")
+	count := pick[int64](r, 1, 1, 2, 2, 0)
+	below := pick(r, 1, 2, 9, 9)
+	toleration := pick(r, "other", "other", "xid", "xid=79:NoSchedule", "lost:NoExecute", "drain")
 	s.claim = func(name string) sample.DeviceClaimBuilder {
 		return sample.GPUClaim(name).Count(count).Where(fmt.Sprint(attributes, ".index < ", below)).Tolerate(toleration)
 	}
@@ -173,7 +179,8 @@ var selectors = map[blame.Verdict][]string{
 }
 
 func fixedScenes(t *testing.T, plane *harness.ControlPlane) []*scene {
-	behindNodeTaint, behindDeviceTaint := &scene{name: "extended-node", want: blame.Blocked}, &scene{name: "extended-device", want: blame.Blocked}
+	behindNodeTaint := &scene{name: "extended-node", want: blame.Blocked}
+	behindDeviceTaint := &scene{name: "extended-device", want: blame.Blocked}
 	plane.Apply(t, behindNodeTaint.node(0).Taint("gpu:NoSchedule"), sample.GPUs("extended-node-0", 1), behindNodeTaint.node(1),
 		behindDeviceTaint.node(0), sample.GPUs("extended-device-0", 1).Taint(0, time.Time{}, "lost:NoSchedule"))
 	// The second device would do, and the scheduler stops at the first.
@@ -250,7 +257,8 @@ func TestVerdictsAreTheSchedulers(t *testing.T) {
 	}
 	plane.Scheduler.Start(t)
 
-	verdicts, cured := map[blame.Verdict]int{}, 0
+	verdicts := map[blame.Verdict]int{}
+	cured := 0
 	for _, s := range scenes {
 		e := &s.verdict
 		verdicts[e.Verdict]++
@@ -265,13 +273,15 @@ func TestVerdictsAreTheSchedulers(t *testing.T) {
 		}
 		tolerable := slices.ContainsFunc(e.Fixes, func(f api.Fix) bool { return f.Tolerations != nil })
 		if tolerable && !slices.ContainsFunc(e.Notes, func(note string) bool { return strings.Contains(note, "also full") }) {
-			if s.createPod(t, plane, s.name+"-twin", e.Fixes...); !scheduled(t, plane, s.name+"-twin") {
+			s.createPod(t, plane, s.name+"-twin", e.Fixes...)
+			if !scheduled(t, plane, s.name+"-twin") {
 				t.Errorf("the twin of %s is refused with %+v", s.name, e.Fixes)
 			}
 			cured++
 		}
 	}
-	if t.Logf("%v, and %d twins", verdicts, cured); cured < 5 {
+	t.Logf("%v, and %d twins", verdicts, cured)
+	if cured < 5 {
 		t.Errorf("only %d twins were tried", cured)
 	}
 }

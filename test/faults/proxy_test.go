@@ -80,7 +80,8 @@ func (p *proxy) serve(w http.ResponseWriter, r *http.Request, forward http.Handl
 			_ = recover()
 		}
 	}()
-	if r = r.Clone(ctx); fault != nil {
+	r = r.Clone(ctx)
+	if fault != nil {
 		fault(s, r, forward)
 	} else {
 		forward.ServeHTTP(s, r)
@@ -97,7 +98,12 @@ func (p *proxy) locked(do func()) {
 func (p *proxy) inject(f fault) { p.locked(func() { p.fault = f }) }
 
 // heal lets new connections and requests through. Those that were silenced or stalled stay so.
-func (p *proxy) heal() { p.locked(func() { p.fault, p.silent = nil, false }) }
+func (p *proxy) heal() {
+	p.locked(func() {
+		p.fault = nil
+		p.silent = false
+	})
+}
 
 // silence drops every byte in both directions and closes nothing, like a firewall that has lost its state.
 func (p *proxy) silence() {

@@ -26,7 +26,8 @@ func TestEtcdIsRestored(t *testing.T) {
 
 		// Each exporter is left behind in another way.
 		busy := s.watch("")
-		overtaken, unaware := s.another().watch(""), s.another().watch("")
+		overtaken := s.another().watch("")
+		unaware := s.another().watch("")
 		plane.Apply(t, s.node("lost").Taint("lost:NoExecute"), sample.Pod("lost/pod").TolerateFor("lost", 3600).On(s.name+"-lost"),
 			sample.DaemonSet(sample.Pod("lost/agent")))
 		plane.Taint(t, s.name+"-steady", "lost:NoSchedule")
@@ -89,7 +90,8 @@ func revision(t *testing.T, plane *harness.ControlPlane) int {
 // churn changes a node and a pod until etcd has passed the revision.
 func churn(t *testing.T, plane *harness.ControlPlane, past int) {
 	t.Helper()
-	node, pod := sample.Node("churn").Node, sample.Pod("churn/pod").Pod
+	node := sample.Node("churn").Node
+	pod := sample.Pod("churn/pod").Pod
 	plane.Kubectl(t, "create", "namespace", pod.Namespace)
 	plane.Create(t, node, pod)
 	for i := 0; revision(t, plane) <= past; i++ {

@@ -106,7 +106,8 @@ func (s *scene) shows(metrics harness.Metrics, blamed string, countdowns ...stri
 	for _, series := range metrics.Select("taint_pod_eviction_timestamp_seconds") {
 		got = append(got, series.Labels["pod"])
 	}
-	if slices.Sort(got); !slices.Equal(got, countdowns) {
+	slices.Sort(got)
+	if !slices.Equal(got, countdowns) {
 		return fmt.Errorf("the countdowns are for %v, want %v", got, countdowns)
 	}
 	return metrics.Check(map[string]float64{`taint_blocked_pods`: 1, `taint_blocked_pods{key="` + blamed + `"}`: 1})

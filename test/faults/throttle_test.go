@@ -88,7 +88,8 @@ func (s *scene) refusals() func() int {
 		if began.Before(notBefore) {
 			s.Errorf("a request came %v too early", notBefore.Sub(began))
 		}
-		count, notBefore = count+1, began.Add(time.Duration(min(seconds, 10))*time.Second)
+		count = count + 1
+		notBefore = began.Add(time.Duration(min(seconds, 10)) * time.Second)
 	})
 	return func() int {
 		mu.Lock()
@@ -111,7 +112,8 @@ func TestServerAnswers429(t *testing.T) {
 	t.Parallel()
 	inBothModes(t, func(t *testing.T, m mode) {
 		s := newScene(t, m).watch("")
-		release, refused := s.throttle(), s.refusals()
+		release := s.throttle()
+		refused := s.refusals()
 		s.proxy.endStreams()
 		s.change()
 		s.admitsFault()
@@ -124,7 +126,8 @@ func TestServerAnswers429(t *testing.T) {
 func TestACommandWaitsOut429(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, listMode)
-	release, refused := s.throttle(), s.refusals()
+	release := s.throttle()
+	refused := s.refusals()
 	report := harness.StartProcess(t, harness.Binary(t), "report", "--kubeconfig="+s.plane.KubeconfigFor(t, s.proxy.url, s.user.TokenFile))
 	awaitRefusal(t, refused)
 	release()

@@ -140,7 +140,8 @@ func TestTheServerHidesEveryValue(t *testing.T) {
 	t.Run("and in its Events", func(t *testing.T) {
 		var events corev1.EventList
 		harness.Eventually(t, func() error {
-			if sharedPlane(t).List(t, &events, "shop"); len(events.Items) == 0 {
+			sharedPlane(t).List(t, &events, "shop")
+			if len(events.Items) == 0 {
 				return errors.New("no Event has been written")
 			}
 			return nil

@@ -24,7 +24,8 @@ func TestAProductOfTwoThingsIsFoldedAndKeepsItsTotal(t *testing.T) {
 	// A pod for each node in each namespace. Those of ns-110 have waited longest.
 	grid := func(build func(p sample.PodBuilder, node string) sample.PodBuilder) (c sample.Cluster) {
 		for i := range all {
-			node, namespace := fmt.Sprint("n-", 1+i%side), 1+i/side
+			node := fmt.Sprint("n-", 1+i%side)
+			namespace := 1 + i/side
 			c.Pods = append(c.Pods, build(sample.Pod(fmt.Sprintf("ns-%d/%s", namespace, node)).Created(now.Add(-time.Duration(namespace)*time.Minute)), node).Pod)
 		}
 		return c

@@ -24,7 +24,8 @@ func oneOf[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices
 
 func randomNode(t *rapid.T) *corev1.Node {
 	n := sample.Node(oneOf(t, "a", "b", "c")).Label("pool", oneOf(t, "x", "y")).Has("cpu", oneOf(t, "1", "2"))
-	n.UID, n.Spec.Unschedulable = oneOf[types.UID](t, "1", "1", "2"), oneOf(t, false, false, true)
+	n.UID = oneOf[types.UID](t, "1", "1", "2")
+	n.Spec.Unschedulable = oneOf(t, false, false, true)
 	for range oneOf(t, 0, 1, 2, 3) {
 		key := oneOf(t, "team", "team=1", "team=2", "nvidia.com/gpu", corev1.TaintNodeUnreachable, corev1.TaintNodeUnschedulable,
 			"aws-node-termination-handler/spot=1", "aws-node-termination-handler/spot=2")
@@ -102,7 +103,8 @@ func TestStateKeptFromEventsEqualsStateComputedAfresh(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		options := state.Options{RedactValues: oneOf(t, false, true), ExcludeNamespaces: oneOf(t, nil, []string{"two"})}
-		nodes, pods := map[string]*corev1.Node{}, map[string]*corev1.Pod{}
+		nodes := map[string]*corev1.Node{}
+		pods := map[string]*corev1.Pod{}
 		view := listed(options)
 		kept := view.State
 		// Changes in a gap reach the state only with the next list.
@@ -113,33 +115,38 @@ func TestStateKeptFromEventsEqualsStateComputedAfresh(t *testing.T) {
 		}
 		setPod := func(t *rapid.T) {
 			p := randomPod(t)
-			if pods[p.Namespace+p.Name] = p; watching {
+			pods[p.Namespace+p.Name] = p
+			if watching {
 				state.Pods.Set(kept, record.NewPod(p), seen())
 			}
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"set node": func(t *rapid.T) {
 				n := randomNode(t)
-				if nodes[n.Name] = n; watching {
+				nodes[n.Name] = n
+				if watching {
 					state.Nodes.Set(kept, record.NewNode(n), seen())
 				}
 			},
 			"delete node": func(t *rapid.T) {
 				n := randomNode(t)
-				if delete(nodes, n.Name); watching {
+				delete(nodes, n.Name)
+				if watching {
 					state.Nodes.Delete(kept, record.NewNode(n), seen())
 				}
 			},
 			"set pod": setPod, "set another pod": setPod,
 			"delete pod": func(t *rapid.T) {
 				p := randomPod(t)
-				if delete(pods, p.Namespace+p.Name); watching {
+				delete(pods, p.Namespace+p.Name)
+				if watching {
 					state.Pods.Delete(kept, record.NewPod(p), seen())
 				}
 			},
 			"new leader": func(*rapid.T) { state.Leader.Set(kept, view.Now, seen()) },
 			"gap or relist": func(*rapid.T) {
-				if watching = !watching; watching {
+				watching = !watching
+				if watching {
 					kinds.Load(kept, sample.Cluster{Nodes: slices.Collect(maps.Values(nodes)), Pods: slices.Collect(maps.Values(pods))}.All(), seen().At)
 				}
 			},

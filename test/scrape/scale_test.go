@@ -74,10 +74,13 @@ func liveHeap() float64 {
 
 // measure times a scrape, and reports what the state costs.
 func (d day) measure(b *testing.B) {
-	before, began := liveHeap(), time.Now()
+	before := liveHeap()
+	began := time.Now()
 	view := d.load()
-	loading, held := time.Since(began), liveHeap()-before
-	c, series := collector.New(func() state.View { return view }, 10_000), 0
+	loading := time.Since(began)
+	held := liveHeap() - before
+	c := collector.New(func() state.View { return view }, 10_000)
+	series := 0
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		// A real cluster changes between scrapes, so none can reuse the last one's report.

@@ -58,7 +58,8 @@ func metrics(t fataler, view state.View, maxPodSeries int) harness.Metrics {
 }
 
 func listed(options state.Options, parts ...sample.Part) state.View {
-	c, known := sample.Of(parts...), state.New(options)
+	c := sample.Of(parts...)
+	known := state.New(options)
 	kinds.Load(known, c.All(), now)
 	return state.View{State: known, Now: now, Source: state.SourceCluster, Synced: true}
 }
@@ -140,7 +141,8 @@ func TestOldDaemonSetsAreWithdrawn(t *testing.T) {
 
 func TestTheCapKeepsTheMostUrgentAndNoCountChanges(t *testing.T) {
 	view := listed(state.Options{}, sample.Incidents(now))
-	all, capped := metrics(t, view, uncapped), metrics(t, view, 1)
+	all := metrics(t, view, uncapped)
+	capped := metrics(t, view, 1)
 	if err := capped.Check(map[string]float64{
 		`taint_pod_eviction_remaining_seconds{pod="checkout-1"}`:                            230,
 		`taint_pod_eviction_remaining_seconds{}`:                                            230,
@@ -188,7 +190,8 @@ func TestNamespaceFiltersChooseWhatIsReportedAndNotWhatTakesRoom(t *testing.T) {
 			`taint_node_pods{}`: 0, `taint_tolerating_pods{}`: 0, `taint_node_next_eviction_timestamp_seconds{}`: 0,
 		})
 		state.Pods.Delete(view.State, record.NewPod(sample.Pod("hidden/leaving").On("dead").Evicted(now).Pod), state.Live(now))
-		if view.Now = now.Add(time.Minute); strings.Contains(text(t, view, uncapped), "hidden") {
+		view.Now = now.Add(time.Minute)
+		if strings.Contains(text(t, view, uncapped), "hidden") {
 			t.Errorf("%+v lets a namespace through", options)
 		}
 	}

@@ -175,7 +175,8 @@ func TestOnlyListsAndWatches(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, discovery := map[string]bool{}, regexp.MustCompile(`^/apis(/[^/]+/[^/]+)?$`)
+	got := map[string]bool{}
+	discovery := regexp.MustCompile(`^/apis(/[^/]+/[^/]+)?$`)
 	for line := range strings.Lines(string(log)) {
 		var event struct {
 			Verb, RequestURI string
@@ -190,7 +191,8 @@ func TestOnlyListsAndWatches(t *testing.T) {
 	served := strings.Fields(plane.Kubectl(t, "api-resources", "-o", "name"))
 	for _, r := range kinds.Resources() {
 		if resource := strings.TrimSpace(r.Plural + " " + r.Only.Name); !r.Discovered || slices.Contains(served, r.Plural+"."+r.Group) {
-			want["list "+resource], want["watch "+resource] = true, true
+			want["list "+resource] = true
+			want["watch "+resource] = true
 		}
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -112,7 +112,8 @@ func TestADumpAnswersAsTheClusterDoes(t *testing.T) {
 			got.Stdout = moment.ReplaceAllString(got.Stdout, "")
 			return got
 		}
-		want, got := ask(live), ask(saved)
+		want := ask(live)
+		got := ask(saved)
 		if want.Stdout == "" || want.Code != got.Code {
 			t.Errorf("%v: exits with %d and %d\n%s%s", question, want.Code, got.Code, want.Stderr, got.Stderr)
 		}

@@ -25,7 +25,8 @@ func TestEvictionTable(t *testing.T) {
 	a := func(seconds int64) sample.PodBuilder { return pod().TolerateFor("a", seconds) }
 	mirror := a(6)
 	mirror.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: "hash"}
-	justA, both := step{0, taint(addA)}, step{0, taint(addA, addB)}
+	justA := step{0, taint(addA)}
+	both := step{0, taint(addA, addB)}
 
 	rows := []struct {
 		name      string

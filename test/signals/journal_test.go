@@ -28,7 +28,8 @@ func TestChangesAreLoggedWithTheirManager(t *testing.T) {
 	plane := sharedPlane(t)
 	const node = "logged"
 	plane.Apply(t, sample.Node(node), sample.Pod("logged/db-0").OwnedBy("StatefulSet", "db").On(node))
-	exporter, silent := plane.StartExporter(t, "--log.format=json"), plane.StartExporter(t, "--log.format=json", "--log.disable-changes")
+	exporter := plane.StartExporter(t, "--log.format=json")
+	silent := plane.StartExporter(t, "--log.format=json", "--log.disable-changes")
 
 	var want []string
 	for _, step := range []struct {
@@ -49,7 +50,8 @@ func TestChangesAreLoggedWithTheirManager(t *testing.T) {
 			return nil
 		})
 	}
-	if silent.Stop(t); changesOn(node, silent) != nil {
+	silent.Stop(t)
+	if changesOn(node, silent) != nil {
 		t.Errorf("logged although it is turned off: %q", changesOn(node, silent))
 	}
 

@@ -95,7 +95,8 @@ func verdict(metrics harness.Metrics, pod *corev1.Pod) string {
 func awaitScheduler(t *testing.T, plane *harness.ControlPlane) (placed, waiting []*corev1.Pod) {
 	t.Helper()
 	harness.Eventually(t, func() error {
-		placed, waiting = nil, nil
+		placed = nil
+		waiting = nil
 		var pods corev1.PodList
 		plane.List(t, &pods, "")
 		for _, pod := range pods.Items {
@@ -178,7 +179,8 @@ func randomCluster(seed uint64) sample.Cluster {
 		if r.IntN(6) == 0 {
 			// An ordinary init container runs before the others; a sidecar adds to them.
 			helper := sample.Pod("helper").Request("cpu", "2").Spec.Containers[0]
-			helper.Name, helper.RestartPolicy = "helper", pick(r, nil, new(corev1.ContainerRestartPolicyAlways))
+			helper.Name = "helper"
+			helper.RestartPolicy = pick(r, nil, new(corev1.ContainerRestartPolicyAlways))
 			pod.Spec.InitContainers = []corev1.Container{helper}
 		}
 		for range r.IntN(3) {

@@ -20,7 +20,8 @@ func TestInternedValuesLastAsLongAsTheirUsers(t *testing.T) {
 		get(fmt.Sprint(i))
 	}
 	for deadline := time.Now().Add(time.Minute); size() > 1; time.Sleep(10 * time.Millisecond) {
-		if runtime.GC(); time.Now().After(deadline) {
+		runtime.GC()
+		if time.Now().After(deadline) {
 			t.Fatalf("%d values outlive their users", size()-1)
 		}
 	}

@@ -189,7 +189,8 @@ func TestAnOutageEndsWithItsWorkload(t *testing.T) {
 }
 
 func TestTheNoticeHandsOverWithoutAGap(t *testing.T) {
-	first, second := func() sample.PodBuilder { return running("Deployment", 0, "a") }, func() sample.PodBuilder { return running("Deployment", 1, "a2") }
+	first := func() sample.PodBuilder { return running("Deployment", 0, "a") }
+	second := func() sample.PodBuilder { return running("Deployment", 1, "a2") }
 	s := story.Begin(oldNode("a"), oldNode("a2"), first(), second(), deployment(2)).At(0, died("a", 0)).At(10, died("a2", 10))
 	const losing = "losing_all_replicas 310"
 	wantPages(t, s.At(70), losing)

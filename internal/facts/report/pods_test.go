@@ -61,9 +61,11 @@ func TestStranding(t *testing.T) {
 		"a mirror pod":      {dead(), mirror, "", 0},
 		"a live node":       {story.Evicting("a"), story.Resident().Tolerate(""), "", 0},
 	} {
-		got, since := "", story.Opening
+		got := ""
+		since := story.Opening
 		for _, s := range story.Begin(c.node, c.pod).Report().Strandings {
-			got, since = string(s.Pods[0].Reason), s.Since
+			got = string(s.Pods[0].Reason)
+			since = s.Since
 		}
 		if got != c.want || !since.Equal(story.Second(c.since)) {
 			t.Errorf("%s: got %q since %v, want %q since second %v", name, got, since, c.want, c.since)

@@ -7,6 +7,7 @@ import (
 
 	resourcev1 "k8s.io/api/resource/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
@@ -100,13 +101,8 @@ func (s *search) serveFrom(claim, request int) bool {
 	return false
 }
 
-func (s *search) pickedFor(claim int) (n int) {
-	for _, p := range s.picks {
-		if p.Claim == claim {
-			n++
-		}
-	}
-	return n
+func (s *search) pickedFor(claim int) int {
+	return slice.Count(s.picks, func(p Pick) bool { return p.Claim == claim })
 }
 
 // candidates returns the devices that a request could have, the best first, and how many it needs.

@@ -85,7 +85,8 @@ func TestOrdinarySelectorsAreEvaluatedOncePerModel(t *testing.T) {
 func TestSharingResultsWithinAModelChangesNone(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
-	gpus, toldApart := alikeGPUs(4), 0
+	gpus := alikeGPUs(4)
+	toldApart := 0
 	for range 400 {
 		domain := pick(`@`, `a`, `device.attributes[device.driver]`, `dyn(@)`, `[@][0]`, `{"k": @}.k`, `(true ? @ : a)`,
 			`dyn(device).attributes[device.driver]`, `device.attributes[?device.driver].value()`, `[1].map(i, @)[0]`)
@@ -97,7 +98,8 @@ func TestSharingResultsWithinAModelChangesNone(t *testing.T) {
 			domain+`.exists(name, `+domain+`[name] == "GPU-n-1")`, `@.exists(name, value, value == "GPU-n-1")`)
 		expression = expand("cel.bind(a, @, " + expression + ")")
 
-		matcher, answers := new(Inventory).NewMatcher(), map[Truth]bool{}
+		matcher := new(Inventory).NewMatcher()
+		answers := map[Truth]bool{}
 		for _, i := range r.Perm(len(gpus)) {
 			want, _ := compile(expression).evaluate(&gpus[i])
 			if got, _ := matcher.evaluate(expression, &gpus[i]); got != want {

@@ -67,8 +67,10 @@ func holdsAttributes(e ast.NavigableExpr) bool {
 }
 
 func serialsReadFrom(container, use ast.NavigableExpr) Serials {
+	isHas := use.Kind() == ast.SelectKind && use.AsSelect().IsTestOnly()
+	isIn := calls(use, operators.In) && isArgument(container, use, 1)
 	switch {
-	case use.Kind() == ast.SelectKind && use.AsSelect().IsTestOnly(), calls(use, operators.In) && isArgument(container, use, 1):
+	case isHas || isIn:
 		return Serials{} // has() and in read names, which are the model's
 	case use.Kind() == ast.ComprehensionKind && !use.AsComprehension().HasIterVar2():
 		return Serials{} // so does a loop over keys, and the uses of a cel.bind variable are looked at in their turn

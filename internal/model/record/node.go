@@ -87,7 +87,7 @@ func addTaint(taints []corev1.Taint, t corev1.Taint) []corev1.Taint {
 func written(entries []metav1.ManagedFieldsEntry, field string) (w Write) {
 	for _, entry := range entries {
 		isEarlier := entry.Time != nil && (w.At.IsZero() || entry.Time.Time.Before(w.At))
-		if isEarlier && ownsInSpec(entry, field) {
+		if isEarlier && OwnsInSpec(entry, field) {
 			w = Write{entry.Time.Time, intern.String(entry.Manager), entry.Operation == metav1.ManagedFieldsOperationApply}
 		}
 	}
@@ -102,7 +102,8 @@ func (n *Node) WriteOf(t taint.Taint) Write {
 	return n.TaintsWrite
 }
 
-func ownsInSpec(entry metav1.ManagedFieldsEntry, field string) bool {
+// OwnsInSpec reports whether an entry of managedFields owns a field of the spec, such as "f:taints".
+func OwnsInSpec(entry metav1.ManagedFieldsEntry, field string) bool {
 	if entry.FieldsV1 == nil {
 		return false
 	}

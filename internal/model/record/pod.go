@@ -126,7 +126,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 	p.set(Crashing, isCrashing(pod))
 	p.set(Gated, len(pod.Spec.SchedulingGates) > 0)
 	p.set(Pinned, p.Bound() && slices.ContainsFunc(pod.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
-		return e.Subresource == "" && ownsInSpec(e, "f:nodeName")
+		return e.Subresource == "" && OwnsInSpec(e, "f:nodeName")
 	}))
 	if pod.DeletionTimestamp != nil {
 		p.traits |= Terminating

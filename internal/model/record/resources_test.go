@@ -34,7 +34,8 @@ func TestInternedRequestsEqualTheSchedulersOwnSum(t *testing.T) {
 		pod.Spec.InitContainers, pod.Status.InitContainerStatuses = containers("c", "d")
 		switch random.IntN(10) {
 		case 0:
-			pod.Status.Resources, pod.Status.AllocatedResources = asks(), list()
+			pod.Status.Resources = asks()
+			pod.Status.AllocatedResources = list()
 		case 1:
 			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodResizePending, Reason: corev1.PodReasonInfeasible}}
 		}

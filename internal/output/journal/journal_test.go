@@ -54,7 +54,8 @@ func TestAStormIsBoundedAndCounted(t *testing.T) {
 				s.At(float64(second), sample.Node(fmt.Sprint(second, "-", i)).Taint("storm:NoSchedule"))
 			}
 		}
-		if s.At(float64(second)); second == 3 {
+		s.At(float64(second))
+		if second == 3 {
 			s.At(3, story.Resident().Evicted(story.Second(3)))
 		}
 		for _, line := range read() {
@@ -62,7 +63,8 @@ func TestAStormIsBoundedAndCounted(t *testing.T) {
 			if _, err := fmt.Sscanf(line, "change=left_out taint_changes=%d", &n); err == nil {
 				leftOut += n
 			}
-			logged, evictions = logged+strings.Count(line, "change=added"), evictions+strings.Count(line, "change=evicted")
+			logged = logged + strings.Count(line, "change=added")
+			evictions = evictions + strings.Count(line, "change=evicted")
 		}
 	}
 	if logged != burst+4*perSecond || logged+leftOut != 5*1500 || evictions != 1 {

@@ -144,7 +144,8 @@ func (p *printer) checked(head *api.Answer, w *api.CheckedWorkload) {
 	v := checkVerdict(w)
 	p.heading(v.tone, "== %s: %s", checkedName(w).text, v.text)
 	if len(w.Pools) > 0 && !w.Finding {
-		p.prose("", caution, fmt.Sprintf("This is no finding, but %s can run only if a pool adds nodes.", count(w.Replicas-w.Placed, "pod")))
+		p.prose("", caution, fmt.Sprintf("This is no finding, but %s can run only if a pool adds nodes.",
+			count(w.Replicas-w.Placed, "pod")))
 	}
 	if isMissing && len(why.NodeGroups) == 0 {
 		p.why(head, &api.Why{Summary: why.Summary})

@@ -39,7 +39,8 @@ func must[T any](value T, err error) T {
 // everything renders each answer that can be had about the cluster.
 func everything(t *testing.T, c sample.Cluster, style Style) string {
 	t.Helper()
-	v, out := viewOf(c), &bytes.Buffer{}
+	v := viewOf(c)
+	out := &bytes.Buffer{}
 	errs := []error{Summary(out, style, must(text.Summary(v, 0)))}
 	for _, n := range c.Nodes {
 		errs = append(errs, Node(out, style, must(text.ExplainNode(v, n.Name, 0))),
@@ -63,7 +64,8 @@ func TestOutputFitsTheTerminal(t *testing.T) {
 		for line := range strings.Lines(out) {
 			// Commands and single names stay whole, to be pasted.
 			whole := strings.HasPrefix(line, "       ") || strings.Contains(line, "taint-exporter ") || len(strings.Fields(line)) == 1
-			if line = strings.TrimSuffix(line, "\n"); width > 1 && widthOf(line) > width && !whole || strings.HasSuffix(line, " ") {
+			line = strings.TrimSuffix(line, "\n")
+			if width > 1 && widthOf(line) > width && !whole || strings.HasSuffix(line, " ") {
 				t.Errorf("width %d: %q", width, line)
 			}
 		}
@@ -77,7 +79,8 @@ func TestOutputFitsTheTerminal(t *testing.T) {
 
 func TestColourChangesNothingElse(t *testing.T) {
 	c := sample.Incidents(now)
-	coloured, bare := everything(t, c, Style{Width: 70, Color: true}), everything(t, c, Style{Width: 70})
+	coloured := everything(t, c, Style{Width: 70, Color: true})
+	bare := everything(t, c, Style{Width: 70})
 	if coloured == bare || regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured, "") != bare {
 		t.Error("the text differs, or has no colour")
 	}
@@ -102,7 +105,8 @@ func TestClusterTextIsHarmless(t *testing.T) {
 	var out bytes.Buffer
 	var back api.NodeExplanation
 	must(0, JSON(&out, must(text.ExplainNode(viewOf(c), evil, 0))))
-	if must(0, json.Unmarshal(out.Bytes(), &back)); strings.ContainsFunc(out.String(), acts) || back.Name != evil {
+	must(0, json.Unmarshal(out.Bytes(), &back))
+	if strings.ContainsFunc(out.String(), acts) || back.Name != evil {
 		t.Errorf("%q", out.String())
 	}
 }

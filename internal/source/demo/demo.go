@@ -48,15 +48,10 @@ func (d *Demo) View(now time.Time) state.View {
 	if d.state == nil || now.Sub(d.started) >= round {
 		d.start(now.Truncate(time.Second))
 	}
-	view := state.View{
-		State: d.state, Now: now, Source: state.SourceDemo, Synced: true,
-		LastContact: map[string]time.Time{}, Resources: map[string]state.Availability{},
-	}
+	view := state.View{State: d.state, Now: now, Source: state.SourceDemo, Synced: true, LastContact: map[string]time.Time{}}
 	for _, r := range kinds.Resources() {
 		view.LastContact[r.Name()] = now
-		if r.Optional() {
-			view.Resources[r.Name()] = state.Available
-		}
+		r.SetAvailability(&view, state.Available)
 	}
 	d.evictDue(view)
 	return view

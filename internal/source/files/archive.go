@@ -31,12 +31,13 @@ func (l *loader) readNamed(name string, r io.Reader) error {
 		return fileError(name, err)
 	}
 	start, err := content.Peek(tarMagicAt + len(tarMagic))
+	isTar := err == nil && bytes.HasSuffix(start, []byte(tarMagic)) && bytes.Contains(start, []byte{0})
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return fileError(name, err)
 	case bytes.HasPrefix(start, []byte(zipMagic)):
 		return l.readZip(name, r)
-	case err == nil && bytes.HasSuffix(start, []byte(tarMagic)) && bytes.Contains(start, []byte{0}):
+	case isTar:
 		return l.readTar(name, content)
 	}
 	l.file = file{layout: layoutOf(name)}
@@ -151,14 +152,17 @@ func (l *loader) readMember(name string, r io.Reader) error {
 
 	before := l.recognised
 	err = l.readText(name, io.MultiReader(bytes.NewReader(start), text))
-	switch {
-	case err == nil && l.recognised == before:
-		l.remarks.otherFiles++
-	case err == nil:
-	case l.isManifests, l.bytesLeft < 0, l.file.hasWantedKind, l.file.promisesWantedKind, l.sinks.areMentionedIn(start):
-		return err
-	default:
-		l.remarks.noteUnparsed(err)
+	if err == nil {
+		if l.recognised == before {
+			l.remarks.otherFiles++
+		}
+		return nil
 	}
+
+	mayBeWanted := l.isManifests || l.file.hasWantedKind || l.file.promisesWantedKind || l.sinks.areMentionedIn(start)
+	if mayBeWanted || l.bytesLeft < 0 {
+		return err
+	}
+	l.remarks.noteUnparsed(err)
 	return nil
 }

@@ -83,7 +83,8 @@ func (c *clock) noteMeta(meta metav1.Object) {
 		c.note(entry.Time)
 	}
 	// deletionTimestamp is the end of the grace period; only its start has surely passed.
-	end, grace := meta.GetDeletionTimestamp(), meta.GetDeletionGracePeriodSeconds()
+	end := meta.GetDeletionTimestamp()
+	grace := meta.GetDeletionGracePeriodSeconds()
 	if end == nil || grace == nil {
 		return
 	}

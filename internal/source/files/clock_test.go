@@ -10,7 +10,9 @@ func TestAFastKubeletDoesNotMoveTheTime(t *testing.T) {
 		return fmt.Sprintf("---\nkind: Node\nmetadata: {name: %s, %s}\nstatus: {conditions: [{type: Ready, status: %q, lastHeartbeatTime: '2026-01-01T%s:00Z'}]}\n",
 			name, meta, ready, heartbeat)
 	}
-	a, b, fast := node("a", "True", "10:00", ""), node("b", "True", "10:04", ""), node("fast", "True", "11:03", "")
+	a := node("a", "True", "10:00", "")
+	b := node("b", "True", "10:04", "")
+	fast := node("fast", "True", "11:03", "")
 	const startedOnFast = "---\nkind: Pod\nmetadata: {name: web}\nspec: {nodeName: fast}\nstatus: {startTime: '2026-01-01T11:02:00Z'}\n"
 	for name, c := range map[string]struct{ text, want string }{
 		"all agree":        {a + b, "10:04"},

@@ -26,7 +26,7 @@ func (l *loader) beginDump(o object) error {
 	}
 	var head kinds.DumpHeader
 	if _, err := unmarshal(o.json, &head, nil); err != nil {
-		return l.explain(o, err)
+		return l.locateError(o, err)
 	}
 	l.file.dump = openDump{start: o.place, promised: head.Lists}
 	l.clock.noteDump(head.Metadata.CreationTimestamp.Time)

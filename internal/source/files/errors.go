@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 )
 
 var errCutShort = errors.New("the file is cut short")
@@ -21,4 +22,12 @@ func fileError(name string, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", name, readError(err))
+}
+
+// pathError leaves out the system call, so that every error starts with its file.
+func pathError(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", e.Path, e.Err)
+	}
+	return err
 }

@@ -66,9 +66,9 @@ func jsonName(field reflect.StructField) string {
 	return name
 }
 
-// judgeField decides whether an unknown or repeated field makes the object unreadable, or only earns it a warning.
+// checkOddField decides whether an unknown or repeated field makes the object unreadable, or only earns it a warning.
 // An unknown field that looks like no mistake is taken to come from a newer Kubernetes.
-func (l *loader) judgeField(o *object, odd error) error {
+func (l *loader) checkOddField(o *object, odd error) error {
 	field, ok := errors.AsType[kjson.FieldError](odd)
 	if !ok {
 		return odd
@@ -104,10 +104,7 @@ var oftenMisplaced = []string{
 // mistakeAt says why an unknown field is likely a slip for one that is read, or returns "".
 // isStrict also counts any field that belongs a step or two away.
 func (s fieldSet) mistakeAt(path string, isStrict bool) string {
-	parent, name := "", listIndex.ReplaceAllString(path, "")
-	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
-		parent, name = name[:dot], name[dot+1:]
-	}
+	parent, name := splitLast(listIndex.ReplaceAllString(path, ""))
 	siblings, isRead := s[parent]
 	if meant, ok := suggest.Misspelling(name, siblings); ok {
 		return fmt.Sprintf("unknown field; did you mean %q?", meant)
@@ -117,29 +114,39 @@ func (s fieldSet) mistakeAt(path string, isStrict bool) string {
 	if !isRead || parent == "status" || !isStrict && !isOftenMisplaced {
 		return ""
 	}
-	home, steps, found := s.nearestHome(name, parent)
+	rightParent, steps, found := s.nearestParentWith(name, parent)
 	switch {
 	case !found || steps > 2 && !isOftenMisplaced:
 		return ""
-	case home == "":
+	case rightParent == "":
 		return "unknown field here; it belongs at the top"
 	}
-	return "unknown field here; it belongs under " + home
+	return "unknown field here; it belongs under " + rightParent
 }
 
-// nearestHome returns the parent that has a field of the name, and is the fewest steps up and down from another.
-func (s fieldSet) nearestHome(name, from string) (home string, steps int, found bool) {
-	homes := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(parent string) bool { return !slices.Contains(s[parent], name) })
-	if len(homes) == 0 {
+// splitLast splits a path into its parent, which may be empty, and its last name.
+func splitLast(path string) (parent, name string) {
+	dot := strings.LastIndexByte(path, '.')
+	if dot < 0 {
+		return "", path
+	}
+	return path[:dot], path[dot+1:]
+}
+
+// nearestParentWith returns the parent that has a field of the name, and is the fewest steps up and down from another.
+func (s fieldSet) nearestParentWith(name, from string) (rightParent string, steps int, found bool) {
+	parents := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(parent string) bool { return !slices.Contains(s[parent], name) })
+	if len(parents) == 0 {
 		return "", 0, false
 	}
-	home = slices.MinFunc(homes, func(a, b string) int { return cmp.Compare(stepsBetween(from, a), stepsBetween(from, b)) })
-	return home, stepsBetween(from, home), true
+	rightParent = slices.MinFunc(parents, func(a, b string) int { return cmp.Compare(stepsBetween(from, a), stepsBetween(from, b)) })
+	return rightParent, stepsBetween(from, rightParent), true
 }
 
 func stepsBetween(a, b string) int {
 	isDot := func(r rune) bool { return r == '.' }
-	up, down := strings.FieldsFunc(a, isDot), strings.FieldsFunc(b, isDot)
+	up := strings.FieldsFunc(a, isDot)
+	down := strings.FieldsFunc(b, isDot)
 	shared := 0
 	for shared < min(len(up), len(down)) && up[shared] == down[shared] {
 		shared++

@@ -128,12 +128,12 @@ func (l *loader) checkEssentials() error {
 	}
 	found := slices.Sorted(maps.Keys(l.otherKinds))
 	if len(found) == 0 {
-		return fmt.Errorf("no %s", anyOf(wanted))
+		return fmt.Errorf("no %s", joinWithOr(wanted))
 	}
-	return fmt.Errorf("no %s, only %q", anyOf(wanted), slice.First(found, maxRemarks))
+	return fmt.Errorf("no %s, only %q", joinWithOr(wanted), slice.First(found, maxRemarks))
 }
 
-func anyOf(words []string) string {
+func joinWithOr(words []string) string {
 	last := len(words) - 1
 	if last == 0 {
 		return words[0]

@@ -1,8 +1,6 @@
 package files
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -84,16 +82,8 @@ func (l *loader) readFile(name string, read func(name string, content io.Reader)
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
-		return fmt.Errorf("%s: %w", name, errFileSize)
+		return fileError(name, errFileSize)
 	}
 	l.bytesLeft = maxFileBytes
 	return read(name, file)
-}
-
-// pathError leaves out the system call, so that every error starts with its file.
-func pathError(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", e.Path, e.Err)
-	}
-	return err
 }

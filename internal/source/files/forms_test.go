@@ -289,7 +289,8 @@ func (m *manyPods) Read(p []byte) (int, error) {
 	}
 	for m.made < m.count && m.pending.Len() < len(p) {
 		m.pending.WriteString(strings.Replace(m.item, "web", fmt.Sprint("web-", m.made), 1))
-		if m.made++; m.made == m.count {
+		m.made++
+		if m.made == m.count {
 			m.pending.WriteString(m.tail)
 		}
 	}

@@ -93,8 +93,8 @@ func (p probe) wasStored() bool {
 	return p.Metadata.UID != "" || p.Metadata.ResourceVersion != "" || p.Metadata.CreationTimestamp != ""
 }
 
-// isClutter reports whether a faulty value of no wanted kind is merely some other data in a folder or an archive.
-func (l *loader) isClutter(o object) bool {
+// isUnrelatedData reports whether a faulty value of no wanted kind is merely some other data in a folder or an archive.
+func (l *loader) isUnrelatedData(o object) bool {
 	if !l.file.inCollection {
 		return false
 	}

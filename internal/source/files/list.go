@@ -38,7 +38,7 @@ type document struct {
 func (l *loader) newDocument(start place) *document {
 	d := &document{place: start, loader: l}
 	d.decoding.work = func(item piece) object { return l.decode(item, d.itemType()) }
-	d.decoding.then = d.settle
+	d.decoding.then = d.takeDecoded
 	return d
 }
 
@@ -64,14 +64,16 @@ func (d *document) describe(fields map[string]json.RawMessage) {
 
 // addPart takes the fields and the items that a piece holds of the document.
 func (d *document) addPart(p piece) error {
-	items, itemsPath := p.json, p.path
+	items := p.json
+	itemsPath := p.path
 	if bytes.HasPrefix(p.json, []byte("[")) {
 		d.mayBeCut = false // a bare sequence has no kind to miss
 	} else {
 		var fields map[string]json.RawMessage
 		_ = json.Unmarshal(p.json, &fields) // plain text has none
 		d.describe(fields)
-		items, itemsPath = fields["items"], manifest.JoinPath(p.path, "items")
+		items = fields["items"]
+		itemsPath = manifest.JoinPath(p.path, "items")
 	}
 	if items == nil {
 		return nil
@@ -82,7 +84,8 @@ func (d *document) addPart(p piece) error {
 		return d.errorf("%w", errItemsType)
 	}
 	for i, item := range list {
-		if err := d.add(piece{place: p.place, json: item, source: p.source, path: fmt.Sprintf("%s[%d]", itemsPath, i)}); err != nil {
+		itemPath := fmt.Sprintf("%s[%d]", itemsPath, i)
+		if err := d.add(piece{place: p.place, json: item, source: p.source, path: itemPath}); err != nil {
 			return err
 		}
 	}
@@ -94,9 +97,9 @@ func (d *document) add(item piece) error {
 	return d.decoding.add(item, len(item.json))
 }
 
-func (d *document) settle(o object) error {
+func (d *document) takeDecoded(o object) error {
 	if d.Kind != "" || !errors.Is(o.err, errNoKind) {
-		return d.loader.settle(o)
+		return d.loader.takeDecoded(o)
 	}
 	d.kindless = append(d.kindless, o.piece)
 	d.kindlessBytes += len(o.json) + inputOverhead
@@ -122,7 +125,7 @@ func (d *document) finishWith(last piece) error {
 	if isForeign(last.json) {
 		return nil
 	}
-	return l.settle(l.decode(last, metav1.TypeMeta{Kind: l.file.kind}))
+	return l.takeDecoded(l.decode(last, metav1.TypeMeta{Kind: l.file.kind}))
 }
 
 // finish ends a list.

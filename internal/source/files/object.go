@@ -3,13 +3,11 @@ package files
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
@@ -75,7 +73,7 @@ func (l *loader) decodeValue(o *object) error {
 		return err
 	}
 	for _, odd := range oddFields {
-		if err := l.judgeField(o, odd); err != nil {
+		if err := l.checkOddField(o, odd); err != nil {
 			return err
 		}
 	}
@@ -115,30 +113,30 @@ func (l *loader) checkOther(o object) error {
 	return nil
 }
 
-// settle takes the outcome of decoding.
-func (l *loader) settle(o object) error {
-	if o.err != nil && o.sink == nil && l.isClutter(o) {
+// takeDecoded takes the outcome of decode.
+func (l *loader) takeDecoded(o object) error {
+	if o.err != nil && o.sink == nil && l.isUnrelatedData(o) {
 		return nil
 	}
 	isWanted := o.sink != nil || o.err != nil && l.file.inCollection
 	l.file.hasWantedKind = l.file.hasWantedKind || isWanted
 	if o.err != nil {
-		return l.explain(o, o.err)
+		return l.locateError(o, o.err)
 	}
 	l.recognised++
 	if o.sink == nil {
-		return l.passOver(o)
+		return l.skip(o)
 	}
 	for _, warning := range o.warnings {
 		if l.remarks.hasRoom() {
-			l.remarks.warnf("%v", l.explain(o, warning))
+			l.remarks.warnf("%v", l.locateError(o, warning))
 		}
 	}
 	return l.accept(o)
 }
 
-// explain gives an error the file, the line and the object.
-func (l *loader) explain(o object, err error) error {
+// locateError gives an error the file, the line and the object.
+func (l *loader) locateError(o object, err error) error {
 	path := ""
 	if field, ok := errors.AsType[*manifest.FieldError](err); ok {
 		path = field.Path
@@ -154,8 +152,8 @@ func (l *loader) explain(o object, err error) error {
 	return at.errorf("%w", err)
 }
 
-// passOver deals with an object that no sink takes.
-func (l *loader) passOver(o object) error {
+// skip deals with an object that no sink takes.
+func (l *loader) skip(o object) error {
 	switch {
 	case strings.HasSuffix(o.Kind, "List"):
 		return l.readNestedList(o.piece)
@@ -184,7 +182,8 @@ func (l *loader) readNestedList(p piece) error {
 // accept hands an object to its sink, unless that has had the same one before.
 func (l *loader) accept(o object) error {
 	s := o.sink
-	namespace, name := o.value.GetNamespace(), o.value.GetName()
+	namespace := o.value.GetNamespace()
+	name := o.value.GetName()
 	if s.Only.Name != "" && (s.Only.Namespace != namespace || s.Only.Name != name) {
 		return nil
 	}
@@ -192,13 +191,13 @@ func (l *loader) accept(o object) error {
 	if l.isManifests && name == o.value.GetGenerateName() {
 		id += fmt.Sprint(" ", l.taken) // each gets a name of its own
 	}
-	seen, err := l.sight(o)
+	seen, err := l.remember(o)
 	if err != nil {
-		return l.explain(o, err)
+		return l.locateError(o, err)
 	}
 	if first, ok := s.seen[id]; ok {
-		if first.contradicts(seen) {
-			return l.explain(o, fmt.Errorf("differs from the one at %s; keep only one of them", first.place))
+		if first.conflictsWith(seen) {
+			return l.locateError(o, fmt.Errorf("differs from the one at %s; keep only one of them", first.place))
 		}
 		return nil
 	}
@@ -212,48 +211,4 @@ func (l *loader) accept(o object) error {
 	}
 	s.take(o.value)
 	return nil
-}
-
-// A header is what objects of every kind have in common.
-type header struct {
-	metav1.TypeMeta
-	Metadata struct {
-		Name      string `json:"name"`
-		Namespace string `json:"namespace"`
-	} `json:"metadata"`
-	Message json.RawMessage `json:"message"`
-	Spec    json.RawMessage `json:"spec"`
-}
-
-func readHeader(text []byte) (header, error) {
-	var head header
-	err := kjson.UnmarshalCaseSensitivePreserveInts(text, &head)
-	if err != nil {
-		_, err = unmarshal(text, &header{}, nil) // for the field's name
-	}
-	return head, err
-}
-
-// peekType reads no further than it must: kubectl puts these two fields first.
-// Whatever goes wrong here is reported by the full decoding that follows.
-func peekType(text []byte) (meta metav1.TypeMeta) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return meta
-	}
-	for decoder.More() && (meta.Kind == "" || meta.APIVersion == "") {
-		var err error
-		switch key, _ := decoder.Token(); key {
-		case "kind":
-			err = decoder.Decode(&meta.Kind)
-		case "apiVersion":
-			err = decoder.Decode(&meta.APIVersion)
-		default:
-			err = decoder.Decode(new(json.RawMessage))
-		}
-		if err != nil {
-			break
-		}
-	}
-	return meta
 }

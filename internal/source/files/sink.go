@@ -30,7 +30,7 @@ type sink struct {
 	take   func(metav1.Object)
 
 	// seen is by the name that identify gives.
-	seen   map[string]sighting
+	seen   map[string]seenObject
 	listed bool
 }
 
@@ -41,7 +41,7 @@ func newSink(r kinds.Resource, objectType reflect.Type, mask *wire.Mask, take fu
 		objectType: objectType,
 		fields:     sync.OnceValue(func() fieldSet { return fieldsOf(objectType, mask) }),
 		take:       take,
-		seen:       map[string]sighting{},
+		seen:       map[string]seenObject{},
 	}
 }
 

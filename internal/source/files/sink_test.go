@@ -31,9 +31,11 @@ func TestKindsOfOneNameAreKeptApart(t *testing.T) {
 			take := func(m *machineSet) { got += fmt.Sprintf("%s:%d ", group, m.Spec.Replicas) }
 			return sinkFor(custom(namespaced(group, "MachineSet")), take).in("v1")
 		}
-		one, two := sinkOf("one.io"), sinkOf("two.io")
+		one := sinkOf("one.io")
+		two := sinkOf("two.io")
 		_, err := stdin(strings.NewReader(text)).readInto(sinks{one, two})
-		if got += fmt.Sprint(one.found(), two.found()); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+		got += fmt.Sprint(one.found(), two.found())
+		if err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngot %s, %v, want %s", text, got, err, want)
 		}
 	}

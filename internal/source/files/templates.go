@@ -55,7 +55,7 @@ func (r *customReader) read(o object) error {
 	o.sink = r.sinks[o.TypeMeta]
 	value := &customObject{}
 	if _, err := unmarshal(o.json, value, nil); err != nil {
-		return r.loader.explain(o, err)
+		return r.loader.locateError(o, err)
 	}
 	value.Name = cmp.Or(value.Name, value.GenerateName)
 	written := record.Key{Namespace: value.Namespace, Name: value.Name}
@@ -73,7 +73,7 @@ func (r *customReader) read(o object) error {
 	for _, t := range found {
 		w := &manifest.Workload{Kind: o.Kind, ObjectMeta: value.ObjectMeta, Custom: true}
 		if err := fillWorkload(w, t, len(found) > 1); err != nil {
-			return r.loader.explain(o, err)
+			return r.loader.locateError(o, err)
 		}
 		r.set.Workloads = append(r.set.Workloads, w)
 	}

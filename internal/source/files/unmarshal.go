@@ -25,12 +25,14 @@ func unmarshal[T any](text []byte, into T, read fieldSet) (oddFields []error, er
 		return nil, errDecodedValues
 	}
 	if !hasHugeExponent(text) {
-		if oddFields, err = kjson.UnmarshalStrict(text, into); err == nil {
+		oddFields, err = kjson.UnmarshalStrict(text, into)
+		if err == nil {
 			return oddFields, nil
 		}
 	}
 	target := reflect.ValueOf(into).Elem()
-	if text, err = (lenientDecoder{read}).value(text, target.Type(), "", true); err != nil {
+	text, err = lenientDecoder{read}.value(text, target.Type(), "", true)
+	if err != nil {
 		return nil, err
 	}
 	target.SetZero()
@@ -82,7 +84,8 @@ func (d lenientDecoder) mapping(text []byte, t reflect.Type, path string) ([]byt
 		// The set lists nothing below a map, which is read whole or not at all.
 		siblings := d.read.under(path)
 		isRead := siblings == nil || slices.Contains(siblings, name)
-		if fields[name], err = d.value(fields[name], inner, manifest.JoinPath(path, name), isRead); err != nil {
+		fields[name], err = d.value(fields[name], inner, manifest.JoinPath(path, name), isRead)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -96,7 +99,8 @@ func (d lenientDecoder) list(text []byte, t reflect.Type, path string) ([]byte, 
 		return nil, err
 	}
 	for i := range items {
-		if items[i], err = d.value(items[i], t.Elem(), fmt.Sprintf("%s[%d]", path, i), true); err != nil {
+		items[i], err = d.value(items[i], t.Elem(), fmt.Sprintf("%s[%d]", path, i), true)
+		if err != nil {
 			return nil, err
 		}
 	}

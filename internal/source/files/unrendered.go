@@ -51,7 +51,8 @@ func (l *loader) refuseUnrenderedFolder(folder string) error {
 
 // refuseUnrenderedFile lets pass a whole manifest beside a kustomization, as kubectl does.
 func (l *loader) refuseUnrenderedFile(name string) error {
-	folder, base := filepath.Dir(name), filepath.Base(name)
+	folder := filepath.Dir(name)
+	base := filepath.Base(name)
 	switch {
 	case !l.isManifests:
 		return nil

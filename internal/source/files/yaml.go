@@ -17,7 +17,7 @@ import (
 // readYAML splits and decodes YAML with kubectl's own libraries, so that every word means what it does to kubectl.
 func (l *loader) readYAML(at place, text io.Reader) error {
 	var open *document // the List whose last part is yet to come
-	converting := parallel[piece, converted]{work: l.toJSON, then: func(c converted) error {
+	take := func(c converted) error {
 		if c.err != nil {
 			return c.err
 		}
@@ -31,7 +31,8 @@ func (l *loader) readYAML(at place, text io.Reader) error {
 		doc := open
 		open = nil
 		return doc.finishWith(c.piece)
-	}}
+	}
+	converting := parallel[piece, converted]{work: l.toJSON, then: take}
 
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(newSeparator(text)))
 	for {
@@ -66,10 +67,11 @@ func (l *loader) toJSON(p piece) converted {
 	if l.isManifests || bytes.Contains(p.source, []byte("<<:")) {
 		decode = yaml.YAMLToJSON
 	}
-	var err error
-	if p.json, err = decode(p.source); err != nil {
+	asJSON, err := decode(p.source)
+	if err != nil {
 		return converted{err: p.explainYAML(err)}
 	}
+	p.json = asJSON
 	return converted{piece: p}
 }
 

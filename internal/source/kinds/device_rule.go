@@ -54,12 +54,20 @@ func (r *DeviceTaintRule) Marshal() ([]byte, error) {
 
 // Unmarshal decodes protobuf.
 func (r *DeviceTaintRule) Unmarshal(message []byte) error {
-	const spec, selector, className, selectors = 2, 1, 1, 5
+	// These are the numbers of the fields.
+	const (
+		spec      = 2
+		selector  = 1
+		className = 1
+		selectors = 5
+	)
+
 	var rule resourcev1.DeviceTaintRule
 	if err := rule.Unmarshal(message); err != nil {
 		return err
 	}
-	r.ObjectMeta, r.Spec.Taint = rule.ObjectMeta, rule.Spec.Taint
+	r.ObjectMeta = rule.ObjectMeta
+	r.Spec.Taint = rule.Spec.Taint
 	v1 := rule.Spec.DeviceSelector
 	if v1 == nil {
 		return nil

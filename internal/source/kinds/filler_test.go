@@ -37,7 +37,8 @@ var vocabulary = sync.OnceValues(func() (map[string][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	mentioned, words := map[string]bool{}, map[string][]string{}
+	mentioned := map[string]bool{}
+	words := map[string][]string{}
 	for _, match := range regexp.MustCompile(`v1\.(\w+)`).FindAllStringSubmatch(own, -1) {
 		mentioned[match[1]] = true
 	}

@@ -23,9 +23,11 @@ func checkVersion[Served, V1, R any](t *testing.T, k Kind, version string, trim 
 	if !slices.Contains(k.Versions, version) {
 		t.Fatalf("%s are not read in %s", k.Name(), version)
 	}
-	filler, d := newFiller(t, reflect.TypeFor[Served]()), k.NewDecoder()
+	filler := newFiller(t, reflect.TypeFor[Served]())
+	d := k.NewDecoder()
 	for i := range 40 {
-		served, inV1 := new(Served), new(V1)
+		served := new(Served)
+		inV1 := new(V1)
 		filler.NilChance(float64(i%4) / 8).Fill(served)
 		text, err := json.Marshal(served)
 		if err != nil || json.Unmarshal(text, inV1) != nil {

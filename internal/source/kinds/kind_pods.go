@@ -50,10 +50,11 @@ func resetPod(p *corev1.Pod) {
 	*p = corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Labels: p.Labels, OwnerReferences: emptied(p.OwnerReferences)},
 		Spec: corev1.PodSpec{
-			Containers:     emptied(p.Spec.Containers),
-			InitContainers: emptied(p.Spec.InitContainers),
-			Tolerations:    emptied(p.Spec.Tolerations),
-			Volumes:        emptied(p.Spec.Volumes), TopologySpreadConstraints: emptied(p.Spec.TopologySpreadConstraints),
+			Containers:                emptied(p.Spec.Containers),
+			InitContainers:            emptied(p.Spec.InitContainers),
+			Tolerations:               emptied(p.Spec.Tolerations),
+			Volumes:                   emptied(p.Spec.Volumes),
+			TopologySpreadConstraints: emptied(p.Spec.TopologySpreadConstraints),
 		},
 		Status: corev1.PodStatus{Conditions: emptied(p.Status.Conditions), ContainerStatuses: emptied(p.Status.ContainerStatuses)},
 	}

@@ -24,7 +24,8 @@ func TestAPoolThatDoesNotDecodeIsUnknownInADumpToo(t *testing.T) {
 			if bad := k.recordOf(d).(*record.Pool).Unreadable; bad == nil || bad.Path != "spec.replicas" {
 				t.Errorf("%s from %s: the bad field is %v", k.Name(), source, bad)
 			}
-			if raw, err = d.Save(); err != nil {
+			raw, err = d.Save()
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

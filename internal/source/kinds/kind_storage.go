@@ -38,7 +38,7 @@ var storageClasses = kept(record.StorageClasses,
 	schema[storagev1.StorageClass, *record.StorageClass]{
 		versions: v1, trim: record.NewStorageClass,
 		mask: maskOf[storagev1.StorageClass]("ObjectMeta.CreationTimestamp", "Provisioner", "VolumeBindingMode", "AllowedTopologies").
-			Mentioning("ObjectMeta.Annotations", record.DefaultClassAnnotation, "storageclass.beta.kubernetes.io/is-default-class"),
+			Mentioning("ObjectMeta.Annotations", record.DefaultClassAnnotation, record.BetaDefaultClassAnnotation),
 	})
 
 var csiNodes = kept(record.CSINodes,

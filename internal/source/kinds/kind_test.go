@@ -75,7 +75,8 @@ func (k Kind) compareSaved(d Decoder) error {
 }
 
 func (k Kind) checkRandomObjects(t *testing.T) error {
-	source, masked := k.NewDecoder(), k.NewDecoder()
+	source := k.NewDecoder()
+	masked := k.NewDecoder()
 	filler := newFiller(t, reflect.TypeOf(source.Object))
 	objects := 30 // with no mask, only a panic can show
 	if masked.Mask != nil {
@@ -126,7 +127,8 @@ func fuzzMask(f *testing.F, k Kind) {
 			return
 		}
 		// As a server would send it: the generated decoder also takes much that no encoder writes.
-		if raw = encoded(t, d.Object); k.NewDecoder().Object.Unmarshal(raw) != nil {
+		raw = encoded(t, d.Object)
+		if k.NewDecoder().Object.Unmarshal(raw) != nil {
 			return
 		}
 		if err := k.compareDecoders(d, raw); err != nil {

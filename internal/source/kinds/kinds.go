@@ -2,6 +2,8 @@
 // and how its objects become records in the state. Every source reads by it, so that all of them read alike.
 package kinds
 
+import "github.com/taint-exporter/taint-exporter/internal/base/slice"
+
 // All are the kinds that the state holds. Each is described in a file of its own.
 var All = []Kind{
 	nodes,
@@ -19,9 +21,5 @@ var All = []Kind{
 
 // Resources lists what is read, and so the permissions that the exporter can use.
 func Resources() []Resource {
-	all := make([]Resource, len(All))
-	for i, k := range All {
-		all[i] = k.Resource
-	}
-	return all
+	return slice.Map(All, func(k Kind) Resource { return k.Resource })
 }

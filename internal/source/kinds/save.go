@@ -1,13 +1,14 @@
 package kinds
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
 // DumpVersion changes only when an older release would misread a dump.
@@ -44,7 +45,8 @@ func IsDumpHeader(meta metav1.TypeMeta) bool {
 func (d Decoder) Save() ([]byte, error) {
 	o := d.Object
 	o.SetResourceVersion("")
-	o.SetAnnotations(annotationsWithPrefix(o.GetAnnotations(), slices.Concat(d.annotations, d.Mask.Mentions("ObjectMeta.Annotations"))))
+	prefixes := slices.Concat(d.annotations, d.Mask.Mentions("ObjectMeta.Annotations"))
+	o.SetAnnotations(annotationsWithPrefix(o.GetAnnotations(), prefixes))
 	o.SetManagedFields(ownersOfSpecFields(o.GetManagedFields(), d.Mask.Mentions("ObjectMeta.ManagedFields")))
 	return d.Mask.JSON(o)
 }
@@ -63,15 +65,9 @@ func annotationsWithPrefix(all map[string]string, prefixes []string) map[string]
 // ownersOfSpecFields cuts managedFields down to who wrote the given fields, and when. The rest names every variable and volume.
 func ownersOfSpecFields(entries []metav1.ManagedFieldsEntry, fields []string) (kept []metav1.ManagedFieldsEntry) {
 	for _, entry := range entries {
-		var all struct {
-			Spec map[string]json.RawMessage `json:"f:spec"`
-		}
-		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &all) != nil {
-			continue
-		}
 		var owned []string
 		for _, field := range fields {
-			if all.Spec[field] != nil {
+			if record.OwnsInSpec(entry, field) {
 				owned = append(owned, fmt.Sprintf("%q:{}", field))
 			}
 		}

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -13,10 +14,9 @@ import (
 	"time"
 
 	"github.com/prometheus/common/version"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // as kubectl does
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-
-	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // as kubectl does
 )
 
 // Client reads one API server.
@@ -53,10 +53,7 @@ func Connect(kubeconfig, context string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig %s: %w", files, err)
 	}
-	if context == "" {
-		context = raw.CurrentContext
-	}
-	if chosen := raw.Contexts[context]; chosen != nil {
+	if chosen := raw.Contexts[cmp.Or(context, raw.CurrentContext)]; chosen != nil {
 		client.Namespace = chosen.Namespace
 	}
 	return client, nil

@@ -32,7 +32,8 @@ func (c *Client) locate(ctx context.Context, k kinds.Kind) (endpoint, error) {
 	served := k.Versions
 	if k.Discovered {
 		var err error
-		if served, err = c.versionsOf(ctx, k.Resource); err != nil {
+		served, err = c.versionsOf(ctx, k.Resource)
+		if err != nil {
 			return endpoint{}, err
 		}
 	}

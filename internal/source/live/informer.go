@@ -43,9 +43,9 @@ func (w *Watcher) follow(ctx context.Context, k kinds.Kind, l *link) {
 // minute, and tell nobody of a refused connection, a 429 or a broken stream.
 type feed struct {
 	endpoint
-	watcher *Watcher
-	link    *link
-	trail   trail
+	watcher  *Watcher
+	link     *link
+	progress watchProgress
 	// stop ends this informer. The next one knows nothing of its resource versions.
 	stop context.CancelFunc
 }
@@ -101,7 +101,7 @@ func (f *feed) apply(delta cache.Delta) {
 
 func (f *feed) beginList() {
 	f.link.listing(f.watcher.clock.now())
-	f.trail.forget()
+	f.progress.forget()
 }
 
 func (f *feed) listItems(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
@@ -115,7 +115,7 @@ func (f *feed) listItems(ctx context.Context, options metav1.ListOptions) (runti
 	if err != nil {
 		return nil, err
 	}
-	f.trail.forget() // the failures before the list
+	f.progress.forget() // the failures before the list
 	f.link.heard(f.watcher.clock.now())
 	return listed, nil
 }
@@ -129,7 +129,7 @@ func (f *feed) watchItems(ctx context.Context, options metav1.ListOptions) (watc
 	s := f.newStream()
 	reached := options.ResourceVersion
 	err := f.retry(ctx, "watch", isOutdated, func() error {
-		s.resumption = f.trail.resume(reached, !f.Optional(), time.Now())
+		s.resumption = f.progress.resume(reached, !f.Optional(), time.Now())
 		options.ResourceVersion = s.from
 		return s.open(ctx, options)
 	})
@@ -170,7 +170,7 @@ func (f *feed) retry(ctx context.Context, verb string, forInformer func(error) b
 
 func (f *feed) fail(verb string, err error) {
 	if !apierrors.IsTooManyRequests(err) {
-		f.trail.broke()
+		f.progress.broke()
 	}
 	p := f.watcher.fail(f.link, verb, err)
 	if p.lasting && f.Discovered {

@@ -246,7 +246,8 @@ func (l *link) backoff() time.Duration {
 	case l.Optional() && l.refusals > 5:
 		return optionalPeriod
 	}
-	pause := min(100*time.Millisecond<<min(l.failures.count, 8), maxBackoff)
-	pause = pause/2 + rand.N(pause/2)
+	doublings := min(l.failures.count, 8)
+	pause := min(100*time.Millisecond<<doublings, maxBackoff)
+	pause = pause/2 + rand.N(pause/2) // jitter
 	return max(pause, min(l.problem.retryAfter, maxRetryAfter))
 }

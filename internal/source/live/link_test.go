@@ -96,7 +96,8 @@ func TestBackoffIsShortAndHeedsRetryAfter(t *testing.T) {
 			t.Fatalf("pauses %v", pause)
 		}
 	}
-	if l.failed(&problem{retryAfter: 8 * time.Second}, at(10)); l.backoff() != 8*time.Second {
+	l.failed(&problem{retryAfter: 8 * time.Second}, at(10))
+	if l.backoff() != 8*time.Second {
 		t.Errorf("pauses %v when asked for 8 s", l.backoff())
 	}
 }
@@ -107,7 +108,8 @@ func TestARefusalAfterAnOutageIsSoonTriedAgain(t *testing.T) {
 	for range 20 {
 		l.failed(&problem{}, at(10))
 	}
-	if l.failed(&problem{lasting: true}, at(10)); l.backoff() > maxBackoff {
+	l.failed(&problem{lasting: true}, at(10))
+	if l.backoff() > maxBackoff {
 		t.Errorf("pauses %v after one refusal", l.backoff())
 	}
 	for range 5 {
@@ -119,7 +121,8 @@ func TestARefusalAfterAnOutageIsSoonTriedAgain(t *testing.T) {
 }
 
 func TestWhichOptionalKindsTheViewWaitsFor(t *testing.T) {
-	start, outage := state.Gap{To: at(200)}, state.Gap{From: at(100), To: at(200)}
+	start := state.Gap{To: at(200)}
+	outage := state.Gap{From: at(100), To: at(200)}
 	failed := func(l *link, second float64, lasting bool) *link {
 		l.failed(&problem{lasting: lasting}, at(second))
 		return l

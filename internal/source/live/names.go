@@ -10,6 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 var groupPaths = map[string]string{
@@ -46,13 +48,13 @@ func (c *Client) TaintKeys(ctx context.Context) ([]string, error) {
 	if err := c.getJSON(ctx, "/api/v1/nodes", "resourceVersion=0", "application/json", &nodes); err != nil {
 		return nil, err
 	}
-	keys := map[string]bool{}
+	var keys []string
 	for _, n := range nodes.Items {
 		for _, t := range n.Spec.Taints {
-			keys[t.Key] = true
+			keys = append(keys, t.Key)
 		}
 	}
-	return slices.Sorted(maps.Keys(keys)), nil
+	return slice.SortedSet(keys), nil
 }
 
 // getJSON is for answers that are small enough to decode whole.

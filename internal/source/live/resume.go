@@ -27,8 +27,8 @@ type change struct {
 	resourceVersion string
 }
 
-// trail is where an informer's watches have been since its list.
-type trail struct {
+// watchProgress is where an informer's watches have been since its list.
+type watchProgress struct {
 	mu      sync.Mutex
 	reached string // by a list, a change or a bookmark; empty until the first watch
 	last    change
@@ -37,7 +37,7 @@ type trail struct {
 	broken  bool   // the server has been out of reach, as it is during a restore
 }
 
-func (t *trail) forget() {
+func (t *watchProgress) forget() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.reached = ""
@@ -45,28 +45,28 @@ func (t *trail) forget() {
 	t.broken = false
 }
 
-func (t *trail) broke() {
+func (t *watchProgress) broke() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.broken = true
 }
 
 // reach notes a version up to which the state is known to be the server's.
-func (t *trail) reach(version string) {
+func (t *watchProgress) reach(version string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.reached = version
 }
 
-// confirm notes that the server's past is the trail's, up to the version.
-func (t *trail) confirm(version string) {
+// confirm notes that the server's history agrees with what was watched, up to the version.
+func (t *watchProgress) confirm(version string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.reached = version
 	t.broken = false
 }
 
-func (t *trail) add(c change, now time.Time) {
+func (t *watchProgress) add(c change, now time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.before = t.reached
@@ -91,8 +91,8 @@ const (
 	byRelist  // there is no other way
 )
 
-// resume plans a watch. One that follows the last in good order needs a proof only if wary is set.
-func (t *trail) resume(reached string, wary bool, now time.Time) resumption {
+// resume plans a watch. One that follows the last in good order needs a proof only if alwaysVerify is set.
+func (t *watchProgress) resume(reached string, alwaysVerify bool, now time.Time) resumption {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	first := t.reached == ""
@@ -100,11 +100,11 @@ func (t *trail) resume(reached string, wary bool, now time.Time) resumption {
 	lastIsRecent := now.Sub(t.lastAt) < maxOverlapAge
 	t.reached = reached
 	switch {
-	case hasLast && (t.broken || wary && lastIsRecent):
+	case hasLast && (t.broken || alwaysVerify && lastIsRecent):
 		return resumption{from: t.before, proof: byOverlap, expect: t.last}
 	case t.broken:
 		return resumption{from: reached, proof: byRelist}
-	case wary && !first:
+	case alwaysVerify && !first:
 		return resumption{from: reached, proof: byVersion}
 	}
 	return resumption{from: reached}

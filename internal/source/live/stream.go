@@ -117,9 +117,9 @@ func (s *stream) next(send func(watch.Event)) error {
 		s.settle(c, now)
 	case s.proof == byRelist: // nothing may build on it
 	case typ == watch.Bookmark:
-		s.trail.reach(c.resourceVersion)
+		s.progress.reach(c.resourceVersion)
 	default:
-		s.trail.add(c, now)
+		s.progress.add(c, now)
 	}
 	changed := s.NewBatch()
 	changed.Add(o)
@@ -136,7 +136,7 @@ func (s *stream) next(send func(watch.Event)) error {
 func (s *stream) settle(c change, now time.Time) {
 	s.proof = notNeeded
 	s.answer.readTimeout = maxSilence
-	s.trail.confirm(c.resourceVersion)
+	s.progress.confirm(c.resourceVersion)
 	s.link.opened(now)
 }
 

@@ -55,7 +55,8 @@ func jsonProxy(w http.ResponseWriter, r *http.Request) {
 		raw, _ := json.Marshal(object.Node) // it is valid
 		_, _ = w.Write([]byte(strings.Replace(format, "OBJECT", string(raw), 1)))
 	}
-	resource, query := path.Base(r.URL.Path), r.URL.Query()
+	resource := path.Base(r.URL.Path)
+	query := r.URL.Query()
 	switch {
 	case !strings.HasPrefix(r.URL.Path, "/prefix/api"), resource == "leases":
 		w.WriteHeader(http.StatusForbidden)

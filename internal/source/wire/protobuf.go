@@ -156,7 +156,8 @@ func payload(message []byte, number protowire.Number) []byte {
 
 func (r *protobufReader) Decode(raw []byte, mask *Mask, into Message) (err error) {
 	if mask != nil {
-		if r.pruned, err = mask.Prune(r.pruned[:0], raw); err != nil {
+		r.pruned, err = mask.Prune(r.pruned[:0], raw)
+		if err != nil {
 			return err
 		}
 		raw = r.pruned

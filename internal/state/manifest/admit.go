@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
@@ -106,9 +107,7 @@ func (a *Admitter) Admit(pod *corev1.Pod) Outcome {
 
 // dependsOn notes that the plugin decides what becomes of the pod, and reports whether it is on.
 func (ad *admission) dependsOn(plugin Plugin) bool {
-	if !slices.Contains(ad.DependsOn, plugin) {
-		ad.DependsOn = append(ad.DependsOn, plugin)
-	}
+	ad.DependsOn = slice.AppendNew(ad.DependsOn, plugin)
 	return ad.isOn(plugin)
 }
 

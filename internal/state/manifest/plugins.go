@@ -77,8 +77,8 @@ func (a *Admitter) infer(cluster *state.Snapshot) []Assumption {
 		if on, isSaid := a.Plugins[plugin]; isSaid {
 			return Assumption{Plugin: plugin, On: on, Evidence: FromFlag}
 		}
-		if witness, isShown := shown[plugin]; isShown {
-			return Assumption{Plugin: plugin, On: witness.on, Evidence: FromPods}
+		if evidence, isShown := shown[plugin]; isShown {
+			return Assumption{Plugin: plugin, On: evidence.on, Evidence: FromPods}
 		}
 		switch {
 		case plugin == LimitRanger || plugin == DefaultTolerationSeconds:

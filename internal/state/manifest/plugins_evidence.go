@@ -12,26 +12,27 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
-// A witness is a pod that shows whether a plugin was on when it was made.
-type witness struct {
+// podEvidence says whether a plugin was on when some pod was made.
+type podEvidence struct {
 	on      bool
 	created time.Time
 }
 
-// witnesses keeps the newest for each plugin, since one may have been turned on or off. Of two equally new, off wins.
-type witnesses map[Plugin]witness
+// evidenceByPlugin keeps the newest for each plugin, since one may have been turned on or off. Of two equally new, off wins.
+type evidenceByPlugin map[Plugin]podEvidence
 
-func (w witnesses) add(plugin Plugin, on bool, p *record.Pod) {
+func (w evidenceByPlugin) add(plugin Plugin, on bool, p *record.Pod) {
 	known, isKnown := w[plugin]
-	age := p.Created().Compare(known.created)
-	if !isKnown || age > 0 || age == 0 && !on {
-		w[plugin] = witness{on: on, created: p.Created()}
+	isNewer := p.Created().After(known.created)
+	winsTie := p.Created().Equal(known.created) && !on
+	if !isKnown || isNewer || winsTie {
+		w[plugin] = podEvidence{on: on, created: p.Created()}
 	}
 }
 
-// shownByPods has no witness for PodNodeSelector: a pod without its namespace's selector may be older than that.
-func (a *Admitter) shownByPods(cluster *state.Snapshot) witnesses {
-	shown := witnesses{}
+// shownByPods has no evidence for PodNodeSelector: a pod without its namespace's selector may be older than that.
+func (a *Admitter) shownByPods(cluster *state.Snapshot) evidenceByPlugin {
+	shown := evidenceByPlugin{}
 	for p := range cluster.Pods() {
 		if slices.ContainsFunc(p.Tolerations.List, func(t corev1.Toleration) bool { return comparesNumbers(&t) }) {
 			shown.add(ComparisonOperators, true, p)
@@ -54,7 +55,7 @@ func (a *Admitter) shownByPods(cluster *state.Snapshot) witnesses {
 //
 // People write such tolerations too. But theirs stand before the default one for
 // unreachable nodes, and a plugin's after it. A pod that lacks that one was written by hand.
-func (a *Admitter) examine(shown witnesses, p *record.Pod, plugin Plugin, added corev1.Toleration) {
+func (a *Admitter) examine(shown evidenceByPlugin, p *record.Pod, plugin Plugin, added corev1.Toleration) {
 	list := p.Tolerations.List
 	defaultAt := slices.IndexFunc(list, func(t corev1.Toleration) bool { return t.Key == corev1.TaintNodeUnreachable })
 	switch {

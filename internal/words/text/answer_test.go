@@ -83,7 +83,8 @@ func TestAnswersObeyNamespaceFilters(t *testing.T) {
 
 func TestLimitCutsListsAndNotCounts(t *testing.T) {
 	v := story.Begin(sample.Incidents(story.Opening)).View()
-	whole, short := story.Must(text.Summary(v, 0)), story.Must(text.Summary(v, 1))
+	whole := story.Must(text.Summary(v, 0))
+	short := story.Must(text.Summary(v, 1))
 	if whole.Truncated || !short.Truncated || len(short.Pending) != 1 || len(short.Taints) != 1 || short.Totals["pendingPods"] != len(whole.Pending) ||
 		short.Findings != whole.Findings || !cmp.Equal(short.Totals, whole.Totals) || !cmp.Equal(short.Verdicts, whole.Verdicts) {
 		t.Errorf("limited: %+v", short)

@@ -36,13 +36,16 @@ func BenchmarkCheck(b *testing.B) {
 	for i := range 500 {
 		name := fmt.Sprint("app-", i*20) // three in four are installed
 		own := "labelSelector: {matchLabels: {app: " + name + "}}"
-		kind, spec, pod := "Deployment", "replicas: 20", []string{
+		kind := "Deployment"
+		spec := "replicas: 20"
+		pod := []string{
 			"", "nodeSelector: {pool: '3'}", "nodeSelector: {pool: '17'}",
 			"topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, topologyKey: " + corev1.LabelTopologyZone + ", " + own + "}]",
 			"affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " + corev1.LabelHostname + ", " + own + "}]}}",
 		}[i%5]
 		if i%25 == 0 {
-			kind, spec = "DaemonSet", ""
+			kind = "DaemonSet"
+			spec = ""
 		}
 		manifests += workload(kind, name, spec, pod)
 	}

@@ -32,7 +32,8 @@ func TestAPodThatHoldsATaintedDevice(t *testing.T) {
 	begin := func(node sample.NodeBuilder, claim sample.DeviceClaimBuilder, taint string) *story.Story {
 		return story.Begin(node, sample.GPUs("n", 1).Taint(0, story.Opening, taint), holding(claim, 0))
 	}
-	healthy, tainted := sample.Node("n"), sample.Node("n").TaintSince(story.Opening, "node:NoExecute")
+	healthy := sample.Node("n")
+	tainted := sample.Node("n").TaintSince(story.Opening, "node:NoExecute")
 	extended := sample.Pod("p").On("n").Request("example.com/gpu", "1")
 	extended.Status.ExtendedResourceClaimStatus = &corev1.PodExtendedResourceClaimStatus{ResourceClaimName: "p"}
 	asExtended := func(taint string) *story.Story {
@@ -125,7 +126,8 @@ func TestAPodThatWaitsForADevice(t *testing.T) {
 		for _, miss := range e.NearMisses {
 			got += " " + string(miss.Kind)
 		}
-		if got += " " + strings.Join(e.Notes, " "); !strings.HasPrefix(got, c.Want) {
+		got += " " + strings.Join(e.Notes, " ")
+		if !strings.HasPrefix(got, c.Want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.Want)
 		}
 	}
@@ -155,7 +157,8 @@ func TestRulesInTheSummary(t *testing.T) {
 }
 
 func TestDevicesInTheTimeline(t *testing.T) {
-	node, pod := sample.Node("n"), story.Resident().Claiming()
+	node := sample.Node("n")
+	pod := story.Resident().Claiming()
 	claim := sample.GPUClaim("p").HeldBy(pod, 1)
 	s := story.Begin(node, sample.GPUs("n", 2), pod, claim).
 		Relist(10, node, sample.GPUs("n", 2).Taint(0, story.Second(10), sickDevice).Taint(1, story.Second(10), sickDevice), pod, claim).

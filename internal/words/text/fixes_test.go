@@ -100,7 +100,8 @@ func TestANameCannotBecomeAFlagOrASecondCommand(t *testing.T) {
 }
 
 func TestAPastedTolerationListKeepsWhatThePodHad(t *testing.T) {
-	node, pod := sample.Node("n").Taint("team=true:NoSchedule", "spot:NoSchedule"), sample.Pod("p").Tolerate("spot", ":PreferNoSchedule").TolerateFor("a=1", 0).Admitted()
+	node := sample.Node("n").Taint("team=true:NoSchedule", "spot:NoSchedule")
+	pod := sample.Pod("p").Tolerate("spot", ":PreferNoSchedule").TolerateFor("a=1", 0).Admitted()
 	had := pod.Spec.Tolerations
 	var pasted corev1.PodSpec
 	if err := yaml.UnmarshalStrict([]byte(explained(node, pod).Fixes[0].Text), &pasted); err != nil {
@@ -109,7 +110,8 @@ func TestAPastedTolerationListKeepsWhatThePodHad(t *testing.T) {
 	if diff := cmp.Diff(had, pasted.Tolerations[1:]); diff != "" {
 		t.Error(diff)
 	}
-	if pod.Spec.Tolerations = pasted.Tolerations; explained(node, pod).Verdict != "fits" {
+	pod.Spec.Tolerations = pasted.Tolerations
+	if explained(node, pod).Verdict != "fits" {
 		t.Errorf("it is still kept out with %v", pasted.Tolerations)
 	}
 }
@@ -126,7 +128,8 @@ func TestTheSchedulersMessageIsShownUnlessRedacted(t *testing.T) {
 
 func TestNotesNameWhatAnOperatorWouldLookAtNext(t *testing.T) {
 	const gpu, cilium = "nvidia.com/gpu", "node.cilium.io/agent-not-ready"
-	gpuNode, booting := sample.Node("n").Taint(gpu+":NoSchedule"), sample.Node("n").Taint(cilium+":NoSchedule")
+	gpuNode := sample.Node("n").Taint(gpu + ":NoSchedule")
+	booting := sample.Node("n").Taint(cilium + ":NoSchedule")
 	daemonSet := func(name string, tolerations ...string) sample.Cluster {
 		return sample.DaemonSet(sample.Pod(name).Tolerate(tolerations...))
 	}

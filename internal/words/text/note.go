@@ -42,7 +42,8 @@ func (q *Question) pendingNote(note explain.Note) string {
 	case explain.UnblamedRoom:
 		return unblamedRoomNote(n)
 	case explain.SeveralCures:
-		return fmt.Sprintf("There are %d ways in, and any one would do. The fixes are for %s, the likeliest.", n.Count, taintNames(n.Likeliest))
+		return fmt.Sprintf("There are %d ways in, and any one would do. The fixes are for %s, the likeliest.",
+			n.Count, taintNames(n.Likeliest))
 	case explain.AlsoFull:
 		return "These nodes are also full, so the pod needs room on one as well."
 	case explain.Unchecked:
@@ -93,12 +94,15 @@ func boundNote(note explain.Note) string {
 		if n.OnDevice {
 			controller = "device " + controller
 		}
-		return "The deadline has passed, and the pod is still there. The controller manager may be behind, down, or running without its " + controller + "."
+		return "The deadline has passed, and the pod is still there. The controller manager may be behind, down, or running without its " +
+			controller + "."
 	case explain.DeadlineObserved:
-		return "The timer was seen to start, so the deadline is good to about a second. A new leader of the controller manager would start it over."
+		return "The timer was seen to start, so the deadline is good to about a second. " +
+			"A new leader of the controller manager would start it over."
 	case explain.DeadlineEstimated:
 		if n.AgeUnknown {
-			return "The deadline is an estimate, because the taint's age is unknown. If the taint is older than it seems here, the eviction comes sooner."
+			return "The deadline is an estimate, because the taint's age is unknown. " +
+				"If the taint is older than it seems here, the eviction comes sooner."
 		}
 		return "The deadline is an estimate, because the controller keeps its timers in memory. It goes by the taint's age, " +
 			"the pod's binding and the controller manager's start. Earlier changes of taints or tolerations can move it either way."
@@ -111,16 +115,19 @@ func boundNote(note explain.Note) string {
 		}
 		return fmt.Sprintf("The taint %s on %s sets a later deadline, at %s.", n.Timer.Key, on, clock(n.Timer.Deadline()))
 	case explain.EvictionFreesNothing:
-		return "The eviction will not bring it back. A dead node cannot confirm that the pod is gone, and until then its owner makes no new one."
+		return "The eviction will not bring it back. " +
+			"A dead node cannot confirm that the pod is gone, and until then its owner makes no new one."
 	case explain.ReturnsByNodeName:
-		return "A template that sets nodeName bypasses the scheduler, so each replacement returns to this node and is evicted or refused again. " +
+		return "A template that sets nodeName bypasses the scheduler, " +
+			"so each replacement returns to this node and is evicted or refused again. " +
 			"Use a node selector instead."
 	case explain.MayReturn:
 		return mayReturnNote(n)
 	case explain.MayGetDeviceAgain:
 		return "Its claim may still be allocated this device, so a replacement may get it and be evicted again."
 	case explain.RuleWouldEvict:
-		return fmt.Sprintf("The DeviceTaintRule %s has the effect None. With NoExecute it would evict the pod %s.", n.Rule, afterPeriod(n.After))
+		return fmt.Sprintf("The DeviceTaintRule %s has the effect None. With NoExecute it would evict the pod %s.",
+			n.Rule, afterPeriod(n.After))
 	case explain.ExtendedResourceTainted:
 		return fmt.Sprintf("Its device %s has the taint %s. The claim behind an extended resource tolerates nothing.", n.Device, n.Taint)
 	case explain.TolerationNotCopied:
@@ -155,19 +162,23 @@ func placeNote(note explain.Note) string {
 	case explain.DaemonSetsUnreadable:
 		return "DaemonSets cannot be read, so those that it keeps off nodes are not known."
 	case explain.ControllerFailing:
-		return fmt.Sprintf("The taint %s waits for a controller that has no ready pod. Its pod %s %s.", n.Key, podPath(n.Pod), failureText(n.Pod))
+		return fmt.Sprintf("The taint %s waits for a controller that has no ready pod. Its pod %s %s.",
+			n.Key, podPath(n.Pod), failureText(n.Pod))
 	case explain.ReadyAgain:
-		return fmt.Sprintf("Node %s is Ready again, and still has its NoExecute taint. The node controller should remove that within seconds.", n.Node)
+		return fmt.Sprintf("Node %s is Ready again, and still has its NoExecute taint. "+
+			"The node controller should remove that within seconds.", n.Node)
 	case explain.Parked:
 		return "It is parked: shut down, with no pods but DaemonSets'. It is neither blamed for pending pods nor counted as closed."
 	case explain.Suspended:
-		return "It is suspended, so it makes no pod. If a queue such as Kueue is to resume it, that queue's own taints and quotas decide, " +
+		return "It is suspended, so it makes no pod. " +
+			"If a queue such as Kueue is to resume it, that queue's own taints and quotas decide, " +
 			"and they are not read here."
 	case explain.NoPods:
 		if n.Replicas == 0 {
 			return "It is scaled to zero."
 		}
-		return fmt.Sprintf("It wants %s and has none. A quota or a webhook may be refusing them: look at the events of its namespace.", Plural(n.Replicas, "pod"))
+		return fmt.Sprintf("It wants %s and has none. A quota or a webhook may be refusing them: look at the events of its namespace.",
+			Plural(n.Replicas, "pod"))
 	case explain.PodNotReplaced:
 		return "It still has a pod on a node that it is kept off. Once that pod goes, none takes its place."
 	case explain.DaemonSetUnreadable:

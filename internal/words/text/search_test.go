@@ -85,12 +85,14 @@ func TestAnEvictedPodIsRemembered(t *testing.T) {
 
 func TestEachKindKeepsItsLeadingFindingUnderALimit(t *testing.T) {
 	v := story.Begin(sample.Incidents(story.Opening)).View()
-	whole, short := story.Must(text.Summary(v, 0)), story.Must(text.Summary(v, 1))
+	whole := story.Must(text.Summary(v, 0))
+	short := story.Must(text.Summary(v, 1))
 	var want []string
 	seen := map[report.Kind]bool{}
 	for _, f := range whole.FindingList {
 		if !seen[f.Kind] && !f.Planned {
-			want, seen[f.Kind] = append(want, fmt.Sprint(f.Kind, f.Severity, f.Subject.Pod, f.Subject.Key)), true
+			want = append(want, fmt.Sprint(f.Kind, f.Severity, f.Subject.Pod, f.Subject.Key))
+			seen[f.Kind] = true
 		}
 	}
 	story.Listed(t, short.LeadingFindings, func(f api.Finding) string { return fmt.Sprint(f.Kind, f.Severity, f.Subject.Pod, f.Subject.Key) }, want...)

@@ -115,7 +115,8 @@ func flags(common, extra []string, own ...string) []string {
 
 func (c *ControlPlane) startAPIServer(t testing.TB, options Options) {
 	t.Helper()
-	address, token := FreeAddress(t), rand.Text()
+	address := FreeAddress(t)
+	token := rand.Text()
 	host, port, err := net.SplitHostPort(address)
 	must(t, err)
 	c.URL = "https://" + address

@@ -13,7 +13,8 @@ import (
 
 // Incidents is sample.Incidents without its devices, which an API server takes only with feature gates.
 func Incidents() sample.Cluster {
-	c, devices := sample.Incidents(time.Now()), reflect.TypeFor[resourcev1.ResourceSlice]().PkgPath()
+	c := sample.Incidents(time.Now())
+	devices := reflect.TypeFor[resourcev1.ResourceSlice]().PkgPath()
 	c.Others = slices.DeleteFunc(c.Others, func(o Object) bool { return reflect.TypeOf(o).Elem().PkgPath() == devices })
 	c.Pods = slices.DeleteFunc(c.Pods, func(p *corev1.Pod) bool { return len(p.Spec.ResourceClaims) > 0 })
 	return c

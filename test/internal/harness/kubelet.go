@@ -25,7 +25,8 @@ type Kubelets struct {
 // runs, and is ready unless it has a readiness gate; one that is being deleted goes.
 func (c *ControlPlane) RunKubelets(t testing.TB) *Kubelets {
 	t.Helper()
-	k, events := &Kubelets{plane: c}, c.watchPods(t)
+	k := &Kubelets{plane: c}
+	events := c.watchPods(t)
 	go func() {
 		for event := range events {
 			if pod, ok := event.Object.(*corev1.Pod); ok && event.Type != watch.Deleted && pod.Spec.NodeName != "" {

@@ -79,7 +79,8 @@ func (m Metrics) Select(selector string) Metrics {
 	if parts == nil {
 		panic("harness: malformed selector " + selector)
 	}
-	name, matchers := parts[1], matcherSyntax.FindAllStringSubmatch(parts[2], -1)
+	name := parts[1]
+	matchers := matcherSyntax.FindAllStringSubmatch(parts[2], -1)
 	var selected Metrics
 	for _, s := range m {
 		differs := func(matcher []string) bool { return s.Labels[matcher[1]] != matcher[2] }

@@ -60,7 +60,8 @@ type Deletions struct{ times sync.Map }
 // WatchDeletions records deletions from now until the test ends or the API server does.
 func (c *ControlPlane) WatchDeletions(t testing.TB) *Deletions {
 	t.Helper()
-	deletions, events := &Deletions{}, c.watchPods(t)
+	deletions := &Deletions{}
+	events := c.watchPods(t)
 	go func() {
 		for event := range events {
 			if pod, ok := event.Object.(*corev1.Pod); ok && (pod.DeletionTimestamp != nil || event.Type == watch.Deleted) {

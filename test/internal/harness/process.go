@@ -58,10 +58,12 @@ func (p *Process) Start(t testing.TB) {
 	must(t, err)
 	defer log.Close()
 	cmd := command(p.dir, p.command[0], p.command[1:]...)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	exited, err := launch(cmd)
 	must(t, err)
-	p.cmd, p.exited = cmd, exited
+	p.cmd = cmd
+	p.exited = exited
 	if p.ready != nil {
 		p.await(t, p.ready)
 	}
@@ -143,7 +145,8 @@ func Run(t testing.TB, path string, args ...string) Result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := command(t.TempDir(), path, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	exited, err := launch(cmd)
 	must(t, err)
 	limit := time.AfterFunc(Patience, func() { _ = cmd.Process.Kill() })
@@ -178,7 +181,8 @@ func command(home, path string, args ...string) *exec.Cmd {
 
 // launch starts the command, and returns a channel that is closed when it has exited.
 func launch(cmd *exec.Cmd) (chan struct{}, error) {
-	started, exited := make(chan error), make(chan struct{})
+	started := make(chan error)
+	exited := make(chan struct{})
 	go func() {
 		// The parent's death signal follows the thread that forked, so that thread must outlive the child.
 		runtime.LockOSThread()

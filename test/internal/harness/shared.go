@@ -46,7 +46,8 @@ func Shared[T any](setUp func(t testing.TB) T) func(t testing.TB) T {
 		once.Do(func() {
 			first = t.Name()
 			defer func() { skipped = t.Skipped() }()
-			value, ready = setUp(suiteScope{t}), true
+			value = setUp(suiteScope{t})
+			ready = true
 		})
 		if skipped {
 			t.Skipf("the shared set-up was skipped in %s", first)

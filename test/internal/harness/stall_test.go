@@ -41,7 +41,8 @@ func TestOnlyAStallEarnsAnotherRun(t *testing.T) {
 						time.Sleep(c.write)
 					}
 				}}
-				recorder, runs := &failureRecorder{TB: t}, 0
+				recorder := &failureRecorder{TB: t}
+				runs := 0
 				rerunAfterStall(recorder, meter, slack, func(run int) error {
 					runs = run
 					time.Sleep(runLength)

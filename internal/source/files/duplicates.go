@@ -5,16 +5,16 @@ import (
 	"hash/crc64"
 )
 
-// A sighting is what is remembered of an object, to tell a second copy from another object of the same name.
-type sighting struct {
+// A seenObject is what is remembered of an object, to tell a second copy from another object of the same name.
+type seenObject struct {
 	place
 	checksum uint64
 	// bundle is the path of the must-gather that held it, if one did.
 	bundle string
 }
 
-func (l *loader) sight(o object) (sighting, error) {
-	seen := sighting{place: o.place}
+func (l *loader) remember(o object) (seenObject, error) {
+	seen := seenObject{place: o.place}
 	if o.path != "" {
 		seen.line = 0 // finding an item's line is too slow to do for each
 	}
@@ -27,8 +27,8 @@ func (l *loader) sight(o object) (sighting, error) {
 	return seen, err
 }
 
-// contradicts lets pass the copies in one bundle, which saves an object in several places, each at another moment.
-func (s sighting) contradicts(other sighting) bool {
+// conflictsWith lets pass the copies in one bundle, which saves an object in several places, each at another moment.
+func (s seenObject) conflictsWith(other seenObject) bool {
 	inOneBundle := s.bundle != "" && s.bundle == other.bundle
 	return s.checksum != other.checksum && !inOneBundle
 }
