@@ -32,6 +32,7 @@ func TestServesEveryMetricFamily(t *testing.T) {
 	pod := installedPod(t, "families", fmt.Sprintf(`
 namespacesDenylist: [batch]
 extraArgs: [--max-pod-series=2]
+events: {enabled: true}
 config:
   taints: [{key: staged, class: startup}]
   labels: {namespace: {team: [team]}}
