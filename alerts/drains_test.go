@@ -50,3 +50,12 @@ func TestANodeMarkedForRemovalRaisesOneAlertAtATime(t *testing.T) {
 	w.firing(disrupted)
 	w.says(disrupted, "What holds it: a disruption budget (shop/db), at pod shop/db-0. Who should remove it: Karpenter.")
 }
+
+func TestAStuckDrainGivesWayToNoAlertThatIsOff(t *testing.T) {
+	w := begin(t, "alerts: {TaintDisruptionStuck: {threshold: 20m, enabled: false}}", guarded())
+	w.taint("karpenter.sh/disrupted:NoSchedule", "worker-1")
+	w.deletePods("shop/free")
+	w.wait(25 * time.Minute)
+	w.firing(drainStuck)
+	w.unbroken(drainStuck)
+}

@@ -120,6 +120,8 @@ func (s *Set) Thresholds() *state.Thresholds {
 		Drain:         of[report.DrainStuck].thresholdDuration(),
 		ClosedRatio:   of[report.ClusterMostlyClosed].threshold,
 		ExcludedNodes: int(of[report.DaemonSetExcluded].threshold),
+
+		DisruptionAlertOff: of[report.DisruptionStuck].off,
 	}
 }
 

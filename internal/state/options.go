@@ -43,6 +43,8 @@ type Thresholds struct {
 	ClosedRatio                         float64
 	// ExcludedNodes is how many nodes a custom taint may keep a DaemonSet off.
 	ExcludedNodes int
+	// DisruptionAlertOff says that no alert takes over from that of a stuck drain once a disruption taint is stuck.
+	DisruptionAlertOff bool
 }
 
 // DefaultThresholds returns the thresholds without a configuration.

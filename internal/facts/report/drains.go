@@ -135,13 +135,17 @@ func (b *builder) addDrains() {
 	}
 	for _, d := range b.Drains {
 		// One node raises one alert, and a disruption taint that is stuck names the holder too.
-		if d.IsStuck() && len(d.Holders) > 0 && !b.hasStuckDisruption(d.Node) {
+		if d.IsStuck() && len(d.Holders) > 0 && !b.raisesDisruptionStuck(d.Node) {
 			b.StuckDrains = append(b.StuckDrains, d)
 		}
 	}
 }
 
-func (b *builder) hasStuckDisruption(n *state.Node) bool {
+// raisesDisruptionStuck reports a node for which that alert fires.
+func (b *builder) raisesDisruptionStuck(n *state.Node) bool {
+	if b.Thresholds.DisruptionAlertOff {
+		return false
+	}
 	return slices.ContainsFunc(n.Taints, func(t taint.Applied) bool {
 		return t.Class == taint.Disruption && t.Blocks() && b.isDue(DisruptionStuck, t.Since)
 	})
