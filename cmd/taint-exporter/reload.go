@@ -121,6 +121,10 @@ func (r *reloader) load(file reading) error {
 	if file.problem != "" {
 		return errors.New(file.problem)
 	}
+	// A generator that fails leaves an empty file, and the defaults would drop the Alertmanagers without a word.
+	if file.text == "" && r.inUse.text != "" {
+		return errors.New(r.path + ": the file has become empty; for the defaults, write {}")
+	}
 	c, err := config.Parse(r.path, []byte(file.text))
 	if err != nil {
 		return err

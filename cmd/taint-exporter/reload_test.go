@@ -179,3 +179,14 @@ func TestOnlyARegularFileIsReadAgain(t *testing.T) {
 		})
 	}
 }
+
+func TestAFileThatBecomesEmptyChangesNothing(t *testing.T) {
+	inReloadScene(t, configFile(t), func(s *reloadScene) {
+		s.write("")
+		s.wait(reloadsWithin)
+		s.expect(0, 1)
+		s.write("{}")
+		s.wait(reloadsWithin)
+		s.expect(1, 1, "{}")
+	})
+}

@@ -31,7 +31,7 @@ func addSourceFlags(cmd *cobra.Command, env *environment) *sourceFlags {
 	f := &sourceFlags{clusterFlags: addClusterFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.files, "from-file", nil, "Read saved objects instead of a cluster. The `PATH` is a file, a folder or -. Repeatable.")
-	flags.StringVar(&f.at, "at", "", "Judge saved objects at this RFC 3339 `TIME`, or now. By default their newest timestamp.")
+	flags.StringVar(&f.at, "at", "", "Judge saved objects at this RFC 3339 `TIME`, or now. By default a dump's time, or else their newest timestamp.")
 	flags.BoolVar(&f.demo, "demo", false, "Use a made-up cluster.")
 	flags.StringArrayVarP(&f.options.Namespaces, "namespace", "n", nil, "Report only this `NAMESPACE`. Repeatable.")
 	flags.StringArrayVar(&f.options.ExcludeNamespaces, "exclude-namespace", nil, "Do not report this `NAMESPACE`. Repeatable.")
