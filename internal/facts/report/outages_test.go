@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
@@ -356,4 +357,20 @@ func TestAnUndatedTaintIsNotNew(t *testing.T) {
 	if len(r.Outages) != 1 || r.Countdowns[0].Planned {
 		t.Errorf("beside an undated cordon: outages %v, countdowns %v", r.Outages, r.Countdowns)
 	}
+}
+
+func TestADeploymentThatWasCreatedEmpty(t *testing.T) {
+	blocked := func(generation int64, rolloutTook time.Duration) *story.Story {
+		owner := deployment(1)
+		d := owner.Others[0].(*appsv1.Deployment)
+		d.Generation = generation
+		d.Status.Conditions[0].LastUpdateTime.Time = longAgo.Add(rolloutTook)
+		return story.Begin(oldNode("a").TaintSince(longAgo, "x:NoSchedule"), waiting("Deployment", 1, -100), owner)
+	}
+	checkCases(t, report.WorkloadDown, map[string]story.Case{
+		"scaled up once":          blocked(2, 0).Wants(""),
+		"its rollout took a time": blocked(2, 5*time.Second).Wants("blocked -100"),
+		"never scaled":            blocked(1, 0).Wants("blocked -100"),
+		"scaled up and down":      blocked(4, 0).Wants("blocked -100"),
+	})
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -45,14 +46,29 @@ func newOwner(meta *metav1.ObjectMeta, replicas *int32) *Owner {
 // NewDeployment trims a Deployment.
 func NewDeployment(d *appsv1.Deployment) *Owner {
 	o := newOwner(&d.ObjectMeta, d.Spec.Replicas)
+	if isFirstScaledFromZero(d) {
+		return o
+	}
 	for _, c := range d.Status.Conditions {
-		rolledOut := c.Type == appsv1.DeploymentProgressing && c.Reason == "NewReplicaSetAvailable"
 		// A new Deployment is unavailable from its creation. A later transition is from being available.
 		becameUnavailable := c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionFalse &&
 			o.createdWellBefore(c.LastTransitionTime.Time)
-		o.wasAvailable = o.wasAvailable || rolledOut || becameUnavailable
+		o.wasAvailable = o.wasAvailable || isRolledOut(c) || becameUnavailable
 	}
 	return o
+}
+
+// isFirstScaledFromZero reports a Deployment that was created with no replicas, and has been changed once since.
+// Its rollout was complete at once and it was available without a pod, so its status says nothing of having run.
+func isFirstScaledFromZero(d *appsv1.Deployment) bool {
+	rolledOutAtOnce := func(c appsv1.DeploymentCondition) bool {
+		return isRolledOut(c) && !c.LastUpdateTime.IsZero() && c.LastUpdateTime.Sub(d.CreationTimestamp.Time) <= time.Second
+	}
+	return d.Generation == 2 && slices.ContainsFunc(d.Status.Conditions, rolledOutAtOnce)
+}
+
+func isRolledOut(c appsv1.DeploymentCondition) bool {
+	return c.Type == appsv1.DeploymentProgressing && c.Reason == "NewReplicaSetAvailable"
 }
 
 // NewStatefulSet trims a StatefulSet.

@@ -15,6 +15,7 @@ var deployments = kept(record.Deployments,
 		versions: v1, trim: record.NewDeployment,
 		mask: maskOf[appsv1.Deployment](
 			"ObjectMeta.CreationTimestamp", "ObjectMeta.DeletionTimestamp", "Spec.Replicas",
+			"ObjectMeta.Generation", "Status.Conditions.LastUpdateTime",
 			"Status.Conditions.Type", "Status.Conditions.Status", "Status.Conditions.Reason", "Status.Conditions.LastTransitionTime",
 		),
 	})
