@@ -27,6 +27,8 @@ func TestEveryFormOfDumpGivesTheLiveReport(t *testing.T) {
 	cluster := sample.Incidents(time.Now())
 	cluster.Others = sample.StatefulSet(1, sample.Pod("shop/postgres")).Others // without it, that outage would be of a deleted workload
 	cluster.Pods = slices.DeleteFunc(cluster.Pods, func(p *corev1.Pod) bool { return len(p.Spec.Volumes)+len(p.Spec.ResourceClaims) > 0 })
+	// Only budgets could tell whether these hold a drain.
+	cluster.Pods = slices.DeleteFunc(cluster.Pods, func(p *corev1.Pod) bool { return p.Spec.NodeName == "cordoned-1" })
 	plane.Apply(t, cluster)
 	live := ask[api.Summary](t, "report", "--kubeconfig", plane.Kubeconfig)
 	if live.Verdicts[blame.Blocked] == 0 || len(live.Countdowns) == 0 || len(live.Stranded) == 0 || len(live.ExcludedDaemonSets) == 0 {

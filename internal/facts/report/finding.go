@@ -24,6 +24,8 @@ type Finding struct {
 	At time.Time
 	// Cause is set for ZoneDown, WorkloadDown, QuorumLost and LosingAllReplicas.
 	Cause Cause
+	// Unchecked is set for Undetermined, unless that is about the verdict on a Pending pod.
+	Unchecked *Unchecked
 	// Holder is set for DrainStuck and BlocksDrains, and for DisruptionStuck if something holds the node.
 	Holder *Holder
 	// Violation is set for UnexpectedToleration.

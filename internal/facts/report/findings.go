@@ -21,6 +21,7 @@ func (b *builder) addFindings() {
 	b.findPending(fs)
 	b.findOnNodes(fs)
 	b.findSettings(fs)
+	b.findUnchecked(fs)
 	b.Findings = fs.ranked()
 	for i, a := range b.Accept {
 		onlyRehearsed := slices.ContainsFunc(RehearsedKinds, func(k KindInfo) bool { return k.Kind == Kind(a.Kind) })

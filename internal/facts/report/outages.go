@@ -80,6 +80,7 @@ func (b *builder) addOutage(w *workload) *Outage {
 		b.undecided(LosingAllReplicas, w)
 	}
 	if outage == nil {
+		b.addUncheckedOutage(w)
 		return nil
 	}
 	current := *outage

@@ -63,8 +63,12 @@ func (b *builder) newLostQuorum(w *workload, size int) *LostQuorum {
 			decisive.Since = order.Later(decisive.Since, p.unavailableSince())
 		}
 	}
+	if !b.clock.passed(decisive.Since) {
+		return nil
+	}
 	budget := b.brokenBudget(w, missing)
-	if budget == nil || !b.clock.passed(decisive.Since) {
+	if budget == nil {
+		b.addUncheckedQuorum(w)
 		return nil
 	}
 	return &LostQuorum{Outage: decisive, Budget: budget.Key}

@@ -56,6 +56,8 @@ type Report struct {
 	LosingAll   []LosingAll
 	Undecided   []Undecided
 
+	Unchecked []Unchecked
+
 	Findings []Finding // the most urgent first
 	// UnusedAcceptances match no finding.
 	UnusedAcceptances []state.Acceptance
@@ -127,6 +129,7 @@ func build(s *state.Snapshot, now time.Time) *Report {
 	b.addRisks()
 	b.addViolations()
 	b.addDrains()
+	b.addUncheckedDrains()
 	b.addDrainBlockers()
 	b.addPending()
 	b.addRejected()

@@ -93,17 +93,23 @@ func (o *Owner) createdWellBefore(t time.Time) bool {
 	return o.created != 0 && t.Sub(o.created.time()) > Replacing
 }
 
-// OwnerOf returns the owner of a pod's workload. If there is none, known tells one that is gone from one that is not read.
-func OwnerOf(p *Pod, objects Objects) (owner *Owner, known bool) {
-	var kind Kind[*Owner]
+// OwnerKindOf returns the kind of the owner of a pod's workload, or "" if that kind is not read.
+func OwnerKindOf(p *Pod) Kind[*Owner] {
 	switch {
 	case p.Is(CustomOwner):
-		return nil, false
+		return ""
 	case p.Workload.Type == "deployment":
-		kind = Deployments
+		return Deployments
 	case p.Workload.Type == "statefulset":
-		kind = StatefulSets
-	default:
+		return StatefulSets
+	}
+	return ""
+}
+
+// OwnerOf returns the owner of a pod's workload. If there is none, known tells one that is gone from one that is not read.
+func OwnerOf(p *Pod, objects Objects) (owner *Owner, known bool) {
+	kind := OwnerKindOf(p)
+	if kind == "" {
 		return nil, false
 	}
 	owners, known := kind.In(objects)

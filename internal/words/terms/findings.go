@@ -46,7 +46,7 @@ var FindingKinds = Table[report.Kind]{
 	{Name: report.TaintsEveryDevice, Label: "Taints every device",
 		Meaning: "A DeviceTaintRule has an empty selector."},
 	{Name: report.Undetermined, Label: "Could not be checked", Runbook: "TaintExporterBlind",
-		Meaning: "Whether a taint blocks a Pending pod depends on a kind that cannot be read."},
+		Meaning: "Whether a pod is blocked, a workload is down or a drain is stuck depends on a kind that cannot be read."},
 	{Name: report.CordonedLong, Label: "Cordoned for long", Runbook: "TaintNodeCordonedLong",
 		Meaning: "A node has been cordoned for long."},
 	{Name: report.BlocksDrains, Label: "Blocks drains",

@@ -86,6 +86,9 @@ func findingText(f report.Finding) string {
 	case report.PodsPartlyBlocked:
 		return fmt.Sprintf("%s %s kept off the nodes that have room by %s.", capital(podsText(f)), agree(f.Count, "is", "are"), keyText(f))
 	case report.Undetermined:
+		if u := f.Unchecked; u != nil {
+			return fmt.Sprintf("Whether %s cannot be told without %s.", uncheckedText(u), u.Resource)
+		}
 		return fmt.Sprintf("Whether a taint blocks %s cannot be told, because something that it needs cannot be read.", podsText(f))
 	case report.PodsStranded:
 		return fmt.Sprintf("%s will not leave %s %s.", capital(podsText(f)), agree(f.Count, "the dead node", "dead nodes such as"), f.Node)
@@ -117,6 +120,17 @@ func findingText(f report.Finding) string {
 		return capital(subjectText(f)) + " runs on a GPU node, and requests no GPU."
 	}
 	return terms.FindingKinds.Of(f.Kind).Meaning
+}
+
+func uncheckedText(u *report.Unchecked) string {
+	switch u.Kind {
+	case report.WorkloadDown:
+		return theWorkload(u.Workload) + " has run before, and so is down,"
+	case report.QuorumLost:
+		return theWorkload(u.Workload) + " needs the majority that it has lost"
+	default:
+		return "a disruption budget holds the drain of node " + u.Node
+	}
 }
 
 func holderSuffix(f report.Finding) string {

@@ -101,3 +101,38 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAFindingThatCannotBeCheckedIsNoAllClear(t *testing.T) {
+	ago := func(seconds float64) time.Time { return story.Second(-seconds) }
+	waiting := func(seconds float64) sample.Cluster {
+		pod := sample.Pod("web-1").OwnedBy("Deployment", "web").Select("pool", "gone").Created(ago(seconds)).Unschedulable("")
+		return sample.Of(sample.Node("a"), pod)
+	}
+	cordoned := func(seconds float64) sample.Cluster {
+		return sample.Of(sample.Node("a").TaintSince(ago(seconds), corev1.TaintNodeUnschedulable+":NoSchedule"), sample.Pod("p").On("a"))
+	}
+	set := sample.Of(sample.Node("a"), sample.Node("dead").Created(ago(9000)).Unreachable(ago(100)))
+	for i, node := range []string{"a", "dead", "dead"} {
+		set = sample.Of(set, sample.Pod(fmt.Sprint("zk-", i)).OwnedBy("StatefulSet", "zk").Created(ago(9000)).Admitted().On(node).Ready())
+	}
+	for name, c := range map[string]struct {
+		cluster       sample.Cluster
+		missing, note string
+	}{
+		"an outage":              {waiting(700), "deployments", "Whether the deployment default/web has run before, and so is down, cannot be told, because the files have no deployments."},
+		"an autoscaler has time": {waiting(500), "deployments", ""},
+		"its owner is known":     {waiting(700), "statefulsets", ""},
+		"a drain":                {cordoned(1000), "poddisruptionbudgets", "Whether a disruption budget holds the drain of node a cannot be told"},
+		"a drain just begun":     {cordoned(100), "poddisruptionbudgets", ""},
+		"a quorum":               {set, "poddisruptionbudgets", "Whether the statefulset default/zk needs the majority that it has lost cannot be told"},
+		"it has no budget":       {set, "deployments", ""},
+	} {
+		v := story.Begin(c.cluster).View()
+		v.Resources = map[string]state.Availability{c.missing: state.Unreadable}
+		got := story.Must(text.Summary(v, 0))
+		isUndetermined := got.FindingKinds["undetermined"] == 1
+		if isUndetermined != (c.note != "") || !strings.Contains(strings.Join(got.Notes, " "), c.note) {
+			t.Errorf("%s: %v %q", name, got.FindingKinds, got.Notes)
+		}
+	}
+}

@@ -139,6 +139,7 @@ func (q *Question) summaryNotes(r *report.Report) []string {
 		notes = append(notes, fmt.Sprintf("Whether a taint blocks %s cannot be told, because %s.",
 			Plural(pods, "pending pod"), q.unreadableKindText(resource)))
 	}
+	notes = append(notes, q.uncheckedFindingNotes(r.Unchecked)...)
 	var ageMatters []*taint.Applied
 	for _, t := range r.Taints {
 		if t.Class.Transient() || t.Blocked > 0 {
@@ -146,6 +147,18 @@ func (q *Question) summaryNotes(r *report.Report) []string {
 		}
 	}
 	return append(notes, slice.Map(explain.UndatedAmong(ageMatters), q.noteText)...)
+}
+
+// uncheckedFindingNotes has one example for each kind that cannot be read.
+func (q *Question) uncheckedFindingNotes(all []report.Unchecked) (notes []string) {
+	named := map[string]bool{}
+	for _, u := range all {
+		if !named[u.Resource] {
+			named[u.Resource] = true
+			notes = append(notes, fmt.Sprintf("Whether %s cannot be told, because %s.", uncheckedText(&u), q.unreadableKindText(u.Resource)))
+		}
+	}
+	return notes
 }
 
 // unreadableKindText names the bad pool, if one object is all that cannot be read of a kind.
