@@ -15,6 +15,7 @@ import (
 
 // addHeldDevices adds the taints of a bound pod's devices.
 func (x *Explainer) addHeldDevices(e *Pod) {
+	x.noteUnreadableDevices(e)
 	for _, held := range device.HeldBy(e.Pod, x.snapshot.Objects) {
 		for _, t := range x.snapshot.Devices.TaintsOf(held.DeviceID) {
 			shown := PodTaint{Applied: t.Applied, Nodes: 1, Device: held.String()}
@@ -84,4 +85,17 @@ func (x *Explainer) addDeviceCountdown(e *Pod) {
 	e.Fixes = x.countdownFixes(e.Pod, site{devices: []taintedDevice{
 		{id: held.DeviceID, taint: cause, claim: held.Use, request: held.Request, tolerations: held.Asked().List},
 	}})
+}
+
+// noteUnreadableDevices keeps "no taint evicts it" from speaking for devices that were not looked at.
+func (x *Explainer) noteUnreadableDevices(e *Pod) {
+	if !e.Pod.Live() || !e.Pod.Bound() || len(e.Pod.ResourceClaims()) == 0 {
+		return
+	}
+	for _, kind := range []string{string(record.ResourceClaims), string(record.ResourceSlices), string(record.DeviceTaintRules)} {
+		if _, known := x.snapshot.Objects[kind]; !known {
+			e.note(DevicesUnchecked{Resource: kind})
+			return
+		}
+	}
 }

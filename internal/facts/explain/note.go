@@ -94,6 +94,8 @@ const (
 type (
 	// NodeUnknown is the pod's node, which is deleted or missing from the source.
 	NodeUnknown struct{ Node string }
+	// DevicesUnchecked says that a taint on one of its devices would not show, for lack of this kind.
+	DevicesUnchecked struct{ Resource string }
 	// Overdue says that the deadline has passed, and the pod is still there.
 	Overdue struct{ OnDevice bool }
 	// DeadlineObserved says that the timer was seen to start.
@@ -177,6 +179,7 @@ func (SeveralCures) isNote()            {}
 func (AlsoFull) isNote()                {}
 func (Unchecked) isNote()               {}
 func (SuspectAgent) isNote()            {}
+func (DevicesUnchecked) isNote()        {}
 func (NodeUnknown) isNote()             {}
 func (Overdue) isNote()                 {}
 func (DeadlineObserved) isNote()        {}

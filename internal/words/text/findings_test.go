@@ -136,3 +136,15 @@ func TestAFindingThatCannotBeCheckedIsNoAllClear(t *testing.T) {
 		}
 	}
 }
+
+func TestABoundPodsDevicesThatCannotBeReadAreNamed(t *testing.T) {
+	pods := sample.Of(sample.Pod("trainer").Claiming().On("a"), sample.Pod("plain").On("a"))
+	v := story.Begin(sample.Node("a"), pods).View()
+	v.Resources = map[string]state.Availability{string(record.ResourceClaims): state.Unreadable}
+	for pod, want := range map[string]bool{"trainer": true, "plain": false} {
+		notes := fmt.Sprint(story.Must(text.ExplainPod(v, "default", pod, 0)).Notes)
+		if strings.Contains(notes, "cannot be checked without resourceclaims") != want {
+			t.Errorf("%s: %s", pod, notes)
+		}
+	}
+}

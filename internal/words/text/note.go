@@ -87,6 +87,8 @@ func unblamedRoomNote(n explain.UnblamedRoom) string {
 // boundNote returns "" for a note that is not about a pod on a node.
 func boundNote(note explain.Note) string {
 	switch n := note.(type) {
+	case explain.DevicesUnchecked:
+		return fmt.Sprintf("A taint on one of its devices could evict it too. That cannot be checked without %s.", n.Resource)
 	case explain.NodeUnknown:
 		return fmt.Sprintf("Node %s is not known: it was deleted, or is missing from the source.", n.Node)
 	case explain.Overdue:
