@@ -16,11 +16,11 @@ type inheritedAlert struct {
 }
 
 // renewed returns the inheritance that an Alertmanager now lists.
-func (old inheritance) renewed(listed map[model.Fingerprint]notice, uncertain *uncertainty) inheritance {
+func (all inheritance) renewed(listed map[model.Fingerprint]notice, uncertain *uncertainty) inheritance {
 	renewed := inheritance{}
 	for id, n := range listed {
 		n.EndsAt = time.Time{}
-		renewed[id] = inheritedAlert{notice: n, watched: old[id].watched || uncertain.watches(n.Labels)}
+		renewed[id] = inheritedAlert{notice: n, watched: all[id].watched || uncertain.watches(n.Labels)}
 	}
 	return renewed
 }

@@ -83,7 +83,7 @@ func TestAPIErrors(t *testing.T) {
 		{"/api/v1/taints", 400, "name one taint", ""},
 		{"/api/v1/taints?taint=a&taint=b", 400, "name one taint", ""},
 		{"/api/v1/taints?taint=special:Never", 400, "unknown effect", ""},
-		{"/api/v1/taints?taint=specail", 404, "no node, pool or device has", "special"},
+		{"/api/v1/taints?taint=spceial", 404, "no node, pool or device has", "special"},
 		{"/api/v1/taints?taint=" + strings.Repeat("k", maxTaint+1), 400, "a taint is at most", ""},
 		{"/api/v1/what-if?node=gpu-1", 400, "name a taint", ""},
 		{"/api/v1/what-if?taint=a:NoExecute", 400, "a node or a selector", ""},

@@ -93,7 +93,8 @@ func (s *scene) roll(t *testing.T, surge int) (foretold, actual string, err erro
 		before := s.pods(t)
 		mayHang := w.Roll.ByChance && w.Roll.StallsAt == node
 		outcome, after, err := s.kubectlDrain(t, append(s.drainFlags(), node), func(actual simulate.DrainOutcome, _ []corev1.Pod) error {
-			if step := w.Roll.Steps[0]; actual != withOperator(step.Drain) && !(mayHang && actual == simulate.DrainCompletes) {
+			wonTheRace := mayHang && actual == simulate.DrainCompletes
+			if step := w.Roll.Steps[0]; actual != withOperator(step.Drain) && !wonTheRace {
 				return fmt.Errorf("the drain of %s %s, where what-if said that it %s", node, actual, step.Drain)
 			}
 			return nil

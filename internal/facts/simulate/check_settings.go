@@ -60,7 +60,7 @@ func (c *checker) releaseBudgets(workloads []*CheckedWorkload) *releaseBudgets {
 	namespaces := map[string]bool{}
 	for _, w := range workloads {
 		if w.Manifest != nil {
-			namespaces[w.Workload.Namespace] = true
+			namespaces[w.Namespace] = true
 			bs.count(w.FirstPod, w.Replicas)
 		}
 	}

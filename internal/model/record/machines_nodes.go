@@ -222,7 +222,7 @@ func anyPublishesDevices(nodes []PoolNode, objects Objects) bool {
 		names[n.Name] = true
 	}
 	for _, s := range published {
-		if names[s.Reach.Node] {
+		if names[s.Node] {
 			return true
 		}
 	}

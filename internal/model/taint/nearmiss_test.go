@@ -23,7 +23,7 @@ func TestMismatches(t *testing.T) {
 		{sample.Toleration("pool-a"), "pool-b:NoSchedule", nil},
 		{defaultToleration, corev1.TaintNodeNotReady + ":NoSchedule", nil},
 		{sample.Toleration("Special=GPU"), "special=gpu:NoSchedule", mismatches{taint.KeyCaseDiffers, taint.ValueCaseDiffers}},
-		{sample.Toleration("specail=cpu"), "special=gpu:NoSchedule", mismatches{taint.KeyMistyped, taint.ValueDiffers}},
+		{sample.Toleration("spceial=cpu"), "special=gpu:NoSchedule", mismatches{taint.KeyMistyped, taint.ValueDiffers}},
 		{sample.Toleration("gpu"), "nvidia.com/gpu:NoSchedule", mismatches{taint.KeyMistyped}},
 		{sample.Toleration("special=:NoExecute"), "special=gpu:NoSchedule", mismatches{taint.ValueMissing, taint.EffectDiffers}},
 		{corev1.Toleration{Key: "sla", Operator: corev1.TolerationOpGt, Value: "950"}, "sla=900:NoSchedule", mismatches{taint.ValueOutOfRange}},

@@ -50,7 +50,7 @@ type link struct {
 
 // failures are the requests that have failed since the link was last current.
 type failures struct {
-	count int
+	attempts int
 	// refusals counts the latest ones in a row whose problem was lasting.
 	refusals int
 	problem  *problem
@@ -210,7 +210,7 @@ func (l *link) failed(p *problem, now time.Time) {
 	l.problem = p
 	l.failedAt = now
 	l.mustWait = true
-	l.failures.count++
+	l.attempts++
 	if p.lasting {
 		l.refusals++
 	} else {
@@ -246,7 +246,7 @@ func (l *link) backoff() time.Duration {
 	case l.Optional() && l.refusals > 5:
 		return optionalPeriod
 	}
-	doublings := min(l.failures.count, 8)
+	doublings := min(l.attempts, 8)
 	pause := min(100*time.Millisecond<<doublings, maxBackoff)
 	pause = pause/2 + rand.N(pause/2) // jitter
 	return max(pause, min(l.problem.retryAfter, maxRetryAfter))

@@ -59,8 +59,8 @@ func (w *Workload) mountClaims(pod *corev1.Pod) (claims []*corev1.PersistentVolu
 		claim.Namespace = pod.Namespace
 		claim.Name += "-" + pod.Name
 		volume.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}
-		others := slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name })
-		pod.Spec.Volumes = append(others, volume)
+		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name })
+		pod.Spec.Volumes = append(pod.Spec.Volumes, volume)
 		claims = append(claims, claim)
 	}
 	return claims
