@@ -45,7 +45,7 @@ var endpoints = []endpoint{
 	// A taint is a parameter, since proxies disagree about a slash inside a path's segment.
 	{"/api/v1/taints", []string{"taint"}, func(_ context.Context, v state.View, q question) ([]byte, error) {
 		if len(q.proposal.Taints) != 1 {
-			return nil, badRequest("name one taint, as taint=KEY[=VALUE][:EFFECT]")
+			return nil, text.BadInput("name one taint, as taint=KEY[=VALUE][:EFFECT]")
 		}
 		return encode(text.ExplainTaint(v, q.proposal.Taints[0], q.limit))
 	}},

@@ -2,7 +2,6 @@ package exporter
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -55,12 +54,12 @@ func parseQuestion(r *http.Request, parameters []string) (question, error) {
 	}
 	for _, name := range slices.Concat(q.proposal.Nodes, []string{q.namespace, q.name}) {
 		if len(name) > maxName {
-			return question{}, badRequest("a name is at most %d bytes long", maxName)
+			return question{}, text.BadInput("a name is at most %d bytes long", maxName)
 		}
 	}
 	for _, spec := range q.proposal.Taints {
 		if len(spec) > maxTaint {
-			return question{}, badRequest("a taint is at most %d bytes long", maxTaint)
+			return question{}, text.BadInput("a taint is at most %d bytes long", maxTaint)
 		}
 	}
 	err = cmp.Or(
@@ -75,7 +74,7 @@ func parseQuestion(r *http.Request, parameters []string) (question, error) {
 	if query.Has("limit") {
 		q.limit, err = strconv.Atoi(query.Get("limit"))
 		if err != nil || q.limit < 1 || q.limit > maxLimit {
-			return question{}, badRequest("limit must be a whole number from 1 to %d", maxLimit)
+			return question{}, text.BadInput("limit must be a whole number from 1 to %d", maxLimit)
 		}
 	}
 	return q, nil
@@ -87,7 +86,7 @@ func parseBool(query url.Values, name string, into *bool) error {
 	}
 	value, err := strconv.ParseBool(query.Get(name))
 	if err != nil {
-		return badRequest("%s must be true or false", name)
+		return text.BadInput("%s must be true or false", name)
 	}
 	*into = value
 	return nil
@@ -100,7 +99,7 @@ func parseCount(query url.Values, name string, into **int) error {
 	}
 	value, err := strconv.Atoi(query.Get(name))
 	if err != nil {
-		return badRequest("%s must be a whole number of nodes", name)
+		return text.BadInput("%s must be a whole number of nodes", name)
 	}
 	*into = &value
 	return nil
@@ -110,24 +109,20 @@ func parseCount(query url.Values, name string, into **int) error {
 // to ?namespace=shop that covers every namespace would mislead.
 func parseQuery(raw string, known []string) (url.Values, error) {
 	if len(raw) > maxQuery {
-		return nil, badRequest("the query is longer than %d bytes", maxQuery)
+		return nil, text.BadInput("the query is longer than %d bytes", maxQuery)
 	}
 	query, err := url.ParseQuery(raw)
 	if err != nil {
-		return nil, badRequest("cannot read the query: %v", err)
+		return nil, text.BadInput("cannot read the query: %v", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		if !slices.Contains(known, name) {
-			return nil, badRequest("unknown parameter %q; this route takes %s", name, strings.Join(known, ", "))
+			return nil, text.BadInput("unknown parameter %q; this route takes %s", name, strings.Join(known, ", "))
 		}
 		repeatable := name == "taint" || name == "node"
 		if len(query[name]) > 1 && !repeatable {
-			return nil, badRequest("parameter %q is given more than once", name)
+			return nil, text.BadInput("parameter %q is given more than once", name)
 		}
 	}
 	return query, nil
-}
-
-func badRequest(format string, args ...any) error {
-	return &text.InputError{Message: fmt.Sprintf(format, args...)}
 }

@@ -112,6 +112,5 @@ func (s *source) installedAdmission(ctx context.Context, set *manifest.Set) mani
 		return s.savedAdmission
 	}
 	namespaces := slice.Map(set.Workloads, func(w *manifest.Workload) string { return w.Namespace })
-	slices.Sort(namespaces)
-	return s.client.Admission(ctx, slices.Compact(namespaces), s.env.logger)
+	return s.client.Admission(ctx, slice.SortedSet(namespaces), s.env.logger)
 }

@@ -203,8 +203,7 @@ func namesIn(s *state.Snapshot, resource, namespace string) []string {
 			names = append(names, p.Workload.Name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slice.SortedSet(names)
 }
 
 func withPrefix(prefix string, names []string) []string {

@@ -74,3 +74,14 @@ func unknownFlag(cmd *cobra.Command, arg string) error {
 	}
 	return usagef("unknown flag %s", typed)
 }
+
+// checkChoice refuses a flag's value that is not among the known ones. The noun says what they are.
+func checkChoice(flagName, noun, value string, known []string) error {
+	if slices.Contains(known, value) {
+		return nil
+	}
+	if nearest, ok := suggest.Nearest(value, known); ok {
+		return usagef("--%s: unknown %s %q; did you mean %s?", flagName, noun, value, nearest)
+	}
+	return usagef("--%s: unknown %s %q; use one of %s", flagName, noun, value, strings.Join(known, ", "))
+}

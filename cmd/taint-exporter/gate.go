@@ -2,13 +2,11 @@ package main
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
@@ -25,7 +23,7 @@ type gate struct {
 
 // addGate takes the kinds that the command can find, and the condition for the help of --fail-on-findings.
 func addGate(cmd *cobra.Command, kinds []report.Kind, condition string) *gate {
-	g := &gate{known: slice.Map(kinds, func(kind report.Kind) string { return string(kind) })}
+	g := &gate{known: slice.Strings(kinds)}
 	cmd.Flags().BoolVar(&g.onFindings, "fail-on-findings", false, "Exit with 3 if "+condition+".")
 	cmd.Flags().StringSliceVar(&g.chosen, "fail-on", nil,
 		"Exit with 3 for this `KIND`, and without --fail-on-findings for no other. Repeatable. The kinds: "+strings.Join(g.known, ", ")+".")
@@ -40,13 +38,9 @@ func (g *gate) validate(cmd *cobra.Command, _ []string) error {
 		return usagef("--fail-on needs a kind: one of %s", strings.Join(g.known, ", "))
 	}
 	for _, kind := range g.chosen {
-		if slices.Contains(g.known, kind) {
-			continue
+		if err := checkChoice("fail-on", "kind", kind, g.known); err != nil {
+			return err
 		}
-		if nearest, ok := suggest.Nearest(kind, g.known); ok {
-			return usagef("--fail-on: unknown kind %q; did you mean %s?", kind, nearest)
-		}
-		return usagef("--fail-on: unknown kind %q; use one of %s", kind, strings.Join(g.known, ", "))
 	}
 	return nil
 }

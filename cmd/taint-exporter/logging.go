@@ -17,8 +17,10 @@ type logFlags struct{ level, format string }
 
 func (f *logFlags) addTo(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.Var(enum(&f.level, "info", "debug", "info", "warn", "error"), "log.level", "The lowest `LEVEL` that is logged: debug, info, warn or error.")
-	flags.Var(enum(&f.format, "", "logfmt", jsonFormat), "log.format", "The log's `FORMAT`: logfmt or json. By default logfmt for serve, and else plain words.")
+	flags.Var(enum(&f.level, "info", "debug", "info", "warn", "error"), "log.level",
+		"The lowest `LEVEL` that is logged: debug, info, warn or error.")
+	flags.Var(enum(&f.format, "", "logfmt", jsonFormat), "log.format",
+		"The log's `FORMAT`: logfmt or json. By default logfmt for serve, and else plain words.")
 }
 
 var logLevels = map[string]slog.Level{

@@ -13,8 +13,9 @@ import (
 // The heap may grow by growthBytes before it is collected, within these shares of its size. It is
 // mostly records that rarely change, so the least will do once it is large, but would slow the first list.
 const (
-	growthBytes               = 12 << 20
-	leastPercent, mostPercent = 20, 40
+	growthBytes  = 12 << 20
+	leastPercent = 20
+	mostPercent  = 40
 )
 
 // tuneMemory trades a little CPU for memory, and heeds the container's limit. GOGC and GOMEMLIMIT win.

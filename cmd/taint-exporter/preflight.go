@@ -31,7 +31,8 @@ func preflightCommand(env *environment) *cobra.Command {
 	f.questionFlags = addQuestionFlags(cmd, env)
 	f.gate = addGate(cmd, simulate.PreflightKinds(), "a node is not known to drain, or a drain or a loss would do lasting harm")
 	cmd.Flags().StringVarP(&f.options.Selector, "selector", "l", "", "Try only the nodes that this label `SELECTOR` picks.")
-	cmd.Flags().BoolVar(&f.options.Force, "force", false, "Drain as with kubectl's --force, which evicts the pods that have no controller too.")
+	cmd.Flags().BoolVar(&f.options.Force, "force", false,
+		"Drain as with kubectl's --force, which evicts the pods that have no controller too.")
 	return cmd
 }
 

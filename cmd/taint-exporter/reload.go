@@ -36,7 +36,9 @@ type reloader struct {
 // A reading is the file's text, or why it cannot be read.
 type reading struct{ text, problem string }
 
-func newReloader(path string, inUse *config.Config, apply func(*config.Config) error, registry prometheus.Registerer, logger *slog.Logger) *reloader {
+func newReloader(
+	path string, inUse *config.Config, apply func(*config.Config) error, registry prometheus.Registerer, logger *slog.Logger,
+) *reloader {
 	r := &reloader{
 		path:        path,
 		apply:       apply,

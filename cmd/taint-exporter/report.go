@@ -19,7 +19,8 @@ func reportCommand(env *environment) *cobra.Command {
 	flags := addQuestionFlags(cmd, env)
 	kinds := slice.Map(report.Kinds, func(k report.KindInfo) report.Kind { return k.Kind })
 	gate := addGate(cmd, kinds, "anything needs attention")
-	inventory := cmd.Flags().Bool("inventory", false, "List every troubled pod and every taint, and not only the findings. On by default, except on a terminal.")
+	inventory := cmd.Flags().Bool("inventory", false,
+		"List every troubled pod and every taint, and not only the findings. On by default, except on a terminal.")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !cmd.Flags().Changed("inventory") {
 			_, onTerminal := terminal(env.stdout)

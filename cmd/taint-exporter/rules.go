@@ -36,11 +36,14 @@ func rulesCommand(env *environment) *cobra.Command {
 		RunE:  func(*cobra.Command, []string) error { return f.print(env) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.options.JobSelector, "job-selector", "", "Label `MATCHERS` that choose the exporter's targets. By default job=\"taint-exporter\".")
+	flags.StringVar(&f.options.JobSelector, "job-selector", "",
+		"Label `MATCHERS` that choose the exporter's targets. By default job=\"taint-exporter\".")
 	flags.StringVar(&f.options.ClusterLabel, "cluster-label", "", "The `NAME` of the label that tells clusters apart. By default cluster.")
 	flags.StringVar(&f.runbookBase, "runbook-base", "", "The `URL` that each runbook_url starts with. By default the configuration's.")
-	flags.BoolVar(&f.options.WithSidecar, "with-sidecar", false, "The exporter posts its alerts itself: print only the rules that report its failures.")
-	flags.Var(enum(&f.format, plainRules, plainRules, operatorRules), "format", "The `FORMAT`: plain for a rule file, or prometheusrule for the Prometheus Operator.")
+	flags.BoolVar(&f.options.WithSidecar, "with-sidecar", false,
+		"The exporter posts its alerts itself: print only the rules that report its failures.")
+	flags.Var(enum(&f.format, plainRules, plainRules, operatorRules), "format",
+		"The `FORMAT`: plain for a rule file, or prometheusrule for the Prometheus Operator.")
 	flags.StringVar(&f.name, "object.name", "", "The PrometheusRule's `NAME`. By default "+program+".")
 	flags.StringVar(&f.namespace, "object.namespace", "", "The PrometheusRule's `NAMESPACE`.")
 	flags.StringArrayVar(&f.labels, "object.label", nil, "A label `NAME=VALUE` for the PrometheusRule. Repeatable.")
@@ -94,7 +97,8 @@ func (f *rulesFlags) printObject(w io.Writer, rules []byte) error {
 		return usagef("--object.namespace %q is not the name of a namespace", meta.Namespace)
 	}
 	var err error
-	if meta.Labels, err = parseLabels("--object.label", f.labels, checkObjectLabel); err != nil {
+	meta.Labels, err = parseLabels("--object.label", f.labels, checkObjectLabel)
+	if err != nil {
 		return err
 	}
 

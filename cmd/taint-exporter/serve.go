@@ -48,12 +48,14 @@ func serveCommand(env *environment) *cobra.Command {
 	f.sidecar = addSidecarFlags(cmd)
 	f.web = addWebFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.exposeStatus, "web.expose-status", false, "Serve the status page and /api/v1 to other machines, and not only at localhost.")
+	flags.BoolVar(&f.exposeStatus, "web.expose-status", false,
+		"Serve the status page and /api/v1 to other machines, and not only at localhost.")
 	flags.BoolVar(&f.disableStatus, "web.disable-status", false, "Turn off the status page and /api/v1.")
 	flags.BoolVar(&f.disableJournal, "log.disable-changes", false, "Do not log each taint change and eviction.")
 	flags.BoolVar(&f.events, "events", false, "Put a Warning Event on pods that a taint blocks or is about to evict.")
 	flags.IntVar(&f.maxPodSeries, "max-pod-series", 10000, "Keep each per-pod metric to `N` series. With 0 there are none.")
-	flags.DurationVar(&f.retention, "counter-retention", state.DefaultRetention, "How long a counter outlives the taint key or namespace that it counts.")
+	flags.DurationVar(&f.retention, "counter-retention", state.DefaultRetention,
+		"How long a counter outlives the taint key or namespace that it counts.")
 	return cmd
 }
 

@@ -17,8 +17,10 @@ type sidecarFlags struct{ urls, labels []string }
 
 func addSidecarFlags(cmd *cobra.Command) *sidecarFlags {
 	var f sidecarFlags
-	cmd.Flags().StringArrayVar(&f.urls, "alertmanager.url", nil, "Evaluate the alerts here, and post them to the Alertmanager at this `URL`. Repeat it for each replica.")
-	cmd.Flags().StringArrayVar(&f.labels, "alertmanager.label", nil, "Add the label `NAME=VALUE` to the alerts that are posted. Repeatable.")
+	cmd.Flags().StringArrayVar(&f.urls, "alertmanager.url", nil,
+		"Evaluate the alerts here, and post them to the Alertmanager at this `URL`. Repeat it for each replica.")
+	cmd.Flags().StringArrayVar(&f.labels, "alertmanager.label", nil,
+		"Add the label `NAME=VALUE` to the alerts that are posted. Repeatable.")
 	return &f
 }
 

@@ -30,12 +30,15 @@ type sourceFlags struct {
 func addSourceFlags(cmd *cobra.Command, env *environment) *sourceFlags {
 	f := &sourceFlags{clusterFlags: addClusterFlags(cmd)}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.files, "from-file", nil, "Read saved objects instead of a cluster. The `PATH` is a file, a folder or -. Repeatable.")
-	flags.StringVar(&f.at, "at", "", "Judge saved objects at this RFC 3339 `TIME`, or now. By default a dump's time, or else their newest timestamp.")
+	flags.StringArrayVar(&f.files, "from-file", nil,
+		"Read saved objects instead of a cluster. The `PATH` is a file, a folder or -. Repeatable.")
+	flags.StringVar(&f.at, "at", "",
+		"Judge saved objects at this RFC 3339 `TIME`, or now. By default a dump's time, or else their newest timestamp.")
 	flags.BoolVar(&f.demo, "demo", false, "Use a made-up cluster.")
 	flags.StringArrayVarP(&f.options.Namespaces, "namespace", "n", nil, "Report only this `NAMESPACE`. Repeatable.")
 	flags.StringArrayVar(&f.options.ExcludeNamespaces, "exclude-namespace", nil, "Do not report this `NAMESPACE`. Repeatable.")
-	flags.BoolVar(&f.options.RedactValues, "redact-values", false, "Hide the values of taints, tolerations and labels, and the names of pools, in everything shown.")
+	flags.BoolVar(&f.options.RedactValues, "redact-values", false,
+		"Hide the values of taints, tolerations and labels, and the names of pools, in everything shown.")
 
 	completeFlag(cmd, "from-file", fileNames)
 	completeFlag(cmd, "namespace", f.completeNames(env, "namespaces"))
@@ -65,16 +68,20 @@ func (f *sourceFlags) open(env *environment) (*source, error) {
 		return nil, usagef("choose one source: --demo, --from-file, or --kubeconfig, --context and --as")
 	}
 	var err error
-	if s.at, err = f.judgedAt(); err != nil {
+	s.at, err = f.judgedAt()
+	if err != nil {
 		return nil, err
 	}
-	if s.options.Namespaces, err = namespaceList("--namespace", f.options.Namespaces); err != nil {
+	s.options.Namespaces, err = namespaceList("--namespace", f.options.Namespaces)
+	if err != nil {
 		return nil, err
 	}
-	if s.options.ExcludeNamespaces, err = namespaceList("--exclude-namespace", f.options.ExcludeNamespaces); err != nil {
+	s.options.ExcludeNamespaces, err = namespaceList("--exclude-namespace", f.options.ExcludeNamespaces)
+	if err != nil {
 		return nil, err
 	}
-	if s.config, err = config.Load(env.configFile); err != nil {
+	s.config, err = config.Load(env.configFile)
+	if err != nil {
 		return nil, err
 	}
 	s.config.Apply(&s.options)

@@ -46,10 +46,12 @@ func whatIfCommand(env *environment) *cobra.Command {
 	flags.BoolVar(&f.force, "force", false, "With --drain or --roll: evict the pods that have no controller too.")
 	flags.BoolVar(&f.roll, "roll", false, "Rehearse an upgrade: drain and replace the nodes, in the order given or by name.")
 	flags.IntVar(&f.surge, "surge", 1, "With --roll: bring up `N` new nodes before each step. With 0 a drained node comes back as itself.")
-	flags.IntVar(&f.maxUnavailable, "max-unavailable", 0, "With --roll: drain `N` more nodes in each step. By default 0, or 1 with --surge 0.")
+	flags.IntVar(&f.maxUnavailable, "max-unavailable", 0,
+		"With --roll: drain `N` more nodes in each step. By default 0, or 1 with --surge 0.")
 	flags.BoolVar(&f.cordonAll, "cordon-all", false, "With --roll: cordon all the nodes at the start.")
 	flags.BoolVar(&f.lose, "lose", false, "Show what follows if the nodes stop answering.")
-	f.manifests = addManifestFlags(cmd, "Apply the workloads, budgets, nodes and pools at this `PATH` first, or with no nodes named, its DeviceTaintRules. - is standard input.")
+	f.manifests = addManifestFlags(cmd, "Apply the workloads, budgets, nodes and pools at this `PATH` first, "+
+		"or with no nodes named, its DeviceTaintRules. - is standard input.")
 	f.admission = addAdmissionFlag(cmd)
 	for _, name := range []string{"overwrite", "ignore-daemonsets", "delete-emptydir-data"} {
 		flags.Bool(name, false, "Always on; accepted so that kubectl's arguments can be pasted.")
@@ -112,7 +114,8 @@ func (f *whatIfFlags) proposal(env *environment, args []string) (text.Proposal, 
 	hasOptions := p.Action != api.TaintNodes || p.Force || p.CordonAll || p.Surge != nil || p.MaxUnavailable != nil
 	if len(f.manifests.paths) > 0 && len(args) == 0 && f.selector == "" && !hasOptions {
 		var err error
-		if p.Rules, err = f.manifests.reader(env).DeviceTaintRules(); err != nil {
+		p.Rules, err = f.manifests.reader(env).DeviceTaintRules()
+		if err != nil {
 			return p, fmt.Errorf("%w. To apply other objects, also name the nodes and what to do to them", err)
 		}
 	}
@@ -127,7 +130,8 @@ func (f *whatIfFlags) readManifests(ctx context.Context, src *source, p *text.Pr
 	if len(f.manifests.paths) == 0 || len(p.Rules) > 0 {
 		return nil
 	}
-	if p.Manifests, err = src.manifests(ctx, f.manifests.reader(src.env)); err != nil {
+	p.Manifests, err = src.manifests(ctx, f.manifests.reader(src.env))
+	if err != nil {
 		return err
 	}
 	if err := p.Validate(); err != nil {

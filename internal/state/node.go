@@ -125,13 +125,3 @@ func (n *Node) retime(p *record.Pod, timer *eviction.Timer, e eviction.Event) {
 	}
 	n.Timers[p] = timer
 }
-
-// PodOf returns a DaemonSet's live pod on the node, or nil.
-func (n *Node) PodOf(ds *record.DaemonSet) *record.Pod {
-	for _, p := range n.Pods {
-		if p.Workload == ds.Pod.Workload && p.Live() {
-			return p
-		}
-	}
-	return nil
-}

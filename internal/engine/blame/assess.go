@@ -138,7 +138,7 @@ func (x *assessment) blameNodes(joint bool) bool {
 	worst := x.worstRank()
 	for _, nodes := range candidates {
 		s := suspects{nodes: nodes, worst: worst, joint: joint}
-		if nodes.Any() && x.find(s).any() {
+		if nodes.Any() && x.find(s).blamesAny() {
 			x.verdict = verdict
 			x.suspects = s
 			return true

@@ -36,7 +36,7 @@ type finding struct {
 	closedSince, urgentSince time.Time
 }
 
-func (f *finding) any() bool { return len(f.Taints) > 0 }
+func (f *finding) blamesAny() bool { return len(f.Taints) > 0 }
 
 // find is shared by all the pods that ask the same, since it may take a look at every node.
 func (x *assessment) find(s suspects) *finding {
@@ -109,5 +109,5 @@ func bounded(cures []Cure, ts *taint.Tolerations) []Blamed {
 		shown := slice.Map(TaintsOf(cures), func(b Blamed) taint.Taint { return b.Taint })
 		cures = folded(byRelevance(cures, ts), taint.Folding(shown, maxValues))
 	}
-	return TaintsOf(cures[:min(len(cures), maxCures)])
+	return TaintsOf(slice.First(cures, maxCures))
 }

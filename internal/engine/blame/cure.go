@@ -8,7 +8,6 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/intern"
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
@@ -16,8 +15,6 @@ import (
 type Cure struct {
 	Taints []Blamed // in order
 	Nodes  []int
-	// Devices are the tainted ones that the pod would get on the first node. Only Explain fills them in.
-	Devices []schedule.Barred
 }
 
 // newCure starts a cure that opens nothing yet.

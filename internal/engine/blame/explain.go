@@ -78,12 +78,9 @@ func (a *Analyzer) explain(p *record.Pod) *Explanation {
 		e.NearPools = a.nearestPools(p, x.result, verdictFor(x.result.LastObstacle()))
 	}
 	blamed := a.Sets.None()
-	for i, c := range e.Cures {
+	for _, c := range e.Cures {
 		for _, node := range c.Nodes {
 			blamed.Add(node)
-		}
-		if len(c.Nodes) > 0 {
-			e.Cures[i].Devices = x.result.BarredOn(c.Nodes[0])
 		}
 	}
 	e.Groups = x.groups(blamed)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
@@ -16,7 +17,7 @@ func honorsTaints(p *record.Pod) bool {
 // shortlistedCures returns the first cures of the closed nodes that the pod selects, since each will take a check of its own.
 func (x *assessment) shortlistedCures(closed bitset.Set, worst rank) []Cure {
 	cures := x.curesOf(suspects{nodes: x.Sets.Copy(closed).And(x.result.SelectedNodes()), worst: worst})
-	return cures[:min(len(cures), schedule.Shortlist)]
+	return slice.First(cures, schedule.Shortlist)
 }
 
 // addWithEachCure is addClosedNodes with each cure in place, since under nodeTaintsPolicy: Honor that changes the domains.

@@ -3,6 +3,7 @@ package blame
 import (
 	"slices"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
@@ -47,7 +48,7 @@ func (x *assessment) mayRuleOutAnyNode(u schedule.Unknown) bool {
 }
 
 // poolCouldChangeVerdict reports whether one more pool would matter. A closed one is blamed
-// if no node suits the pod, and an open one excuses all taints but the transient and the fresh.
+// if no node suits the pod, and an open one clears every taint of blame but the transient and the fresh.
 func (x *assessment) poolCouldChangeVerdict() bool {
 	if !x.anyNodeSuits() {
 		return true
@@ -60,8 +61,8 @@ func (x *assessment) unreadable() (kinds []string) {
 	for _, u := range x.unknowns {
 		// A pod that is still called blocked would be so beside any pool.
 		matters := x.verdict == Undetermined || x.verdict == Blocked && u.Demand != schedule.NewNode
-		if matters && u.Resource != "" && !slices.Contains(kinds, u.Resource) {
-			kinds = append(kinds, u.Resource)
+		if matters && u.Resource != "" {
+			kinds = slice.AppendNew(kinds, u.Resource)
 		}
 	}
 	return kinds

@@ -41,11 +41,19 @@ type Pool struct {
 // FargateScheduler has a node made for each of its pods.
 const FargateScheduler = "fargate-scheduler"
 
-const shutdownTaint = "node.cloudprovider.kubernetes.io/shutdown"
-
 // Parked reports a node that was shut down on purpose, to be started when it is needed.
 func (n *Node) Parked() bool {
-	isShutdown := func(t taint.Applied) bool { return t.Key == shutdownTaint }
+	isShutdown := func(t taint.Applied) bool { return t.Key == taint.ShutdownKey }
 	isWork := func(p *record.Pod) bool { return !p.PerNode() && !p.Is(record.Finished) }
 	return slices.ContainsFunc(n.Taints, isShutdown) && !slices.ContainsFunc(n.Pods, isWork)
+}
+
+// PodOf returns a DaemonSet's live pod on the node, or nil.
+func (n *Node) PodOf(ds *record.DaemonSet) *record.Pod {
+	for _, p := range n.Pods {
+		if p.Workload == ds.Pod.Workload && p.Live() {
+			return p
+		}
+	}
+	return nil
 }

@@ -5,7 +5,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// filterDeclaredFeatures mirrors the scheduler's NodeDeclaredFeatures. Where no node declares any, the cluster is too old to have that filter.
+// filterDeclaredFeatures mirrors the scheduler's NodeDeclaredFeatures.
+// Where no node declares any, the cluster is too old to have that filter.
 func filterDeclaredFeatures(q *query) (o outcome) {
 	if q.pod.Features == 0 || !q.declaring(anyFeature).Any() {
 		return o

@@ -47,14 +47,10 @@ func (q *query) existingAntiAffinity() (found []heldTerm) {
 		slices.SortFunc(found, func(a, b heldTerm) int {
 			x := q.antiAffinityOf(a.holder)
 			y := q.antiAffinityOf(b.holder)
-			return cmp.Or(cmp.Compare(x.Code, y.Code), compareWorkloads(x.Workload, y.Workload))
+			return cmp.Or(cmp.Compare(x.Code, y.Code), x.Workload.Compare(y.Workload))
 		})
 	}
 	return found
-}
-
-func compareWorkloads(a, b record.Workload) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type))
 }
 
 func (q *query) antiAffinityOf(t *record.Template) Reason {

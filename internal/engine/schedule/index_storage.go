@@ -140,12 +140,8 @@ func (s *Scheduler) indexVolumes(volumes record.Table[*record.Volume]) {
 
 // PlacementsDigest stands for a list of placements, for as long as they are in use.
 func PlacementsDigest(placements []*record.Placement) (sum intern.Digest) {
-	type link struct {
-		before    intern.Digest
-		placement *record.Placement
-	}
 	for _, p := range placements {
-		sum = intern.Of(link{sum, p})
+		sum = intern.Chain(sum, p)
 	}
 	return sum
 }

@@ -55,16 +55,17 @@ func TestRevertGivesBackWhatATrialTook(t *testing.T) {
 	}
 }
 
-func TestAnEnclosingForkRevertsWhatWasCommitted(t *testing.T) {
+func TestForksNest(t *testing.T) {
 	s := schedulerOf(sample.Node("n"))
 	s.Fork()
+	s.Place(proposed(sample.Pod("outer")))
 	s.Fork()
-	s.Place(proposed(sample.Pod("p")))
-	s.Commit()
-	committed := len(s.PodsOn(0))
-	s.Revert()
-	if reverted := len(s.PodsOn(0)); committed != 1 || reverted != 0 {
-		t.Errorf("the node has %d pods after Commit, and %d after Revert", committed, reverted)
+	s.Place(proposed(sample.Pod("inner")))
+	for _, want := range []int{1, 0} {
+		s.Revert()
+		if got := len(s.PodsOn(0)); got != want {
+			t.Errorf("the node has %d pods after Revert, want %d", got, want)
+		}
 	}
 }
 

@@ -1,10 +1,9 @@
 package schedule
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
@@ -37,8 +36,7 @@ func (r Reason) Zones() (zones []string) {
 			}
 		}
 	}
-	slices.Sort(zones)
-	return slices.Compact(zones)
+	return slice.SortedSet(zones)
 }
 
 // ReasonCode is a kind of Reason.

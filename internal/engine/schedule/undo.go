@@ -9,33 +9,20 @@ type undoLog struct {
 	forks []int
 }
 
-// Fork starts a trial, as in cluster-autoscaler's ClusterSnapshot. Each Fork needs one Revert or Commit. Forks nest.
+// Fork starts a trial, as in cluster-autoscaler's ClusterSnapshot. Each Fork needs one Revert. Forks nest.
 func (s *Scheduler) Fork() {
 	s.undo.forks = append(s.undo.forks, len(s.undo.steps))
 }
 
 // Revert puts pods, volumes, devices and nodes back as they were at the last Fork.
 func (s *Scheduler) Revert() {
-	start := s.undo.endFork()
+	last := len(s.undo.forks) - 1
+	start := s.undo.forks[last]
+	s.undo.forks = s.undo.forks[:last]
 	for _, step := range slices.Backward(s.undo.steps[start:]) {
 		step()
 	}
 	s.undo.steps = slices.Delete(s.undo.steps, start, len(s.undo.steps))
-}
-
-// Commit keeps what was done since the last Fork. An enclosing fork can still revert it.
-func (s *Scheduler) Commit() {
-	s.undo.endFork()
-	if len(s.undo.forks) == 0 {
-		s.undo.steps = nil
-	}
-}
-
-func (u *undoLog) endFork() (start int) {
-	last := len(u.forks) - 1
-	start = u.forks[last]
-	u.forks = u.forks[:last]
-	return start
 }
 
 // onRevert notes how to undo a change. The step must not call onRevert itself.

@@ -27,14 +27,10 @@ func (x *Explainer) daemonsOf(n *schedule.Node) (all []Daemon) {
 	for _, ds := range x.snapshot.DaemonSets() {
 		covered, keptOff := x.analyzer().Coverage(ds)
 		if covered.Has(node) || keptOff.Has(node) {
-			all = append(all, Daemon{ds, ds.Pod.Tolerations.Untolerated(n.Taints), runsOn(ds, n)})
+			all = append(all, Daemon{ds, ds.Pod.Tolerations.Untolerated(n.Taints), n.PodOf(ds) != nil})
 		}
 	}
 	return all
-}
-
-func runsOn(ds *record.DaemonSet, n *schedule.Node) bool {
-	return slices.ContainsFunc(n.Pods, func(p *record.Pod) bool { return p.Workload == ds.Pod.Workload && p.Live() })
 }
 
 // allDaemonSetsSeen reports whether a DaemonSet that is not in the snapshot does not exist.
@@ -132,7 +128,7 @@ func (w *pendingExplainer) suspectAgents(nodes []int, resource string) (suspecte
 	cleared = w.allDaemonSetsSeen()
 	for _, ds := range w.snapshot.DaemonSets() {
 		_, keptOff := w.analyzer().Coverage(ds)
-		missed := slice.Filter(nodes, func(node int) bool { return keptOff.Has(node) && !runsOn(ds, w.node(node)) })
+		missed := slice.Filter(nodes, func(node int) bool { return keptOff.Has(node) && w.node(node).PodOf(ds) == nil })
 		if len(missed) == 0 {
 			continue
 		}

@@ -147,6 +147,5 @@ func (x *Explainer) tolerations(taints []*taint.Applied, kept []corev1.Toleratio
 }
 
 func marksDead(t *taint.Applied) bool {
-	const shutdown = "node.cloudprovider.kubernetes.io/shutdown"
-	return t.MarksDown() || t.Key == corev1.TaintNodeOutOfService || t.Key == shutdown
+	return t.MarksDown() || t.Key == corev1.TaintNodeOutOfService || t.Key == taint.ShutdownKey
 }

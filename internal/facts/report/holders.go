@@ -67,11 +67,11 @@ func (bs *Budgets) holderOf(p *record.Pod) *Holder {
 	if len(covering) == 1 && count.Allows(covering[0], p) {
 		return nil
 	}
-	return BudgetHolder(p, covering, count)
+	return budgetHolder(p, covering, count)
 }
 
-// BudgetHolder describes the budgets that cover a pod, given how the first of them stands.
-func BudgetHolder(p *record.Pod, covering []*record.Budget, count record.BudgetCount) *Holder {
+// budgetHolder describes the budgets that cover a pod, given how the first of them stands.
+func budgetHolder(p *record.Pod, covering []*record.Budget, count record.BudgetCount) *Holder {
 	h := &Holder{Kind: HeldByBudget, Pod: p, Name: covering[0].String(), Budgets: covering, Count: count, Never: count.NeverAllows()}
 	if len(covering) > 1 {
 		h.Kind = HeldByOverlap
@@ -131,7 +131,7 @@ func (bs *Budgets) BlockerOf(p *record.Pod, countOf func(*record.Budget) record.
 	if len(covering) == 1 && !count.NeverAllows() {
 		return nil
 	}
-	if h := BudgetHolder(p, covering, count); h.BlocksEveryDrain() {
+	if h := budgetHolder(p, covering, count); h.BlocksEveryDrain() {
 		return h
 	}
 	return nil

@@ -39,7 +39,8 @@ func (c Cluster) apply(set *manifest.Set, installed manifest.Admission) *applied
 	a.addPools()
 	a.addNamespaces()
 	a.addStorage()
-	addObjects(a.Snapshot, record.ResourceClaimTemplates, replaceExisting, slice.Map(set.DeviceClaimTemplates, record.NewResourceClaimTemplate))
+	addObjects(a.Snapshot, record.ResourceClaimTemplates, replaceExisting,
+		slice.Map(set.DeviceClaimTemplates, record.NewResourceClaimTemplate))
 	addObjects(a.Snapshot, record.ResourceClaims, keepExisting, slice.Map(set.DeviceClaims, record.NewResourceClaim))
 	return a
 }

@@ -56,7 +56,8 @@ func (rel *release) takePlaceOf(old *record.Pod, o *Outcome) {
 	node := rel.nodeIndex(old.Node())
 	rel.scheduler.Remove(old, node)
 	// The controller leaves a pod alone whose template has not changed, even on a node that would not take it now.
-	unchanged := old.Placement == o.Placement && old.Requests == o.Requests && old.Constraints == o.Constraints && old.Tolerations == o.Tolerations
+	unchanged := old.Placement == o.Placement && old.Requests == o.Requests &&
+		old.Constraints == o.Constraints && old.Tolerations == o.Tolerations
 	fits := false
 	rel.trial(func(trial *simulator) {
 		only := bitset.New(len(rel.Nodes))

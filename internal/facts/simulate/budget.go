@@ -107,8 +107,7 @@ type evictionAnswer struct {
 // ask mirrors the API server's EvictionREST.Create.
 func (bs *budgets) ask(o *Outcome) evictionAnswer {
 	covering := bs.of(o.Pod)
-	isPending := o.current.Is(record.Unready) && !o.current.Is(record.Started)
-	if len(covering) == 0 || isPending {
+	if len(covering) == 0 || o.current.InPendingPhase() {
 		return evictionAnswer{}
 	}
 	for _, b := range covering {
@@ -122,7 +121,7 @@ func (bs *budgets) ask(o *Outcome) evictionAnswer {
 	switch {
 	case o.unready && (b.AlwaysAllows || isMet):
 		return evictionAnswer{}
-	case !b.Failed && b.Expected > 0 && b.Healthy > b.Desired:
+	case b.HasSpare():
 		return evictionAnswer{spends: b}
 	case b.NeverAllows() && report.OperatorOf(b.Budget, o.Pod).Name != "":
 		return evictionAnswer{operated: b}

@@ -22,7 +22,8 @@ import (
 const Refused = blame.Verdict(report.PodsRefused)
 
 // ErrNothingToCheck keeps a gate from passing on nodes or pools that nothing could be checked against.
-var ErrNothingToCheck = errors.New("the files hold no workload, and the cluster's DaemonSets cannot be read to check them against the nodes or pools in the files")
+var ErrNothingToCheck = errors.New("the files hold no workload, " +
+	"and the cluster's DaemonSets cannot be read to check them against the nodes or pools in the files")
 
 // CheckResult says whether some manifests would run.
 type CheckResult struct {
@@ -292,7 +293,7 @@ func (c *checker) explainUncovered(w *CheckedWorkload, r *rollout) {
 func (c *checker) explainStuck(w *CheckedWorkload, r *rollout) {
 	const mostExplained = 20
 	stuck := r.stuck()
-	for _, o := range stuck[:min(len(stuck), mostExplained)] {
+	for _, o := range slice.First(stuck, mostExplained) {
 		c.explainPod(w, r, o.Pod)
 		if w.Fails {
 			break

@@ -54,7 +54,8 @@ func hasLastingTaint(n *state.Node, p *record.Pod) bool {
 	return slices.ContainsFunc(p.Tolerations.Untolerated(n.Taints), func(t *taint.Applied) bool { return !t.Class.Transient() })
 }
 
-// checkInstalledDaemonSets checks the cluster's DaemonSets if the manifests hold only nodes and pools. Otherwise they are not what is asked about.
+// checkInstalledDaemonSets checks the cluster's DaemonSets if the manifests hold only nodes and pools.
+// Otherwise they are not what is asked about.
 func (c *checker) checkInstalledDaemonSets(out *CheckResult) {
 	if !c.applied.set.AddsNodesOrPools() {
 		return

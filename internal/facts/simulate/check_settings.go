@@ -100,14 +100,7 @@ func (bs *releaseBudgets) count(p *record.Pod, pods int) bool {
 
 // blockerOf returns nil if some drain could evict a pod that has been counted.
 func (bs *releaseBudgets) blockerOf(p *record.Pod) *report.Holder {
-	covering := bs.index.Covering(p)
-	if len(covering) == 0 {
-		return nil
-	}
-	if h := report.BudgetHolder(p, covering, *bs.counts[covering[0]]); h.BlocksEveryDrain() {
-		return h
-	}
-	return nil
+	return bs.index.BlockerOf(p, func(b *record.Budget) record.BudgetCount { return *bs.counts[b] })
 }
 
 // addSettingFindings reports whether one of them fails the check.

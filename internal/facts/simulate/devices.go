@@ -42,7 +42,8 @@ func TaintDevices(ctx context.Context, c Cluster, rules []*record.DeviceTaintRul
 		}
 	}
 	var err error
-	if out.Result, err = w.result(byTaint, found); err != nil {
+	out.Result, err = w.result(byTaint, found)
+	if err != nil {
 		return nil, err
 	}
 	return out, nil

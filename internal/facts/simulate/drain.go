@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
@@ -36,7 +34,8 @@ func Drain(ctx context.Context, c Cluster, nodes []*state.Node, force bool) (*Dr
 	d.addObstacles(found, out.Outcome)
 	w.finished = append(w.finished, d.finished...)
 	var err error
-	if out.Result, err = w.result(byDrain, found); err != nil {
+	out.Result, err = w.result(byDrain, found)
+	if err != nil {
 		return nil, err
 	}
 	return out, nil
@@ -44,7 +43,7 @@ func Drain(ctx context.Context, c Cluster, nodes []*state.Node, force bool) (*Dr
 
 func playDrain(before *simulator, census *budgetCensus, nodes []*state.Node, options drainOptions) (*whatIf, *drain) {
 	cordoned := slice.Map(nodes, before.cordoned)
-	w := newWhatIf(before, before.Fork(cordoned...), cordoned, before.newTaint(cordon))
+	w := newWhatIf(before, before.Fork(cordoned...), cordoned, before.newTaint(taint.Unschedulable))
 	d := newDrain(w.simulator, census, options)
 	d.expect(w.pods)
 	w.queuePendingPods()
@@ -56,13 +55,11 @@ func playDrain(before *simulator, census *budgetCensus, nodes []*state.Node, opt
 	return w, d
 }
 
-var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
-
 func (c Cluster) cordoned(n *state.Node) *state.Node {
 	if slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.IsCordon() }) {
 		return n
 	}
-	return n.WithTaints(append(slices.Clip(n.Taints), c.newTaint(cordon)), c.Now)
+	return n.WithTaints(append(slices.Clip(n.Taints), c.newTaint(taint.Unschedulable)), c.Now)
 }
 
 type drainOptions struct {

@@ -146,7 +146,7 @@ func holdsOn(p heldPod) []Hold {
 		h.Key = record.Key{Name: p.node}
 	default:
 		h.Kind = HolderPod
-		h.Key = record.Key{Namespace: p.Namespace(), Name: p.Name}
+		h.Key = p.ID()
 	}
 	return []Hold{h}
 }

@@ -47,7 +47,7 @@ func (s *simulator) markEvicted(o *Outcome) {
 func (s *simulator) replace(o *Outcome) {
 	n := s.Nodes[o.node]
 	// Whatever keeps a pod from being ready on a working node is taken to keep its replacement too.
-	o.unready = o.unready && n.Down.IsZero()
+	o.unready = o.unready && !n.IsDown()
 	switch {
 	case o.Workload.Name == "" && !o.Is(record.Mirror), s.isOrphan(o.Pod):
 		o.Then = Unmanaged
@@ -118,7 +118,7 @@ func unreachable(n *state.Node) bool {
 
 // outOfService mirrors the pod garbage collector's gcTerminating, which heeds the taint only on a node that is not ready.
 func outOfService(n *state.Node) bool {
-	return !n.Down.IsZero() && hasTaint(n, corev1.TaintNodeOutOfService)
+	return n.IsDown() && hasTaint(n, corev1.TaintNodeOutOfService)
 }
 
 func hasTaint(n *state.Node, key string) bool {

@@ -97,7 +97,7 @@ type findingKey struct {
 }
 
 func (fs *findingSet) addPod(kind report.Kind, p *record.Pod, key string) {
-	fs.add(report.Finding{Kind: kind, Subject: podSubject(p, key)}, p)
+	fs.add(report.Finding{Kind: kind, Subject: report.PodSubject(p, key)}, p)
 }
 
 // addWorkload takes the one failing finding that a checked workload can have, and reports whether it counts.
@@ -116,10 +116,6 @@ func (fs *findingSet) result() Findings {
 	list := fs.list.Ranked()
 	failing := len(fs.failingPods) + len(fs.failingOthers) + fs.failingWorkloads
 	return Findings{List: list, Failing: failing, Kinds: report.CountByKind(list)}
-}
-
-func podSubject(p *record.Pod, key string) report.Subject {
-	return report.Subject{Workload: p.Workload, Pod: p.Name, Node: p.Node(), Key: key}
 }
 
 // cause is why pods leave their nodes.
@@ -182,7 +178,7 @@ func addFindings(r *Result, cause cause, found *findingSet) {
 	}
 	if cause != byLoss {
 		for _, workload := range r.Emptied {
-			subject := podSubject(workload.First.Pod, workload.First.Key())
+			subject := report.PodSubject(workload.First.Pod, workload.First.Key())
 			found.add(report.Finding{Kind: report.LosingAllReplicas, Subject: subject, Planned: cause == byDrain}, workload.First.Pod)
 		}
 	}

@@ -36,7 +36,8 @@ func Lose(ctx context.Context, c Cluster, nodes []*state.Node) (*LossResult, err
 	found := newFindingSet(c.Snapshot)
 	w.addLostZonesAndQuorums(found)
 	var err error
-	if out.Result, err = w.result(byLoss, found); err != nil {
+	out.Result, err = w.result(byLoss, found)
+	if err != nil {
 		return nil, err
 	}
 	return out, nil

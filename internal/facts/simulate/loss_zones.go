@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
@@ -90,7 +89,7 @@ func surveyZones(nodes []*state.Node) *zones {
 			all.up++
 		}
 		all.byKey[key] = z
-		if !n.Down.IsZero() {
+		if n.IsDown() {
 			all.markDown(n)
 		}
 	}
@@ -102,7 +101,7 @@ func countsForZone(n *state.Node) bool { return !n.Record.Labels.Has(excludedLab
 func (all *zones) markDown(n *state.Node) {
 	key := zoneOf(n)
 	z := all.byKey[key]
-	if !evictsAsDown(n) {
+	if !n.EvictsAsDown() {
 		z.queued++
 	}
 	if countsForZone(n) {
@@ -116,7 +115,7 @@ func (all *zones) markDown(n *state.Node) {
 func (all *zones) after(lost []*state.Node) *zones {
 	next := &zones{byKey: maps.Clone(all.byKey), up: all.up}
 	for _, n := range lost {
-		if n.Down.IsZero() {
+		if !n.IsDown() {
 			next.markDown(n)
 		}
 	}
@@ -145,12 +144,8 @@ func (all *zones) pace(z LostZone) Pace {
 
 // evictsFrom reports whether a lost node gets the NoExecute taint, or keeps the one that it has.
 func (all *zones) evictsFrom(n *state.Node) bool {
-	keepsTaint := evictsAsDown(n) && all.up > 0
+	keepsTaint := n.EvictsAsDown() && all.up > 0
 	return keepsTaint || all.byKey[zoneOf(n)].Pace != Stopped
-}
-
-func evictsAsDown(n *state.Node) bool {
-	return slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.MarksDown() && t.Evicts() })
 }
 
 // slack returns how much later than at the earliest a lost node may get its NoExecute taint.

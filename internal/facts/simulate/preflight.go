@@ -34,7 +34,8 @@ type NodeDrain struct {
 	Outcome  DrainOutcome
 	ByChance bool
 	HeldBy   []Hold
-	// Evicted counts the pods that leave. Pending counts their replacements that get no node, and NeedNode those that a pool may add one for.
+	// Evicted counts the pods that leave.
+	// Pending counts their replacements that get no node, and NeedNode those that a pool may add one for.
 	Evicted, Pending, NeedNode int
 	// Emptied have no replica until a replacement is ready.
 	Emptied    []record.Workload
@@ -146,7 +147,7 @@ func (p *preflight) describeDrain(n *state.Node, d *drain, emptied []EmptiedWork
 		Pods:    state.Reported(p.Snapshot, d.followed),
 		Down:    p.downAmong(d.simulator),
 		Fork:    p.Snapshot,
-		closing: closing{nodeTaints: []taint.Applied{p.newTaint(cordon)}},
+		closing: closing{nodeTaints: []taint.Applied{p.newTaint(taint.Unschedulable)}},
 	}
 	d.addObstacles(p.found, end.Outcome)
 	addFindings(r, byDrain, p.found)

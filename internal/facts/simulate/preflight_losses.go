@@ -44,14 +44,14 @@ type rankedNode struct {
 // rank keeps the worst node of each pool. Only the loss of a node that has some workload's last replica needs a trial:
 // for the others, their drain has shown whether the pods find room.
 func (p *preflight) rank(n *state.Node, drained NodeDrain, worst map[string]rankedNode) {
-	if !n.Down.IsZero() {
+	if n.IsDown() {
 		return
 	}
 	lastReplicas, majorities := p.atStake([]*state.Node{n})
 	outages := 0
 	if lastReplicas > 0 {
 		p.playLoss([]*state.Node{n}, func(trial *simulator, _ []*state.Node) {
-			outages = len(slice.Filter(p.downAmong(trial), DownWorkload.isOutage))
+			outages = slice.Count(p.downAmong(trial), DownWorkload.isOutage)
 		})
 	}
 	ranked := rankedNode{n, []int{outages + majorities, drained.Pending, lastReplicas, len(n.Pods)}}
@@ -73,7 +73,6 @@ var usualPoolKeys = state.DefaultNodeLabels()["pool"]
 
 // atStake counts the workloads that serve only from the nodes, and the sets with stable names that have no majority elsewhere.
 func (p *preflight) atStake(nodes []*state.Node) (lastReplicas, majorities int) {
-	const smallestQuorum = 3
 	here := map[record.Workload]int{}
 	isSet := map[record.Workload]bool{}
 	for _, n := range nodes {
@@ -90,7 +89,7 @@ func (p *preflight) atStake(nodes []*state.Node) (lastReplicas, majorities int) 
 		if left == 0 {
 			lastReplicas++
 		}
-		if isSet[workload] && size >= smallestQuorum && left <= size/2 {
+		if isSet[workload] && report.LacksQuorum(left, size) {
 			majorities++
 		}
 	}

@@ -59,13 +59,16 @@ func Roll(ctx context.Context, c Cluster, nodes []*state.Node, options RollOptio
 	}
 
 	out := &RollResult{DrainEnd: r.drain.end(), Steps: r.steps, StallsAt: r.stallsAt}
-	out.DevicesUnknown = slices.ContainsFunc(r.followed, func(o *Outcome) bool { return o.Then == Unknown && o.NoNode != nil && o.DeviceClaims })
+	out.DevicesUnknown = slices.ContainsFunc(r.followed, func(o *Outcome) bool {
+		return o.Then == Unknown && o.NoNode != nil && o.DeviceClaims
+	})
 	found := newFindingSet(c.Snapshot)
 	r.drain.addObstacles(found, out.Outcome)
 	r.addDaemonSets(found)
 	r.finished = append(r.finished, r.drain.finished...)
 	var err error
-	if out.Result, err = r.summarise(byDrain, found, r.emptiedInAnyStep(), nil); err != nil {
+	out.Result, err = r.summarise(byDrain, found, r.emptiedInAnyStep(), nil)
+	if err != nil {
 		return nil, err
 	}
 	return out, nil
@@ -88,7 +91,7 @@ type roll struct {
 func playRoll(before *simulator, census *budgetCensus, nodes []*state.Node, options RollOptions, bestCase bool) *roll {
 	r := &roll{RollOptions: options, coverage: map[*record.DaemonSet]*rolledDaemonSet{}}
 	fork := r.addSuccessors(before.Cluster, nodes)
-	r.whatIf = newWhatIf(before, fork, nodes, before.newTaint(cordon))
+	r.whatIf = newWhatIf(before, fork, nodes, before.newTaint(taint.Unschedulable))
 	for _, n := range nodes {
 		if successor := r.successors[n]; successor != n {
 			r.scheduler.SetPresent(r.nodeIndex(successor.Name), false)
@@ -169,7 +172,7 @@ func (r *roll) step(batch []*state.Node) RollStep {
 
 	evicted := slice.Filter(state.Reported(r.Snapshot, r.evicted), func(o *Outcome) bool { return !o.PerNode() })
 	step.Evicted = len(evicted)
-	step.Pending = len(slice.Filter(state.Reported(r.Snapshot, r.unplaced), func(o *Outcome) bool { return o.Evicted }))
+	step.Pending = slice.Count(state.Reported(r.Snapshot, r.unplaced), func(o *Outcome) bool { return o.Evicted })
 	step.Emptied = reportedEmptied(r.Snapshot, r.replicas.emptied())
 	step.FailedJobs = failedJobs(evicted)
 	return step

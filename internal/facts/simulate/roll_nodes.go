@@ -101,7 +101,8 @@ func (r *roll) successorOf(c Cluster, old *state.Node) *state.Node {
 	hostname := old.Record.Labels.Get(corev1.LabelHostname)
 	for key, value := range old.Record.Labels.All() {
 		// Storage drivers repeat the node's name in topology labels of their own.
-		if namesOldNode := value == old.Name || key == corev1.LabelHostname || value == hostname && value != ""; namesOldNode && r.Surge > 0 {
+		namesOldNode := value == old.Name || key == corev1.LabelHostname || value == hostname && value != ""
+		if namesOldNode && r.Surge > 0 {
 			value = name
 		}
 		written.Labels[key] = value
@@ -169,7 +170,8 @@ func (r *roll) noteCoverage(node, sign int) {
 	}
 }
 
-// addDaemonSets lists those that cover more or fewer nodes after the roll. It is a finding if a taint of the new nodes is why they cover fewer.
+// addDaemonSets lists those that cover more or fewer nodes after the roll.
+// It is a finding if a taint of the new nodes is why they cover fewer.
 func (r *roll) addDaemonSets(found *findingSet) {
 	for _, ds := range r.DaemonSets() {
 		rolled := r.coverage[ds]
@@ -182,7 +184,8 @@ func (r *roll) addDaemonSets(found *findingSet) {
 		}
 		r.daemonSets = append(r.daemonSets, DaemonSetChange{Key: ds.Key, Gained: max(0, rolled.change), Lost: max(0, -rolled.change)})
 		if rolled.change < 0 && rolled.keptOffBy != "" {
-			found.add(report.Finding{Kind: report.PodsBlocked, Subject: report.Subject{Workload: ds.Pod.Workload, Key: rolled.keptOffBy}}, nil)
+			subject := report.Subject{Workload: ds.Pod.Workload, Key: rolled.keptOffBy}
+			found.add(report.Finding{Kind: report.PodsBlocked, Subject: subject}, nil)
 		}
 	}
 }

@@ -168,7 +168,9 @@ func (w *whatIf) result(cause cause, found *findingSet) (*Result, error) {
 	return w.summarise(cause, found, w.emptiedWorkloads(), w.unschedulableWorkloads())
 }
 
-func (w *whatIf) summarise(cause cause, found *findingSet, emptied []EmptiedWorkload, unschedulable []UnschedulableWorkload) (*Result, error) {
+func (w *whatIf) summarise(
+	cause cause, found *findingSet, emptied []EmptiedWorkload, unschedulable []UnschedulableWorkload,
+) (*Result, error) {
 	w.markCausedPreemptions(w.pods)
 	for _, o := range w.freed {
 		w.markVictims(o, true)

@@ -64,7 +64,7 @@ func (s *simulator) stoppedServing() map[record.Workload]*DownWorkload {
 		}
 	}
 	for _, workload := range down {
-		if n := s.Node(workload.Best.Node()); !n.Down.IsZero() {
+		if n := s.Node(workload.Best.Node()); n.IsDown() {
 			because, _ := report.WhyNotReplaced(workload.Best.Pod, n)
 			workload.outlastsNode = because == report.ToleratesDeadNode
 		}
@@ -85,7 +85,8 @@ func (w *whatIf) downWorkloads() []DownWorkload {
 	return inWorkloadOrder(down)
 }
 
-// goesOnServing reports a pod that serves after the change, or a pending one that starts. An eviction that is not the change's doing is left aside.
+// goesOnServing reports a pod that serves after the change, or a pending one that starts.
+// An eviction that is not the change's doing is left aside.
 func (s *simulator) goesOnServing(p *record.Pod, n *state.Node) bool {
 	o := s.outcomes[p]
 	switch {

@@ -166,7 +166,7 @@ func (w *whatIf) podsToTry() map[record.Workload]*trialPods {
 func (w *whatIf) keepsRunning(p *record.Pod, n *state.Node) bool {
 	o := w.outcomes[p]
 	evicted := o != nil && o.Evicted
-	return p.Live() && !evicted && n.Timers[p] == nil && n.Down.IsZero()
+	return p.Live() && !evicted && n.Timers[p] == nil && !n.IsDown()
 }
 
 // isRescheduled reports a pod whose replacement would go through the scheduler.

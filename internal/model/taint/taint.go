@@ -13,6 +13,9 @@ import (
 // Effects lists the effects that a node's taint can have.
 var Effects = []corev1.TaintEffect{corev1.TaintEffectNoExecute, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule}
 
+// ShutdownKey is the key of the taint that a cloud controller gives a node whose machine is off.
+const ShutdownKey = "node.cloudprovider.kubernetes.io/shutdown"
+
 // Unschedulable is the taint that stands for a cordon.
 var Unschedulable = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"io"
-	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
@@ -56,7 +55,7 @@ func (p *printer) preflightNodes(e *api.Preflight) {
 		}
 		remarks := effects(n.DrainEffects)
 		if n.NeedNode > 0 {
-			remarks.text = strings.TrimPrefix(remarks.text+"; "+count(n.NeedNode, "pod")+" would need a new node", "; ")
+			remarks.text += when(remarks.text != "", "; ") + count(n.NeedNode, "pod") + " would need a new node"
 		}
 		return []cell{textCell(n.Name), outcome, textCell(twoOf(slice.Map(n.HeldBy, holderName), len(n.HeldBy))), remarks}
 	})

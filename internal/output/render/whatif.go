@@ -45,9 +45,11 @@ func WhatIf(w io.Writer, style Style, e *api.WhatIf) error {
 
 func proposal(e *api.WhatIf) string {
 	if e.Action == api.TaintDevices {
-		return "add " + strings.Join(slice.Map(e.Rules, func(r api.DeviceTaintRule) string { return r.Taint.String() + " on " + count(r.Devices, "device") }), " and ")
+		return "add " + strings.Join(slice.Map(e.Rules, func(r api.DeviceTaintRule) string {
+			return r.Taint.String() + " on " + count(r.Devices, "device")
+		}), " and ")
 	}
-	nodes := listOf(e.Nodes[:min(len(e.Nodes), 3)], e.Totals["nodes"]) + when(e.Selector != "", " ("+e.Selector+")")
+	nodes := listOf(slice.First(e.Nodes, 3), e.Totals["nodes"]) + when(e.Selector != "", " ("+e.Selector+")")
 	if e.Roll != nil {
 		return "roll " + nodes + rollPace(e.Roll)
 	}
@@ -145,7 +147,8 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 	section(p, "Preempted to make room", e.Preempted, e.Totals["preemptedPods"], "POD|NODE|REPLACEMENT", func(pod api.WhatIfPod) []cell {
 		return []cell{podName(pod.PodRef), textCell(pod.Node), replacement(pod.Replacement, pod.Victims, pod.NoNode)}
 	})
-	section(p, "Running workloads that could no longer be rescheduled", e.Unschedulable, e.Totals["unschedulableWorkloads"], "WORKLOAD|PODS|REPLACEMENT",
+	const header = "WORKLOAD|PODS|REPLACEMENT"
+	section(p, "Running workloads that could no longer be rescheduled", e.Unschedulable, e.Totals["unschedulableWorkloads"], header,
 		func(w api.UnschedulableWorkload) []cell {
 			then := simulate.Nowhere
 			if len(w.Pools) > 0 {
@@ -163,8 +166,13 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 		}
 		return []cell{podName(pod.PodRef), textCell(string(pod.Before)), then}
 	})
-	section(p, "DaemonSets that gain or lose nodes", e.DaemonSets, e.Totals["daemonSets"], "DAEMONSET|GAINS|LOSES", func(ds api.WhatIfDaemonSet) []cell {
-		return []cell{textCell(ds.Namespace + "/" + ds.Name), {when(ds.Gained > 0, count(ds.Gained, "node")), good}, {when(ds.Lost > 0, count(ds.Lost, "node")), caution}}
+	const heading = "DaemonSets that gain or lose nodes"
+	section(p, heading, e.DaemonSets, e.Totals["daemonSets"], "DAEMONSET|GAINS|LOSES", func(ds api.WhatIfDaemonSet) []cell {
+		return []cell{
+			textCell(ds.Namespace + "/" + ds.Name),
+			{when(ds.Gained > 0, count(ds.Gained, "node")), good},
+			{when(ds.Lost > 0, count(ds.Lost, "node")), caution},
+		}
 	})
 	if total := e.Totals["finishedPods"]; total > 0 {
 		p.heading(strong, "Finished pods that would be deleted, with their logs (%d)", total)
@@ -173,5 +181,5 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 }
 
 func somePods(pods []api.PodRef, few, total int) string {
-	return listOf(slice.Map(pods[:min(len(pods), few)], func(p api.PodRef) string { return podName(p).text }), total)
+	return listOf(slice.Map(slice.First(pods, few), func(p api.PodRef) string { return podName(p).text }), total)
 }

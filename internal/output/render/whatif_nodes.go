@@ -87,7 +87,8 @@ func (p *printer) roll(e *api.WhatIf) {
 	p.drain(e, &e.Roll.Drain)
 	section(p, "Steps", e.Roll.Steps, e.Totals["steps"], "NODES|DRAIN|EVICTS|EFFECTS", func(step api.RollStep) []cell {
 		return []cell{
-			textCell(twoOf(step.Nodes, len(step.Nodes))), labelCell(terms.DrainOutcomes.Of(step.Drain)), number(step.EvictedPods), effects(step.DrainEffects),
+			textCell(twoOf(step.Nodes, len(step.Nodes))), labelCell(terms.DrainOutcomes.Of(step.Drain)),
+			number(step.EvictedPods), effects(step.DrainEffects),
 		}
 	})
 }
@@ -106,7 +107,8 @@ func effects(e api.DrainEffects) cell {
 		all = append(all, "fails "+twoOf(workloadNames(e.FailedJobs), len(e.FailedJobs)))
 	}
 	if len(e.WithoutReplica) > 0 {
-		all = append(all, "no replica of "+twoOf(workloadNames(e.WithoutReplica), len(e.WithoutReplica))+when(e.PendingPods == 0, " for a while"))
+		all = append(all, "no replica of "+twoOf(workloadNames(e.WithoutReplica), len(e.WithoutReplica))+
+			when(e.PendingPods == 0, " for a while"))
 	}
 	return cell{strings.Join(all, "; "), verdictTone(len(e.FailedJobs) > 0, true)}
 }
@@ -130,19 +132,22 @@ func (p *printer) applied(e *api.WhatIf) {
 	}
 	for _, w := range a.Workloads {
 		v := checkVerdict(&w)
-		p.prose(indent, v.tone, strings.TrimSpace(fmt.Sprintf("%s: %s, %d of %d placed. %s", workloadName(w.WorkloadRef).text, v.text, w.Placed, w.Replicas, w.Summary)))
+		p.prose(indent, v.tone, strings.TrimSpace(fmt.Sprintf("%s: %s, %d of %d placed. %s",
+			workloadName(w.WorkloadRef).text, v.text, w.Placed, w.Replicas, w.Summary)))
 	}
 	p.more(e.Totals["appliedWorkloads"] - len(a.Workloads))
 }
 
 func (p *printer) loss(e *api.WhatIf) {
-	section(p, "Workloads that would be down", e.Loss.Down, e.Totals["down"], "WORKLOAD|REPLICAS|COMES BACK", func(w api.DownWorkload) []cell {
+	const header = "WORKLOAD|REPLICAS|COMES BACK"
+	section(p, "Workloads that would be down", e.Loss.Down, e.Totals["down"], header, func(w api.DownWorkload) []cell {
 		back := cell{"no: its pods are not evicted", alarm}
 		switch {
 		case w.ComesBack:
 			back = cell{countdown(w.AfterSeconds) + " or later", caution}
 		case w.AfterSeconds > 0:
-			back = cell{"perhaps " + countdown(w.AfterSeconds) + ": its replacement " + terms.Replacements.Of(w.Replacement).Phrase(), caution}
+			back = cell{"perhaps " + countdown(w.AfterSeconds) + ": its replacement " +
+				terms.Replacements.Of(w.Replacement).Phrase(), caution}
 		case w.Replacement == simulate.NotReplaced:
 			back.text = "no: its owner waits for the old pod to go"
 		case w.Replacement != "":
@@ -151,7 +156,7 @@ func (p *printer) loss(e *api.WhatIf) {
 		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), back}
 	})
 	section(p, "Zones", e.Loss.Zones, e.Totals["zones"], "ZONE|NODES DOWN|EVICTIONS", func(z api.LostZone) []cell {
-		pace := textCell("begin on one node every " + strings.TrimPrefix(countdown(z.IntervalSeconds), "in "))
+		pace := textCell("begin on one node every " + period(z.IntervalSeconds))
 		switch z.Pace {
 		case simulate.Slowed:
 			pace = cell{"are slowed, and " + pace.text, caution}

@@ -52,8 +52,11 @@ func (p *printer) podsOnTheNodes(e *api.WhatIf) {
 		return nodesOf(pods, func(pod api.WhatIfPod) string { return pod.Node })
 	}
 
-	staying := shareRows(p, changed(true), func(pod api.WhatIfPod) likeness { return likeness{pod.PodRef, fmt.Sprint(pod.Reason, pod.Budget)} })
-	podSection(p, stayHeadings[e.Action], staying, e.Caused.Outcomes[api.NotEvicted], "POD|NODE|WHY|BUDGET", func(pods []api.WhatIfPod) []cell {
+	staying := shareRows(p, changed(true), func(pod api.WhatIfPod) likeness {
+		return likeness{pod.PodRef, fmt.Sprint(pod.Reason, pod.Budget)}
+	})
+	const header = "POD|NODE|WHY|BUDGET"
+	podSection(p, stayHeadings[e.Action], staying, e.Caused.Outcomes[api.NotEvicted], header, func(pods []api.WhatIfPod) []cell {
 		first := pods[0]
 		return []cell{podsName(first.PodRef, len(pods)), nodes(pods), stayReason(first.Reason), textCell(first.Budget)}
 	})
@@ -75,7 +78,7 @@ func leaves(pod api.WhatIfPod) cell {
 	case pod.Key == "":
 		return textCell("")
 	case pod.LatestSeconds > pod.AfterSeconds:
-		return cell{countdown(pod.AfterSeconds) + " to " + strings.TrimPrefix(countdown(pod.LatestSeconds), "in "), alarm}
+		return cell{countdown(pod.AfterSeconds) + " to " + period(pod.LatestSeconds), alarm}
 	}
 	return cell{countdown(pod.AfterSeconds), alarm}
 }

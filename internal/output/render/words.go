@@ -116,16 +116,20 @@ func age(t api.AgedTaint, now time.Time) cell {
 	return textCell("over " + ago(t.Since, now))
 }
 
-// countdown keeps the seconds, which matter here as they do not in an age.
 func countdown(seconds int64) string {
-	d := time.Duration(seconds) * time.Second
 	if seconds == 0 {
 		return "now"
 	}
+	return "in " + period(seconds)
+}
+
+// period keeps the seconds, which matter in a countdown as they do not in an age.
+func period(seconds int64) string {
+	d := time.Duration(seconds) * time.Second
 	if d >= 3*time.Hour {
-		return "in " + span(d)
+		return span(d)
 	}
-	text := "in "
+	var text string
 	if d >= time.Hour {
 		text += fmt.Sprintf("%dh", seconds/3600)
 	}

@@ -132,7 +132,12 @@ func (q *Question) emptiedWorkloads(r *simulate.Result) []api.EvictedWorkload {
 }
 
 func unschedulableWorkload(w simulate.UnschedulableWorkload) api.UnschedulableWorkload {
-	return api.UnschedulableWorkload{WorkloadRef: WorkloadRef(w.First.Workload), Pod: w.First.Name, Pods: w.Pods, NoNode: noNode(w.First, w.NoNode)}
+	return api.UnschedulableWorkload{
+		WorkloadRef: WorkloadRef(w.First.Workload),
+		Pod:         w.First.Name,
+		Pods:        w.Pods,
+		NoNode:      noNode(w.First, w.NoNode),
+	}
 }
 
 func daemonSetChange(ds simulate.DaemonSetChange) api.WhatIfDaemonSet {

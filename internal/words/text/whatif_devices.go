@@ -24,7 +24,8 @@ func (q *Question) whatIfDevices(ctx context.Context, rules []*record.DeviceTain
 	}
 	var notes []string
 	for _, rule := range r.Rules {
-		for _, remark := range slice.Filter([]string{q.selectorRemark(rule.Rule), effectRemark(rule)}, func(s string) bool { return s != "" }) {
+		remarks := []string{q.selectorRemark(rule.Rule), effectRemark(rule)}
+		for _, remark := range slice.Filter(remarks, func(s string) bool { return s != "" }) {
 			notes = append(notes, fmt.Sprintf("The rule %s %s.", rule.Name, remark))
 		}
 	}
@@ -42,7 +43,8 @@ func (q *Question) selectorRemark(rule *device.Rule) string {
 	case rule.SelectsEveryDevice():
 		return "has an empty deviceSelector, which selects every device of every driver"
 	case rule.Unsure > 0:
-		return fmt.Sprintf("may select %s more, which this answer leaves out: its selector could not be evaluated", Plural(rule.Unsure, "device"))
+		return fmt.Sprintf("may select %s more, which this answer leaves out: its selector could not be evaluated",
+			Plural(rule.Unsure, "device"))
 	case rule.Devices == 0 && published:
 		return "selects no device that is published now"
 	}

@@ -57,7 +57,8 @@ func (q *Question) drainSummary(noun string, end *simulate.DrainEnd) string {
 	case simulate.DrainHangs:
 		return hangSummary(noun, end)
 	case simulate.DrainRefused:
-		return fmt.Sprintf("kubectl would refuse to drain %s without --force, over %s with no controller.", names(end.RefusedNodes), Plural(end.Unmanaged, "pod"))
+		return fmt.Sprintf("kubectl would refuse to drain %s without --force, over %s with no controller.",
+			names(end.RefusedNodes), Plural(end.Unmanaged, "pod"))
 	case simulate.DrainUnknown:
 		why := "it waits for replacements that depend on objects which cannot be read"
 		if !end.BudgetsKnown {
@@ -86,7 +87,8 @@ func dependsSummary(noun string, hold *simulate.Hold) string {
 	case hold == nil:
 		return fmt.Sprintf("Whether the %s completes depends on an operator, in a namespace that is left out.", noun)
 	case hold.Reason == simulate.OperatorManaged:
-		return fmt.Sprintf("Whether the %s completes depends on the operator of %s, which has to move its pod.", noun, theWorkload(hold.Operator))
+		return fmt.Sprintf("Whether the %s completes depends on the operator of %s, which has to move its pod.",
+			noun, theWorkload(hold.Operator))
 	default:
 		return fmt.Sprintf("Whether the %s completes depends on whoever removes %s.", noun, holderName(hold))
 	}
@@ -100,11 +102,13 @@ func hangSummary(noun string, end *simulate.DrainEnd) string {
 	}
 	switch {
 	case hold != nil && hold.Reason == simulate.NoKubelet:
-		return fmt.Sprintf("The %s would hang on %s: the node is unreachable, so its pods would stay Terminating, and kubectl waits for them.", noun, end.StopsAt)
+		return fmt.Sprintf("The %s would hang on %s: "+
+			"the node is unreachable, so its pods would stay Terminating, and kubectl waits for them.", noun, end.StopsAt)
 	case end.StopsAt == "":
 		return fmt.Sprintf("The %s would end with an error, over %s.", noun, holder)
 	case end.ByChance:
-		return fmt.Sprintf("The %s may hang on %s, held by %s. That depends on which pod is first to go or to get room.", noun, end.StopsAt, holder)
+		return fmt.Sprintf("The %s may hang on %s, held by %s. That depends on which pod is first to go or to get room.",
+			noun, end.StopsAt, holder)
 	default:
 		return fmt.Sprintf("The %s would hang on %s, held by %s.", noun, end.StopsAt, holder)
 	}
@@ -142,7 +146,8 @@ func drainNotes(end *simulate.DrainEnd) (notes []string) {
 	}
 	if len(end.Miscounted) > 0 {
 		notes = append(notes, fmt.Sprintf(
-			"The status of %s disagrees with the pods that are ready. The status was used, as the API server would.", keyNames(end.Miscounted)))
+			"The status of %s disagrees with the pods that are ready. The status was used, as the API server would.",
+			keyNames(end.Miscounted)))
 	}
 	return notes
 }

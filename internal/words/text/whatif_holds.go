@@ -41,8 +41,10 @@ func (q *Question) podHoldText(h simulate.Hold) (message, fix string) {
 	finalizers := names(h.Pod.Finalizers())
 	switch h.Reason {
 	case simulate.StuckFinalizer:
-		return fmt.Sprintf("It has been Terminating for %s, on the finalizer %s.", duration.HumanDuration(q.Now.Sub(h.Pod.Deleted())), finalizers),
-			"Find out why the controller that owns the finalizer has not removed it. If that controller is gone for good, remove it yourself."
+		return fmt.Sprintf("It has been Terminating for %s, on the finalizer %s.",
+				duration.HumanDuration(q.Now.Sub(h.Pod.Deleted())), finalizers),
+			"Find out why the controller that owns the finalizer has not removed it. " +
+				"If that controller is gone for good, remove it yourself."
 	case simulate.AwaitsFinalizer:
 		return fmt.Sprintf("It has the finalizer %s, and kubectl waits until that is removed.", finalizers),
 			"Make sure that the controller which owns the finalizer is running, and not on these nodes alone."
@@ -69,12 +71,14 @@ func budgetHoldText(h simulate.Hold) (message, fix string) {
 	}
 	switch h.Reason {
 	case simulate.OperatorManaged:
-		return fmt.Sprintf("It allows no eviction on purpose: the operator of %s is expected to move the pod itself.", theWorkload(h.Operator)),
+		return fmt.Sprintf("It allows no eviction on purpose: the operator of %s is expected to move the pod itself.",
+				theWorkload(h.Operator)),
 			"Make sure that the operator is running, and has somewhere to move the pod. Leave the budget as it is."
 	case simulate.Overlapping:
 		others := names(slice.Map(h.Overlaps, func(other record.Key) string { return other.Name }))
 		return fmt.Sprintf("It covers the same pods as %s, and a pod under two budgets cannot be evicted.", others),
-			cmp.Or(unlessOperated("Delete one of the budgets, or narrow its selector."), "Narrow the selector of the budget that no operator manages.")
+			cmp.Or(unlessOperated("Delete one of the budgets, or narrow its selector."),
+				"Narrow the selector of the budget that no operator manages.")
 	case simulate.SyncFailed:
 		return "It cannot count its pods: a percentage or maxUnavailable needs a controller that can be scaled.",
 			"Give it a number as minAvailable, or narrow its selector."
@@ -82,7 +86,8 @@ func budgetHoldText(h simulate.Hold) (message, fix string) {
 		if h.Expected == 0 {
 			return "It expects no pods, and so allows no eviction.", "Give it a number as minAvailable, or delete it."
 		}
-		return fmt.Sprintf("It needs %s ready and has only %d in all, so it never allows an eviction.", Plural(h.Desired, "pod"), h.Expected),
+		return fmt.Sprintf("It needs %s ready and has only %d in all, so it never allows an eviction.",
+				Plural(h.Desired, "pod"), h.Expected),
 			"Let it allow one pod to be away, as with maxUnavailable: 1."
 	case simulate.ReplacementPending:
 		cause, fix := notStartedText(h.NotStarted)

@@ -60,7 +60,7 @@ func (q *Question) lossSummary(down []simulate.DownWorkload, lostQuorums int) st
 
 func (q *Question) outageSummary(down []simulate.DownWorkload) string {
 	workloads := Plural(len(down), "workload")
-	forGood := len(slice.Filter(down, simulate.DownWorkload.StaysDown))
+	forGood := slice.Count(down, simulate.DownWorkload.StaysDown)
 	unsure := slices.ContainsFunc(down, func(w simulate.DownWorkload) bool { return !w.Best.Then.Starts() })
 	switch {
 	case len(down) == 0:
@@ -81,7 +81,8 @@ func lossNotes(r *simulate.LossResult) []string {
 	notes := []string{fmt.Sprintf("Times follow the controller manager's defaults: a node is unreachable after %s of silence. "+
 		"If the cloud deletes the node, its pods are replaced sooner.", simulate.MonitorGracePeriod)}
 	if slices.ContainsFunc(r.Zones, func(z simulate.LostZone) bool { return z.Pace == simulate.Stopped }) {
-		notes = append(notes, "The node controller holds NoExecute back when every node is down, or most but not all of a zone of up to 50. "+
+		notes = append(notes, "The node controller holds NoExecute back when every node is down, "+
+			"or most but not all of a zone of up to 50. "+
 			"The first node that it notices may be tainted all the same.")
 	}
 	if r.ControlPlane {

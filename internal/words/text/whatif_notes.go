@@ -22,12 +22,14 @@ func (q *Question) resultNotes(r *simulate.Result) []string {
 	}
 	if pools := awaitedPools(r, pods); len(pools) > 0 {
 		notes = append(notes, fmt.Sprintf(
-			"The answer depends on new nodes from %s. An autoscaler may add them; its instance types and quotas are unknown.", names(pools)))
+			"The answer depends on new nodes from %s. An autoscaler may add them; its instance types and quotas are unknown.",
+			names(pools)))
 	}
 	unchecked := slice.Filter(pods, func(o *simulate.Outcome) bool { return o.Then == simulate.Unknown && o.NoNode == nil })
 	if len(unchecked) > 0 {
 		notes = append(notes, fmt.Sprintf(
-			"For %s with room elsewhere, volumes or devices may still be in the way: they could not be checked.", Plural(len(unchecked), "pod")))
+			"For %s with room elsewhere, volumes or devices may still be in the way: they could not be checked.",
+			Plural(len(unchecked), "pod")))
 	}
 	if slices.ContainsFunc(pods, func(o *simulate.Outcome) bool { return o.Then == simulate.JobFails }) {
 		notes = append(notes, "An eviction counts against a Job's backoffLimit. Let the Job finish first, "+

@@ -40,10 +40,12 @@ func rollStep(step simulate.RollStep) api.RollStep {
 		Nodes: step.Nodes,
 		Drain: step.Outcome,
 		DrainEffects: api.DrainEffects{
-			EvictedPods:    step.Evicted,
-			PendingPods:    step.Pending,
-			WithoutReplica: slice.Map(step.Emptied, func(w simulate.EmptiedWorkload) api.WorkloadRef { return WorkloadRef(w.First.Workload) }),
-			FailedJobs:     slice.Map(step.FailedJobs, workloadRefOf),
+			EvictedPods: step.Evicted,
+			PendingPods: step.Pending,
+			WithoutReplica: slice.Map(step.Emptied, func(w simulate.EmptiedWorkload) api.WorkloadRef {
+				return WorkloadRef(w.First.Workload)
+			}),
+			FailedJobs: slice.Map(step.FailedJobs, workloadRefOf),
 		},
 	}
 }
@@ -52,7 +54,8 @@ func workloadRefOf(p *record.Pod) api.WorkloadRef { return WorkloadRef(p.Workloa
 
 func rollNotes(r *simulate.RollResult, options simulate.RollOptions) (notes []string) {
 	if options.Surge > 0 {
-		notes = append(notes, "A new node is taken to be like the one that it replaces, in the same zone, and to have none of its local volumes.")
+		notes = append(notes, "A new node is taken to be like the one that it replaces, "+
+			"in the same zone, and to have none of its local volumes.")
 	}
 	if r.DevicesUnknown {
 		notes = append(notes, "Pods with device claims have a place only on the new nodes, whose devices are not known.")

@@ -76,7 +76,8 @@ func (q *Question) editNotes(edits simulate.Edits, present []corev1.Taint) (note
 		case t.Key == corev1.TaintNodeUnschedulable:
 			notes = slice.AppendNew(notes, t.Key+" follows the node's cordon: make this change with kubectl cordon or uncordon.")
 		case t.FollowsCondition():
-			notes = slice.AppendNew(notes, t.Key+" follows the node's condition. This is the effect of that changing; a controller undoes the same edit by hand.")
+			notes = slice.AppendNew(notes, t.Key+
+				" follows the node's condition. This is the effect of that changing; a controller undoes the same edit by hand.")
 		}
 	}
 	for _, t := range edits.Add {
@@ -91,7 +92,7 @@ func outOfServiceNotes(edits simulate.Edits, nodes []*state.Node) []string {
 	if !slices.ContainsFunc(edits.Add, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeOutOfService }) {
 		return nil
 	}
-	if slices.ContainsFunc(nodes, func(n *state.Node) bool { return n.Down.IsZero() }) {
+	if slices.ContainsFunc(nodes, func(n *state.Node) bool { return !n.IsDown() }) {
 		return []string{"The out-of-service taint is for a node that is shut down. On one that is ready it only evicts, and frees nothing."}
 	}
 	return []string{"The out-of-service taint has pods deleted by force, and their volumes detached. " +
