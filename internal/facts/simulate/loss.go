@@ -80,6 +80,9 @@ func (w *whatIf) strandOrDelay(o *Outcome, zones *zones) {
 func (w *whatIf) addLostZonesAndQuorums(found *findingSet) {
 	for _, f := range newOutages(w.lostZonesAndQuorums(w.before.Snapshot), w.lostZonesAndQuorums(w.Snapshot)) {
 		found.add(f, nil)
+		if f.Unchecked != nil {
+			w.unreadable[f.Unchecked.Resource] = true
+		}
 	}
 }
 
@@ -87,7 +90,13 @@ func (w *whatIf) addLostZonesAndQuorums(found *findingSet) {
 func (c Cluster) lostZonesAndQuorums(s *state.Snapshot) (lost []report.Finding) {
 	const pastEveryDelay = 10 * time.Minute
 	// A report on anything but a fork would remember that future.
-	for _, f := range report.Of(s.Fork(), c.Now.Add(pastEveryDelay)).Findings {
+	later := report.Of(s.Fork(), c.Now.Add(pastEveryDelay))
+	for i, u := range later.Unchecked {
+		if u.Kind == report.QuorumLost {
+			lost = append(lost, report.Finding{Kind: report.Undetermined, Subject: u.Subject, Unchecked: &later.Unchecked[i]})
+		}
+	}
+	for _, f := range later.Findings {
 		if f.Kind == report.ZoneDown || f.Kind == report.QuorumLost {
 			lost = append(lost, report.Finding{Kind: f.Kind, Subject: f.Subject, Cause: f.Cause})
 		}

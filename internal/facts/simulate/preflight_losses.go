@@ -25,7 +25,7 @@ type TriedLoss struct {
 	Pending, NeedNode int
 	// LackRoom counts those of Pending for which the other nodes are merely full.
 	LackRoom int
-	// Unchecked counts the replacements that depend on a kind which cannot be read.
+	// Unchecked counts the replacements and the quorums that depend on a kind which cannot be read.
 	Unchecked int
 }
 
@@ -154,7 +154,7 @@ func (p *preflight) tryLosing(nodes []*state.Node) TriedLoss {
 			}
 		}
 		if _, majorities := p.atStake(nodes); majorities > 0 {
-			out.LostQuorums = p.addLostQuorums(dead)
+			p.addLostQuorums(&out, dead)
 		}
 	})
 	return out
@@ -191,15 +191,19 @@ func (p *preflight) playLoss(nodes []*state.Node, look func(trial *simulator, de
 	}
 }
 
-func (p *preflight) addLostQuorums(dead []*state.Node) (lost []record.Workload) {
+func (p *preflight) addLostQuorums(loss *TriedLoss, dead []*state.Node) {
 	if p.outages == nil {
 		p.outages = new(p.lostZonesAndQuorums(p.original))
 	}
 	for _, f := range newOutages(*p.outages, p.lostZonesAndQuorums(p.original.Fork(dead...))) {
-		if f.Kind == report.QuorumLost {
+		switch f.Kind {
+		case report.QuorumLost:
 			p.found.addOnce(f)
-			lost = append(lost, f.Workload)
+			loss.LostQuorums = append(loss.LostQuorums, f.Workload)
+		case report.Undetermined:
+			p.found.addOnce(f)
+			p.unreadable[f.Unchecked.Resource] = true
+			loss.Unchecked++
 		}
 	}
-	return lost
 }

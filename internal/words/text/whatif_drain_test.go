@@ -168,3 +168,19 @@ func TestARefusalNamesTheNodeThatAPendingPodLandsOn(t *testing.T) {
 		t.Errorf("%s %+v", w.Drain.Summary, w.FindingList)
 	}
 }
+
+func TestALossWithoutBudgetsCannotVouchForAQuorum(t *testing.T) {
+	set := sample.Of(sample.Node("a").InZone("1"), sample.Node("b").InZone("2"))
+	for i, node := range []string{"a", "a", "b"} {
+		set = sample.Of(set, replicaOf("zk", fmt.Sprint("zk-", i), node).OwnedBy("StatefulSet", "zk"))
+	}
+	v := story.Begin(set).View()
+	if w := rehearse(v, api.LoseNodes, "a"); w.FindingKinds[report.Undetermined] != 0 {
+		t.Errorf("where it is known to have no budget: %v", w.FindingKinds)
+	}
+	v.Resources = map[string]state.Availability{"poddisruptionbudgets": state.Unreadable}
+	w := rehearse(v, api.LoseNodes, "a")
+	if w.FindingKinds[report.Undetermined] != 1 || !strings.Contains(fmt.Sprint(w.Notes), "poddisruptionbudgets") {
+		t.Errorf("%v %q", w.FindingKinds, w.Notes)
+	}
+}
