@@ -117,9 +117,8 @@ func (bs *budgets) ask(o *Outcome) evictionAnswer {
 		return evictionAnswer{refusing: covering}
 	}
 	b := covering[0]
-	isMet := !b.Failed && b.Desired > 0 && b.Healthy >= b.Desired
 	switch {
-	case o.unready && (b.AlwaysAllows || isMet):
+	case o.unready && b.LetsUnreadyGo(b.Budget):
 		return evictionAnswer{}
 	case b.HasSpare():
 		return evictionAnswer{spends: b}

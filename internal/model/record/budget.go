@@ -100,11 +100,13 @@ func (c *BudgetCount) Add(b *Budget, p *Pod, isHealthy bool) {
 
 // Allows reports whether the budget, standing so, lets a running pod be evicted.
 func (c BudgetCount) Allows(b *Budget, p *Pod) bool {
-	isMet := c.Desired > 0 && c.Healthy >= c.Desired
-	if p.Is(Unready) && (b.AlwaysAllows || isMet) {
-		return true
-	}
-	return c.HasSpare()
+	return p.Is(Unready) && c.LetsUnreadyGo(b) || c.HasSpare()
+}
+
+// LetsUnreadyGo reports whether a pod that is not ready may be evicted without counting against the budget.
+func (c BudgetCount) LetsUnreadyGo(b *Budget) bool {
+	isMet := !c.Failed && c.Desired > 0 && c.Healthy >= c.Desired
+	return b.AlwaysAllows || isMet
 }
 
 // HasSpare reports whether more pods are healthy than the budget needs.
