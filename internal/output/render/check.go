@@ -56,10 +56,13 @@ func workloadsHeadline(c *api.Check) cell {
 	workloads := count(c.Totals["workloads"], "workload")
 	unchecked := c.Kinds[report.Undetermined]
 	failing := c.Findings - unchecked
+	wouldNotRun := func(w api.CheckedWorkload) bool { return w.Finding }
 	isUnsure := func(w api.CheckedWorkload) bool { return w.Verdict != blame.Fits || w.RolloutStalls }
 	switch {
 	case c.Totals["workloads"] == 0:
 		return cell{"The files hold no workload to check", plain}
+	case c.Findings > 0 && !slices.ContainsFunc(c.Workloads, wouldNotRun):
+		return cell{fmt.Sprintf("%d of %s would tolerate a reserved taint", c.Findings, workloads), alarm}
 	case c.Findings > 0 && c.Kinds[report.UnexpectedToleration] > 0:
 		return cell{fmt.Sprintf("%d of %s would tolerate a reserved taint, or not run as asked", c.Findings, workloads), alarm}
 	case failing > 0 && unchecked > 0:
