@@ -127,8 +127,10 @@ func TestAPISaysHowFarItCanBeTrusted(t *testing.T) {
 		t.Fatalf("%d questions for %d endpoints", len(questions), len(endpoints))
 	}
 	stale := viewOf(sample.Incidents(judgedAt), state.Options{})
-	stale.Synced, stale.Problem = false, "connection refused"
-	before, during := statusOf(state.View{Problem: "pods are forbidden"}), statusOf(stale)
+	stale.Synced = false
+	stale.Problem = "connection refused"
+	before := statusOf(state.View{Problem: "pods are forbidden"})
+	during := statusOf(stale)
 	for _, target := range questions {
 		if got := getJSON[failure](t, before, "GET", target, http.StatusServiceUnavailable); !strings.Contains(got.Error, "pods are forbidden") {
 			t.Errorf("%s before the first sync: %+v", target, got)
@@ -170,7 +172,8 @@ func TestAPIObeysFiltersAndRedaction(t *testing.T) {
 		return all
 	}
 	narrow := state.Options{ExcludeNamespaces: []string{"shop"}, RedactValues: true}
-	open, hidden := everything(state.Options{}), everything(narrow)
+	open := everything(state.Options{})
+	hidden := everything(narrow)
 	for _, secret := range []string{`"shop"`, "cache-0", `"pod":"late"`, "value1", `"GPU"`} {
 		if !strings.Contains(open, secret) || strings.Contains(hidden, secret) {
 			t.Errorf("%s: shown without the options %t, and with them %t", secret, strings.Contains(open, secret), strings.Contains(hidden, secret))
@@ -187,7 +190,9 @@ func TestAPIObeysFiltersAndRedaction(t *testing.T) {
 // the count of each status, and when each answer began.
 func flood(n int, cost time.Duration) (h http.Handler, codes map[int]int, began []time.Duration) {
 	var mu sync.Mutex
-	start, view, mux := time.Now(), viewOf(sample.Of(), state.Options{}), http.NewServeMux()
+	start := time.Now()
+	view := viewOf(sample.Of(), state.Options{})
+	mux := http.NewServeMux()
 	routeAPI(mux, func() state.View {
 		mu.Lock()
 		began = append(began, time.Since(start))
@@ -249,7 +254,8 @@ func TestSlowReadersHoldABoundedNumberOfBytes(t *testing.T) {
 	// Beside those being sent, one answer may wait for room.
 	for size, mostHeld := range map[int]int{1 << 10: 8, maxUnsentBytes / 4: 5, maxUnsentBytes + 1: 2} {
 		synctest.Test(t, func(t *testing.T) {
-			q, body := newQueue(), make([]byte, size)
+			q := newQueue()
+			body := make([]byte, size)
 			var made, sent atomic.Int32
 			work := func() ([]byte, error) {
 				made.Add(1)
@@ -279,7 +285,8 @@ func TestAQuestionStopsWhenItsClientGoes(t *testing.T) {
 	view := viewOf(sample.Incidents(judgedAt), state.Options{})
 	for _, target := range []string{"what-if?action=drain&selector=pool", "what-if?action=roll&selector=pool", "preflight"} {
 		ctx, hangUp := context.WithCancel(t.Context())
-		mux, begun := http.NewServeMux(), 0
+		mux := http.NewServeMux()
+		begun := 0
 		routeAPI(mux, func() state.View {
 			begun++
 			hangUp() // its turn has come by now

@@ -21,7 +21,8 @@ import (
 )
 
 func TestEveryFormatAndEncodingHasTheSameFamilies(t *testing.T) {
-	view, registry := demo.New(state.Options{}).View(time.Now()), prometheus.NewRegistry()
+	view := demo.New(state.Options{}).View(time.Now())
+	registry := prometheus.NewRegistry()
 	registry.MustRegister(prometheus.NewGauge(prometheus.GaugeOpts{Name: "other", Help: "Another gatherer's."}))
 	gatherers := prometheus.Gatherers{collector.New(func() state.View { return view }, 10), registry}
 	var want []string
@@ -30,10 +31,12 @@ func TestEveryFormatAndEncodingHasTheSameFamilies(t *testing.T) {
 	}
 	for _, format := range []expfmt.FormatType{expfmt.TypeTextPlain, expfmt.TypeProtoDelim} {
 		for encoding, zipped := range map[string]bool{"": false, "gzip": true, "br, gzip": true, "gzip;q=0": false} {
-			request, answer := httptest.NewRequest(http.MethodGet, "/metrics", nil), httptest.NewRecorder()
+			request := httptest.NewRequest(http.MethodGet, "/metrics", nil)
+			answer := httptest.NewRecorder()
 			request.Header = http.Header{"Accept": {string(expfmt.NewFormat(format))}, "Accept-Encoding": {encoding}}
 			newExposition(gatherers, slog.New(slog.DiscardHandler))(answer, request)
-			body, served := io.Reader(answer.Body), expfmt.ResponseFormat(answer.Header())
+			body := io.Reader(answer.Body)
+			served := expfmt.ResponseFormat(answer.Header())
 			if served.FormatType() != format || (answer.Header().Get("Content-Encoding") == "gzip") != zipped {
 				t.Fatalf("%v is answered with %v", request.Header, answer.Header())
 			}
@@ -50,7 +53,8 @@ func TestEveryFormatAndEncodingHasTheSameFamilies(t *testing.T) {
 				}
 				got = append(got, family.GetName())
 			}
-			if slices.Sort(got); !slices.Equal(got, want) {
+			slices.Sort(got)
+			if !slices.Equal(got, want) {
 				t.Errorf("%v gives %v", request.Header, got)
 			}
 		}

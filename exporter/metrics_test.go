@@ -15,7 +15,8 @@ import (
 
 func TestScrapesThatWaitTogetherShareOneFreshRendering(t *testing.T) {
 	var gathers atomic.Int32
-	entered, release := make(chan struct{}), make(chan struct{})
+	entered := make(chan struct{})
+	release := make(chan struct{})
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "gathers", Help: strings.Repeat("x", 3*chunkSize)}, func() float64 {
 		n := gathers.Add(1)
@@ -45,7 +46,8 @@ func TestScrapesThatWaitTogetherShareOneFreshRendering(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	close(release)
-	if scrapes.Wait(); gathers.Load() > 10 {
+	scrapes.Wait()
+	if gathers.Load() > 10 {
 		t.Errorf("21 scrapes took %d gathers", gathers.Load())
 	}
 }

@@ -33,9 +33,11 @@ func TestPagesNeedNoCluster(t *testing.T) {
 			strings.Contains(policy, "unsafe") || w.Header().Get("Content-Type") == "" {
 			t.Errorf("%s has the headers %v", target, w.Header())
 		}
-		again, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, target, nil)
+		again := httptest.NewRecorder()
+		r := httptest.NewRequest(http.MethodGet, target, nil)
 		r.Header.Set("If-None-Match", w.Header().Get("ETag"))
-		if h.ServeHTTP(again, r); again.Code != http.StatusNotModified {
+		h.ServeHTTP(again, r)
+		if again.Code != http.StatusNotModified {
 			t.Errorf("%s is sent again though unchanged: %d", target, again.Code)
 		}
 	}

@@ -143,7 +143,11 @@ func forward(t *testing.T, to string) (address string, cut func()) {
 			}
 			go func() { _, _ = io.Copy(server, client) }()
 			go func() { _, _ = io.Copy(client, server) }()
-			go func() { <-closed; _, _ = client.Close(), server.Close() }()
+			go func() {
+				<-closed
+				_ = client.Close()
+				_ = server.Close()
+			}()
 		}
 	}()
 	return listener.Addr().String(), cut

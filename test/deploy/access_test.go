@@ -39,14 +39,16 @@ func TestGeneratedPermissionTable(t *testing.T) {
 	var losses []string
 	names := map[string][]string{}
 	for _, r := range kinds.Resources() {
-		name, loss := "`"+qualified(r)+"`", r.Without
+		name := "`" + qualified(r) + "`"
+		loss := r.Without
 		if r.Only.Name != "" {
 			name += fmt.Sprintf(", only `%s`", r.Only)
 		}
 		if !r.Optional() {
 			loss = "the exporter is never ready"
 		}
-		if names[loss] = append(names[loss], name); len(names[loss]) == 1 {
+		names[loss] = append(names[loss], name)
+		if len(names[loss]) == 1 {
 			losses = append(losses, loss)
 		}
 	}

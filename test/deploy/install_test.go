@@ -96,7 +96,8 @@ func awaitPods(t *testing.T, namespace string, atLeast int, wanted func(corev1.P
 	harness.Eventually(t, func() error {
 		var list corev1.PodList
 		sharedPlane(t).List(t, &list, namespace)
-		if pods = slices.DeleteFunc(list.Items, func(p corev1.Pod) bool { return !wanted(p) }); len(pods) < atLeast {
+		pods = slices.DeleteFunc(list.Items, func(p corev1.Pod) bool { return !wanted(p) })
+		if len(pods) < atLeast {
 			return fmt.Errorf("%d pods in %s, want %d", len(pods), namespace, atLeast)
 		}
 		return nil

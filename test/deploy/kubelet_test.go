@@ -38,7 +38,8 @@ func startExporter(t *testing.T, pod corev1.Pod, apiServer string) *harness.Expo
 // startWithVolumes keeps the pod's volumes under root, where syncVolumes can update them.
 func startWithVolumes(t *testing.T, pod corev1.Pod, apiServer, root string) *harness.Exporter {
 	t.Helper()
-	plane, c := sharedPlane(t), container(t, pod, "taint-exporter")
+	plane := sharedPlane(t)
+	c := container(t, pod, "taint-exporter")
 	listen := fmt.Sprintf("--web.listen-address=:%d", c.Ports[0].ContainerPort)
 	if !slices.Contains(c.Args, listen) {
 		t.Fatalf("the arguments %q lack %s, so nothing would serve the container's port", c.Args, listen)

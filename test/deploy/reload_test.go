@@ -30,7 +30,8 @@ func TestANewConfigurationReachesTheRunningPods(t *testing.T) {
 	const namespace = "reload"
 	plane := sharedPlane(t)
 	const quiet = "{route: {receiver: none}, receivers: [{name: none}]}"
-	first, second := harness.StartAlertmanager(t, quiet), harness.StartAlertmanager(t, quiet)
+	first := harness.StartAlertmanager(t, quiet)
+	second := harness.StartAlertmanager(t, quiet)
 	values := func(class string, targets ...*harness.Alertmanager) string {
 		text := fmt.Sprintf("namespaces: [tenants]\nconfig:\n  taints: [{key: reserved, class: %s}]\n  alertmanager:\n    targets:\n", class)
 		for _, target := range targets {

@@ -93,7 +93,8 @@ func TestProbesWorkBehindTLSAndBasicAuth(t *testing.T) {
 	} {
 		t.Run(namespace, func(t *testing.T) {
 			t.Parallel()
-			plane, certificate := sharedPlane(t), harness.NewCertificate(t)
+			plane := sharedPlane(t)
+			certificate := harness.NewCertificate(t)
 			pod := installedPod(t, namespace, c.values)
 			plane.Create(t, &corev1.Secret{
 				ObjectMeta: named(namespace, "serving"),

@@ -110,7 +110,8 @@ func TestNotesSayWhatWouldSwallowAlerts(t *testing.T) {
 		return notes
 	}
 	const stackExample = "deploy/examples/kube-prometheus-stack.yaml"
-	first, page := notes(), read(t, harness.Path("docs", "operating", "delivery.md"))
+	first := notes()
+	page := read(t, harness.Path("docs", "operating", "delivery.md"))
 	for _, want := range []string{stackExample, "runbook_url", "config.runbook_base"} {
 		if !strings.Contains(first, want) || !strings.Contains(page, want) {
 			t.Errorf("the notes and docs/operating/delivery.md should both say %q:\n%s", want, first)

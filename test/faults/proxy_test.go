@@ -68,7 +68,8 @@ func (p *proxy) serve(w http.ResponseWriter, r *http.Request, forward http.Handl
 	defer cancel()
 	s := &stream{ResponseWriter: w, end: cancel}
 	p.mu.Lock()
-	p.requests, p.streams = append(p.requests, r), append(p.streams, s)
+	p.requests = append(p.requests, r)
+	p.streams = append(p.streams, s)
 	fault := p.fault
 	p.mu.Unlock()
 

@@ -44,7 +44,8 @@ var scenes atomic.Int32
 
 func newScene(t *testing.T, m mode) *scene {
 	s := &scene{T: t, mode: m, plane: m.plane(t), name: fmt.Sprint("scene", scenes.Add(1))}
-	s.user, s.proxy = s.plane.NewUser(t, s.name, harness.AllBut()...), startProxy(t, s.plane)
+	s.user = s.plane.NewUser(t, s.name, harness.AllBut()...)
+	s.proxy = startProxy(t, s.plane)
 	s.plane.Apply(t,
 		s.node("steady").Taint("repair:NoExecute"), s.pod("steady").On(s.name+"-steady"),
 		s.node("gone").Taint("repair:NoExecute"), s.pod("gone").On(s.name+"-gone"),

@@ -33,7 +33,8 @@ func TestGeneratedExamples(t *testing.T) {
 		current := consoleBlock.ReplaceAllStringFunc(text, func(block string) string {
 			examples++
 			parts := consoleBlock.FindStringSubmatch(block)
-			command, shown := parts[1], parts[2]
+			command := parts[1]
+			shown := parts[2]
 			return "```console\n" + command + "\n" + excerpt(t, runExample(t, command), shown) + "```"
 		})
 		golden.Check(t, page, []byte(current))

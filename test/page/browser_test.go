@@ -52,7 +52,8 @@ var chromium = harness.Shared(func(t testing.TB) *browser {
 	must(t, err)
 	ourIn, theirOut, err := os.Pipe()
 	must(t, err)
-	cmd.ExtraFiles, cmd.Env = []*os.File{theirIn, theirOut}, append(os.Environ(), "HOME="+home)
+	cmd.ExtraFiles = []*os.File{theirIn, theirOut}
+	cmd.Env = append(os.Environ(), "HOME="+home)
 	must(t, errors.Join(cmd.Start(), theirIn.Close(), theirOut.Close()))
 	t.Cleanup(func() {
 		// It exits when its pipe closes, and so also if the tests crash.

@@ -156,7 +156,8 @@ func TestEvictionsOnARealCluster(t *testing.T) {
 	// More taint changes than the timeline holds.
 	var add, remove []string
 	for i := range 110 {
-		add, remove = append(add, fmt.Sprintf("flap-%d:NoSchedule", i)), append(remove, fmt.Sprintf("flap-%d-", i))
+		add = append(add, fmt.Sprintf("flap-%d:NoSchedule", i))
+		remove = append(remove, fmt.Sprintf("flap-%d-", i))
 	}
 	for range 5 {
 		plane.Taint(t, "flapping", add...)

@@ -55,7 +55,8 @@ func startProxy(t *testing.T, target *harness.Exporter) *proxy {
 func forward(target *harness.Exporter) *httputil.ReverseProxy {
 	return &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL.Scheme, r.Out.URL.Host = "http", target.Address
+			r.Out.URL.Scheme = "http"
+			r.Out.URL.Host = target.Address
 			r.Out.URL.Path = "/" + strings.TrimPrefix(r.Out.URL.Path, "/")
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },

@@ -71,7 +71,8 @@ func (p *tab) checkFaults() {
 func (p *tab) takeFaults() (faults []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	faults, p.faults = p.faults, nil
+	faults = p.faults
+	p.faults = nil
 	return faults
 }
 

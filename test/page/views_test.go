@@ -58,11 +58,13 @@ func (p *tab) tryEveryScreen(name string) {
 	p.prefer("dark")
 	dark := p.eval(colours)
 	p.shoot(name + "-dark")
-	if p.prefer("light"); p.eval(colours) == dark {
+	p.prefer("light")
+	if p.eval(colours) == dark {
 		p.t.Errorf("%s has the same colours in dark as in light", name)
 	}
 	for _, size := range []screen{phone, tablet, desktop} {
-		if p.resize(size); p.eval(fitsTheScreen) != "true" {
+		p.resize(size)
+		if p.eval(fitsTheScreen) != "true" {
 			p.t.Errorf("%s is wider than %d pixels", name, size.width)
 		}
 		p.shoot(fmt.Sprint(name, "-", size.width))
@@ -159,7 +161,8 @@ func TestMarkupInNamesStaysText(t *testing.T) {
 	t.Parallel()
 	const markup = `<img src=x onerror=alert(1)>"'&amp;#?%`
 	bold := "</td><b>" + strings.ReplaceAll(markup, " ", "/") // the what-if form takes a space to end a node's name
-	node, key := bold+"\u202e", "<i>"+markup
+	node := bold + "\u202e"
+	key := "<i>" + markup
 	pod := func(name string) sample.PodBuilder {
 		p := sample.Pod(name+markup).OwnedBy("StatefulSet", "<u>"+markup)
 		p.Namespace = "<s>"

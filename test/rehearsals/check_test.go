@@ -35,7 +35,8 @@ func TestCheckAgainstTheScheduler(t *testing.T) {
 	}
 	for seed := *firstSeed; seed < *firstSeed+*checks; seed++ {
 		tr.run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			d, roomy := newDice(seed), seed%3 == 2
+			d := newDice(seed)
+			roomy := seed%3 == 2
 			s := randomCluster(d, fmt.Sprint("check", seed), roomy)
 			s.open(t, sharedStage(t))
 			s.randomAdmission(t, d)
@@ -69,7 +70,8 @@ func (s *scene) apply(t *testing.T, releases ...*release) (all []checked) {
 	byName := map[string]*release{}
 	for _, r := range releases {
 		r.version++
-		objects, byName[r.template.Name] = append(objects, r.object()), r
+		objects = append(objects, r.object())
+		byName[r.template.Name] = r
 	}
 	manifests := string(sample.Objects(objects...).Dump())
 	file := harness.WriteFile(t, "manifests.json", manifests)
@@ -92,11 +94,13 @@ func (s *scene) apply(t *testing.T, releases ...*release) (all []checked) {
 	}
 	var wrong []string
 	after := s.await(t, func(pods []corev1.Pod, quiet time.Duration) bool {
-		all, wrong = nil, nil
+		all = nil
+		wrong = nil
 		for _, w := range answer.Workloads {
 			r := byName[w.Workload]
 			bound, refused := r.count(pods)
-			if all = append(all, checked{w, bound}); !s.agrees(t, r, &w, bound, refused) {
+			all = append(all, checked{w, bound})
+			if !s.agrees(t, r, &w, bound, refused) {
 				wrong = append(wrong, fmt.Sprintf("%s: %d bound and %d refused; check said %d of %d, %s", w.Workload, bound, refused, w.Placed, w.Replicas, w.Verdict))
 			}
 		}
@@ -111,7 +115,8 @@ func (s *scene) apply(t *testing.T, releases ...*release) (all []checked) {
 func (s *scene) agrees(t *testing.T, r *release, w *api.CheckedWorkload, bound, refused int) bool {
 	if r.kind == "DaemonSet" {
 		ds := r.object().(*appsv1.DaemonSet)
-		if s.Get(t, ds); ds.Status.ObservedGeneration != ds.Generation || int(ds.Status.DesiredNumberScheduled) != w.Replicas {
+		s.Get(t, ds)
+		if ds.Status.ObservedGeneration != ds.Generation || int(ds.Status.DesiredNumberScheduled) != w.Replicas {
 			return false
 		}
 	}
@@ -152,7 +157,8 @@ func (s *scene) randomFile(t *testing.T, d dice, installed []*release, roomy boo
 			kind:      oneOf(d, "Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "DaemonSet", "ReplicaSet", "Job", "Job", "CronJob", "Pod"),
 			recreates: d.oneIn(2), inOrder: d.oneIn(2),
 		}
-		if r.recreates = r.recreates && r.kind == "Deployment"; r.kind == "StatefulSet" && len(file) == 0 && !d.oneIn(3) {
+		r.recreates = r.recreates && r.kind == "Deployment"
+		if r.kind == "StatefulSet" && len(file) == 0 && !d.oneIn(3) {
 			r.storageClass = s.name
 		}
 		r.suspended = r.kind == "Job" && d.oneIn(3)

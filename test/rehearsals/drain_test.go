@@ -260,7 +260,9 @@ func (s *scene) checkWithoutStatus(t *testing.T, pods []corev1.Pod, w *api.WhatI
 	}
 	c := sample.Of(sample.Cluster{Nodes: s.start.Nodes, Others: s.start.Others}, s.controllers, s.budgets)
 	for i := range pods {
-		pods[i].APIVersion, pods[i].Kind = "v1", "Pod" // which a list's items lack
+		// A list's items lack these.
+		pods[i].APIVersion = "v1"
+		pods[i].Kind = "Pod"
 		c.Pods = append(c.Pods, &pods[i])
 	}
 	counted := story.Must(text.AnswerWhatIf(context.Background(), story.Begin(c).View(), text.Proposal{Action: api.DrainNodes, Nodes: s.targets, Force: s.force}, 0))

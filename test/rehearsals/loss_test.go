@@ -45,7 +45,8 @@ func TestLossAgainstTheNodeController(t *testing.T) {
 		return
 	}
 	tr.run("most of a large zone", func(t *testing.T) {
-		s, nodes := newScene("large"), make([]string, 52)
+		s := newScene("large")
+		nodes := make([]string, 52)
 		for i := range nodes {
 			nodes[i] = fmt.Sprint("a", i)
 		}
@@ -99,8 +100,10 @@ func (s *scene) wantTainted(t *testing.T, effect corev1.TaintEffect, want int) e
 // lose compares what-if with what the controllers do.
 func (s *scene) lose(t *testing.T, on stage) *api.WhatIf {
 	before := s.open(t, on)
-	w, deletions := s.whatIf(t, append(s.targets, "--lose")...), s.WatchDeletions(t)
-	want, stopped := s.foretold(w, before), w.Loss.Zones[0].Pace == simulate.Stopped
+	w := s.whatIf(t, append(s.targets, "--lose")...)
+	deletions := s.WatchDeletions(t)
+	want := s.foretold(w, before)
+	stopped := w.Loss.Zones[0].Pace == simulate.Stopped
 	start := s.silence(t)
 	if !stopped {
 		harness.Eventually(t, func() error { return s.wantTainted(t, corev1.TaintEffectNoExecute, len(s.targets)) })
@@ -130,7 +133,8 @@ func (s *scene) lose(t *testing.T, on stage) *api.WhatIf {
 	for _, p := range w.Pods {
 		at, deleted := deletions.At(s.name + "/" + p.Name)
 		// The controller passes every 5 s, and a busy one later still.
-		from, to := seconds(p.AfterSeconds)-2*time.Second, seconds(max(p.AfterSeconds, p.LatestSeconds))+25*time.Second
+		from := seconds(p.AfterSeconds) - 2*time.Second
+		to := seconds(max(p.AfterSeconds, p.LatestSeconds)) + 25*time.Second
 		if took := at.Sub(start); deleted != (p.Outcome != api.NotEvicted) || deleted && (took < from || took > to) {
 			t.Errorf("%s: deleted is %t, after %v; what-if said %s after %d s", p.Name, deleted, took, p.Outcome, p.AfterSeconds)
 		}
@@ -140,7 +144,8 @@ func (s *scene) lose(t *testing.T, on stage) *api.WhatIf {
 }
 
 func (s *scene) checkOutages(t *testing.T, w *api.WhatIf, before, after []corev1.Pod) {
-	foretold, actual := map[string]bool{}, map[string]bool{}
+	foretold := map[string]bool{}
+	actual := map[string]bool{}
 	for _, down := range w.Loss.Down {
 		foretold[down.Workload] = down.ComesBack
 	}

@@ -33,7 +33,8 @@ func (s *scene) onDeadNode(p corev1.Pod) bool {
 
 // atRest returns the pods, or else what the scheduler, a kubelet or a controller has yet to do.
 func (s *scene) atRest(t *testing.T) ([]corev1.Pod, error) {
-	pods, replicas := s.pods(t), map[string]int{}
+	pods := s.pods(t)
+	replicas := map[string]int{}
 	if !s.keepsFinalizers {
 		s.removeFinalizers(t, pods)
 	}
@@ -137,11 +138,13 @@ func (s *scene) foretold(w *api.WhatIf, before []corev1.Pod) ending {
 
 // await returns the pods once they have been at rest, unchanged, for as long as enough says.
 func (s *scene) await(t *testing.T, enough func(pods []corev1.Pod, quiet time.Duration) bool) (pods []corev1.Pod) {
-	last, since := "", time.Now()
+	last := ""
+	since := time.Now()
 	harness.Within(t, 2*harness.Patience, func() (err error) {
 		pods, err = s.atRest(t)
 		if now := describe(pods); err != nil || now != last {
-			last, since = now, time.Now()
+			last = now
+			since = time.Now()
 		}
 		if err == nil && !enough(pods, time.Since(since)) {
 			time.Sleep(time.Second) // Many scenes wait at once, and asking is most of their cost.

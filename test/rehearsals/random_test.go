@@ -34,9 +34,11 @@ func (s *scene) populate(d dice, nodes []string, adapt func(sample.PodBuilder)) 
 	s.nodes(cpus, nodes...).daemonSet()
 	used := map[string]int{}
 	for i := range 2 + d.IntN(4) {
-		app, size := fmt.Sprint("app", i), oneOf(d, 1, 1, 1, 2)
+		app := fmt.Sprint("app", i)
+		size := oneOf(d, 1, 1, 1, 2)
 		template := s.pod(app).Request("cpu", fmt.Sprint(size))
-		apart, candidates := false, nodes
+		apart := false
+		candidates := nodes
 		switch d.IntN(10) {
 		case 0, 1:
 			template.Avoid(sample.Pods(host, "app="+app))
@@ -58,7 +60,8 @@ func (s *scene) populate(d dice, nodes []string, adapt func(sample.PodBuilder)) 
 		for range 1 + d.IntN(4) {
 			if free := slice.Filter(candidates, func(node string) bool { return used[node]+size <= cpus && (!apart || !slices.Contains(on, node)) }); len(free) > 0 {
 				node := oneOf(d, free...)
-				on, used[node] = append(on, node), used[node]+size
+				on = append(on, node)
+				used[node] += size
 			}
 		}
 		switch {
@@ -69,13 +72,15 @@ func (s *scene) populate(d dice, nodes []string, adapt func(sample.PodBuilder)) 
 		default:
 			s.replicaSet(template, on...)
 		}
-		apps, s.mixedSizes = append(apps, app), s.mixedSizes || size > 1
+		apps = append(apps, app)
+		s.mixedSizes = s.mixedSizes || size > 1
 	}
 	return apps
 }
 
 func randomDrain(seed uint64, run string) *scene {
-	d, s := newDice(seed), newScene(fmt.Sprint("drain", seed, run))
+	d := newDice(seed)
+	s := newScene(fmt.Sprint("drain", seed, run))
 	nodes := []string{"a1", "b1", "c1", "a2", "b2"}[:3+d.IntN(3)]
 	apps := s.populate(d, nodes, func(p sample.PodBuilder) {
 		switch d.IntN(12) {
@@ -129,7 +134,8 @@ func (s *scene) randomBudgets(d dice, apps []string) {
 
 // randomRoll is a pool with budgets, spread and anti-affinity, all of whose nodes are to go.
 func randomRoll(seed uint64, run string) *scene {
-	d, s := newDice(seed), newScene(fmt.Sprint("pool", seed, run))
+	d := newDice(seed)
+	s := newScene(fmt.Sprint("pool", seed, run))
 	nodes := []string{"a1", "b1", "c1", "a2"}[:3+d.IntN(2)]
 	s.randomBudgets(d, s.populate(d, nodes, func(sample.PodBuilder) {}))
 	if !d.oneIn(3) {
@@ -155,7 +161,8 @@ func (s *scene) fill(d dice, nodes []string) {
 
 // randomLoss takes in turn one node, a whole zone, most of a zone, and two nodes of a zone, which are never too many.
 func randomLoss(seed uint64) *scene {
-	d, s := newDice(seed), newScene(fmt.Sprint("loss", seed))
+	d := newDice(seed)
+	s := newScene(fmt.Sprint("loss", seed))
 	layout := []struct {
 		nodes []string
 		lost  int

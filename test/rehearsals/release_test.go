@@ -40,7 +40,8 @@ func (r *release) object() sample.Object {
 	meta := metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}
 	job := batchv1.JobSpec{Parallelism: d.Spec.Replicas, Suspend: &r.suspended, Template: d.Spec.Template}
 	job.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
-	apps, batch := metav1.TypeMeta{APIVersion: "apps/v1", Kind: r.kind}, metav1.TypeMeta{APIVersion: "batch/v1", Kind: r.kind}
+	apps := metav1.TypeMeta{APIVersion: "apps/v1", Kind: r.kind}
+	batch := metav1.TypeMeta{APIVersion: "batch/v1", Kind: r.kind}
 	switch r.kind {
 	case "Pod":
 		meta.Labels = pod.Labels
@@ -59,12 +60,14 @@ func (r *release) object() sample.Object {
 			claims = append(claims, sample.Claim("data").Class(r.storageClass))
 		}
 		set := sample.StatefulSet(r.replicas, pod, claims...).Others[0].(*appsv1.StatefulSet)
-		if set.ObjectMeta = meta; r.inOrder {
+		set.ObjectMeta = meta
+		if r.inOrder {
 			set.Spec.PodManagementPolicy = appsv1.OrderedReadyPodManagement
 		}
 		return set
 	}
-	if d.ObjectMeta = meta; r.recreates {
+	d.ObjectMeta = meta
+	if r.recreates {
 		d.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType
 	}
 	return d
@@ -72,7 +75,8 @@ func (r *release) object() sample.Object {
 
 // randomCluster has tainted and cordoned nodes, local volumes, and a PriorityClass, a RuntimeClass and a StorageClass of the scene's name.
 func randomCluster(d dice, name string, roomy bool) *scene {
-	s, own := newScene(name), metav1.ObjectMeta{Name: name}
+	s := newScene(name)
+	own := metav1.ObjectMeta{Name: name}
 	for _, node := range []string{"a1", "b1", "c1", "a2", "b2", "c2"}[:3+d.IntN(4)] {
 		cpus := 3 + d.IntN(5)
 		if roomy {
@@ -134,7 +138,8 @@ func (s *scene) randomise(d dice, r *release, app string, others []*release) {
 		p.Request(gpu, "1")
 	}
 	if resources := &p.Spec.Containers[0].Resources; d.oneIn(3) {
-		resources.Limits, resources.Requests = resources.Requests, nil
+		resources.Limits = resources.Requests
+		resources.Requests = nil
 	}
 	if d.oneIn(2) {
 		p.Tolerate(oneOf(d, "pool=ml", "pool=ML", "repair", "repair:NoSchedule", corev1.TaintNodeUnschedulable, ""))
@@ -151,7 +156,8 @@ func (s *scene) randomise(d dice, r *release, app string, others []*release) {
 		p.Spec.RuntimeClassName = &s.name
 	case 3:
 		port := corev1.ContainerPort{ContainerPort: int32(1024 + crc32.ChecksumIEEE([]byte(app))%50000)}
-		p.Spec.HostNetwork, p.Spec.Containers[0].Ports = true, []corev1.ContainerPort{port}
+		p.Spec.HostNetwork = true
+		p.Spec.Containers[0].Ports = []corev1.ContainerPort{port}
 	case 4:
 		p.Avoid(sample.Pods(host, own))
 	case 5:
@@ -165,5 +171,6 @@ func (s *scene) randomise(d dice, r *release, app string, others []*release) {
 			p.Near(sample.Pods(oneOf(d, zone, host), "app="+oneOf(d, others...).template.Name))
 		}
 	}
-	r.template, r.replicas = p, 1+d.Int32N(5)
+	r.template = p
+	r.replicas = 1 + d.Int32N(5)
 }

@@ -118,7 +118,8 @@ func (s *scene) addNodeLike(t *testing.T, name string) {
 	s.start = sample.Of(s.start, n)
 	s.kubelets.Register(t, n.Node)
 	harness.Eventually(t, func() error {
-		if s.Get(t, n.Node); len(n.Spec.Taints) > 0 {
+		s.Get(t, n.Node)
+		if len(n.Spec.Taints) > 0 {
 			return errors.New("the new node is not ready")
 		}
 		return nil

@@ -68,7 +68,8 @@ func (s *scene) pod(app string) sample.PodBuilder {
 // place starts a copy of a template on a node.
 func (s *scene) place(template sample.PodBuilder, name, node string) sample.PodBuilder {
 	p := sample.PodBuilder{Pod: template.DeepCopy()}
-	p.Name, p.Spec.NodeName = name, s.named(node)
+	p.Name = name
+	p.Spec.NodeName = s.named(node)
 	s.start = sample.Of(s.start, p)
 	return p
 }
@@ -78,7 +79,8 @@ func (s *scene) replicaSet(template sample.PodBuilder, nodes ...string) *scene {
 		s.place(template, fmt.Sprint(template.Name, "-", i), node)
 	}
 	d := sample.Deployment(int32(len(nodes)), template).Others[0].(*appsv1.Deployment)
-	s.replicas[template.Name], s.controllers = len(nodes), sample.Of(s.controllers, sample.Objects(&appsv1.ReplicaSet{
+	s.replicas[template.Name] = len(nodes)
+	s.controllers = sample.Of(s.controllers, sample.Objects(&appsv1.ReplicaSet{
 		ObjectMeta: d.ObjectMeta, Spec: appsv1.ReplicaSetSpec{Replicas: d.Spec.Replicas, Selector: d.Spec.Selector, Template: d.Spec.Template},
 	}))
 	return s
@@ -93,13 +95,15 @@ func (s *scene) statefulSet(template sample.PodBuilder, nodes ...string) *scene 
 	}
 	set := sample.StatefulSet(int32(len(nodes)), template, sample.Claim("data"))
 	set.Others[0].(*appsv1.StatefulSet).Spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType // or it would replace what it adopts
-	s.replicas[template.Name], s.controllers = len(nodes), sample.Of(s.controllers, set)
+	s.replicas[template.Name] = len(nodes)
+	s.controllers = sample.Of(s.controllers, set)
 	return s
 }
 
 func (s *scene) daemonSet() *scene {
 	agent := s.pod("agent").Request("cpu", "0")
-	s.replicas[agent.Name], s.controllers = len(s.start.Nodes), sample.Of(s.controllers, sample.DaemonSet(agent))
+	s.replicas[agent.Name] = len(s.start.Nodes)
+	s.controllers = sample.Of(s.controllers, sample.DaemonSet(agent))
 	return s
 }
 
@@ -145,7 +149,8 @@ func (s *scene) open(t *testing.T, on stage) []corev1.Pod {
 	s.Apply(t, sample.Namespace(s.name, ""), sample.Objects(slice.Map(s.start.Others, unbound)...))
 	harness.Eventually(t, func() error {
 		var claims corev1.PersistentVolumeClaimList
-		if s.List(t, &claims, s.name); slices.ContainsFunc(claims.Items, func(c corev1.PersistentVolumeClaim) bool { return c.Status.Phase != corev1.ClaimBound }) {
+		s.List(t, &claims, s.name)
+		if slices.ContainsFunc(claims.Items, func(c corev1.PersistentVolumeClaim) bool { return c.Status.Phase != corev1.ClaimBound }) {
 			return errors.New("a claim is not bound")
 		}
 		return nil
@@ -172,10 +177,12 @@ func (s *scene) open(t *testing.T, on stage) []corev1.Pod {
 func unbound(object sample.Object) sample.Object {
 	switch o := object.DeepCopyObject().(type) {
 	case *corev1.PersistentVolumeClaim:
-		o.Annotations, o.Status = nil, corev1.PersistentVolumeClaimStatus{}
+		o.Annotations = nil
+		o.Status = corev1.PersistentVolumeClaimStatus{}
 		return o
 	case *corev1.PersistentVolume:
-		if o.Status = (corev1.PersistentVolumeStatus{}); o.Spec.ClaimRef != nil {
+		o.Status = corev1.PersistentVolumeStatus{}
+		if o.Spec.ClaimRef != nil {
 			o.Spec.ClaimRef.UID = ""
 			return o
 		}

@@ -34,7 +34,10 @@ func (f *facts) addCommand(t *testing.T, words []string) {
 	command := strings.Join(words, " ")
 	f.add("%s", command)
 	for _, flag := range flagEntry.FindAllStringSubmatch(help, -1) {
-		short, name, value, usage := flag[1], flag[2], flag[3], flag[4]
+		short := flag[1]
+		name := flag[2]
+		value := flag[3]
+		usage := flag[4]
 		if value != "" {
 			name += "=VALUE"
 		}

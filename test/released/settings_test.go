@@ -35,7 +35,8 @@ func TestChartValuesRender(t *testing.T) {
 func fixtures(t *testing.T, folder string) []string {
 	t.Helper()
 	files, err := filepath.Glob(harness.Path("test", "released", "testdata", folder, "*.yaml"))
-	if must(t, err); len(files) == 0 {
+	must(t, err)
+	if len(files) == 0 {
 		t.Fatalf("testdata/%s is empty", folder)
 	}
 	return files

@@ -61,7 +61,8 @@ func (c coverage) count(tr *trial) {
 
 // add lists the name even if no pod counts.
 func (c coverage) add(name string, applies bool) {
-	if c[name] += 0; applies {
+	c[name] += 0
+	if applies {
 		c[name]++
 	}
 }

@@ -19,7 +19,8 @@ var (
 )
 
 func TestRandomClusters(t *testing.T) {
-	plane, watching := sharedPlane(t), sharedExporter(t)
+	plane := sharedPlane(t)
+	watching := sharedExporter(t)
 	tally := coverage{}
 	for seed := *firstSeed; seed < *firstSeed+*clusters; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -103,7 +103,8 @@ func TestSpread(t *testing.T) {
 }
 
 func TestPodAffinity(t *testing.T) {
-	webs, dbs := sample.Pods(zone, "app=web"), sample.Pods(zone, "app=db")
+	webs := sample.Pods(zone, "app=web")
+	dbs := sample.Pods(zone, "app=db")
 	alone := func(parts ...sample.Part) sample.Cluster { return of(node("a").InZone("1"), of(parts...)) }
 	teams := of(sample.Namespace("red", "team=red"), sample.Namespace("blue", "team=blue"))
 	checkRules(t, []rule{
@@ -133,12 +134,14 @@ func TestHostPorts(t *testing.T) {
 	inInit := func(name string, policy *corev1.ContainerRestartPolicy) sample.PodBuilder {
 		return edit(pod(name), func(p sample.PodBuilder) {
 			p.Spec.InitContainers = pod("").HostPort(80).Spec.Containers
-			p.Spec.InitContainers[0].Name, p.Spec.InitContainers[0].RestartPolicy = "init", policy
+			p.Spec.InitContainers[0].Name = "init"
+			p.Spec.InitContainers[0].RestartPolicy = policy
 		})
 	}
 	sidecar := new(corev1.ContainerRestartPolicyAlways)
 	hostNetwork := edit(pod("new"), func(p sample.PodBuilder) {
-		p.Spec.HostNetwork, p.Spec.Containers[0].Ports = true, []corev1.ContainerPort{{ContainerPort: 80}}
+		p.Spec.HostNetwork = true
+		p.Spec.Containers[0].Ports = []corev1.ContainerPort{{ContainerPort: 80}}
 	})
 	checkRules(t, []rule{
 		{name: "another protocol or address is free", cluster: taken(pod("old").HostPortOn("10.0.0.1", 80, tcp)), want: "a", verdict: "fits",

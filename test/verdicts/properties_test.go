@@ -154,7 +154,8 @@ func TestATrialLeavesEverythingAsItWas(t *testing.T) {
 func TestChangingNodesInATrialEqualsAClusterThatHasThem(t *testing.T) {
 	forEachCluster(t, func(t *testing.T, c sample.Cluster, random *rand.Rand) {
 		picked := random.Perm(len(c.Nodes))
-		gone, tainted := c.Nodes[picked[0]], c.Nodes[picked[1]]
+		gone := c.Nodes[picked[0]]
+		tainted := c.Nodes[picked[1]]
 		c.Pods = slice.Filter(c.Pods, func(p *corev1.Pod) bool { return p.Status.NominatedNodeName != gone.Name })
 		a := analyzerOf(c)
 

@@ -98,7 +98,9 @@ func (g *generator) addNodes() {
 
 // addTrouble taints a node, or a whole zone.
 func (g *generator) addTrouble() {
-	first, wholeZone, since := g.node(), g.oneIn(3), g.now.Add(-pick(g, time.Minute, 48*time.Hour))
+	first := g.node()
+	wholeZone := g.oneIn(3)
+	since := g.now.Add(-pick(g, time.Minute, 48*time.Hour))
 	unreachable := []string{corev1.TaintNodeUnreachable + ":NoSchedule", corev1.TaintNodeUnreachable + ":NoExecute"}
 	taints := pick(g, unreachable, unreachable, append(unreachable, shutdown+":NoSchedule"),
 		[]string{corev1.TaintNodeUnschedulable + ":NoSchedule"}, []string{corev1.TaintNodeDiskPressure + ":NoSchedule"},
@@ -135,7 +137,8 @@ func (g *generator) addPreemptor() {
 
 // addWorkload adds some running replicas and one that is pending.
 func (g *generator) addWorkload(name string) {
-	template, disks := g.template(name), g.oneIn(3)
+	template := g.template(name)
+	disks := g.oneIn(3)
 	replica := func(i int) sample.PodBuilder {
 		p := sample.PodBuilder{Pod: template.DeepCopy()}
 		p.Name = fmt.Sprint(name, "-", i)
@@ -144,7 +147,8 @@ func (g *generator) addWorkload(name string) {
 	var held []string
 	running := g.IntN(5)
 	for i := range running {
-		p, n := replica(i), g.node()
+		p := replica(i)
+		n := g.node()
 		if len(n.Spec.Taints) > 0 {
 			n = g.node() // Most run on open nodes.
 		}
@@ -196,7 +200,8 @@ func (g *generator) holdsPortOf(node string, p sample.PodBuilder) bool {
 
 func (g *generator) addClaim(p sample.PodBuilder, name string) {
 	p.Mount(name)
-	c, v := claim(p.Namespace+"/"+name), volume(name)
+	c := claim(p.Namespace + "/" + name)
+	v := volume(name)
 	switch g.IntN(16) {
 	case 0: // It is missing.
 	case 1:

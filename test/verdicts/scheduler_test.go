@@ -102,7 +102,8 @@ func (s *scheduler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	refused, victims := map[string]string{}, map[string][]string{}
+	refused := map[string]string{}
+	victims := map[string][]string{}
 	for _, node := range args.Nodes.Items {
 		refused[node.Name] = "feasible"
 	}
@@ -132,7 +133,8 @@ func (s *scheduler) try(t *testing.T, pods ...*corev1.Pod) []options {
 	for i, pod := range pods {
 		s.twins++
 		twin := sample.Pod(fmt.Sprintf("%s/twin-%d", pod.Namespace, s.twins))
-		twin.Labels, twin.Spec = pod.Labels, pod.Spec
+		twin.Labels = pod.Labels
+		twin.Spec = pod.Spec
 		s.plane.Apply(t, twin.Scheduler(profile))
 		names[i] = twin.Namespace + "/" + twin.Name
 	}
@@ -140,7 +142,8 @@ func (s *scheduler) try(t *testing.T, pods ...*corev1.Pod) []options {
 	for i, name := range names {
 		var twin *corev1.Pod
 		harness.Eventually(t, func() error {
-			if twin = s.plane.Pod(t, name); len(twin.Status.Conditions) == 0 {
+			twin = s.plane.Pod(t, name)
+			if len(twin.Status.Conditions) == 0 {
 				return fmt.Errorf("the scheduler has not looked at %s", name)
 			}
 			return nil

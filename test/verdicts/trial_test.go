@@ -61,7 +61,8 @@ func newTrial(t *testing.T, cluster sample.Cluster, p *corev1.Pod, e explanation
 	}
 	tr.weightless = tr.twin(without(corev1.ResourceCPU, corev1.ResourceMemory))
 	tr.honoring = tr.twin(honor)
-	if tr.countingDedicated = tr.honoring; len(p.Spec.TopologySpreadConstraints) > 0 {
+	tr.countingDedicated = tr.honoring
+	if len(p.Spec.TopologySpreadConstraints) > 0 {
 		tr.countingDedicated = tr.twin(honor, tolerating([]corev1.Taint{sample.Taint(gpu + "=present:NoSchedule"), sample.Taint(controlPlane + ":NoSchedule")}))
 	}
 	var all []corev1.Taint

@@ -67,7 +67,10 @@ func TestBoundVolumes(t *testing.T) {
 		{name: "the claim is lost", cluster: changed(func(c sample.ClaimBuilder) { c.Status.Phase = corev1.ClaimLost }), pod: user(), verdict: "unmet_volume"},
 		{name: "the volume is missing", cluster: changed(func(c sample.ClaimBuilder) { c.Spec.VolumeName = "gone" }), pod: user(), verdict: "unmet_volume"},
 		{name: "a volumeName alone is not bound", pod: user(), verdict: "unmet_volume",
-			cluster: of(class("late"), changed(func(c sample.ClaimBuilder) { c.Class("late").Annotations, c.Status.Phase = nil, corev1.ClaimPending }))},
+			cluster: of(class("late"), changed(func(c sample.ClaimBuilder) {
+				c.Class("late").Annotations = nil
+				c.Status.Phase = corev1.ClaimPending
+			}))},
 
 		{name: "a zone label, which a node with no zone passes", cluster: bound(volume("v").Label(zone, "2__3"), node("bare")), pod: user(), want: "b bare", verdict: "fits"},
 		{name: "a beta label matches the node's stable one", cluster: bound(volume("v").Label(corev1.LabelFailureDomainBetaZone, "2")), pod: user(), want: "b", verdict: "fits"},

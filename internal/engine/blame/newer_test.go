@@ -70,7 +70,9 @@ func TestDeclaredFeatures(t *testing.T) {
 func TestADriverThatMustBePresent(t *testing.T) {
 	driver := func(required bool) sample.Part {
 		d := &storagev1.CSIDriver{Spec: storagev1.CSIDriverSpec{PreventPodSchedulingIfMissing: &required}}
-		d.APIVersion, d.Kind, d.Name = "storage.k8s.io/v1", "CSIDriver", sample.Driver
+		d.APIVersion = "storage.k8s.io/v1"
+		d.Kind = "CSIDriver"
+		d.Name = sample.Driver
 		return sample.Objects(d)
 	}
 	mounting := sample.Of(sample.Node("bare"), sample.Claim("data").BoundTo(sample.Volume("pv")), sample.Pod("p").Mount("data"))
@@ -107,7 +109,10 @@ func TestANominationAloneShowsNoPreemption(t *testing.T) {
 
 func podGroup(minCount int32) sample.Part {
 	g := &schedulingv1beta1.PodGroup{}
-	g.APIVersion, g.Kind, g.Namespace, g.Name = "scheduling.k8s.io/v1beta1", "PodGroup", "default", "g"
+	g.APIVersion = "scheduling.k8s.io/v1beta1"
+	g.Kind = "PodGroup"
+	g.Namespace = "default"
+	g.Name = "g"
 	if minCount > 0 {
 		g.Spec.SchedulingPolicy.Gang = &schedulingv1beta1.GangSchedulingPolicy{MinCount: minCount}
 	}
@@ -121,7 +126,8 @@ func member(name string) sample.PodBuilder {
 }
 
 func TestGangs(t *testing.T) {
-	open, tainted := sample.Node("a"), sample.Node("b").Taint("repair:NoSchedule")
+	open := sample.Node("a")
+	tainted := sample.Node("b").Taint("repair:NoSchedule")
 	two := sample.Of(member("p"), member("q"))
 	wantExplanations(t, map[string]story.Case{
 		"all fit":                  story.Begin(open, sample.Node("b"), podGroup(2), two).Wants("fits: gang g"),

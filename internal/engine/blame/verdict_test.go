@@ -27,7 +27,8 @@ func TestVerdicts(t *testing.T) {
 	shrinking := filling("open").Request("cpu", "1")
 	shrinking.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", AllocatedResources: corev1.ResourceList{"cpu": resource.MustParse("8")}}}
 	handWritten := node("a")
-	handWritten.UID, handWritten.Status = "", corev1.NodeStatus{}
+	handWritten.UID = ""
+	handWritten.Status = corev1.NodeStatus{}
 
 	for name, c := range map[string]story.Case{
 		"no nodes":             story.Begin(pod()).Wants("no_matching_node"),

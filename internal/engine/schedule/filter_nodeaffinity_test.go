@@ -17,7 +17,8 @@ import (
 func TestTheIndexMatchesWhatTryingEveryNodeMatches(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	// The rack has enough values to name nodes, and the last key is on no node.
-	keys, values := []string{"zone", "pool", "rack", "absent"}, []int{2, 5, 150, 2}
+	keys := []string{"zone", "pool", "rack", "absent"}
+	values := []int{2, 5, 150, 2}
 	label := func() (string, string) {
 		i := random.IntN(len(keys))
 		return keys[i], fmt.Sprint(random.IntN(values[i]))
@@ -68,7 +69,8 @@ func TestTheIndexMatchesWhatTryingEveryNodeMatches(t *testing.T) {
 			got = append(got, s.Nodes[node].Name)
 		}
 		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) {
+		slices.Sort(want)
+		if !slices.Equal(got, want) {
 			t.Fatalf("%v and %v\nmatch %v\nwant  %v", pod.Spec.NodeSelector, pod.Spec.Affinity, got, want)
 		}
 	}

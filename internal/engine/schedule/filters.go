@@ -1,9 +1,8 @@
 package schedule
 
 import (
-	"slices"
-
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
@@ -96,9 +95,7 @@ type refusal struct {
 func (o *outcome) passes(node int) bool { return o.pass == nil || o.pass.Has(node) }
 
 func (o *outcome) noteUnknown(u Unknown) {
-	if !slices.Contains(o.unknowns, u) {
-		o.unknowns = append(o.unknowns, u)
-	}
+	o.unknowns = slice.AppendNew(o.unknowns, u)
 }
 
 // refuse takes nodes out of the outcome.

@@ -44,7 +44,8 @@ func TestRevertGivesBackWhatATrialTook(t *testing.T) {
 		},
 	} {
 		s := schedulerOf(sample.Node("n"), disk, gpu)
-		first, second := proposed(build(sample.Pod("first"))), proposed(build(sample.Pod("second")))
+		first := proposed(build(sample.Pod("first")))
+		second := proposed(build(sample.Pod("second")))
 		s.Fork()
 		placed := []bool{s.Place(first).Node != nil, s.Place(second).Node != nil}
 		s.Revert()

@@ -5,12 +5,13 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 func (p *printer) outages(s *api.Summary) {
 	section(p, "Zones down", s.DownZones, s.Totals["downZones"], "ZONE|DEAD NODES|FOR|SUCH AS", func(z api.DownZone) []cell {
 		dead := fmt.Sprintf("%d of %d", z.DeadNodes, z.Nodes)
-		return []cell{{z.Zone, alarm}, textCell(dead), textCell(ago(z.Since, s.At)), textCell(listOf(z.ExampleNodes, z.DeadNodes))}
+		return []cell{{z.Zone, alarm}, textCell(dead), textCell(ago(z.Since, s.At)), textCell(text.ListOf(z.ExampleNodes, z.DeadNodes))}
 	})
 	row := func(o api.Outage) []cell {
 		serving := fmt.Sprintf("%d of %d", o.Serving, o.Replicas)

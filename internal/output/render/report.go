@@ -8,6 +8,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 // Summary writes the report: what needs attention, the most urgent first, and then every taint.
@@ -171,7 +172,7 @@ func (p *printer) doubtfulSettings(s *api.Summary) {
 	p.excludedDaemonSets(s.ExcludedDaemonSets, s.Totals["excludedDaemonSets"])
 	heading := "Taints that no pod" + scope(&s.Answer) + " tolerates by key"
 	section(p, heading, s.UntoleratedTaints, s.Totals["untoleratedTaints"], "TAINT|NODES", func(t api.SummaryTaint) []cell {
-		return []cell{textCell(t.String()), textCell(listOf(t.ExampleNodes, t.Nodes))}
+		return []cell{textCell(t.String()), textCell(text.ListOf(t.ExampleNodes, t.Nodes))}
 	})
 }
 

@@ -3,6 +3,7 @@ package render
 import (
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 // likeness is a pod, and what must be the same for another pod of its workload to share its row.
@@ -53,11 +54,11 @@ func limited[T any](p *printer, rows []T) []T {
 
 // podsName names a row's pods by the first.
 func podsName(first api.PodRef, pods int) cell {
-	return textCell(listOf([]string{podName(first).text}, pods))
+	return textCell(text.ListOf([]string{podName(first).text}, pods))
 }
 
 // nodesOf names the nodes of a row's pods by the first.
 func nodesOf[T any](pods []T, nodeOf func(T) string) cell {
 	nodes := slice.Map(pods, nodeOf)
-	return textCell(listOf(nodes[:1], len(slice.SortedSet(nodes))))
+	return textCell(text.ListOf(nodes[:1], len(slice.SortedSet(nodes))))
 }

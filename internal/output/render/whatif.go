@@ -9,6 +9,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 // WhatIf writes the effect of a change: the answer, what stands in the way, what it causes, and last what it leaves as it is.
@@ -16,7 +17,7 @@ func WhatIf(w io.Writer, style Style, e *api.WhatIf) error {
 	return write(w, style, func(p *printer) {
 		p.prose("", strong, "What if you "+proposal(e))
 		p.origin(&e.Answer)
-		p.upshot(e)
+		p.whatIfSummary(e)
 		if e.Applied != nil {
 			p.applied(e)
 		}
@@ -49,7 +50,7 @@ func proposal(e *api.WhatIf) string {
 			return r.Taint.String() + " on " + count(r.Devices, "device")
 		}), " and ")
 	}
-	nodes := listOf(slice.First(e.Nodes, 3), e.Totals["nodes"]) + when(e.Selector != "", " ("+e.Selector+")")
+	nodes := fewOf(e.Nodes, e.Totals["nodes"]) + when(e.Selector != "", " ("+e.Selector+")")
 	if e.Roll != nil {
 		return "roll " + nodes + rollPace(e.Roll)
 	}
@@ -66,8 +67,8 @@ func proposal(e *api.WhatIf) string {
 	return strings.Join(parts, " and ") + " on " + nodes
 }
 
-// upshot is the whole answer in a few lines. It counts only what the change causes.
-func (p *printer) upshot(e *api.WhatIf) {
+// whatIfSummary is the whole answer in a few lines. It counts only what the change causes.
+func (p *printer) whatIfSummary(e *api.WhatIf) {
 	now := e.Caused.Outcomes[api.EvictedNow]
 	later := e.Caused.Outcomes[api.EvictedLater]
 	stay := e.Outcomes[api.NotEvicted]
@@ -181,5 +182,5 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 }
 
 func somePods(pods []api.PodRef, few, total int) string {
-	return listOf(slice.Map(slice.First(pods, few), func(p api.PodRef) string { return podName(p).text }), total)
+	return text.ListOf(slice.Map(slice.First(pods, few), func(p api.PodRef) string { return podName(p).text }), total)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 func budgetName(b api.BudgetRef) string { return b.Namespace + "/" + b.Name }
@@ -61,7 +62,7 @@ func (p *printer) drain(e *api.WhatIf, d *api.Drain) {
 	}
 	if total := e.Totals["slowedBy"]; total > 0 {
 		p.heading(strong, "Budgets that make it wait until replacements are ready (%d)", total)
-		p.prose(indent, plain, listOf(slice.Map(limited(p, d.SlowedBy), budgetName), total))
+		p.prose(indent, plain, text.ListOf(slice.Map(limited(p, d.SlowedBy), budgetName), total))
 	}
 	section(p, "Workloads left without a replica", e.Workloads, e.Totals["workloadsLosingAllReplicas"], "WORKLOAD|REPLICAS|COMES BACK",
 		func(w api.EvictedWorkload) []cell {

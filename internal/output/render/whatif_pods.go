@@ -40,7 +40,7 @@ var stayHeadings = map[api.Action]string{
 	api.LoseNodes:    "Stranded",
 }
 
-// podsOnTheNodes lists those whose lot the change decides.
+// podsOnTheNodes lists those for which the change makes a difference.
 func (p *printer) podsOnTheNodes(e *api.WhatIf) {
 	changed := func(stays bool) []api.WhatIfPod {
 		return slice.Filter(e.Pods, func(pod api.WhatIfPod) bool { return pod.Changed && (pod.Outcome == api.NotEvicted) == stays })

@@ -15,6 +15,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
+	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
 // origin says what an answer was made from, so that nobody takes a demo or last week's dump for the cluster.
@@ -53,12 +54,7 @@ func scope(a *api.Answer) string {
 	return ""
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func count(n int, noun string) string { return text.Plural(n, noun) }
 
 func podName(p api.PodRef) cell { return textCell(p.Namespace + "/" + p.Name) }
 
@@ -78,21 +74,12 @@ func tolerationCell(t *corev1.Toleration) cell {
 }
 
 func taintList(taints []taint.Taint, more int) string {
-	return listOf(slice.Map(taints, taint.Taint.String), len(taints)+more)
+	return text.ListOf(slice.Map(taints, taint.Taint.String), len(taints)+more)
 }
 
-// listOf joins the names that stand for total things.
-func listOf(names []string, total int) string {
-	list := strings.Join(names, ", ")
-	if total > len(names) {
-		list += fmt.Sprintf(" and %d more", total-len(names))
-	}
-	return list
-}
+func twoOf(names []string, total int) string { return text.ListOf(slice.First(names, 2), total) }
 
-func twoOf(names []string, total int) string { return listOf(slice.First(names, 2), total) }
-
-func fewOf(names []string, total int) string { return listOf(slice.First(names, 3), total) }
+func fewOf(names []string, total int) string { return text.ListOf(slice.First(names, 3), total) }
 
 func span(d time.Duration) string { return duration.HumanDuration(max(0, d)) }
 

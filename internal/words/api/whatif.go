@@ -127,7 +127,7 @@ type WhatIfPod struct {
 	Budget string `json:"budget,omitempty"`
 	// Reason says why it stays on a node that is drained or lost.
 	Reason simulate.StayReason `json:"reason,omitempty"`
-	// Changed is false where its lot would be the same without the change.
+	// Changed is false where the same would happen to it without the change.
 	Changed bool `json:"changed"`
 	// Tolerates says whether it tolerates every blocking taint that is added.
 	Tolerates bool `json:"tolerates"`
@@ -140,7 +140,7 @@ type WhatIfPod struct {
 	NoNode
 }
 
-// WhatIfPending is a pending pod whose lot would change, or a Terminating one that an out-of-service taint frees.
+// WhatIfPending is a pending pod that the change affects, or a Terminating one that an out-of-service taint frees.
 type WhatIfPending struct {
 	PodRef
 	// Before is its verdict now.

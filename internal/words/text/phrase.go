@@ -30,10 +30,12 @@ func agree(n int, one, several string) string {
 }
 
 // names lists the first few.
-func names(all []string) string {
-	few := explain.FirstFew(all)
-	list := strings.Join(few, ", ")
-	if more := len(all) - len(few); more > 0 {
+func names(all []string) string { return ListOf(explain.FirstFew(all), len(all)) }
+
+// ListOf joins the names that stand for total things, and counts the rest.
+func ListOf(shown []string, total int) string {
+	list := strings.Join(shown, ", ")
+	if more := total - len(shown); more > 0 {
 		list += fmt.Sprintf(" and %d more", more)
 	}
 	return list

@@ -50,7 +50,8 @@ func TestRehearsingADeviceTaintRule(t *testing.T) {
 		for _, p := range w.Pods {
 			got += fmt.Sprintf("%s %s %d %t %s; ", p.Name, p.Outcome, p.AfterSeconds, p.Tolerates, p.Replacement)
 		}
-		if got += fmt.Sprint(w.FindingKinds, w.Notes); !strings.Contains(got, c.want) {
+		got += fmt.Sprint(w.FindingKinds, w.Notes)
+		if !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

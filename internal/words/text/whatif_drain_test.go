@@ -36,7 +36,8 @@ func fates(w *api.WhatIf) string {
 
 // The ways in which a drain ends are held against kubectl in test/rehearsals. These are the cases that no test cluster has.
 func TestDrain(t *testing.T) {
-	a, b := sample.Node("a").Has("cpu", "2"), sample.Node("b").Has("cpu", "1")
+	a := sample.Node("a").Has("cpu", "2")
+	b := sample.Node("b").Has("cpu", "1")
 	web := sample.Of(replicaOf("web", "web-1", "a"), replicaOf("web", "web-2", "a"), replicaOf("web", "web-3", "b"))
 	oneAway := sample.Budget("web", "app=web").MaxUnavailable("1")
 	for name, c := range map[string]struct {

@@ -107,7 +107,8 @@ const trialSeeds = 60
 
 func TestNamesChangeNoVerdict(t *testing.T) {
 	for seed := range uint64(trialSeeds) {
-		one, other := randomTrial(seed, inOrder), randomTrial(seed, backwards)
+		one := randomTrial(seed, inOrder)
+		other := randomTrial(seed, backwards)
 		_, want := one.answers(t, story.Begin(one.cluster).View())
 		_, got := other.answers(t, story.Begin(other.cluster).View())
 		if !slices.Equal(got, want) {

@@ -139,7 +139,8 @@ func TestManifestsTryAFixFirst(t *testing.T) {
 		for _, h := range w.Drain.HeldBy {
 			got += " " + string(h.Reason)
 		}
-		if got += fmt.Sprintf(", %d stay", w.Outcomes[api.NotEvicted]); got != want || len(w.Nodes) != 1 {
+		got += fmt.Sprintf(", %d stay", w.Outcomes[api.NotEvicted])
+		if got != want || len(w.Nodes) != 1 {
 			t.Errorf("%s\ngot %q on %v, want %q", manifests, got, w.Nodes, want)
 		}
 	}

@@ -136,7 +136,8 @@ func TestWhatIfFailsOnWhatCouldNotBeRescheduled(t *testing.T) {
 
 	closeAll := text.Proposal{Nodes: []string{"a", "b"}, Taints: []string{"x:NoSchedule"}}
 	busy := sample.Of(idle, sample.Pod("web-1").OwnedBy("Deployment", "web").On("a"))
-	if w = story.Must(text.AnswerWhatIf(context.Background(), story.Begin(busy).View(), closeAll, 0)); fmt.Sprint(w.FindingKinds) != "map[cannot_reschedule:1]" {
+	w = story.Must(text.AnswerWhatIf(context.Background(), story.Begin(busy).View(), closeAll, 0))
+	if fmt.Sprint(w.FindingKinds) != "map[cannot_reschedule:1]" {
 		t.Errorf("every node closed: %+v", w)
 	}
 	w = story.Must(text.AnswerWhatIf(context.Background(), story.Begin(busy, sample.NodePool("general")).View(), closeAll, 0))
@@ -165,7 +166,8 @@ func TestWhatIfRefusesWhatKubectlDoes(t *testing.T) {
 		}
 	}
 	for _, p := range []text.Proposal{{}, {Nodes: []string{"n"}, Selector: "a"}, {Selector: "a in"}} {
-		if p.Taints = []string{"a-"}; p.Validate() == nil {
+		p.Taints = []string{"a-"}
+		if p.Validate() == nil {
 			t.Errorf("%+v passed", p)
 		}
 	}
