@@ -93,7 +93,7 @@ func newPoolIndex(c schedule.Cluster) poolIndex {
 
 // unknownPools returns what cannot be read of the pools, unless no new node could help the pod.
 func (a *Analyzer) unknownPools(p *record.Pod) []schedule.Unknown {
-	if len(a.pools.unknowns) == 0 || p.PerNode() {
+	if len(a.pools.unknowns) == 0 || p.PerNode() || p.Placement.NamesItsNodes() {
 		return nil
 	}
 	if _, possible := a.VolumeTopology(p); !possible {

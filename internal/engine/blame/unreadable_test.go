@@ -47,6 +47,8 @@ func TestAVerdictNeverRestsOnWhatCannotBeRead(t *testing.T) {
 		"no pool excuses a cordon":         {pools, story.Begin(cordoned, pod()).Wants("blocked")},
 		"no pool is blamed beside a node":  {pools, story.Begin(full, pod()).Wants("no_room")},
 		"no pool helps a DaemonSet":        {pools, story.Begin(tainted, pod().OwnedBy("DaemonSet", "d")).Wants("blocked")},
+		"nor a pod that names its node":    {pools, story.Begin(tainted, pod().Pin("tainted")).Wants("blocked")},
+		"or its node's hostname":           {pools, story.Begin(tainted, pod().Select("kubernetes.io/hostname", "tainted")).Wants("blocked")},
 		"no pool mends a missing claim":    {pools, story.Begin(open, pod().Mount("data")).Wants("unmet_volume")},
 		"a pool of another kind is open":   {string(record.MachineSets), story.Begin(sample.NodePool("a"), pod()).Wants("no_matching_node")},
 	} {

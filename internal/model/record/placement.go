@@ -19,6 +19,15 @@ type Placement struct {
 	Terms    []Term
 }
 
+// NamesItsNodes reports a placement that only nodes with given names can meet, and so no new one.
+func (p *Placement) NamesItsNodes() bool {
+	listsNames := func(r Requirement) bool {
+		return r.Operator == corev1.NodeSelectorOpIn && (r.OnName || r.Key == corev1.LabelHostname)
+	}
+	allowsAnyName := func(t Term) bool { return !slices.ContainsFunc(t.Requirements, listsNames) }
+	return slices.ContainsFunc(p.Selector, listsNames) || p.Terms != nil && !slices.ContainsFunc(p.Terms, allowsAnyName)
+}
+
 // Term is requirements that must all hold.
 type Term struct {
 	Requirements []Requirement
