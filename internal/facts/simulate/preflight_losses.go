@@ -32,7 +32,12 @@ type TriedLoss struct {
 // Survives reports that every workload would serve again, with its quorum, without help, and that the other nodes have room.
 // A replica that its own spread, anti-affinity or volume keeps Pending while others serve is as its owner meant it.
 func (l *TriedLoss) Survives() bool {
-	return l.LackRoom+l.Unchecked+len(l.LostQuorums) == 0 && !slices.ContainsFunc(l.Down, DownWorkload.isOutage)
+	return l.Unchecked == 0 && !l.DoesHarm()
+}
+
+// DoesHarm reports a loss that the cluster is known not to survive.
+func (l *TriedLoss) DoesHarm() bool {
+	return l.LackRoom+len(l.LostQuorums) > 0 || slices.ContainsFunc(l.Down, DownWorkload.isOutage)
 }
 
 // rankedNode is a node, and the harm that its loss would do. The first number weighs most.

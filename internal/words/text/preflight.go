@@ -187,21 +187,26 @@ func harmSummary(nodes []simulate.NodeDrain) string {
 }
 
 func lossesSummary(r *simulate.PreflightResult) string {
-	failed := func(losses []simulate.TriedLoss) int {
-		return slice.Count(losses, func(l simulate.TriedLoss) bool { return !l.Survives() })
+	var harmful, unknown string
+	if losses := lossesText(r, func(l simulate.TriedLoss) bool { return l.DoesHarm() }); len(losses) > 0 {
+		harmful = "The cluster could not bear to lose " + strings.Join(losses, ", nor ") + "."
 	}
-	var harmful []string
-	if zones := failed(r.Zones); zones > 0 {
-		harmful = append(harmful, fmt.Sprintf("%d of %s", zones, Plural(len(r.Zones), "zone")))
+	if losses := lossesText(r, func(l simulate.TriedLoss) bool { return !l.Survives() && !l.DoesHarm() }); len(losses) > 0 {
+		unknown = "It is not known whether the cluster could bear to lose " + strings.Join(losses, ", or ") + "."
 	}
-	if pools := failed(r.Pools); pools > 0 {
-		harmful = append(harmful,
+	return sentences(harmful, unknown)
+}
+
+// lossesText counts the zones and the pools whose loss meets a condition.
+func lossesText(r *simulate.PreflightResult, meets func(simulate.TriedLoss) bool) (phrases []string) {
+	if zones := slice.Count(r.Zones, meets); zones > 0 {
+		phrases = append(phrases, fmt.Sprintf("%d of %s", zones, Plural(len(r.Zones), "zone")))
+	}
+	if pools := slice.Count(r.Pools, meets); pools > 0 {
+		phrases = append(phrases,
 			agree(len(r.Pools), "the worst node", fmt.Sprintf("the worst node of %d of %d pools", pools, len(r.Pools))))
 	}
-	if len(harmful) == 0 {
-		return ""
-	}
-	return "The cluster could not bear to lose " + strings.Join(harmful, ", nor ") + "."
+	return phrases
 }
 
 func (q *Question) preflightNotes(r *simulate.PreflightResult) []string {

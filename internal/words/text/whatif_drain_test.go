@@ -184,4 +184,8 @@ func TestALossWithoutBudgetsCannotVouchForAQuorum(t *testing.T) {
 	if w.FindingKinds[report.Undetermined] != 1 || !strings.Contains(fmt.Sprint(w.Notes), "poddisruptionbudgets") {
 		t.Errorf("%v %q", w.FindingKinds, w.Notes)
 	}
+	const unknown = "It is not known whether the cluster could bear to lose 1 of 2 zones"
+	if p := preflight(v); p.Zones[0].Survives || !strings.Contains(p.Summary, unknown) || strings.Contains(p.Summary, "could not bear") {
+		t.Errorf("the preflight: %s", p.Summary)
+	}
 }
