@@ -37,6 +37,7 @@ func TestKarpenter(t *testing.T) {
 	pod := func() sample.PodBuilder { return sample.Pod("p").Request("cpu", "4") }
 	pool := func() sample.PoolBuilder { return sample.NodePool("general") }
 	notOn := sample.NodesWith(corev1.LabelHostname, "NotIn", "bad")
+	anyOS, elsewhere := sample.NodesWith(corev1.LabelOSStable, "Exists"), sample.NodesWith("a", "Exists")
 	claim := sample.Of(sample.GPUClass(""), sample.GPUClaim("p"))
 
 	wantPoolAnswers(t, map[string]story.Case{
@@ -63,6 +64,11 @@ func TestKarpenter(t *testing.T) {
 		"a capacity type of another cloud": story.Begin(pool(), pod().Select("karpenter.sh/capacity-type", "SPOT")).
 			Wants("no_matching_node [general: …another value of karpenter.sh/capacity-type…]"),
 		"a resource claim": story.Begin(pool(), claim, pod().Claiming()).Wants("no_matching_node [general: …a resource claim.]"),
+
+		"PreferNoSchedule leaves the last term": story.Begin(pool().Taint("spare:PreferNoSchedule"), pod().Require(elsewhere, anyOS)).Wants(may),
+		"and no other": story.Begin(pool().Taint("spare:PreferNoSchedule"), pod().Require(anyOS, elsewhere)).
+			Wants("no_matching_node [general: …only the last term…]"),
+		"unless it is tolerated": story.Begin(pool().Taint("spare:PreferNoSchedule"), pod().Require(anyOS, elsewhere).Tolerate("spare")).Wants(may),
 
 		"a label of its provider": story.Begin(pool(), pod().Select(family, "m5")).Wants(may),
 		"a label of another":      story.Begin(pool(), pod().Select("karpenter.azure.com/sku-family", "D")).Wants("no_matching_node [general: …does not define…]"),

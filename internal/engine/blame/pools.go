@@ -177,7 +177,7 @@ func (a *Analyzer) poolAnswers(p *record.Pod, volumes []*record.Placement) []poo
 		answers := make([]poolAnswer, len(a.Pools))
 		for i := range a.Pools {
 			if pool := &a.Pools[i]; isAutoscaled(pool) {
-				answers[i] = poolAnswer{pool.PlacementRefusal(p.Placement, volumes), p.Tolerations.Untolerated(pool.Taints)}
+				answers[i] = poolAnswer{pool.PodRefusal(p.Template, volumes), p.Tolerations.Untolerated(pool.Taints)}
 			}
 		}
 		a.pools.answers[question] = answers
@@ -207,7 +207,7 @@ func deviceRefusal(pool *schedule.Pool, p *record.Pod, v Verdict) record.Refusal
 }
 
 func spreadRefusal(pool *schedule.Pool, spread *record.Placement) record.Refusal {
-	if spread == nil || !pool.PlacementRefusal(spread, nil).Refuses() {
+	if spread == nil || !pool.PlacementRefusal(spread).Refuses() {
 		return record.Refusal{}
 	}
 	return record.Refusal{Code: record.OutsideSpread}

@@ -44,6 +44,22 @@ func isRestricted(r Requirement) bool {
 	return r.OnName || strings.HasPrefix(r.Key, karpenterGroup+"/")
 }
 
+// relaxationRefusal mirrors Preferences.Relax, which drops all but the last term of a node affinity before it tolerates PreferNoSchedule.
+func (p *Pool) relaxationRefusal(pod *Template, volumes []*Placement) Refusal {
+	terms := pod.Placement.Terms
+	i := slices.IndexFunc(p.Taints, func(t corev1.Taint) bool {
+		return t.Effect == corev1.TaintEffectPreferNoSchedule && pod.Tolerations.First(&t) == nil
+	})
+	if len(terms) < 2 || i < 0 {
+		return Refusal{}
+	}
+	relaxed := &Placement{Selector: pod.Placement.Selector, Terms: terms[len(terms)-1:]}
+	if !p.PlacementRefusal(append(slices.Clip(volumes), relaxed)...).Refuses() {
+		return Refusal{}
+	}
+	return Refusal{Code: OnlyLastTerm, Name: p.Taints[i].Key}
+}
+
 // severalPerInstanceType are the labels of which one instance type offers several values.
 var severalPerInstanceType = []string{corev1.LabelTopologyZone, corev1.LabelOSStable, capacityTypeLabel}
 

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,7 @@ const (
 	// LabelNotInTemplate is one that its nodes would have, but cluster-autoscaler's template for a pool at zero lacks.
 	LabelNotInTemplate // the label
 	TooFewValues       // the label with minValues
+	OnlyLastTerm       // the key of the PreferNoSchedule taint
 	// RestrictedLabel and DeviceClaimsIgnored make Karpenter ignore the pod.
 	RestrictedLabel // the label, or metadata.name for matchFields
 	DeviceClaimsIgnored
@@ -46,13 +48,18 @@ func (p *Pool) Allows(placements ...*Placement) bool {
 	return !refusalOfAll(placements, p.labelRefusal).Refuses()
 }
 
-// PlacementRefusal says why the pool's autoscaler would not add a node for a pod's placement and those of its volumes.
-func (p *Pool) PlacementRefusal(pod *Placement, volumes []*Placement) Refusal {
-	refusal := refusalOfAll(append(slices.Clip(volumes), pod), p.launchRefusal)
-	if !refusal.Refuses() && p.karpenter != nil {
-		return restrictedLabelIn(pod)
+// PlacementRefusal says why the pool's autoscaler would not add a node that all the placements select.
+func (p *Pool) PlacementRefusal(placements ...*Placement) Refusal {
+	return refusalOfAll(placements, p.launchRefusal)
+}
+
+// PodRefusal is PlacementRefusal for a pod and its volumes. It reads only the pod's placement and tolerations.
+func (p *Pool) PodRefusal(pod *Template, volumes []*Placement) Refusal {
+	refusal := p.PlacementRefusal(append(slices.Clip(volumes), pod.Placement)...)
+	if refusal.Refuses() || p.karpenter == nil {
+		return refusal
 	}
-	return refusal
+	return cmp.Or(restrictedLabelIn(pod.Placement), p.relaxationRefusal(pod, volumes))
 }
 
 func (p *Pool) launchRefusal(wanted []Requirement) Refusal {

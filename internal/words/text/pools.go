@@ -48,6 +48,9 @@ func poolRefusalText(r record.Refusal) string {
 			"Add that to the pool's annotation capacity.cluster-autoscaler.kubernetes.io/labels", r.Name)
 	case record.TooFewValues:
 		return fmt.Sprintf("the pool's minValues asks for %d values of %s, and the pod leaves fewer", r.MinValues, r.Name)
+	case record.OnlyLastTerm:
+		return fmt.Sprintf("the pod does not tolerate its PreferNoSchedule taint %s, so Karpenter tries only "+
+			"the last term of the pod's node affinity, which the pool does not meet", r.Name)
 	case record.RestrictedLabel:
 		return fmt.Sprintf("Karpenter ignores the pod, because of what its node selector or affinity says about %s", r.Name)
 	case record.DeviceClaimsIgnored:
