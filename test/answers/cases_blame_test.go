@@ -72,7 +72,8 @@ func TestWhichTaintIsBlamed(t *testing.T) {
 			cluster: of(dead("dead"), ghost("7"), waiting("web", "7").Label("app", "client").Near(shy))},
 
 		{name: "parked nodes are not", want: verdict("no_room"), cluster: of(fullNode("a"), sample.Replicas(3, "parked", parked), web())},
-		{name: "nor are they a finding", command: "report", want: fields{".findings": "0"}, cluster: of(fullNode("a"), sample.Replicas(3, "parked", parked), web())},
+		{name: "nor are they a finding", command: "report", want: fields{".findings": "0"},
+			cluster: of(fullNode("a"), sample.Replicas(3, "parked", parked), web(), sample.Deployment(1, sample.Pod("shop/web")))},
 		{name: "a DaemonSet's pod leaves a node parked", want: verdict("no_room"),
 			cluster: of(fullNode("a"), parked("b"), replica("agent", "0").OwnedBy("DaemonSet", "agent").On("b"), web())},
 		{name: "another pod does not", want: fields{".verdict": "partly_blocked"}, cluster: of(fullNode("a"), parked("b"), replica("db", "1").On("b"), web())},

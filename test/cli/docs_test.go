@@ -35,7 +35,7 @@ func shell(t *testing.T, plane *harness.ControlPlane, dir, script string) harnes
 func TestTheDocumentedDumpIsRead(t *testing.T) {
 	t.Parallel()
 	got := shell(t, stillPlane(t), t.TempDir(), recipe(t, "tasks/saved-clusters.md", "taint-exporter dump"))
-	if got.Code != 0 || !strings.Contains(got.Stdout, "on 2 nodes") || got.Stderr != "" {
+	if got.Code != 0 || !strings.Contains(got.Stdout, "on 2 nodes") || got.Complaints() != "" {
 		t.Errorf("%+v", got)
 	}
 }

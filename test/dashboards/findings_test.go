@@ -83,5 +83,5 @@ func TestOutagesAndHeldDrainsAreListedOnceForTwoReplicas(t *testing.T) {
 			"3m | shop | cache | workload_down | not_replaced",
 			"3m | shop | db | quorum_lost | dead_nodes")
 	}
-	b.expect(nil, want)
+	b.await(nil, want)
 }

@@ -58,7 +58,7 @@ func runExample(t *testing.T, command string) string {
 	}
 	args := withTerminalDefaults(strings.Fields(line))
 	result := runInRoot(t, args)
-	if !answered(result) || result.Stderr != "" {
+	if !answered(result) || result.Complaints() != "" {
 		t.Fatalf("%s: exit code %d\n%s", command, result.Code, result.Stderr)
 	}
 	if slices.Contains(args, "--demo") {

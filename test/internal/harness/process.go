@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -139,6 +140,11 @@ type Result struct {
 	Stdout, Stderr string
 	Code           int
 }
+
+var progressLine = regexp.MustCompile(`(?m)^(Reading|Trying): .*\n`)
+
+// Complaints is the exporter's standard error without the progress that it shows on a slow machine.
+func (r Result) Complaints() string { return progressLine.ReplaceAllString(r.Stderr, "") }
 
 // Run runs a program to its end. An exit code other than 0 does not fail the test; a race report does.
 func Run(t testing.TB, path string, args ...string) Result {
