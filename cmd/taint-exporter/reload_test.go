@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -31,21 +32,50 @@ type reloadScene struct {
 	*reloader
 	t       *testing.T
 	signals chan os.Signal
+
+	mu      sync.Mutex
 	log     strings.Builder
 	applied []string
 	refusal error
+}
+
+// Write takes the reloader's log.
+func (s *reloadScene) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.log.Write(p)
+}
+
+func (s *reloadScene) logged() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.log.String()
+}
+
+func (s *reloadScene) refuse(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refusal = err
+}
+
+func (s *reloadScene) appliedTexts() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.applied)
 }
 
 func inReloadScene(t *testing.T, path string, play func(*reloadScene)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &reloadScene{t: t, signals: make(chan os.Signal)}
 		apply := func(c *config.Config) error {
+			s.mu.Lock()
+			defer s.mu.Unlock()
 			if s.refusal == nil {
 				s.applied = append(s.applied, c.Text)
 			}
 			return s.refusal
 		}
-		logger := slog.New(slog.NewTextHandler(&s.log, nil))
+		logger := slog.New(slog.NewTextHandler(s, nil))
 		s.reloader = newReloader(path, &config.Config{Text: firstConfig}, apply, prometheus.NewRegistry(), logger)
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
@@ -91,11 +121,11 @@ func (s *reloadScene) expect(successful float64, errorsLogged int, applied ...st
 	if got := s.value(s.successful); got != successful {
 		s.t.Errorf("successful is %v, want %v", got, successful)
 	}
-	if got := strings.Count(s.log.String(), "level=ERROR"); got != errorsLogged {
-		s.t.Errorf("want %d errors in the log:\n%s", errorsLogged, &s.log)
+	if got := strings.Count(s.logged(), "level=ERROR"); got != errorsLogged {
+		s.t.Errorf("want %d errors in the log:\n%s", errorsLogged, s.logged())
 	}
-	if !slices.Equal(s.applied, applied) {
-		s.t.Errorf("applied %q, want %q", s.applied, applied)
+	if !slices.Equal(s.appliedTexts(), applied) {
+		s.t.Errorf("applied %q, want %q", s.appliedTexts(), applied)
 	}
 }
 
@@ -141,7 +171,7 @@ func TestABrokenOrMissingFileChangesNothing(t *testing.T) {
 		}
 		s.wait(time.Minute)
 		s.expect(0, 3)
-		if log := s.log.String(); !strings.Contains(log, "config.yaml:1: taints[0]") || !strings.Contains(log, "no such file") {
+		if log := s.logged(); !strings.Contains(log, "config.yaml:1: taints[0]") || !strings.Contains(log, "no such file") {
 			s.t.Errorf("the log does not name the causes:\n%s", log)
 		}
 		if s.value(s.lastSuccess) != started {
@@ -156,11 +186,11 @@ func TestABrokenOrMissingFileChangesNothing(t *testing.T) {
 
 func TestAFileThatCouldNotBeAppliedIsTriedAgain(t *testing.T) {
 	inReloadScene(t, configFile(t), func(s *reloadScene) {
-		s.refusal = errors.New("the certificate is not there yet")
+		s.refuse(errors.New("the certificate is not there yet"))
 		s.write(secondConfig)
 		s.wait(time.Minute)
 		s.expect(0, 1)
-		s.refusal = nil
+		s.refuse(nil)
 		s.wait(reloadsWithin)
 		s.expect(1, 1, secondConfig)
 	})
@@ -173,8 +203,8 @@ func TestOnlyARegularFileIsReadAgain(t *testing.T) {
 			s.wait(time.Minute)
 			s.hangUp()
 			s.expect(1, 0)
-			if !strings.Contains(s.log.String(), "nothing to reload") {
-				s.t.Errorf("the signal got no answer:\n%s", &s.log)
+			if !strings.Contains(s.logged(), "nothing to reload") {
+				s.t.Errorf("the signal got no answer:\n%s", s.logged())
 			}
 		})
 	}

@@ -90,7 +90,7 @@ func TestANewConfigurationReachesTheRunningPods(t *testing.T) {
 	}
 	survives()
 
-	must(t, os.WriteFile(filepath.Join(volumes, "config", "config.yaml"), nil, 0o600))
+	must(t, os.WriteFile(filepath.Join(volumes, "config", "config.yaml"), []byte("taints: []"), 0o600))
 	exporter.Signal(t, syscall.SIGHUP)
 	mended := exporter.Await(t, map[string]float64{reloadSuccessful: 1, `taint_nodes{key="reserved",class="custom"}`: 1}).Sum(reloadTime)
 	survives()

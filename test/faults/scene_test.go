@@ -208,15 +208,16 @@ func (s *scene) equalsNewExporter() {
 	})
 }
 
-// timeless keeps what does not depend on when an exporter started: no counters, and of timers and ages
-// only that they exist.
+// timeless keeps what does not depend on when an exporter started: no counters, no doubts about
+// the time before, and of timers, ages and findings only that they exist.
 func timeless(metrics harness.Metrics) map[string]float64 {
 	kept := map[string]float64{}
 	for _, series := range metrics {
-		if !strings.HasPrefix(series.Name, "taint_") || counter.MatchString(series.Name) {
+		if !strings.HasPrefix(series.Name, "taint_") || counter.MatchString(series.Name) || series.Name == "taint_finding_unknown" {
 			continue
 		}
-		if strings.HasSuffix(series.Name, "_seconds") {
+		delete(series.Labels, "description") // it quotes times
+		if strings.HasSuffix(series.Name, "_seconds") || series.Name == "taint_finding_value" {
 			delete(series.Labels, "basis")
 			delete(series.Labels, "source")
 			series.Value = 1

@@ -3,6 +3,7 @@ package signals_test
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -70,8 +71,8 @@ metadata: {name: large, namespace: default}
 spec: {limits: [{type: Container, defaultRequest: {cpu: "999"}, default: {cpu: "999"}}]}
 `
 
-// moment matches what depends on the second at which a question is asked.
-var moment = regexp.MustCompile(`"(source|at|since|remainingSeconds)": ?("[^"]*"|[-0-9.e]+)`)
+// moment matches an answer's source, and what depends on the fraction of a second at which it is asked for.
+var moment = regexp.MustCompile(`"(source|at|since|remainingSeconds|afterSeconds)": ?("[^"]*"|[-0-9.e]+)`)
 
 func TestADumpAnswersAsTheClusterDoes(t *testing.T) {
 	t.Parallel()
@@ -107,17 +108,19 @@ func TestADumpAnswersAsTheClusterDoes(t *testing.T) {
 		}
 	}
 	for _, question := range questions {
-		ask := func(source string) harness.Result {
-			got := harness.Run(t, harness.Binary(t), append(question, "-o", "json", source)...)
-			got.Stdout = moment.ReplaceAllString(got.Stdout, "")
-			return got
+		ask := func(flags ...string) harness.Result {
+			return harness.Run(t, harness.Binary(t), slices.Concat(question, []string{"-o", "json"}, flags)...)
 		}
 		want := ask(live)
-		got := ask(saved)
-		if want.Stdout == "" || want.Code != got.Code {
+		var asked struct{ At string }
+		if err := json.Unmarshal([]byte(want.Stdout), &asked); err != nil {
+			t.Fatalf("%v: %v\n%s", question, err, want.Stderr)
+		}
+		got := ask(saved, "--at="+asked.At)
+		if want.Code != got.Code {
 			t.Errorf("%v: exits with %d and %d\n%s%s", question, want.Code, got.Code, want.Stderr, got.Stderr)
 		}
-		if diff := cmp.Diff(want.Stdout, got.Stdout); diff != "" {
+		if diff := cmp.Diff(moment.ReplaceAllString(want.Stdout, ""), moment.ReplaceAllString(got.Stdout, "")); diff != "" {
 			t.Errorf("%v (-live +dump):\n%s", question, diff)
 		}
 	}
