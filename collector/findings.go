@@ -61,7 +61,7 @@ func subjectOf(f *report.Finding) string {
 
 func findingsBySubject(s *series, r *report.Report) {
 	type labels struct{ kind, severity, namespace, subject, key string }
-	var findings tally[labels]
+	findings := newTally[labels](len(r.Findings))
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.Counts() {
 			findings.add(labels{string(f.Kind), string(f.Severity), f.Workload.Namespace, subjectOf(f), f.Key}, f.Count)

@@ -49,6 +49,11 @@ type tally[L comparable] struct {
 	places  map[L]int
 }
 
+// newTally has room for as many entries as are expected. The zero tally works too.
+func newTally[L comparable](expected int) tally[L] {
+	return tally[L]{entries: make([]counted[L], 0, expected), places: make(map[L]int, expected)}
+}
+
 func (t *tally[L]) add(labels L, n int) {
 	if place, known := t.places[labels]; known {
 		t.entries[place].count += n

@@ -79,6 +79,9 @@ func (a *antiAffinityState) refuseDomains(o *outcome, key string, pods iter.Seq[
 		}
 		a.noteInTheWay(b, a.resolvable)
 	}
+	if !hosts.Any() && !nominated.Any() {
+		return // without sorting the nodes into domains
+	}
 	x := a.label(key)
 	a.refuse(o, a.domainsOf(x, hosts).Or(nominated.And(x.labelled)), reason)
 

@@ -31,7 +31,7 @@ type urgencies map[record.Key]urgency
 // addUrgencies sets the urgency of each pending pod that has one.
 func (b *builder) addUrgencies() {
 	before := state.Recall[urgencies](b.Snapshot)
-	next := urgencies{}
+	next := make(urgencies, len(before))
 	for i := range b.Pending {
 		p := &b.Pending[i]
 		earlier, remembered := before[p.ID()]

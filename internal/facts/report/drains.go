@@ -38,6 +38,9 @@ func DrainOf(s *state.Snapshot, n *state.Node, now time.Time) *Drain {
 }
 
 func drainOf(s *state.Snapshot, n *state.Node, c *clock) *Drain {
+	if !slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.MarksDrain() }) {
+		return nil
+	}
 	d := &Drain{Node: n}
 	emptier := drainer{node: n, clock: c}
 	for i := range n.Taints {
@@ -52,9 +55,6 @@ func drainOf(s *state.Snapshot, n *state.Node, c *clock) *Drain {
 			emptier.byKarpenter = t
 		}
 		emptier.byClusterAutoscaler = emptier.byClusterAutoscaler || t.Key == "ToBeDeletedByClusterAutoscaler"
-	}
-	if d.Taint == nil {
-		return nil
 	}
 	emptier.budgets = BudgetsOf(s)
 	d.BudgetsUnknown = !emptier.budgets.Known

@@ -100,6 +100,9 @@ func (b *builder) addDrainBlockers() {
 	budgets := BudgetsOf(b.Snapshot)
 	first := map[record.WorkloadOrPod]*Holder{}
 	for _, r := range b.podsByTemplate {
+		if budgets.byNamespace[r.Workload.Namespace] == nil {
+			continue
+		}
 		example := r.pods[0]
 		if example.PerNode() || !example.Bound() {
 			continue

@@ -147,6 +147,7 @@ func byNamespace(namespaces map[string]cohortCounts, taints []taint.Taint) (t To
 		}
 	}
 	slices.Sort(kept)
+	t.Counts = slices.Grow(t.Counts, MaxSeries-room)
 
 	// All namespaces share these, since there may be thousands of each.
 	tolerated := bitset.New(len(taints))

@@ -54,12 +54,17 @@ func (b *builder) addDownZones() {
 		zones[name].Dead = append(zones[name].Dead, n)
 		zones[name].Nodes++
 	}
-	if len(zones) == 0 {
-		return
-	}
 	for _, n := range b.Snapshot.Nodes {
-		if zone := zones[ZoneOf(b.Snapshot, n)]; zone != nil && !n.IsDown() && !n.Parked() {
-			zone.Nodes++
+		if len(zones) == 0 {
+			return
+		}
+		zone := zones[ZoneOf(b.Snapshot, n)]
+		if zone == nil || n.IsDown() || n.Parked() {
+			continue
+		}
+		zone.Nodes++
+		if zone.Nodes >= 2*len(zone.Dead) {
+			delete(zones, zone.Name) // half of it is alive
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(zones)) {
