@@ -120,6 +120,10 @@ type templatePods struct {
 }
 
 func build(s *state.Snapshot, now time.Time) *Report {
+	// Judging takes about as long as all that does not wait for it.
+	judged := make(chan []PendingPod, 1)
+	go func() { judged <- judgePending(s) }()
+
 	r := &Report{Snapshot: s, clock: clock{now: now}}
 	b := &builder{Report: r, Snapshot: s, analyzer: blame.New(s.Scheduler())}
 	b.groupPods()
@@ -131,13 +135,14 @@ func build(s *state.Snapshot, now time.Time) *Report {
 	b.addDrains()
 	b.addUncheckedDrains()
 	b.addDrainBlockers()
-	b.addPending()
 	b.addRejected()
-	b.addDevices()
 	b.addCountdowns()
 	b.addEvicted()
 	b.addDownZones()
-	b.addWorkloads()
+	troubled := b.troubledWorkloads()
+	b.addPending(<-judged)
+	b.addDevices()
+	b.addWorkloads(troubled)
 	b.addStrandings()
 	b.addFindings()
 	b.addConditions()

@@ -52,9 +52,10 @@ type workloadMemory struct {
 
 type workloadMemories map[record.Workload]workloadMemory
 
-func (b *builder) addWorkloads() {
+func (b *builder) addWorkloads(troubled []*workload) {
+	b.gatherPending(troubled)
 	memories := workloadMemories{}
-	for _, w := range b.troubledWorkloads() {
+	for _, w := range troubled {
 		memory := workloadMemory{example: w.example(), lossAt: w.seenLossAt()}
 		if !w.hasPods() {
 			memory.emptySince = order.Earlier(w.before.emptySince, b.clock.now)
@@ -140,11 +141,6 @@ func (b *builder) gatherPods(troubled map[record.Workload]*workload) {
 			w.add(p, b.Snapshot)
 		}
 	}
-	for _, p := range b.Pending {
-		if w := byTemplate[p.Template]; w != nil {
-			w.pending = append(w.pending, p)
-		}
-	}
 	for _, c := range b.Countdowns {
 		if w := byTemplate[c.Template]; w != nil {
 			w.counting = append(w.counting, c)
@@ -153,6 +149,18 @@ func (b *builder) gatherPods(troubled map[record.Workload]*workload) {
 	for _, w := range troubled {
 		slices.SortFunc(w.bound, func(x, y boundPod) int { return x.Compare(y.Pod) })
 		slices.SortFunc(w.unbound, (*record.Pod).Compare)
+	}
+}
+
+// gatherPending completes the workloads, once their pending pods have been judged.
+func (b *builder) gatherPending(troubled []*workload) {
+	for _, p := range b.Pending {
+		i, found := slices.BinarySearchFunc(troubled, p.Workload, func(w *workload, name record.Workload) int { return w.Compare(name) })
+		if found && p.RunsForGood() {
+			troubled[i].pending = append(troubled[i].pending, p)
+		}
+	}
+	for _, w := range troubled {
 		w.findOwnerAndLoss(b.Snapshot)
 	}
 }
