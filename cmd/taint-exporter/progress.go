@@ -42,8 +42,10 @@ func lookWithProgress(ctx context.Context, src *source) (state.View, error) {
 // showProgress keeps a status on one line of a terminal, or logs it now and then, until stop is called.
 func showProgress(env *environment, status func() string) (stop func()) {
 	_, onTerminal := terminal(env.stderr)
+	first := logInterval
 	interval := logInterval
 	if onTerminal {
+		first = quietTime
 		interval = terminalInterval
 	}
 	shown := "" // what stands on the terminal's line
@@ -59,7 +61,7 @@ func showProgress(env *environment, status func() string) (stop func()) {
 	done := make(chan struct{})
 	var showing sync.WaitGroup
 	showing.Go(func() {
-		for wait := quietTime; ; wait = interval {
+		for wait := first; ; wait = interval {
 			select {
 			case <-time.After(wait):
 				show()

@@ -18,12 +18,16 @@ const (
 	probePause = 100 * time.Millisecond
 	// requestsPerReaction is how many requests in a row a controller needs to act on a change, as for an eviction.
 	requestsPerReaction = 4
+	// calmFor is how long the machine must have been responsive before a case runs again.
+	calmFor = 3 * time.Second
+	// rerunPause keeps the cases that waited together from stalling the machine themselves.
+	rerunPause = 150 * time.Millisecond
 )
 
 // RerunAfterStall runs a case whose result depends on timing, and fails the test with the error that it
 // returns. The case runs again only if the machine was measured to stall while it ran: a write to the API
 // server took so long that a controller could not have reacted within slack, which is how late the case lets
-// things happen. A failure on a responsive machine is final, and so is the third.
+// things happen. It first waits for the stall to end. A failure on a responsive machine is final, and so is the third.
 //
 // run counts from 1, so that the case can give its objects new names. What no stall can explain should be
 // reported to t directly.
@@ -43,13 +47,16 @@ func rerunAfterStall(t testing.TB, meter *stallMeter, slack time.Duration, try f
 			return
 		}
 		slowest := meter.slowestSince(began).Round(time.Millisecond)
-		if stalled := slowest*requestsPerReaction > slack; !stalled || run == maxRuns {
+		if !isStall(slowest, slack) || run == maxRuns {
 			t.Errorf("%v\n(run %d, in which the slowest write took %v)", err, run, slowest)
 			return
 		}
 		t.Logf("running again, since the machine stalled for %v: %v", slowest, err)
+		meter.awaitCalm(slack)
 	}
 }
+
+func isStall(write, slack time.Duration) bool { return write*requestsPerReaction > slack }
 
 // probeWrite changes a ConfigMap that nothing watches. A write passes through the API server, etcd and the disk.
 func (c *ControlPlane) probeWrite() {
@@ -64,6 +71,8 @@ func (c *ControlPlane) probeWrite() {
 // stallMeter times one probe after another for as long as any case runs. Cases that run side by side share it.
 type stallMeter struct {
 	probe func()
+	// rerunning lets one case go at a time.
+	rerunning sync.Mutex
 
 	mu      sync.Mutex
 	cases   int
@@ -93,6 +102,17 @@ func (m *stallMeter) stop() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.cases--
+}
+
+// awaitCalm returns once the machine is responsive, or after Patience.
+func (m *stallMeter) awaitCalm(slack time.Duration) {
+	deadline := time.Now().Add(Patience)
+	for isStall(m.slowestSince(time.Now().Add(-calmFor)), slack) && time.Now().Before(deadline) {
+		time.Sleep(probePause)
+	}
+	m.rerunning.Lock()
+	defer m.rerunning.Unlock()
+	time.Sleep(rerunPause)
 }
 
 // noteEnd records the end of a probe, and reports whether another is wanted.

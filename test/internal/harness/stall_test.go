@@ -31,6 +31,7 @@ func TestOnlyAStallEarnsAnotherRun(t *testing.T) {
 		{name: "a failure in a stall", write: time.Second, recoversAfter: time.Second, passesInRun: 2, wantRuns: 2},
 		{name: "a stall that outlasts the run", write: 15 * time.Second, recoversAfter: time.Second, passesInRun: 2, wantRuns: 2},
 		{name: "a stall excuses no later run", write: time.Second, recoversAfter: time.Second, passesInRun: 3, wantRuns: 2, wantFailure: true},
+		{name: "a long stall is waited out", write: time.Second, recoversAfter: time.Minute, passesInRun: 3, wantRuns: 2, wantFailure: true},
 		{name: "stalls without end", write: time.Second, recoversAfter: time.Hour, passesInRun: 4, wantRuns: 3, wantFailure: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
