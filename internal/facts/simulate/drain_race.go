@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
 )
 
@@ -37,15 +39,30 @@ func (d *drain) raceForBudgets(waiting []*Outcome) {
 // raceForRoom gives room last to the replacements that a budget can least do without.
 func (d *drain) raceForRoom(gone []*Outcome) {
 	spare := map[*Outcome]int{}
+	contested := false
 	for _, o := range gone {
 		spare[o] = math.MaxInt
 		for _, b := range d.budgets.of(o.Pod) {
 			if b.toEvict > 0 {
 				spare[o] = b.Healthy - b.Desired - b.toEvict
+				contested = true
 			}
 		}
 	}
-	d.race(gone, func(a, b *Outcome) int { return cmp.Compare(spare[b], spare[a]) })
+	d.race(gone, func(a, b *Outcome) int {
+		if spare[a] != spare[b] || !contested {
+			return cmp.Compare(spare[b], spare[a])
+		}
+		// A small pod that comes first can keep a large one out, and so leave room that the large one would have used up.
+		return largerFirst(a, b)
+	})
+}
+
+func largerFirst(a, b *Outcome) int {
+	by := func(resource corev1.ResourceName) int {
+		return cmp.Compare(b.Requests.Of(resource), a.Requests.Of(resource))
+	}
+	return cmp.Or(by(corev1.ResourceCPU), by(corev1.ResourceMemory))
 }
 
 func (d *drain) race(pods []*Outcome, worstFirst func(a, b *Outcome) int) {

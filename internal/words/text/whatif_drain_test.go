@@ -51,6 +51,11 @@ func TestDrain(t *testing.T) {
 			sample.Of(sample.Node("a").Has("cpu", "3"), sample.Node("b").Has("cpu", "2"), web, replicaOf("zoo", "zoo-1", "a"), oneAway),
 			"The drain may hang on a, held by the budget default/web. That depends on which pod is first to go or to get room.",
 			"web-1 nowhere, web-2 held, zoo-1 fits", 2},
+		"a large pod may use it up, where a small one would have left some": {
+			sample.Of(sample.Node("a"), sample.Node("b").Has("cpu", "3"), web, oneAway,
+				replicaOf("ant", "ant-1", "a"), replicaOf("zoo", "zoo-1", "a").Request("cpu", "2")),
+			"The drain may hang on a, held by the budget default/web. That depends on which pod is first to go or to get room.",
+			"ant-1 nowhere, web-1 nowhere, web-2 held, zoo-1 fits", 3},
 		"a pool may add that": {sample.Of(a, b, web, oneAway, sample.NodePool("general")),
 			"The drain would complete, provided that an autoscaler adds nodes from general.", "web-1 needs_node, web-2 needs_node", 0},
 		"a pool that refuses the pods": {sample.Of(a, b, web, oneAway, sample.NodePool("gpu").Taint("gpu:NoSchedule")),
