@@ -52,7 +52,7 @@ func TestRandomClusters(t *testing.T) {
 }
 
 // runTwins puts every twin to the scheduler. Pods that are being deleted stay on a dead node only because it is
-// dead, so whether a twin could use that node is asked again without them.
+// dead, and are about to leave a cordoned one, so whether a twin could use such a node is asked again without them.
 func runTwins(t *testing.T, s *scheduler, cluster sample.Cluster, trials []*trial) {
 	var twins []*twin
 	for _, trial := range trials {
@@ -68,28 +68,29 @@ func runTwins(t *testing.T, s *scheduler, cluster sample.Cluster, trials []*tria
 	for i, o := range ask(twins) {
 		twins[i].options = o
 	}
-	var recovered []*corev1.Node
+	var emptied []*corev1.Node
 	for _, n := range cluster.Nodes {
+		isClosed := isDead(n) || n.Spec.Unschedulable
 		var lingering []harness.Object
 		for _, p := range cluster.Pods {
-			if isDead(n) && p.Spec.NodeName == n.Name && p.DeletionTimestamp != nil {
+			if isClosed && p.Spec.NodeName == n.Name && p.DeletionTimestamp != nil {
 				lingering = append(lingering, p)
 			}
 		}
 		s.plane.Delete(t, lingering...)
 		if len(lingering) > 0 {
-			recovered = append(recovered, n)
+			emptied = append(emptied, n)
 		}
 	}
-	if len(recovered) == 0 {
+	if len(emptied) == 0 {
 		return
 	}
 	s.restart(t)
 	twins = slices.DeleteFunc(twins, func(twin *twin) bool {
-		return !slices.ContainsFunc(recovered, func(n *corev1.Node) bool { return len(untolerated(twin.pod, n)) == 0 })
+		return !slices.ContainsFunc(emptied, func(n *corev1.Node) bool { return len(untolerated(twin.pod, n)) == 0 })
 	})
 	for i, o := range ask(twins) {
-		for _, n := range recovered {
+		for _, n := range emptied {
 			twins[i].adopt(o, n.Name)
 		}
 	}
