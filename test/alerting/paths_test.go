@@ -113,7 +113,7 @@ func BenchmarkLatency(b *testing.B) {
 			}
 			time.Sleep(10 * time.Millisecond)
 		}
-		total = total + time.Since(start)
+		total += time.Since(start)
 		worst = max(worst, time.Since(start))
 		plane(b).Taint(b, name, "repair-")
 		harness.Eventually(b, holds(b, alertmanager, imminent, false))

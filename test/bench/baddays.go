@@ -43,8 +43,8 @@ func loseNodes(c *cluster) string {
 	for _, index := range rand.New(rand.NewPCG(2, 0)).Perm(len(c.nodes)) {
 		if n := &c.nodes[index]; !n.down() && (lost < len(c.nodes)/3 || countdowns < len(c.pods)/3) {
 			n.lost = time.Now()
-			lost = lost + 1
-			countdowns = countdowns + evictable[n.name]
+			lost++
+			countdowns += evictable[n.name]
 		}
 	}
 	return fmt.Sprintf("%s nodes lost at once, starting %s countdowns", count(lost), count(countdowns))

@@ -88,7 +88,7 @@ func (s *scene) refusals() func() int {
 		if began.Before(notBefore) {
 			s.Errorf("a request came %v too early", notBefore.Sub(began))
 		}
-		count = count + 1
+		count++
 		notBefore = began.Add(time.Duration(min(seconds, 10)) * time.Second)
 	})
 	return func() int {

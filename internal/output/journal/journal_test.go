@@ -63,8 +63,8 @@ func TestAStormIsBoundedAndCounted(t *testing.T) {
 			if _, err := fmt.Sscanf(line, "change=left_out taint_changes=%d", &n); err == nil {
 				leftOut += n
 			}
-			logged = logged + strings.Count(line, "change=added")
-			evictions = evictions + strings.Count(line, "change=evicted")
+			logged += strings.Count(line, "change=added")
+			evictions += strings.Count(line, "change=evicted")
 		}
 	}
 	if logged != burst+4*perSecond || logged+leftOut != 5*1500 || evictions != 1 {
