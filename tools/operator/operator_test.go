@@ -64,8 +64,13 @@ func TestPrometheusRule(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			rule := render[monitoringv1.PrometheusRule](t, "prometheusrule.yaml", args)
 			assertKind(t, rule.TypeMeta, monitoringv1.PrometheusRuleKind)
-			if len(rule.Spec.Groups) != 1 || len(rule.Spec.Groups[0].Rules) == 0 {
-				t.Errorf("want one group of rules, got %+v", rule.Spec)
+			if len(rule.Spec.Groups) == 0 {
+				t.Error("there is no group of rules")
+			}
+			for _, group := range rule.Spec.Groups {
+				if len(group.Rules) == 0 {
+					t.Errorf("the group %s has no rule", group.Name)
+				}
 			}
 		})
 	}
