@@ -61,7 +61,7 @@ func Preflight(ctx context.Context, c Cluster, nodes []*state.Node, force bool, 
 	}
 	c.Snapshot = c.Fork()
 	p.simulator = newSimulator(ctx, c)
-	p.placeWaitingPods()
+	p.placeWaitingPods(false)
 
 	out := &PreflightResult{BudgetsKnown: p.census.Known}
 	worst := map[string]rankedNode{}
@@ -101,16 +101,6 @@ type preflight struct {
 	force    bool
 	// outages are those that a report finds already, once they have been asked for.
 	outages *[]report.Finding
-}
-
-// placeWaitingPods gives their room to the pods that the scheduler is about to bind.
-func (p *preflight) placeWaitingPods() {
-	waiting := slice.Filter(p.Unbound, func(pod *record.Pod) bool {
-		return pod.Pending() && !pod.Is(record.Unschedulable) && pod.Scheduler == "" && pod.NominatedNode() == ""
-	})
-	slices.SortFunc(waiting, oldestFirst)
-	p.queue = slice.Map(waiting, p.create)
-	p.scheduleQueue()
 }
 
 func (p *preflight) tryDraining(n *state.Node) (out NodeDrain) {

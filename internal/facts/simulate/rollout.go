@@ -103,7 +103,7 @@ func rollOut(ctx context.Context, c Cluster, set *manifest.Set, installed manife
 		rel.prepare(r)
 	}
 	rel.startInstalledDaemonSets()
-	rel.placeWaitingPods()
+	rel.placeWaitingPods(len(rel.applied.set.Nodes) > 0)
 	rel.placeRollouts()
 	if rel.made > MaxPods {
 		return nil, ErrTooManyPods
@@ -215,18 +215,6 @@ func (rel *release) startInstalledDaemonSets() {
 			}
 		}
 	}
-}
-
-// placeWaitingPods serves the pods that are ahead in the queue. Those that the scheduler has refused have a chance only on added nodes.
-func (rel *release) placeWaitingPods() {
-	nodesAdded := len(rel.applied.set.Nodes) > 0
-	waiting := slice.Filter(rel.Unbound, func(p *record.Pod) bool {
-		inQueue := p.Pending() && p.Scheduler == "" && p.NominatedNode() == ""
-		return inQueue && (nodesAdded || !p.Is(record.Unschedulable))
-	})
-	slices.SortFunc(waiting, oldestFirst)
-	rel.queue = slice.Map(waiting, rel.create)
-	rel.scheduleQueue()
 }
 
 // placeRollouts replaces one workload at a time. Clearing them all out first

@@ -59,6 +59,18 @@ func (s *simulator) scheduleQueue() {
 	}
 }
 
+// placeWaitingPods gives their room to the pods that are ahead in the queue.
+// Those that the scheduler has refused have a chance only if nodes were added.
+func (s *simulator) placeWaitingPods(nodesAdded bool) {
+	waiting := slice.Filter(s.Unbound, func(p *record.Pod) bool {
+		inQueue := p.Pending() && p.Scheduler == "" && p.NominatedNode() == ""
+		return inQueue && (nodesAdded || !p.Is(record.Unschedulable))
+	})
+	slices.SortFunc(waiting, oldestFirst)
+	s.queue = slice.Map(waiting, s.create)
+	s.scheduleQueue()
+}
+
 // retry gives some of the unplaced pods another turn, and reports whether any of them got further.
 func (s *simulator) retry(which func(*Outcome) bool) bool {
 	again := slice.Filter(s.unplaced, which)
