@@ -142,8 +142,7 @@ func (f *sourceFlags) objectNames(ctx context.Context, env *environment, kind, w
 // names lists a resource's names, and returns none if that fails.
 func (f *sourceFlags) names(ctx context.Context, env *environment, resource, namespace string) []string {
 	// To complete a line cobra parses it twice, so each file is there twice.
-	slices.Sort(f.files)
-	f.files = slices.Compact(f.files)
+	f.files = slice.SortedSet(f.files)
 	src, err := f.open(env)
 	if err != nil || slices.Contains(f.files, "-") {
 		return nil

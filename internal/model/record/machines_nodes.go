@@ -195,8 +195,7 @@ func labelsOfAny(nodes []PoolNode) (all []Requirement) {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		slices.Sort(values[key])
-		all = append(all, requirement(key, corev1.NodeSelectorOpIn, slices.Compact(values[key])...))
+		all = append(all, requirement(key, corev1.NodeSelectorOpIn, slice.SortedSet(values[key])...))
 	}
 	return all
 }

@@ -119,6 +119,5 @@ func countValues(all []Requirement) int {
 		return math.MaxInt
 	}
 	values := slice.Filter(all[i].Values, func(value string) bool { return allAccept(all, value) })
-	slices.Sort(values)
-	return len(slices.Compact(values))
+	return len(slice.SortedSet(values))
 }

@@ -121,9 +121,8 @@ func drainProvisos(end *simulate.DrainEnd) []string {
 		return provisos
 	}
 	if len(end.AwaitedPools) > 0 {
-		pools := poolNames(end.AwaitedPools)
-		slices.Sort(pools)
-		provisos = append(provisos, "an autoscaler adds nodes from "+names(slices.Compact(pools)))
+		pools := slice.SortedSet(poolNames(end.AwaitedPools))
+		provisos = append(provisos, "an autoscaler adds nodes from "+names(pools))
 	}
 	if end.AwaitsUnchecked {
 		provisos = append(provisos, "the volumes and devices that could not be checked let the replacements start")

@@ -62,10 +62,9 @@ func checkRemoval(removal corev1.Taint, present []corev1.Taint, nodes []*state.N
 		}
 		return t.Key + ":" + string(t.Effect)
 	}
-	candidates := slice.Map(present, spell)
-	slices.Sort(candidates)
+	candidates := slice.SortedSet(slice.Map(present, spell))
 	where := agree(len(nodes), "node "+nodes[0].Name, "any of the nodes")
-	return NotFound(spell(removal), slices.Compact(candidates), "there is no taint %q to remove from %s", spell(removal), where)
+	return NotFound(spell(removal), candidates, "there is no taint %q to remove from %s", spell(removal), where)
 }
 
 // editNotes say where making the edit by hand differs from the answer.
