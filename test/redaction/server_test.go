@@ -164,15 +164,14 @@ func TestTheServerHidesEveryValue(t *testing.T) {
 	t.Run("and a pool that cannot be read", func(t *testing.T) {
 		bad := sample.NodePool("zq7-bad-pool").Set("lots", "spec", "limits", "cpu")
 		sharedPlane(t).Apply(t, bad)
-		defer sharedPlane(t).Delete(t, bad.Unstructured)
-		harness.Eventually(t, func() error {
-			if _, body := open.Get(t, "/api/v1/pods/shop/picky-1"); !strings.Contains(body, "zq7-bad-pool") {
-				return fmt.Errorf("it is not named in %s", body)
-			}
-			return nil
-		})
+		open.awaitNamed(t, "zq7-bad-pool", true)
 		judgeAlike(t)
 		redacting.sweep(t).hidesAll(t)
+
+		// What follows compares one answer with the next, so both exporters must have seen the pool go.
+		sharedPlane(t).Delete(t, bad.Unstructured)
+		open.awaitNamed(t, "zq7-bad-pool", false)
+		judgeAlike(t)
 	})
 
 	t.Run("and confirms no guess", func(t *testing.T) {
@@ -201,6 +200,16 @@ func TestTheServerHidesEveryValue(t *testing.T) {
 		if tellsOtherwise < 9 {
 			t.Errorf("only %d questions confirm a guess even without the flag", tellsOtherwise)
 		}
+	})
+}
+
+// awaitNamed waits until the answer about a pod that needs a new node names a pool, or no longer does.
+func (s *server) awaitNamed(t *testing.T, pool string, want bool) {
+	harness.Eventually(t, func() error {
+		if _, body := s.Get(t, "/api/v1/pods/shop/picky-1"); strings.Contains(body, pool) != want {
+			return fmt.Errorf("want %s named: %v, in %s", pool, want, body)
+		}
+		return nil
 	})
 }
 

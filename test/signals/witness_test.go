@@ -26,6 +26,7 @@ type witness struct {
 
 type scrape struct {
 	began, ended time.Time
+	synced       bool
 	deadlines    map[string]time.Time // By namespace/name.
 }
 
@@ -57,6 +58,7 @@ func (w *witness) record(exporter *harness.Exporter) error {
 	if err != nil {
 		return err
 	}
+	s.synced = metrics.Sum("taint_exporter_synced") == 1
 	for _, series := range metrics.Select("taint_pod_eviction_timestamp_seconds") {
 		pod := series.Labels["namespace"] + "/" + series.Labels["pod"]
 		if _, twice := s.deadlines[pod]; twice {
@@ -67,7 +69,7 @@ func (w *witness) record(exporter *harness.Exporter) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.scrapes = append(w.scrapes, s)
-	return metrics.Check(map[string]float64{"taint_exporter_synced": 1})
+	return nil
 }
 
 // tolerance is how far a deletion may be from its deadline. One second of it is the resolution of the API's timestamps.
@@ -94,6 +96,9 @@ func (w *witness) showsNoDeadline(pod string, changed time.Time) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, s := range w.scrapes {
+		if !s.synced && s.ended.After(changed) {
+			return notSynced(s)
+		}
 		if deadline, shown := s.deadlines[pod]; shown && s.began.Sub(changed) > w.reaction {
 			return fmt.Errorf("%s should have had no countdown from %v, yet %v later it showed the deadline %v",
 				pod, changed.Format(time.StampMilli), s.began.Sub(changed), deadline.Format(time.StampMilli))
@@ -110,6 +115,9 @@ func (w *witness) showsDeletion(pod string, changed, deletedAt time.Time) error 
 		if s.began.Sub(changed) < w.reaction || deletedAt.Sub(s.ended) < w.reaction {
 			continue
 		}
+		if !s.synced {
+			return notSynced(s)
+		}
 		deadline, shown := s.deadlines[pod]
 		if !shown {
 			return fmt.Errorf("%s had no deadline %v before it was deleted", pod, deletedAt.Sub(s.ended))
@@ -125,6 +133,11 @@ func (w *witness) showsDeletion(pod string, changed, deletedAt time.Time) error 
 		w.compared++
 	}
 	return nil
+}
+
+// notSynced is an error of the case rather than of the test, since an exporter rightly says so when the machine stalls.
+func notSynced(s scrape) error {
+	return fmt.Errorf("the exporter was out of sync at %v", s.began.Format(time.StampMilli))
 }
 
 // conclude logs the worst error, and guards against a run that compared too little to mean anything.

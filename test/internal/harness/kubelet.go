@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"sync"
@@ -11,7 +10,6 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/watch"
 )
 
 // Kubelets stand in for those of every node.
@@ -26,14 +24,11 @@ type Kubelets struct {
 func (c *ControlPlane) RunKubelets(t testing.TB) *Kubelets {
 	t.Helper()
 	k := &Kubelets{plane: c}
-	events := c.watchPods(t)
-	go func() {
-		for event := range events {
-			if pod, ok := event.Object.(*corev1.Pod); ok && event.Type != watch.Deleted && pod.Spec.NodeName != "" {
-				go func() { _ = k.sync(pod) }() // An error means that the pod has changed, or that the server has gone.
-			}
+	c.watchPods(t, func(pod *corev1.Pod, gone bool) {
+		if !gone && pod.Spec.NodeName != "" {
+			go func() { _ = k.sync(pod) }() // An error means that the pod has changed, or that the server has gone.
 		}
-	}()
+	})
 	done := make(chan struct{})
 	t.Cleanup(func() { close(done) })
 	go func() {
@@ -106,36 +101,4 @@ func (k *Kubelets) renew(node string) {
 
 func nodeLease(node string) *coordinationv1.Lease {
 	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: corev1.NamespaceNodeLease, Name: node}}
-}
-
-// watchPods gives the changes to pods from now until the test ends or the API server does.
-func (c *ControlPlane) watchPods(t testing.TB) <-chan watch.Event {
-	t.Helper()
-	// A watch with no starting point needs an etcd that can stream.
-	var pods corev1.PodList
-	must(t, do(c.request(http.MethodGet, &pods, "").Param("resourceVersion", "0"), &pods))
-	ctx, stop := context.WithCancel(context.Background())
-	t.Cleanup(stop)
-	from := func(version string) (watch.Interface, error) {
-		return c.request(http.MethodGet, &pods, "").Param("watch", "true").Param("resourceVersion", version).Watch(ctx)
-	}
-	watcher, err := from(pods.ResourceVersion)
-	must(t, err)
-	events := make(chan watch.Event)
-	go func() {
-		defer close(events)
-		// The server hangs up on a watcher that falls behind, as one does on a busy machine.
-		for version := pods.ResourceVersion; err == nil; watcher, err = from(version) {
-			for event := range watcher.ResultChan() {
-				pod, ok := event.Object.(*corev1.Pod)
-				if !ok {
-					watcher.Stop()
-					return
-				}
-				version = pod.ResourceVersion
-				events <- event
-			}
-		}
-	}()
-	return events
 }

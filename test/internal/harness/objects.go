@@ -4,13 +4,10 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
@@ -52,30 +49,4 @@ func (c *ControlPlane) Bind(t testing.TB, name, node string) {
 		Target:     corev1.ObjectReference{Kind: "Node", Name: node},
 	}
 	must(t, do(c.named(http.MethodPost, pod).SubResource("binding").Body(binding), nil))
-}
-
-// Deletions records when the deletion of each pod began.
-type Deletions struct{ times sync.Map }
-
-// WatchDeletions records deletions from now until the test ends or the API server does.
-func (c *ControlPlane) WatchDeletions(t testing.TB) *Deletions {
-	t.Helper()
-	deletions := &Deletions{}
-	events := c.watchPods(t)
-	go func() {
-		for event := range events {
-			if pod, ok := event.Object.(*corev1.Pod); ok && (pod.DeletionTimestamp != nil || event.Type == watch.Deleted) {
-				deletions.times.LoadOrStore(pod.Namespace+"/"+pod.Name, time.Now())
-			}
-		}
-	}()
-	return deletions
-}
-
-// At returns when the deletion of the pod "name" or "namespace/name" began, and whether it has.
-func (d *Deletions) At(name string) (time.Time, bool) {
-	pod := sample.Pod(name)
-	value, _ := d.times.Load(pod.Namespace + "/" + pod.Name)
-	at, deleted := value.(time.Time)
-	return at, deleted
 }
