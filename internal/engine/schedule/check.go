@@ -26,7 +26,8 @@ func (s *Scheduler) CheckWithReasons(p *record.Pod) *Result {
 }
 
 func (q query) check() *Result {
-	r := &Result{query: q}
+	r := q.Sets.result()
+	r.query = q
 	for id := range filters {
 		r.outcomes[id] = filters[id].run(&r.query)
 	}

@@ -6,24 +6,29 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/bitset"
 )
 
-// Sets cuts short-lived sets of nodes from one buffer, since a check makes dozens of them.
+// Sets cuts short-lived sets of nodes from one buffer, since a check makes dozens of them. It lends out the checks' results too.
 // An exported function that returns none of its sets starts with
 //
 //	defer s.Sets.Release(s.Sets.Mark())
 type Sets struct {
-	all    bitset.Set
-	buffer []uint64
-	used   int
+	all     bitset.Set
+	buffer  []uint64
+	results []*Result
+	used    Mark
 }
+
+// Mark is how much of the buffer, and how many results, are in use.
+type Mark struct{ words, results int }
 
 // None returns an empty set.
 func (s *Sets) None() bitset.Set {
-	start := s.used
-	s.used += len(s.all)
-	if s.used > len(s.buffer) {
-		s.buffer = make([]uint64, 2*s.used) // the sets in use keep the old buffer alive
+	start := s.used.words
+	end := start + len(s.all)
+	s.used.words = end
+	if end > len(s.buffer) {
+		s.buffer = make([]uint64, 2*end) // the sets in use keep the old buffer alive
 	}
-	set := s.buffer[start:s.used:s.used]
+	set := s.buffer[start:end:end]
 	clear(set)
 	return set
 }
@@ -43,11 +48,20 @@ func (s *Sets) Of(nodes ...int) bitset.Set {
 	return set
 }
 
-// Mark returns the argument for Release.
-func (s *Sets) Mark() int { return s.used }
+// result returns one that is to be overwritten whole.
+func (s *Sets) result() *Result {
+	if s.used.results == len(s.results) {
+		s.results = append(s.results, &Result{})
+	}
+	s.used.results++
+	return s.results[s.used.results-1]
+}
 
-// Release takes back the sets that were made since the mark.
-func (s *Sets) Release(mark int) { s.used = mark }
+// Mark returns the argument for Release.
+func (s *Sets) Mark() Mark { return s.used }
+
+// Release takes back the sets and results that were made since the mark.
+func (s *Sets) Release(mark Mark) { s.used = mark }
 
 // nodeList is a lasting group of nodes. Only a large one is also a set, which for every hostname would be wasteful.
 type nodeList struct {
