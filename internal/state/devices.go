@@ -48,11 +48,11 @@ func (s *State) inventory(objects record.Objects) *device.Inventory {
 // DeviceHolders yields the live pods that hold devices, with those. The namespace filters are not applied.
 func (s *Snapshot) DeviceHolders() iter.Seq2[*record.Pod, []device.Held] {
 	return func(yield func(*record.Pod, []device.Held) bool) {
-		for t, pods := range s.Replicas {
-			if !t.DeviceClaims && !slices.ContainsFunc(t.Requests.Amounts, record.Amount.Extended) {
+		for r := range s.Replicas.All() {
+			if !r.DeviceClaims && !slices.ContainsFunc(r.Requests.Amounts, record.Amount.Extended) {
 				continue
 			}
-			for _, p := range pods {
+			for _, p := range r.Pods {
 				held := device.HeldBy(p, s.Objects)
 				if held != nil && p.Live() && !yield(p, held) {
 					return

@@ -43,9 +43,9 @@ func (s *Snapshot) ReportedDeviceHolders() iter.Seq2[*record.Pod, []device.Held]
 	return filtered(s, s.DeviceHolders(), (*record.Pod).Namespace)
 }
 
-// ReportedReplicas is Replicas without the templates that are filtered out.
-func (s *Snapshot) ReportedReplicas() iter.Seq2[*record.Template, []*record.Pod] {
-	return filtered(s, maps.All(s.Replicas), func(t *record.Template) string { return t.Workload.Namespace })
+// ReportedReplicas is Replicas without the namespaces that are filtered out.
+func (s *Snapshot) ReportedReplicas() record.PodsByTemplate {
+	return maps.Collect(filtered(s, maps.All(s.Replicas), func(namespace string) string { return namespace }))
 }
 
 // Namespaced is a pod, or anything that embeds one.

@@ -13,6 +13,11 @@ func Serves(p *record.Pod, n *Node) bool {
 	return n != nil && p.Live() && !p.Is(record.Unready) && !n.IsDown() && !n.deletedWhileDown
 }
 
+// AllPodsServe reports whether Serves holds for each of the node's unfinished pods, without a visit to them.
+func (n *Node) AllPodsServe() bool {
+	return n.Terminating == 0 && n.Unready == 0 && !n.IsDown() && !n.deletedWhileDown
+}
+
 // Loss is the last time that a pod of a workload was seen to stop serving. Objects no longer tell that once the pod is gone.
 // It says nothing of a workload that serves now.
 type Loss struct {
@@ -33,7 +38,7 @@ func (s *State) noteLoss(p *record.Pod, n *Node, seen Seen) {
 	if !p.RunsForGood() || !s.options.reports(p.Namespace()) {
 		return
 	}
-	siblingServes := slices.ContainsFunc(s.tallies.Replicas[p.Template], func(sibling *record.Pod) bool {
+	siblingServes := slices.ContainsFunc(s.tallies.Replicas.Of(p.Template), func(sibling *record.Pod) bool {
 		return sibling != p && Serves(sibling, s.nodes[sibling.Node()])
 	})
 	if siblingServes {

@@ -18,6 +18,8 @@ type Node struct {
 	schedule.Node
 	Timers     map[*record.Pod]*eviction.Timer
 	Tolerators []Tolerators
+	// Unready counts the unfinished pods that are not ready.
+	Unready int
 	// Down is since when it has been unreachable or not ready, or zero.
 	Down time.Time
 	// beforeDown has the taints that it has had since before then. It is nil unless it was seen to go down.

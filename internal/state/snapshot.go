@@ -148,15 +148,26 @@ func search(nodes []*Node, name string) (int, bool) {
 	return slices.BinarySearchFunc(nodes, name, func(n *Node, name string) int { return strings.Compare(n.Name, name) })
 }
 
+// AllNodes yields the nodes, and then the missing ones.
+func (s *Snapshot) AllNodes() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for _, nodes := range [][]*Node{s.Nodes, s.Missing} {
+			for _, n := range nodes {
+				if !yield(n) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Pods yields every pod with its node, which is nil for an unbound one. The namespace filters are not applied.
 func (s *Snapshot) Pods() iter.Seq2[*record.Pod, *Node] {
 	return func(yield func(*record.Pod, *Node) bool) {
-		for _, nodes := range [][]*Node{s.Nodes, s.Missing} {
-			for _, n := range nodes {
-				for _, p := range n.Pods {
-					if !yield(p, n) {
-						return
-					}
+		for n := range s.AllNodes() {
+			for _, p := range n.Pods {
+				if !yield(p, n) {
+					return
 				}
 			}
 		}
@@ -172,7 +183,7 @@ func (s *Snapshot) Pods() iter.Seq2[*record.Pod, *Node] {
 // Its lists and its Objects are its own to change; the nodes and tables in them are not.
 func (s *Snapshot) Fork(nodes ...*Node) *Snapshot {
 	fork := *s
-	fork.own = nil
+	fork.owned = nil
 	fork.Nodes = slices.Clone(s.Nodes)
 	fork.Missing = slices.Clone(s.Missing)
 	fork.Unbound = slices.Clone(s.Unbound)

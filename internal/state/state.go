@@ -71,7 +71,7 @@ func New(options Options) *State {
 		nodes:     map[string]*Node{},
 		pods:      podsByName{},
 		unbound:   map[*record.Pod]bool{},
-		tallies:   Tallies{Replicas: map[*record.Template][]*record.Pod{}, Rejected: map[*record.Pod]bool{}},
+		tallies:   Tallies{Replicas: record.PodsByTemplate{}, Rejected: map[*record.Pod]bool{}},
 		objects:   record.Objects{},
 		ownTables: map[string]bool{},
 		history:   newHistory(),

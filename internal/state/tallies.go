@@ -11,12 +11,18 @@ import (
 // Tallies spare a report a visit to each bound pod, which would be most of its cost.
 type Tallies struct {
 	// Replicas has the bound, unfinished pods by template.
-	Replicas map[*record.Template][]*record.Pod
+	Replicas record.PodsByTemplate
 	// Rejected has the pods that their kubelet refused.
 	Rejected map[*record.Pod]bool
 
-	// own has the lists that no snapshot shares. It is nil while the maps themselves are shared.
-	own map[*record.Template]bool
+	// owned is nil while a snapshot shares the maps themselves.
+	owned *ownedLists
+}
+
+// ownedLists are those in Replicas that no snapshot shares.
+type ownedLists struct {
+	namespaces map[string]bool
+	templates  map[*record.Template]bool
 }
 
 // Tolerators counts a node's unfinished, reported pods that have one list of tolerations.
@@ -27,16 +33,16 @@ type Tolerators struct {
 
 // shared returns a copy for a snapshot. Either may then be changed without the other.
 func (t *Tallies) shared() Tallies {
-	t.own = nil
+	t.owned = nil
 	return *t
 }
 
 // count notes a pod that comes to a node (+1) or leaves it (-1).
 func (t *Tallies) count(p *record.Pod, sign int) {
-	if t.own == nil {
+	if t.owned == nil {
 		t.Replicas = maps.Clone(t.Replicas)
 		t.Rejected = maps.Clone(t.Rejected)
-		t.own = map[*record.Template]bool{}
+		t.owned = &ownedLists{namespaces: map[string]bool{}, templates: map[*record.Template]bool{}}
 	}
 	delete(t.Rejected, p)
 	if p.Is(record.Rejected) && sign > 0 {
@@ -45,20 +51,27 @@ func (t *Tallies) count(p *record.Pod, sign int) {
 	if p.Is(record.Finished) {
 		return
 	}
-	pods := t.Replicas[p.Template]
-	if !t.own[p.Template] {
+	if namespace := p.Namespace(); !t.owned.namespaces[namespace] {
+		t.Replicas[namespace] = slices.Clone(t.Replicas[namespace])
+		t.owned.namespaces[namespace] = true
+	}
+	pods := t.Replicas.Of(p.Template)
+	if !t.owned.templates[p.Template] {
 		pods = slices.Clone(pods)
-		t.own[p.Template] = true
+		t.owned.templates[p.Template] = true
 	}
 	if sign > 0 {
 		pods = append(pods, p)
 	} else if i := slices.Index(pods, p); i >= 0 {
 		pods = slices.Delete(pods, i, i+1)
 	}
-	t.Replicas[p.Template] = pods
+	t.Replicas.Set(p.Template, pods)
+	// Until the next snapshot, which may never come, these must not keep what has gone.
 	if len(pods) == 0 {
-		delete(t.Replicas, p.Template)
-		delete(t.own, p.Template)
+		delete(t.owned.templates, p.Template)
+	}
+	if t.Replicas[p.Namespace()] == nil {
+		delete(t.owned.namespaces, p.Namespace())
 	}
 }
 
@@ -71,6 +84,9 @@ func (n *Node) count(p *record.Pod, sign int, o *Options) {
 	n.Used.Add(p.Requests.Amounts, int64(sign))
 	if p.Is(record.Terminating) {
 		n.Terminating += sign
+	}
+	if p.Is(record.Unready) {
+		n.Unready += sign
 	}
 	if !o.reports(p.Namespace()) {
 		return
@@ -91,6 +107,7 @@ func (s *Snapshot) recounted(n *Node, before []*record.Pod) *Node {
 	n = new(*n)
 	n.Used = nil
 	n.Terminating = 0
+	n.Unready = 0
 	n.Mounts = 0
 	n.Tolerators = nil
 	for _, p := range n.Pods {

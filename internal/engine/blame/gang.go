@@ -64,11 +64,11 @@ func (a *Analyzer) indexGangs() {
 		a.gangs[key].Pods++
 		return a.gangs[key]
 	}
-	for template, pods := range a.Replicas {
-		if template.Group == "" {
+	for r := range a.Replicas.All() {
+		if r.Group == "" {
 			continue
 		}
-		for _, p := range slice.Filter(pods, (*record.Pod).Live) {
+		for _, p := range slice.Filter(r.Pods, (*record.Pod).Live) {
 			count(p).bound++
 		}
 	}

@@ -12,8 +12,8 @@ import (
 type Cluster struct {
 	Nodes   []*Node // by name
 	Unbound []*record.Pod
-	// Replicas has the unfinished pods of the nodes by template, so that nothing need visit them all.
-	Replicas map[*record.Template][]*record.Pod
+	// Replicas has the unfinished pods of the nodes.
+	Replicas record.PodsByTemplate
 	Pools    []Pool
 	Devices  *device.Inventory
 	Objects  record.Objects

@@ -51,8 +51,12 @@ func (s *Scheduler) indexPods() {
 		taintedWithTerminating: bitset.New(len(s.Nodes)),
 	}
 	s.podIndex = x
-	for t := range s.Replicas {
-		x.addTemplate(t)
+	for namespace, replicas := range s.Replicas {
+		ns := &namespacePods{templates: make([]*record.Template, 0, len(replicas))}
+		x.byNamespace[namespace] = ns
+		for _, r := range replicas {
+			x.addTemplate(ns, r.Template)
+		}
 	}
 	for node := range s.tainted.closed.All() {
 		x.taintedWithTerminating.Put(node, s.Nodes[node].Terminating > 0)
@@ -68,29 +72,26 @@ func (s *Scheduler) indexPods() {
 	}
 }
 
-func (x *podIndex) addTemplate(t *record.Template) {
+func (x *podIndex) addTemplate(ns *namespacePods, t *record.Template) {
 	x.lowestPriority = min(x.lowestPriority, t.Priority)
 	for _, port := range t.Constraints.Ports {
 		x.byPort[port.Port] = append(x.byPort[port.Port], t)
 	}
 	x.wideAntiAffinity.add(t, isWide)
-
-	ns := x.byNamespace[t.Workload.Namespace]
-	if ns == nil {
-		ns = &namespacePods{}
-		x.byNamespace[t.Workload.Namespace] = ns
-	}
 	ns.addTemplate(t)
 }
 
 // podsOf returns a template's pods. They are not nil once the index knows the template.
 func (s *Scheduler) podsOf(t *record.Template) []boundPod {
-	pods := s.pods().byTemplate[t]
-	if pods != nil || s.Replicas[t] == nil {
+	if pods := s.pods().byTemplate[t]; pods != nil {
 		return pods
 	}
-	pods = make([]boundPod, 0, len(s.Replicas[t]))
-	for _, p := range s.Replicas[t] {
+	replicas := s.Replicas.Of(t)
+	if replicas == nil {
+		return nil
+	}
+	pods := make([]boundPod, 0, len(replicas))
+	for _, p := range replicas {
 		if node, found := s.Index(p.Node()); found {
 			pods = append(pods, boundPod{Pod: p, node: node})
 		}
@@ -112,15 +113,20 @@ func (q *query) seenPodsOf(t *record.Template) iter.Seq[boundPod] {
 
 func (s *Scheduler) indexPod(b boundPod) {
 	x := s.pods()
+	ns := x.byNamespace[b.Namespace()]
+	if ns == nil {
+		ns = &namespacePods{}
+		x.byNamespace[b.Namespace()] = ns
+	}
 	pods := s.podsOf(b.Template)
 	if pods == nil {
-		x.addTemplate(b.Template)
+		x.addTemplate(ns, b.Template)
 	}
 	x.byTemplate[b.Template] = append(pods, b)
 	if s.terminatingOnTainted(b) {
 		x.taintedWithTerminating.Add(b.node)
 	}
-	if ns := x.byNamespace[b.Namespace()]; ns.byClaim != nil {
+	if ns.byClaim != nil {
 		ns.addClaims(b)
 	}
 }

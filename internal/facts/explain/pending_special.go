@@ -115,7 +115,7 @@ func (w *pendingExplainer) explainAbsentScheduler() {
 		return
 	}
 	working := []string{corev1.DefaultSchedulerName}
-	for template := range w.snapshot.Replicas {
+	for template := range w.snapshot.Replicas.All() {
 		if template.Scheduler != "" {
 			working = slice.AppendNew(working, template.Scheduler)
 		}

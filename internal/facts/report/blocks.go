@@ -26,7 +26,7 @@ type urgency struct {
 }
 
 // urgencies lets a pod's clock run on while the nodes and the taints that block it come and go.
-type urgencies map[record.Key]urgency
+type urgencies map[record.Key]*urgency
 
 // addUrgencies sets the urgency of each pending pod that has one.
 func (b *builder) addUrgencies() {
@@ -34,46 +34,45 @@ func (b *builder) addUrgencies() {
 	next := make(urgencies, len(before))
 	for i := range b.Pending {
 		p := &b.Pending[i]
-		earlier, remembered := before[p.ID()]
-		remembered = remembered && earlier.pod.SameUID(p.Pod)
-		current, isUrgent := urgencyOf(*p)
-		switch {
-		case isUrgent:
+		earlier := before[p.ID()]
+		remembered := earlier != nil && earlier.pod.SameUID(p.Pod)
+		switch current := urgencyOf(*p); {
+		case current != nil:
 			// Nodes that boot for a pod are on their way, however many take turns. Only an alert that fires outlasts them.
-			lasts := earlier.isDue || b.hasLastingBlock(*p)
+			lasts := remembered && earlier.isDue || b.hasLastingBlock(*p)
 			if remembered && lasts {
 				current.since = order.Earlier(current.since, earlier.since)
 			}
 			current.isDue = b.isDue(PodsBlocked, current.since)
-			p.urgency = &current
+			p.urgency = current
 			if lasts || current.isDue {
 				next[p.ID()] = current
 			}
 		case remembered && len(p.Unreadable) > 0:
 			// What cannot be read neither ends a finding, nor makes one due.
 			next[p.ID()] = earlier
-			p.urgency = &earlier
+			p.urgency = earlier
 		}
 	}
 	state.Remember(b.Snapshot, next)
 }
 
-func urgencyOf(p PendingPod) (u urgency, isUrgent bool) {
+// urgencyOf returns nil if none of the pod's taints is urgent.
+func urgencyOf(p PendingPod) (u *urgency) {
 	for i := range p.Taints {
 		t := &p.Taints[i]
 		if !p.Urgent(t) {
 			continue
 		}
-		if since := p.BlockedSince(t); !isUrgent || since.Before(u.since) {
-			u = urgency{pod: p.Pod, kind: p.findingKind(), key: t.Key, since: since}
+		if since := p.BlockedSince(t); u == nil || since.Before(u.since) {
+			u = &urgency{pod: p.Pod, kind: p.findingKind(), key: t.Key, since: since}
 		}
-		isUrgent = true
 	}
-	if isUrgent && !p.UrgentSince.IsZero() {
+	if u != nil && !p.UrgentSince.IsZero() {
 		// The blame moves when a node gets another taint, and the pod is as blocked as before.
 		u.since = order.Earlier(u.since, order.Later(p.Since(), p.UrgentSince))
 	}
-	return u, isUrgent
+	return u
 }
 
 func (b *builder) hasLastingBlock(p PendingPod) bool {

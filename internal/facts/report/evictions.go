@@ -44,13 +44,12 @@ func (d *NodeDeadline) add(t *eviction.Timer) {
 }
 
 func (b *builder) addCountdowns() {
-	nodes := slices.Concat(b.Snapshot.Nodes, b.Missing)
 	timers := 0
-	for _, n := range nodes {
+	for n := range b.AllNodes() {
 		timers += len(n.Timers)
 	}
 	b.Countdowns = make([]Countdown, 0, timers)
-	for _, n := range nodes {
+	for n := range b.AllNodes() {
 		if len(n.Timers) > 0 {
 			b.addCountdownsOn(n)
 		}

@@ -95,19 +95,18 @@ func Accepts(a state.Acceptance, kind Kind, s Subject) bool {
 // findings gathers a report's findings.
 type findings struct {
 	kinds []KindInfo
-	all   []Finding
-	// groups has the place in all of each workload's like findings.
-	groups map[findingGroup]int
+	all   []*Finding
+	// groups has the one that stands for each workload's like findings.
+	groups map[findingGroup]*Finding
 	accept []state.Acceptance
 	// used says of each acceptance whether it has matched.
 	used []bool
 }
 
-func newFindings(kinds []KindInfo, accept []state.Acceptance, expected int) *findings {
+func newFindings(kinds []KindInfo, accept []state.Acceptance) *findings {
 	return &findings{
 		kinds:  kinds,
-		all:    make([]Finding, 0, expected),
-		groups: make(map[findingGroup]int, expected),
+		groups: map[findingGroup]*Finding{},
 		accept: accept,
 		used:   make([]bool, len(accept)),
 	}
@@ -135,28 +134,21 @@ func (fs *findings) add(f Finding, due bool) Finding {
 			fs.used[i] = true
 		}
 	}
-	if f.Workload.Name != "" {
-		group := findingGroup{f.Workload, f.rank, f.Planned, f.Accepted}
-		if at, known := fs.groups[group]; known {
-			fs.all[at].Count++
-			return f
-		}
-		fs.groups[group] = len(fs.all)
+	group := findingGroup{f.Workload, f.rank, f.Planned, f.Accepted}
+	if first := fs.groups[group]; first != nil {
+		first.Count++
+		return f
 	}
-	fs.all = append(fs.all, f)
+	kept := new(f)
+	fs.all = append(fs.all, kept)
+	if f.Workload.Name != "" {
+		fs.groups[group] = kept
+	}
 	return f
 }
 
-// ranked keeps the order within a kind and a severity. It sorts places, since a finding is large.
+// ranked keeps the order within a kind and a severity.
 func (fs *findings) ranked() []Finding {
-	places := make([]int, len(fs.all))
-	for i := range places {
-		places[i] = i
-	}
-	slices.SortFunc(places, func(i, j int) int {
-		a := &fs.all[i]
-		b := &fs.all[j]
-		return cmp.Or(order.Bools(b.Counts(), a.Counts()), a.rank-b.rank, i-j)
-	})
-	return slice.Map(places, func(place int) Finding { return fs.all[place] })
+	slices.SortStableFunc(fs.all, func(a, b *Finding) int { return cmp.Or(order.Bools(b.Counts(), a.Counts()), a.rank-b.rank) })
+	return slice.Map(fs.all, func(f *Finding) Finding { return *f })
 }

@@ -14,8 +14,7 @@ var stuckKinds = map[taint.Class]Kind{taint.Startup: StartupStuck, taint.Disrupt
 
 // addFindings is the one place that says what needs attention.
 func (b *builder) addFindings() {
-	expected := len(b.Countdowns) + len(b.Risks) + len(b.Blockages) + len(b.Stuck) + len(b.Strandings) + len(b.LosingAll)
-	fs := newFindings(Kinds, b.Accept, min(expected, len(b.podsByTemplate)))
+	fs := newFindings(Kinds, b.Accept)
 	b.findOutages(fs)
 	b.findEvictions(fs)
 	b.findPending(fs)

@@ -99,19 +99,19 @@ func (h *Holder) BlocksEveryDrain() bool { return h.Never && h.Operator.Name == 
 func (b *builder) addDrainBlockers() {
 	budgets := BudgetsOf(b.Snapshot)
 	first := map[record.WorkloadOrPod]*Holder{}
-	for _, r := range b.podsByTemplate {
+	for r := range b.bound.All() {
 		if budgets.byNamespace[r.Workload.Namespace] == nil {
 			continue
 		}
-		example := r.pods[0]
-		if example.PerNode() || !example.Bound() {
+		example := r.Pods[0]
+		if example.PerNode() {
 			continue
 		}
 		// One pod stands for all, unless a selector could tell them apart.
 		if example.OwnLabels == "" && budgets.BlockerOf(example, budgets.Count) == nil {
 			continue
 		}
-		for _, p := range r.pods {
+		for _, p := range r.Pods {
 			subject := p.Workload.OrPod(p.Name)
 			if known := first[subject]; !p.Live() || known != nil && known.Pod.Name < p.Name {
 				continue

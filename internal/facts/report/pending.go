@@ -94,25 +94,15 @@ func (b *Blockage) add(p PendingPod, blamed *blame.Blamed) {
 	}
 }
 
-// judgePending returns the pending pods in the report's order. It has a scheduler of its own, and so can run beside other work.
-func judgePending(s *state.Snapshot) []PendingPod {
-	waiting := slice.Filter(state.Reported(s, s.Unbound), (*record.Pod).Pending)
-	if len(waiting) == 0 {
-		return nil
-	}
-	analyzer := blame.New(s.Scheduler())
-	pending := slice.Map(waiting, func(p *record.Pod) PendingPod { return PendingPod{Pod: p, Judgement: analyzer.Judge(p)} })
-	slices.SortFunc(pending, func(x, y PendingPod) int {
+func (b *builder) addPending() {
+	waiting := slice.Filter(state.Reported(b.Snapshot, b.Unbound), (*record.Pod).Pending)
+	b.Pending = slice.Map(waiting, func(p *record.Pod) PendingPod { return PendingPod{Pod: p, Judgement: b.analyzer.Judge(p)} })
+	slices.SortFunc(b.Pending, func(x, y PendingPod) int {
 		if c := cmp.Or(x.rank()-y.rank(), x.Since().Compare(y.Since())); c != 0 {
 			return c
 		}
 		return x.Compare(y.Pod)
 	})
-	return pending
-}
-
-func (b *builder) addPending(pending []PendingPod) {
-	b.Pending = pending
 	b.addUrgencies()
 	b.countBlocked()
 	b.Blockages = blockages(b.Pending)

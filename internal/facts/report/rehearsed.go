@@ -45,7 +45,7 @@ type FindingList struct{ found *findings }
 
 // NewFindingList returns an empty list.
 func NewFindingList(accept []state.Acceptance) *FindingList {
-	return &FindingList{newFindings(AllKinds(), accept, 0)}
+	return &FindingList{newFindings(AllKinds(), accept)}
 }
 
 // Add takes a finding, and reports whether it is neither planned nor accepted.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/order"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -109,21 +110,12 @@ func Of(s *state.Snapshot, now time.Time) *Report {
 type builder struct {
 	*Report
 	*state.Snapshot
-	analyzer       *blame.Analyzer
-	podsByTemplate []templatePods
-}
-
-// templatePods is some pods of one template.
-type templatePods struct {
-	*record.Template
-	pods []*record.Pod
+	analyzer *blame.Analyzer
+	// These have the unfinished pods that are reported.
+	bound, unbound record.PodsByTemplate
 }
 
 func build(s *state.Snapshot, now time.Time) *Report {
-	// Judging takes about as long as all that does not wait for it.
-	judged := make(chan []PendingPod, 1)
-	go func() { judged <- judgePending(s) }()
-
 	r := &Report{Snapshot: s, clock: clock{now: now}}
 	b := &builder{Report: r, Snapshot: s, analyzer: blame.New(s.Scheduler())}
 	b.groupPods()
@@ -139,32 +131,41 @@ func build(s *state.Snapshot, now time.Time) *Report {
 	b.addCountdowns()
 	b.addEvicted()
 	b.addDownZones()
-	troubled := b.troubledWorkloads()
-	b.addPending(<-judged)
+	b.addPending()
 	b.addDevices()
-	b.addWorkloads(troubled)
+	b.addWorkloads()
 	b.addStrandings()
 	b.addFindings()
 	b.addConditions()
 	return r
 }
 
-// groupPods gathers the unfinished pods that are reported.
 func (b *builder) groupPods() {
-	unbound := map[*record.Template][]*record.Pod{}
-	for _, p := range state.Reported(b.Snapshot, b.Unbound) {
-		if !p.Is(record.Finished) {
-			unbound[p.Template] = append(unbound[p.Template], p)
+	isUnfinished := func(p *record.Pod) bool { return !p.Is(record.Finished) }
+	b.bound = b.ReportedReplicas()
+	b.unbound = record.GroupByTemplate(slice.Filter(state.Reported(b.Snapshot, b.Unbound), isUnfinished))
+	for r := range b.allReplicas {
+		b.Report.Pods += len(r.Pods)
+	}
+}
+
+// namespaces yields each namespace's bound pods, and then each one's unbound pods.
+func (b *builder) namespaces(yield func(string, []record.Replicas) bool) {
+	for _, pods := range []record.PodsByTemplate{b.bound, b.unbound} {
+		for namespace, replicas := range pods {
+			if !yield(namespace, replicas) {
+				return
+			}
 		}
 	}
-	b.podsByTemplate = make([]templatePods, 0, len(b.Replicas)+len(unbound))
-	for t, pods := range b.ReportedReplicas() {
-		b.podsByTemplate = append(b.podsByTemplate, templatePods{t, pods})
-	}
-	for t, pods := range unbound {
-		b.podsByTemplate = append(b.podsByTemplate, templatePods{t, pods})
-	}
-	for _, r := range b.podsByTemplate {
-		b.Report.Pods += len(r.pods)
+}
+
+func (b *builder) allReplicas(yield func(record.Replicas) bool) {
+	for _, replicas := range b.namespaces {
+		for _, r := range replicas {
+			if !yield(r) {
+				return
+			}
+		}
 	}
 }

@@ -112,9 +112,9 @@ func (b *builder) addViolations() {
 		return
 	}
 	tally := violationTally{}
-	for _, r := range b.podsByTemplate {
-		for _, violation := range reservations.ViolationsOf(r.pods[0]) {
-			for _, p := range slice.Filter(r.pods, (*record.Pod).Live) {
+	for r := range b.allReplicas {
+		for _, violation := range reservations.ViolationsOf(r.Pods[0]) {
+			for _, p := range slice.Filter(r.Pods, (*record.Pod).Live) {
 				tally.add(violation, p)
 			}
 		}

@@ -63,7 +63,7 @@ func (b *builder) addRisks() {
 
 func (b *builder) tallyTolerationRisks(tally riskTally) {
 	known := map[*taint.Tolerations][]Kind{}
-	for _, r := range b.podsByTemplate {
+	for r := range b.allReplicas {
 		if r.Workload.Type == "daemonset" {
 			continue // without a visit to each of its pods
 		}
@@ -73,7 +73,7 @@ func (b *builder) tallyTolerationRisks(tally riskTally) {
 			known[r.Tolerations] = found
 		}
 		for _, risk := range found {
-			for _, p := range r.pods {
+			for _, p := range r.Pods {
 				tally.add(p, risk)
 			}
 		}

@@ -64,22 +64,7 @@ func (b *builder) addTolerance() {
 		}
 	}
 
-	cohorts := map[*taint.Match]*cohort{}
-	namespaces := map[string]cohortCounts{}
-	for _, r := range b.podsByTemplate {
-		match := index.Match(r.Tolerations)
-		namespace := r.Workload.Namespace
-		c := cohorts[match]
-		if c == nil {
-			c = &cohort{explicit: match.Explicit.Any(), folded: mapSet(match.Any, index.FoldedOf, len(index.Folded))}
-			cohorts[match] = c
-		}
-		if namespaces[namespace] == nil {
-			namespaces[namespace] = cohortCounts{}
-		}
-		c.pods += len(r.pods)
-		namespaces[namespace][c] += len(r.pods)
-	}
+	cohorts, namespaces := b.countCohorts()
 	for match, c := range cohorts {
 		explicit := mapSet(match.Explicit, index.ShownOf, len(index.Shown))
 		for shown := range mapSet(match.Any, index.ShownOf, len(index.Shown)).All() {
@@ -91,6 +76,31 @@ func (b *builder) addTolerance() {
 		}
 	}
 	b.Tolerating = byNamespace(namespaces, index.Folded)
+}
+
+// countCohorts sorts all pods into cohorts, and counts them for each namespace too.
+func (b *builder) countCohorts() (cohorts map[*taint.Match]*cohort, namespaces map[string]cohortCounts) {
+	index := b.analyzer.Taints
+	cohorts = map[*taint.Match]*cohort{}
+	namespaces = map[string]cohortCounts{}
+	for namespace, replicas := range b.namespaces {
+		counts := namespaces[namespace]
+		if counts == nil {
+			counts = cohortCounts{}
+			namespaces[namespace] = counts
+		}
+		for _, r := range replicas {
+			match := index.Match(r.Tolerations)
+			c := cohorts[match]
+			if c == nil {
+				c = &cohort{explicit: match.Explicit.Any(), folded: mapSet(match.Any, index.FoldedOf, len(index.Folded))}
+				cohorts[match] = c
+			}
+			c.pods += len(r.Pods)
+			counts[c] += len(r.Pods)
+		}
+	}
+	return cohorts, namespaces
 }
 
 // mapSet returns the set of to[i] for each member i.

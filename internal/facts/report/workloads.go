@@ -52,10 +52,9 @@ type workloadMemory struct {
 
 type workloadMemories map[record.Workload]workloadMemory
 
-func (b *builder) addWorkloads(troubled []*workload) {
-	b.gatherPending(troubled)
+func (b *builder) addWorkloads() {
 	memories := workloadMemories{}
-	for _, w := range troubled {
+	for _, w := range b.troubledWorkloads() {
 		memory := workloadMemory{example: w.example(), lossAt: w.seenLossAt()}
 		if !w.hasPods() {
 			memory.emptySince = order.Earlier(w.before.emptySince, b.clock.now)
@@ -76,106 +75,89 @@ func (b *builder) addWorkloads(troubled []*workload) {
 
 // troubledWorkloads returns those that have no safe pod, and the sets with stable names that lack any. They are in order.
 func (b *builder) troubledWorkloads() []*workload {
+	unsafe := b.unsafePods()
 	remembered := state.Recall[workloadMemories](b.Snapshot)
 	troubled := map[record.Workload]*workload{}
-	for name, memory := range remembered {
-		troubled[name] = &workload{Workload: name, before: memory}
-	}
-	var fine []*record.Template
-	isSafe := b.safetyCheck()
-	isUnsafe := func(p *record.Pod) bool { return !isSafe(p) }
-	for _, r := range b.podsByTemplate {
-		first := r.pods[0]
-		switch {
-		case !first.RunsForGood():
-		case first.Is(record.StableName) && !slices.ContainsFunc(r.pods, isUnsafe):
-		case !first.Is(record.StableName) && slices.ContainsFunc(r.pods, isSafe):
-			fine = append(fine, r.Template)
-		case troubled[r.Workload] == nil:
-			troubled[r.Workload] = &workload{Workload: r.Workload}
+	consider := func(name record.Workload) {
+		if troubled[name] == nil && !b.hasSafeReplica(name, unsafe) {
+			troubled[name] = b.newWorkload(name, remembered[name])
 		}
 	}
-	for _, t := range fine {
-		delete(troubled, t.Workload)
+	for name := range remembered {
+		consider(name)
 	}
-	if len(troubled) == 0 {
-		return nil
+	for p := range unsafe {
+		consider(p.Workload)
 	}
-	b.gatherPods(troubled)
-	return slices.SortedFunc(maps.Values(troubled), func(x, y *workload) int { return x.Compare(y.Workload) })
-}
+	for r := range b.unbound.All() {
+		if r.Pods[0].RunsForGood() {
+			consider(r.Workload)
+		}
+	}
 
-// safetyCheck returns boundPod.isSafe for any pod, without a search for the node where that is healthy.
-func (b *builder) safetyCheck() func(*record.Pod) bool {
-	doubtful := map[string]*state.Node{}
-	for _, n := range b.Snapshot.Nodes {
-		if n.IsDown() || len(n.Timers) > 0 {
-			doubtful[n.Name] = n
-		}
-	}
-	for _, n := range b.Missing {
-		doubtful[n.Name] = n
-	}
-	healthy := &state.Node{}
-	return func(p *record.Pod) bool {
-		n := doubtful[p.Node()]
-		if n == nil {
-			n = healthy
-		}
-		return p.Bound() && boundPod{Pod: p, node: n}.isSafe()
-	}
-}
-
-func (b *builder) gatherPods(troubled map[record.Workload]*workload) {
-	byTemplate := map[*record.Template]*workload{}
-	for _, r := range b.podsByTemplate {
-		if !r.pods[0].RunsForGood() { // before the lookup, since each Job has a template of its own
-			continue
-		}
-		w := troubled[r.Workload]
-		if w == nil {
-			continue
-		}
-		byTemplate[r.Template] = w
-		for _, p := range r.pods {
-			w.add(p, b.Snapshot)
-		}
-	}
 	for _, c := range b.Countdowns {
-		if w := byTemplate[c.Template]; w != nil {
+		if w := troubled[c.Workload]; w != nil && c.RunsForGood() {
 			w.counting = append(w.counting, c)
 		}
 	}
-	for _, w := range troubled {
-		slices.SortFunc(w.bound, func(x, y boundPod) int { return x.Compare(y.Pod) })
-		slices.SortFunc(w.unbound, (*record.Pod).Compare)
-	}
-}
-
-// gatherPending completes the workloads, once their pending pods have been judged.
-func (b *builder) gatherPending(troubled []*workload) {
 	for _, p := range b.Pending {
-		i, found := slices.BinarySearchFunc(troubled, p.Workload, func(w *workload, name record.Workload) int { return w.Compare(name) })
-		if found && p.RunsForGood() {
-			troubled[i].pending = append(troubled[i].pending, p)
+		if w := troubled[p.Workload]; w != nil && p.RunsForGood() {
+			w.pending = append(w.pending, p)
 		}
 	}
 	for _, w := range troubled {
 		w.findOwnerAndLoss(b.Snapshot)
 	}
+	return slices.SortedFunc(maps.Values(troubled), func(x, y *workload) int { return x.Compare(y.Workload) })
 }
 
-func (w *workload) add(p *record.Pod, s *state.Snapshot) {
-	if !p.Bound() {
-		w.unbound = append(w.unbound, p)
-		return
+// unsafePods returns the bound pods of workloads that do not serve, or are counting down.
+func (b *builder) unsafePods() map[*record.Pod]bool {
+	unsafe := map[*record.Pod]bool{}
+	for n := range b.AllNodes() {
+		if n.AllPodsServe() && len(n.Timers) == 0 {
+			continue
+		}
+		for _, p := range state.Reported(b.Snapshot, n.Pods) {
+			isSafe := boundPod{Pod: p, node: n}.isSafe()
+			if !isSafe && !p.Is(record.Finished) && p.RunsForGood() {
+				unsafe[p] = true
+			}
+		}
 	}
-	n := s.Node(p.Node())
-	bound := boundPod{Pod: p, node: n, evictedBy: evictedBy(s, p, n)}
-	w.bound = append(w.bound, bound)
-	if bound.serves() {
-		w.serving++
+	return unsafe
+}
+
+// hasSafeReplica reports a safe pod that can stand in for the others, as one with a stable name cannot.
+func (b *builder) hasSafeReplica(name record.Workload, unsafe map[*record.Pod]bool) bool {
+	standsIn := func(p *record.Pod) bool { return !unsafe[p] && p.RunsForGood() && !p.Is(record.StableName) }
+	for _, r := range b.bound.OfWorkload(name) {
+		if slices.ContainsFunc(r.Pods, standsIn) {
+			return true
+		}
 	}
+	return false
+}
+
+func (b *builder) newWorkload(name record.Workload, before workloadMemory) *workload {
+	w := &workload{Workload: name, before: before}
+	w.unbound = podsOfWorkload(b.unbound, name)
+	w.bound = slice.Map(podsOfWorkload(b.bound, name), func(p *record.Pod) boundPod {
+		n := b.Node(p.Node())
+		return boundPod{Pod: p, node: n, evictedBy: evictedBy(b.Snapshot, p, n)}
+	})
+	w.serving = slice.Count(w.bound, boundPod.serves)
+	return w
+}
+
+// podsOfWorkload returns those that run for good, in order.
+func podsOfWorkload(all record.PodsByTemplate, name record.Workload) (pods []*record.Pod) {
+	for _, r := range all.OfWorkload(name) {
+		pods = append(pods, r.Pods...)
+	}
+	pods = slices.DeleteFunc(pods, func(p *record.Pod) bool { return !p.RunsForGood() })
+	slices.SortFunc(pods, (*record.Pod).Compare)
+	return pods
 }
 
 // findOwnerAndLoss finds the owner and the last loss. What is known of an earlier workload of the same name does not count.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"slices"
+	"sync/atomic"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -31,9 +32,15 @@ type Template struct {
 	DeviceClaims  bool
 	// InlineDisks marks a demand that the scheduler checks and the exporter does not.
 	InlineDisks bool
+
+	// serial orders the templates of one workload.
+	serial uint32
 }
 
-var templates intern.Table[Template]
+var (
+	templates  intern.Table[Template]
+	lastSerial atomic.Uint32
+)
 
 func newTemplate(pod *corev1.Pod) *Template {
 	spec := &pod.Spec
@@ -66,6 +73,7 @@ func newTemplate(pod *corev1.Pod) *Template {
 	common := appendLabels(make([]byte, 0, 512), pod.Labels, func(key string) bool { return !isOwnLabel(key) })
 	return templates.Get(intern.Of(description{t, intern.Bytes(common)}), func() *Template {
 		shared := t
+		shared.serial = lastSerial.Add(1)
 		shared.Labels = Labels(common)
 		shared.Workload.Namespace = intern.String(t.Workload.Namespace)
 		shared.Workload.Type = intern.String(t.Workload.Type)
