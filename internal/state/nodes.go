@@ -46,7 +46,16 @@ type update struct {
 	listed bool
 }
 
-func (s *State) setNode(r *record.Node, seen Seen) { s.updateNode(update{seen, r, false}) }
+func (s *State) setNode(r *record.Node, seen Seen) {
+	known := s.nodes[r.Name]
+	if known == nil || known.Record == nil || !lastWrite(known.Record).Equal(lastWrite(r)) {
+		seen = seen.stamped(lastWrite(r))
+	}
+	s.updateNode(update{seen, r, false})
+}
+
+// lastWrite returns when a node's taints or its cordon were last written, or zero.
+func lastWrite(r *record.Node) time.Time { return order.Later(r.TaintsWrite.At, r.CordonWrite.At) }
 
 func (s *State) updateNode(u update) {
 	r := u.record

@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
@@ -57,6 +58,7 @@ func (s *State) setPod(p *record.Pod, seen Seen) {
 		s.forgetPod(old, old, seen)
 		old = nil
 	}
+	seen = seen.stamped(changedAt(old, p))
 	var timer *eviction.Timer
 	if old != nil {
 		p = waitingSince(p, old, seen)
@@ -73,6 +75,17 @@ func (s *State) setPod(p *record.Pod, seen Seen) {
 	}
 	s.pods.put(p)
 	s.attach(p, timer, seen)
+}
+
+// changedAt returns when a pod's deletion began or it was bound, if that is what has changed. old may be nil.
+func changedAt(old, p *record.Pod) time.Time {
+	switch {
+	case p.Is(record.Terminating) && (old == nil || !old.Is(record.Terminating)):
+		return p.Deleted()
+	case p.Bound() && (old == nil || !old.Bound()):
+		return p.Since()
+	}
+	return time.Time{}
 }
 
 // isSamePod tells a pod's later state from another pod under its name. No pod changes its node.

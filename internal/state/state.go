@@ -15,25 +15,6 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 )
 
-// Seen says when a change came to light.
-type Seen struct {
-	At time.Time
-	// Late marks a change that may have happened at any time before At: it
-	// comes from a list, or from a watch that is catching up.
-	Late bool
-	// saved marks what is read from files, where the time of reading says nothing of an age.
-	saved bool
-}
-
-// Live is a change that happened just now.
-func Live(at time.Time) Seen { return Seen{At: at} }
-
-// Late is a change that happened while nobody watched.
-func Late(at time.Time) Seen { return Seen{At: at, Late: true} }
-
-// Saved is an object from files that are judged at the given time.
-func Saved(at time.Time) Seen { return Seen{At: at, Late: true, saved: true} }
-
 // State is a cluster and what has been seen of its past. It is safe for concurrent use.
 type State struct {
 	mu        sync.Mutex

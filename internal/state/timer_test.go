@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/testkit/story"
@@ -107,6 +108,28 @@ func TestTimersThatBeganUnwatchedAreEstimated(t *testing.T) {
 		"added anew in a gap":      story.Begin(story.Evicting(), forA(100)).At(0, since(0, "a")).Relist(30, since(20, "a"), forA(100)).Wants("120.0 a estimated"),
 		"perhaps added anew":       tainting(forA(100), "a").Relist(30, story.Evicting("a").TaintsWritten(story.Second(20)), forA(100)).Wants("100.0 a estimated"),
 		"a namesake in a gap":      tainting(forA(100), "a").Relist(30, story.Evicting("a"), namesake).Wants("120.0 a estimated"),
+	})
+}
+
+// A starved server has replayed a gap's changes well after the watch had fallen quiet.
+func TestAChangeFromWithinAGapIsLateWheneverItComes(t *testing.T) {
+	// The gap ends at second 90, and the watch seems current at second 95.
+	seen := state.Seen{At: story.Second(95), GapEnd: story.Second(90)}
+	taintWritten := func(second float64) *story.Story {
+		s := story.Begin(story.Evicting(), forA(100))
+		state.Nodes.Set(s.State, record.NewNode(story.Evicting("a").TaintsWritten(story.Second(second)).Node), seen)
+		return s.At(95)
+	}
+	podBound := func(second float64) *story.Story {
+		s := story.Begin(story.Evicting("a"))
+		state.Pods.Set(s.State, record.NewPod(forA(100).Created(story.Second(second)).Pod), seen)
+		return s.At(95)
+	}
+	checkCountdowns(t, map[string]story.Case{
+		"a taint in the gap": taintWritten(10).Wants("110.0 a estimated"),
+		"a taint after it":   taintWritten(94).Wants("195.0 a observed"),
+		"a pod in the gap":   podBound(10).Wants("110.0 a estimated"),
+		"a pod after it":     podBound(94).Wants("195.0 a observed"),
 	})
 }
 
