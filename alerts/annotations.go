@@ -55,10 +55,10 @@ func (s *Set) contextFlag(cluster string) string {
 const withCluster = "{{ with or $labels.%%cluster%% $externalLabels.%%cluster%% }}"
 
 // contextFlagTemplate is contextFlag for Prometheus to work out.
-func (s *Set) contextFlagTemplate(where scope) string {
+func (s *Set) contextFlagTemplate(scope placeholders) string {
 	if !strings.Contains(s.kubeContext, clusterPlaceholder) {
 		return s.contextFlag("")
 	}
-	opening := fill(withCluster, placeholders{"cluster": where.cluster})
-	return opening + " --context " + strings.ReplaceAll(s.kubeContext, clusterPlaceholder, quote.WordTemplate) + "{{ end }}"
+	name := strings.ReplaceAll(s.kubeContext, clusterPlaceholder, quote.WordTemplate)
+	return fill(withCluster, scope) + " --context " + name + "{{ end }}"
 }

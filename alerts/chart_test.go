@@ -16,6 +16,8 @@ type chartFile struct {
 	UnroutableLabels []string          `yaml:"unroutableLabels,flow"`
 	RenamedLabels    map[string]string `yaml:"renamedLabels,flow"`
 	JobSelector      string            `yaml:"jobSelector"`
+	AnyJob           string            `yaml:"anyJob"`
+	TargetJoin       string            `yaml:"targetJoin"`
 	RunbookBase      string            `yaml:"runbookBase"`
 	WithCluster      string            `yaml:"withCluster"`
 	ClusterWord      string            `yaml:"clusterWord"`
@@ -40,6 +42,8 @@ func TestGeneratedChartRules(t *testing.T) {
 		UnroutableLabels: slices.Sorted(slices.Values(unroutableLabels())),
 		RenamedLabels:    collector.RenamedRoutingLabels,
 		JobSelector:      defaultJobSelector,
+		AnyJob:           anyJob,
+		TargetJoin:       targetJoin,
 		RunbookBase:      defaultRunbookBase,
 		WithCluster:      withCluster,
 		ClusterWord:      quote.WordTemplate,

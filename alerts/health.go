@@ -73,7 +73,7 @@ unless on (%%cluster%%) (up{%%job%%} == 1)`,
 		health: &healthCheck{
 			// The ranges bridge a restart. The state 4 is that of a live cluster: a dump may lack any kind.
 			expr: `topk by (%%cluster%%) (1, max by (%%cluster%%, resource) ` +
-				`(last_over_time(taint_exporter_resource_available{%%job%%, resource!="` + leases + `"}[5m])) == 0)
+				`(last_over_time(taint_exporter_resource_available{%%direct%%, resource!="` + leases + `"}[5m])%%join%%) == 0)
 and on (%%cluster%%) max_over_time(taint_exporter_state{%%job%%}[5m]) == 4`,
 			failing:      firstUnreadable,
 			nameLabel:    "resource",

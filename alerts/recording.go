@@ -25,32 +25,32 @@ const (
 const mergeRule = `topk by (<identity>) (1,
   max by (<identity>%%routing%%) (
     # What the replicas report: seconds since a time or a deadline, or else a share or a count.
-    time() - taint_finding_value{%%job%%, kind!~"<recent>|<untimed>"}
-    or taint_finding_value{%%job%%, kind="<recent>"} - time()
-    or taint_finding_value{%%job%%, kind=~"<untimed>"}
+    time() - taint_finding_value{%%direct%%, kind!~"<recent>|<untimed>"}%%join%%
+    or taint_finding_value{%%direct%%, kind="<recent>"}%%join%% - time()
+    or taint_finding_value{%%direct%%, kind=~"<untimed>"}%%join%%
     # What was last recorded, while no replica is in contact with the cluster or one says that it cannot know.
     or (
       <merged>{source=""} and on (%%cluster%%) (
         max_over_time(taint_exporter_state{%%job%%}[1d]) unless on (%%cluster%%) taint_exporter_state{%%job%%} == 4
       )
-      or <merged> and on (%%cluster%%, source, kind, namespace, workload, node) taint_finding_unknown{%%job%%}
-      or <merged> and on (%%cluster%%, source, kind) taint_finding_unknown{%%job%%, namespace="", node=""}
+      or <merged> and on (%%cluster%%, source, kind, namespace, workload, node) taint_finding_unknown{%%direct%%}%%join%%
+      or <merged> and on (%%cluster%%, source, kind) taint_finding_unknown{%%direct%%, namespace="", node=""}%%join%%
     )%%pending%%
   )
 )`
 
 // describeRule adds the description, or keeps the last one. A finding that never had one still alerts.
 const describeRule = `<merged> + on (<identity>) group_left (description) 0 * (
-  topk by (<identity>) (1, taint_finding_cause{%%job%%})
+  topk by (<identity>) (1, taint_finding_cause{%%direct%%}%%join%%)
   or on (<identity>) topk by (<identity>) (1, <finding>)
   or on (<identity>) <merged>
 )`
 
 // failedPostsRule has a source only for the demo or a file, as a finding does.
 const failedPostsRule = `max by (%%cluster%%, source, alertmanager) (
-  increase(taint_exporter_notifications_failed_total{%%job%%}[5m])
+  increase(taint_exporter_notifications_failed_total{%%direct%%}[5m])%%join%%
   * on (%%cluster%%, job, instance) group_left (source)
-  label_replace(taint_exporter_source_info{%%job%%}, "source", "", "source", "cluster")
+  label_replace(taint_exporter_source_info{%%direct%%}, "source", "", "source", "cluster")
 )`
 
 // recordingRules returns them by group. They come first in their alerts' own group, so that they add no delay.

@@ -52,17 +52,12 @@ type placeholders map[string]string
 // RuleFile returns the alerts that are on as a Prometheus rule file, which is
 // also the spec of a PrometheusRule.
 func (s *Set) RuleFile(o RuleOptions) ([]byte, error) {
-	where, err := s.scope(o)
+	values, err := s.scope(o)
 	if err != nil {
 		return nil, err
 	}
-	values := placeholders{
-		"job":      where.job,
-		"cluster":  where.cluster,
-		"suffix":   where.suffix(),
-		"context":  s.contextFlagTemplate(where),
-		"runbooks": s.runbookBase,
-	}
+	values["context"] = s.contextFlagTemplate(values)
+	values["runbooks"] = s.runbookBase
 	for _, name := range collector.RoutingOnSeries(s.routingLabels) {
 		values["routing"] += ", " + name
 	}

@@ -51,7 +51,6 @@ func TestBadRuleOptions(t *testing.T) {
 		`"{}": want label matchers`:                            {JobSelector: `{}`},
 		`or up{": want label matchers`:                         {JobSelector: `job="a"} or up{`},
 		"missing closing )":                                    {JobSelector: `job=~"(a"`},
-		`"namespace" describes the cluster's objects`:          {JobSelector: `job="a", namespace="monitoring"`},
 		`cluster label: "k8s-cluster" is not a label name`:     {ClusterLabel: "k8s-cluster"},
 		`cluster label: "node" already has a meaning`:          {ClusterLabel: "node"},
 		`cluster label: "pool" is a routing label`:             {ClusterLabel: "pool"},

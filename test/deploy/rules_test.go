@@ -77,8 +77,14 @@ func TestChartRulesAreTheBinarys(t *testing.T) {
 			ruleValues: `jobSelector: 'job=~"taints|by (cluster)|%%threshold%%", team!="a, b"', clusterLabel: k8s_cluster`,
 			flags:      []string{`--job-selector=job=~"taints|by (cluster)|%%threshold%%", team!="a, b"`, "--cluster-label=k8s_cluster"},
 		},
-		"sidecar":              {config: "{" + sidecar + ", alerts: {TaintExporterHeartbeat: {enabled: true}}}", flags: []string{"--with-sidecar"}},
-		"sidecar and no rules": {config: "{" + sidecar + ", alerts: {TaintExporterDown: {enabled: false}, TaintExporterNotificationsFailing: {enabled: false}}}", flags: []string{"--with-sidecar"}},
+		"a selector on labels that findings have": {
+			config:     `{labels: {namespace: {team: [team]}}}`,
+			ruleValues: `jobSelector: 'zone="a", job="a, kind=\"b\"", pool=~"p|%%job%%", team!="x", env="prod"'`,
+			flags:      []string{`--job-selector=zone="a", job="a, kind=\"b\"", pool=~"p|%%job%%", team!="x", env="prod"`},
+		},
+		"a selector on nothing else": {config: "{}", ruleValues: `jobSelector: 'kind="a"'`, flags: []string{`--job-selector=kind="a"`}},
+		"sidecar":                    {config: "{" + sidecar + ", alerts: {TaintExporterHeartbeat: {enabled: true}}}", flags: []string{"--with-sidecar"}},
+		"sidecar and no rules":       {config: "{" + sidecar + ", alerts: {TaintExporterDown: {enabled: false}, TaintExporterNotificationsFailing: {enabled: false}}}", flags: []string{"--with-sidecar"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -33,7 +33,6 @@ func TestBadValuesAreRefused(t *testing.T) {
 		`extraArgs: ["--alertmanager.url=http://alertmanager:9093"]`:          "in place of --alertmanager.url, set config.alertmanager.targets",
 		`extraArgs: [--config.file, other.yaml]`:                              "in place of --config.file, set config",
 		`prometheusRule: {jobSelector: taint-exporter}`:                       "/prometheusRule/jobSelector",
-		`prometheusRule: {jobSelector: 'job="a", namespace="monitoring"'}`:    `"namespace" describes the cluster's objects`,
 		`prometheusRule: {jobSelector: 'job=~"(a"'}`:                          `"(a" is not a regular expression`,
 		`prometheusRule: {clusterLabel: node}`:                                `"node" already has a meaning`,
 		`config: {alerts: {TaintStartupStuk: {enabled: false}}}`:              "'TaintStartupStuk' not allowed",

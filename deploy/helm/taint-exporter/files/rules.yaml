@@ -4,6 +4,8 @@ takenLabels: [alertmanager, because, class, daemonset, description, effect, inst
 unroutableLabels: [alertmanager, class, cluster, daemonset, effect, instance, job, key, namespace, node, source, value, workload, workload_type]
 renamedLabels: {description: routing_description, kind: routing_kind}
 jobSelector: job="taint-exporter"
+anyJob: job=~".*"
+targetJoin: ' * on (job, instance) group_left () group by (job, instance) (last_over_time(taint_exporter_synced{%%job%%}[1h]))'
 runbookBase: http://localhost:10466/runbooks/
 withCluster: '{{ with or $labels.%%cluster%% $externalLabels.%%cluster%% }}'
 clusterWord: '{{ if match "^[\\w@%+=:,./-]+$" . }}{{ . }}{{ else }}''{{ reReplaceAll "''" "''\\''''" . }}''{{ end }}'
@@ -14,23 +16,23 @@ recording:
         topk by (%%cluster%%, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) (1,
           max by (%%cluster%%, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class%%routing%%) (
             # What the replicas report: seconds since a time or a deadline, or else a share or a count.
-            time() - taint_finding_value{%%job%%, kind!~"evicted|cluster_mostly_closed|daemonset_excluded"}
-            or taint_finding_value{%%job%%, kind="evicted"} - time()
-            or taint_finding_value{%%job%%, kind=~"cluster_mostly_closed|daemonset_excluded"}
+            time() - taint_finding_value{%%direct%%, kind!~"evicted|cluster_mostly_closed|daemonset_excluded"}%%join%%
+            or taint_finding_value{%%direct%%, kind="evicted"}%%join%% - time()
+            or taint_finding_value{%%direct%%, kind=~"cluster_mostly_closed|daemonset_excluded"}%%join%%
             # What was last recorded, while no replica is in contact with the cluster or one says that it cannot know.
             or (
               taint:finding:merged%%suffix%%{source=""} and on (%%cluster%%) (
                 max_over_time(taint_exporter_state{%%job%%}[1d]) unless on (%%cluster%%) taint_exporter_state{%%job%%} == 4
               )
-              or taint:finding:merged%%suffix%% and on (%%cluster%%, source, kind, namespace, workload, node) taint_finding_unknown{%%job%%}
-              or taint:finding:merged%%suffix%% and on (%%cluster%%, source, kind) taint_finding_unknown{%%job%%, namespace="", node=""}
+              or taint:finding:merged%%suffix%% and on (%%cluster%%, source, kind, namespace, workload, node) taint_finding_unknown{%%direct%%}%%join%%
+              or taint:finding:merged%%suffix%% and on (%%cluster%%, source, kind) taint_finding_unknown{%%direct%%, namespace="", node=""}%%join%%
             )%%pending%%
           )
         )
     - record: taint:finding%%suffix%%
       expr: |-
         taint:finding:merged%%suffix%% + on (%%cluster%%, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) group_left (description) 0 * (
-          topk by (%%cluster%%, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) (1, taint_finding_cause{%%job%%})
+          topk by (%%cluster%%, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) (1, taint_finding_cause{%%direct%%}%%join%%)
           or on (%%cluster%%, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) topk by (%%cluster%%, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) (1, taint:finding%%suffix%%)
           or on (%%cluster%%, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) taint:finding:merged%%suffix%%
         )
@@ -38,9 +40,9 @@ recording:
     - record: taint:notifications_failed:increase5m%%suffix%%
       expr: |-
         max by (%%cluster%%, source, alertmanager) (
-          increase(taint_exporter_notifications_failed_total{%%job%%}[5m])
+          increase(taint_exporter_notifications_failed_total{%%direct%%}[5m])%%join%%
           * on (%%cluster%%, job, instance) group_left (source)
-          label_replace(taint_exporter_source_info{%%job%%}, "source", "", "source", "cluster")
+          label_replace(taint_exporter_source_info{%%direct%%}, "source", "", "source", "cluster")
         )
 alerts:
   - rule:
@@ -350,7 +352,7 @@ alerts:
   - rule:
       alert: TaintExporterBlind
       expr: |-
-        topk by (%%cluster%%) (1, max by (%%cluster%%, resource) (last_over_time(taint_exporter_resource_available{%%job%%, resource!="leases"}[5m])) == 0)
+        topk by (%%cluster%%) (1, max by (%%cluster%%, resource) (last_over_time(taint_exporter_resource_available{%%direct%%, resource!="leases"}[5m])%%join%%) == 0)
         and on (%%cluster%%) max_over_time(taint_exporter_state{%%job%%}[5m]) == 4
       for: 15m
       labels:

@@ -12,14 +12,28 @@ The file is loaded as data, because alert templates use Helm's braces.
       "job" $job
       "cluster" .Values.prometheusRule.clusterLabel
       "suffix" (ternary "" (printf ":%.6s" (sha256sum $job)) (eq $job $file.jobSelector))
+      "join" ""
       "routing" ""
       "runbooks" (print $runbooks (ternary "" "/" (regexMatch `[/#=]$` $runbooks)))
       "context" ""
       "pending" "" -}}
 {{- $routing := include "taint-exporter.routingLabels" . | fromJsonArray -}}
+{{- $ownLabels := $file.objectLabels -}}
 {{- range $routing -}}
-  {{- $_ := set $values "routing" (print $values.routing ", " (get $file.renamedLabels . | default .)) -}}
+  {{- $onSeries := get $file.renamedLabels . | default . -}}
+  {{- $ownLabels = append $ownLabels $onSeries -}}
+  {{- $_ := set $values "routing" (print $values.routing ", " $onSeries) -}}
 {{- end -}}
+{{- /* A series' own label hides the target's, so a matcher on one is applied by a join. */ -}}
+{{- $direct := list -}}
+{{- range regexFindAll `\w+(=~|!~|!=|=)"([^"\\]|\\.)*"` $job -1 -}}
+  {{- if has (regexFind `\w+` .) $ownLabels -}}
+    {{- $_ := set $values "join" (include "taint-exporter.fill" (list $file.targetJoin $values)) -}}
+  {{- else -}}
+    {{- $direct = append $direct . -}}
+  {{- end -}}
+{{- end -}}
+{{- $_ := set $values "direct" (join ", " $direct | default $file.anyJob) -}}
 {{- with $config.kube_context -}}
   {{- $flag := print " --context " (replace "{cluster}" $file.clusterWord .) -}}
   {{- if contains "{cluster}" . }}{{ $flag = print (include "taint-exporter.fill" (list $file.withCluster $values)) $flag "{{ end }}" }}{{ end -}}

@@ -26,12 +26,6 @@
 {{- end -}}
 
 {{- $file := .Files.Get "files/rules.yaml" | fromYaml -}}
-{{- $routing := include "taint-exporter.routingLabels" . | fromJsonArray -}}
-{{- range regexReplaceAll `(=~|!~|!=|=)"([^"\\]|\\.)*"` .Values.prometheusRule.jobSelector "" | splitList ", " -}}
-  {{- if has . (concat $file.objectLabels $routing) -}}
-    {{- fail (printf "prometheusRule.jobSelector: on the exporter's series %q describes the cluster's objects, not the target, so matching on it would hide alerts" .) -}}
-  {{- end -}}
-{{- end -}}
 {{- /* One bad regular expression would have Prometheus drop every rule. */ -}}
 {{- range regexFindAll `(=~|!~|!=|=)"([^"\\]|\\.)*"` .Values.prometheusRule.jobSelector -1 -}}
   {{- if regexMatch `^.~` . -}}
