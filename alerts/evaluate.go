@@ -116,9 +116,10 @@ func (e *evaluator) raiseConditions(current *report.Report, h health, met map[al
 	for i := range current.Conditions {
 		c := &current.Conditions[i]
 		if d := e.byKind[c.Kind]; d != nil && c.Due {
+			from := noticeInputs{settings: e.settings, source: h.Source, condition: *c, options: current.Snapshot.Options}
 			id := alertID{name: d.name, about: c.About}
 			met[id] = true
-			e.raise(id, d, noticeInputs{settings: e.settings, source: h.Source, condition: *c, options: current.Snapshot.Options}, h.Now)
+			e.raise(id, d, from, h.Now)
 		}
 	}
 }
@@ -198,14 +199,15 @@ func (f noticeInputs) notice(d *definition, id alertID) notice {
 // holdOrResolve takes an alert whose condition was not found.
 func (e *evaluator) holdOrResolve(id alertID, a *alert, now time.Time) {
 	d, _ := e.set.find(id.name) // every set has the same names
-	if a.notice != nil && e.uncertain.covers(d, id.about) {
+	switch {
+	case a.notice == nil:
+		delete(e.alerts, id)
+	case e.uncertain.covers(d, id.about):
 		a.notice.held = true
-		return
-	}
-	if a.notice != nil {
+	default:
 		e.resolve(*a.notice, now)
+		delete(e.alerts, id)
 	}
-	delete(e.alerts, id)
 }
 
 func (e *evaluator) resolve(n notice, now time.Time) {

@@ -96,18 +96,15 @@ func start(t *testing.T, set *Set, view state.View, labels map[string]string) *r
 func (a *alertmanagers) start(set *Set, view state.View, o SidecarOptions) *rig {
 	r := &rig{alertmanagers: a, registry: prometheus.NewRegistry()}
 	r.serve(view)
-	o.Registerer = r.registry
-	o.Logger = slog.New(slog.NewTextHandler(&r.log, nil))
-	s, err := NewSidecar(set, o)
-	if err != nil {
-		a.t.Fatal(err)
-	}
-	r.sidecar = s
-	r.connect()
+	r.sidecar = NewSidecar(r.registry, slog.New(slog.NewTextHandler(&r.log, nil)))
+	r.reconfigure(set, o)
 	ctx, cancel := context.WithCancel(a.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { s.Run(ctx, r.current) })
-	r.stop = func() { cancel(); running.Wait() }
+	running.Go(func() { r.sidecar.Run(ctx, r.current) })
+	r.stop = func() {
+		cancel()
+		running.Wait()
+	}
 	a.t.Cleanup(r.stop)
 	// Off the whole second, so that the test never acts at the same instant as the sidecar.
 	time.Sleep(time.Millisecond)
@@ -124,7 +121,7 @@ func (r *rig) connect() {
 }
 
 func (r *rig) reconfigure(set *Set, o SidecarOptions) {
-	if err := r.sidecar.Reconfigure(set, o); err != nil {
+	if err := r.sidecar.Configure(set, o); err != nil {
 		r.t.Fatal(err)
 	}
 	r.connect()

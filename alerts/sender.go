@@ -44,17 +44,6 @@ type sender struct {
 	logger          *slog.Logger
 }
 
-func newSender(t target, posts, failures prometheus.Counter, logger *slog.Logger) *sender {
-	return &sender{
-		target:    t,
-		updates:   make(chan update, 1),
-		delivered: map[model.Fingerprint]revision{},
-		posts:     posts,
-		failures:  failures,
-		logger:    logger,
-	}
-}
-
 // takeOver copies what a sender that has stopped knew of the same Alertmanager.
 func (s *sender) takeOver(old *sender) {
 	s.delivered = old.delivered

@@ -54,13 +54,12 @@ type Override struct {
 	For *time.Duration
 }
 
-// Override applies o to the named alert. On an error the alert is unchanged.
+// Override applies o to the named alert.
 func (s *Set) Override(name string, o Override) error {
-	found, err := s.find(name)
+	d, err := s.find(name)
 	if err != nil {
 		return err
 	}
-	d := *found
 	if o.Enabled != nil {
 		d.off = !*o.Enabled
 	}
@@ -79,17 +78,13 @@ func (s *Set) Override(name string, o Override) error {
 		d.threshold = threshold
 	}
 	if o.For != nil {
-		if *o.For < 0 {
-			return errors.New("the hold time is negative")
-		}
 		d.hold = *o.For
 	}
-	*found = d
 	return nil
 }
 
 func (s *Set) find(name string) (*definition, error) {
-	i := slices.Index(s.Names(), name)
+	i := slices.IndexFunc(s.definitions, func(d definition) bool { return d.name == name })
 	if i < 0 {
 		return nil, fmt.Errorf("no alert is named %q", name)
 	}

@@ -3,15 +3,12 @@ package alerts
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/model"
 
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -32,16 +29,13 @@ const (
 type SidecarOptions struct {
 	// Alertmanagers lists every replica: each gets every alert. With none, the sidecar does nothing.
 	Alertmanagers []Alertmanager
-	// Labels are added to each alert that lacks them. Give every replica of the
-	// exporter the same ones, so that Alertmanager merges their alerts.
+	// Labels are added to each alert that lacks them, and must pass CheckLabel. Give every
+	// replica of the exporter the same ones, so that Alertmanager merges their alerts.
 	Labels map[string]string
 	// Timeout limits one post; 10 s by default.
 	Timeout time.Duration
 	// ResendInterval is how often an unchanged state is posted again; a minute by default.
 	ResendInterval time.Duration
-	// Registerer receives the counters of posts.
-	Registerer prometheus.Registerer
-	Logger     *slog.Logger
 }
 
 // Sidecar evaluates the alerts itself and posts them to Alertmanager, with no Prometheus in between.
@@ -65,34 +59,22 @@ type configuration struct {
 	targets  []target
 }
 
-// NewSidecar checks the options, and reads the certificate and credential files that they name. It posts nothing.
-func NewSidecar(set *Set, o SidecarOptions) (*Sidecar, error) {
+// NewSidecar registers the counters of posts. The sidecar is idle until it is configured with an Alertmanager.
+func NewSidecar(registerer prometheus.Registerer, logger *slog.Logger) *Sidecar {
 	s := &Sidecar{
 		posts:     collector.Named(postsMetric).NewCounterVec(),
 		failures:  collector.Named(failedPostsMetric).NewCounterVec(),
-		logger:    cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
+		logger:    logger,
 		evaluator: newEvaluator(nil),
 	}
-	if err := s.Reconfigure(set, o); err != nil {
-		return nil, err
-	}
-	if o.Registerer != nil {
-		if err := errors.Join(o.Registerer.Register(s.posts), o.Registerer.Register(s.failures)); err != nil {
-			return nil, fmt.Errorf("registering the counters of posts: %w", err)
-		}
-	}
-	return s, nil
+	registerer.MustRegister(s.posts, s.failures)
+	return s
 }
 
-// Reconfigure has the sidecar go on with other alerts and options, apart from the Registerer and the Logger.
-// What fires goes on firing, unless its alert is now off or its labels differ. On an error nothing changes.
+// Configure reads the certificate and credential files that the options name. On an error nothing changes.
+// What fires goes on firing, unless its alert is now off or its labels differ.
 // The thresholds come with the view: give the state the new ones too.
-func (s *Sidecar) Reconfigure(set *Set, o SidecarOptions) error {
-	for _, name := range slices.Sorted(maps.Keys(o.Labels)) {
-		if err := CheckLabel(name, o.Labels[name]); err != nil {
-			return err
-		}
-	}
+func (s *Sidecar) Configure(set *Set, o SidecarOptions) error {
 	next := &configuration{settings: newSettings(set, o.Labels)}
 	for _, a := range o.Alertmanagers {
 		client, err := newClient(a, cmp.Or(o.Timeout, defaultTimeout))
@@ -158,7 +140,14 @@ func (s *Sidecar) replaceSenders(targets []target) {
 	s.senders = nil
 	for _, t := range targets {
 		name := t.client.name
-		next := newSender(t, s.posts.WithLabelValues(name), s.failures.WithLabelValues(name), s.logger.With("alertmanager", name))
+		next := &sender{
+			target:    t,
+			updates:   make(chan update, 1),
+			delivered: map[model.Fingerprint]revision{},
+			posts:     s.posts.WithLabelValues(name),
+			failures:  s.failures.WithLabelValues(name),
+			logger:    s.logger.With("alertmanager", name),
+		}
 		if old := previous[name]; old != nil {
 			next.takeOver(old)
 			delete(previous, name)

@@ -271,7 +271,7 @@ func TestANewConfigurationResolvesOnlyWhatItChanges(t *testing.T) {
 		first := r.after(time.Second, "a", stuck)[0]
 		r.after(5*time.Minute, "a", stuck)
 
-		if err := r.sidecar.Reconfigure(NewSet(), SidecarOptions{Alertmanagers: []Alertmanager{{URL: "nowhere"}}}); err == nil {
+		if err := r.sidecar.Configure(NewSet(), SidecarOptions{Alertmanagers: []Alertmanager{{URL: "nowhere"}}}); err == nil {
 			t.Error("a bad address was taken")
 		}
 		set := overridden(t, cordonedLong, waiting)

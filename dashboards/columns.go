@@ -17,8 +17,6 @@ type column struct {
 	hues  []hue
 	// shown replaces the label's values.
 	shown []dashboard.ValueMapping
-	// trim is a regular expression for a prefix that is not shown.
-	trim string
 
 	expr, unit string
 	steps      []step
@@ -68,7 +66,7 @@ const shortKeysHelp = " Keys are shown without node.kubernetes.io/."
 
 // short is for keys beside a node and much else, where there is little room and most have this prefix.
 func (c column) short(minWidth int) column {
-	c.trim = `node\.kubernetes\.io/`
+	c.shown = withoutPrefix(`node\.kubernetes\.io/`)
 	return c.withMinWidth(minWidth)
 }
 
@@ -110,8 +108,6 @@ func (c column) properties() []dashboard.DynamicConfigValue {
 		set(property{Id: "decimals", Value: 0})
 	}
 	switch {
-	case c.trim != "":
-		set(property{Id: "mappings", Value: withoutPrefix(c.trim)})
 	case c.shown != nil:
 		set(property{Id: "mappings", Value: c.shown})
 	case c.hues != nil:

@@ -110,61 +110,52 @@ func firstArgOnly(complete cobra.CompletionFunc) cobra.CompletionFunc {
 }
 
 // completeNames offers the names of a resource that has no namespace.
-func (f *sourceFlags) completeNames(env *environment, resource string) cobra.CompletionFunc {
+func (f *sourceFlags) completeNames(resource string) cobra.CompletionFunc {
 	return offer(func(ctx context.Context, _ string) []string {
-		return f.names(ctx, env, resource, "")
+		return f.names(ctx, resource, "")
 	})
 }
 
 // objectNames offers the names in the namespace that is in use, and NAMESPACE/ as the way to the others.
-func (f *sourceFlags) objectNames(ctx context.Context, env *environment, kind, word string) []string {
+func (f *sourceFlags) objectNames(ctx context.Context, kind, word string) []string {
 	resource := kind + "s"
 	if kind == "node" || kind == "taint" {
-		return f.names(ctx, env, resource, "")
+		return f.names(ctx, resource, "")
 	}
 	if namespace, _, found := strings.Cut(word, "/"); found {
-		return withPrefix(namespace+"/", f.names(ctx, env, resource, namespace))
+		return withPrefix(namespace+"/", f.names(ctx, resource, namespace))
 	}
 	if given := f.options.Namespaces; len(given) > 0 {
-		return f.names(ctx, env, resource, given[0])
+		return f.names(ctx, resource, given[0])
 	}
-	src, err := f.open(env)
+	src, err := f.open()
 	if err != nil {
 		return nil
 	}
-	choices := f.names(ctx, env, resource, src.defaultNamespace())
-	for _, namespace := range f.names(ctx, env, "namespaces", "") {
+	choices := f.names(ctx, resource, src.defaultNamespace())
+	for _, namespace := range f.names(ctx, "namespaces", "") {
 		choices = append(choices, namespace+"/")
 	}
 	return choices
 }
 
 // names lists a resource's names, and returns none if that fails.
-func (f *sourceFlags) names(ctx context.Context, env *environment, resource, namespace string) []string {
+func (f *sourceFlags) names(ctx context.Context, resource, namespace string) []string {
 	// To complete a line cobra parses it twice, so each file is there twice.
 	f.files = slice.SortedSet(f.files)
-	src, err := f.open(env)
+	src, err := f.open()
 	if err != nil || slices.Contains(f.files, "-") {
 		return nil
 	}
 	src.options.Namespaces = nil
-	names, err := src.names(ctx, resource, namespace)
-	if err != nil {
-		return nil
+	var names []string
+	if src.client != nil {
+		names = liveNames(ctx, src.client, resource, namespace)
+	} else if view, err := lookWithProgress(ctx, src); err == nil {
+		names = namesIn(view.Snapshot(), resource, namespace)
 	}
 	// The shell would paste whatever a server calls a name.
 	return slices.DeleteFunc(names, func(name string) bool { return quote.Word(name) != name })
-}
-
-func (s *source) names(ctx context.Context, resource, namespace string) ([]string, error) {
-	if s.client != nil {
-		return liveNames(ctx, s.client, resource, namespace), nil
-	}
-	view, err := lookWithProgress(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	return namesIn(view.Snapshot(), resource, namespace), nil
 }
 
 // liveNames returns what it could list: a completion has no way to show an error.

@@ -15,12 +15,6 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
-// explainer has what the commands under explain share.
-type explainer struct {
-	env   *environment
-	flags *questionFlags
-}
-
 // anyWorkload stands for a kind that has no command of its own.
 const anyWorkload = "workload"
 
@@ -33,11 +27,11 @@ func explainCommand(env *environment) *cobra.Command {
 			return usagef("say what to explain: %s", strings.Join(slice.Map(cmd.Commands(), (*cobra.Command).Name), ", "))
 		},
 	}
-	e := explainer{env, addQuestionFlags(explain, env)}
+	f := addQuestionFlags(explain, env)
 	explain.ValidArgsFunction = offer(func(ctx context.Context, word string) []string {
 		kind, name, found := strings.Cut(word, "/")
 		if cmd := findCommand(explain, kind); found && cmd != nil {
-			return withPrefix(kind+"/", e.flags.objectNames(ctx, env, cmd.Name(), name))
+			return withPrefix(kind+"/", f.objectNames(ctx, cmd.Name(), name))
 		}
 		return nil
 	})
@@ -48,86 +42,100 @@ func explainCommand(env *environment) *cobra.Command {
 			Use:     "pod [NAMESPACE/]NAME",
 			Aliases: []string{"pods", "po"},
 			Short:   "Say why a pod is pending or when it will be evicted, and what would fix that.",
-			RunE:    e.pod,
+			RunE:    f.explainPod,
 		},
 		&cobra.Command{
 			Use:     "node NAME",
 			Aliases: []string{"nodes", "no"},
 			Short:   "Show a node's taints, and what they do to each pod on it.",
-			RunE:    e.node,
+			RunE:    f.explainNode,
 		},
 		&cobra.Command{
 			Use:     "taint KEY[=VALUE][:EFFECT]",
 			Aliases: []string{"taints"},
 			Short:   "Show where a taint is, which workloads tolerate it, and whom it keeps out.",
-			RunE:    e.taint,
+			RunE:    f.explainTaint,
 		},
 		&cobra.Command{
 			Use:     "deployment [NAMESPACE/]NAME",
 			Aliases: []string{"deployments", "deploy"},
 			Short:   byCause,
-			RunE:    e.workload,
+			RunE:    f.explainWorkload,
 		},
 		&cobra.Command{
 			Use:     "statefulset [NAMESPACE/]NAME",
 			Aliases: []string{"statefulsets", "sts"},
 			Short:   byCause,
-			RunE:    e.workload,
+			RunE:    f.explainWorkload,
 		},
 		&cobra.Command{
 			Use:     "daemonset [NAMESPACE/]NAME",
 			Aliases: []string{"daemonsets", "ds"},
 			Short:   byCause + " Show the nodes that it is kept off.",
-			RunE:    e.workload,
+			RunE:    f.explainWorkload,
 		},
 		&cobra.Command{
 			Use:     "job [NAMESPACE/]NAME",
 			Aliases: []string{"jobs"},
 			Short:   byCause + " A CronJob's name covers all its jobs.",
-			RunE:    e.workload,
+			RunE:    f.explainWorkload,
 		},
 		&cobra.Command{
 			Use:     anyWorkload + " [NAMESPACE/]NAME",
 			Aliases: []string{"workloads"},
 			Short:   "The same for a workload of any kind, such as an operator's.",
-			RunE:    e.workload,
+			RunE:    f.explainWorkload,
 		},
 	)
 	for _, cmd := range explain.Commands() {
 		cmd.Args = oneArg
 		cmd.Flags().AddFlagSet(explain.Flags())
 		cmd.ValidArgsFunction = firstArgOnly(offer(func(ctx context.Context, word string) []string {
-			return e.flags.objectNames(ctx, env, cmd.Name(), word)
+			return f.objectNames(ctx, cmd.Name(), word)
 		}))
 	}
 	return explain
 }
 
-func (e explainer) pod(cmd *cobra.Command, args []string) error {
-	pod := objectArg{kind: cmd.Name(), typed: args[0]}
+func (f *questionFlags) explainPod(cmd *cobra.Command, args []string) error {
+	src, err := f.open()
+	if err != nil {
+		return err
+	}
+	pod, err := src.locate(cmd.Name(), args[0])
+	if err != nil {
+		return err
+	}
 	return question[api.PodExplanation]{
-		scope: pod.locate,
 		ask: func(view state.View, limit int) (*api.PodExplanation, error) {
-			return text.ExplainPod(view, pod.namespace, pod.name, limit)
+			return text.ExplainPod(view, pod.Namespace, pod.Name, limit)
 		},
 		text: render.Pod,
-	}.run(cmd.Context(), e.env, e.flags)
+	}.run(cmd.Context(), f, src)
 }
 
-func (e explainer) node(cmd *cobra.Command, args []string) error {
+func (f *questionFlags) explainNode(cmd *cobra.Command, args []string) error {
+	src, err := f.open()
+	if err != nil {
+		return err
+	}
 	return question[api.NodeExplanation]{
 		ask: func(view state.View, limit int) (*api.NodeExplanation, error) {
 			return text.ExplainNode(view, withoutKind(cmd.Name(), args[0]), limit)
 		},
 		text:       render.Node,
 		sharesRows: true,
-	}.run(cmd.Context(), e.env, e.flags)
+	}.run(cmd.Context(), f, src)
 }
 
-func (e explainer) taint(cmd *cobra.Command, args []string) error {
+func (f *questionFlags) explainTaint(cmd *cobra.Command, args []string) error {
 	// A mistake is told before the cluster is read.
 	if _, err := text.ParseTaintQuery(args[0]); err != nil {
 		return usageError{err}
+	}
+	src, err := f.open()
+	if err != nil {
+		return err
 	}
 	return question[api.TaintExplanation]{
 		ask: func(view state.View, limit int) (*api.TaintExplanation, error) {
@@ -135,54 +143,50 @@ func (e explainer) taint(cmd *cobra.Command, args []string) error {
 		},
 		text:       render.Taint,
 		sharesRows: true,
-	}.run(cmd.Context(), e.env, e.flags)
+	}.run(cmd.Context(), f, src)
 }
 
-func (e explainer) workload(cmd *cobra.Command, args []string) error {
-	object := objectArg{kind: cmd.Name(), typed: args[0]}
+func (f *questionFlags) explainWorkload(cmd *cobra.Command, args []string) error {
+	src, err := f.open()
+	if err != nil {
+		return err
+	}
+	object, err := src.locate(cmd.Name(), args[0])
+	if err != nil {
+		return err
+	}
+	workload := record.Workload{Namespace: object.Namespace, Name: object.Name}
+	if cmd.Name() != anyWorkload {
+		workload.Type = cmd.Name()
+	}
 	return question[api.WorkloadExplanation]{
-		scope: object.locate,
 		ask: func(view state.View, limit int) (*api.WorkloadExplanation, error) {
-			workload := record.Workload{Namespace: object.namespace, Name: object.name, Type: object.kind}
-			if object.kind == anyWorkload {
-				workload.Type = ""
-			}
 			return text.ExplainWorkload(view, workload, limit)
 		},
 		text: render.Workload,
-	}.run(cmd.Context(), e.env, e.flags)
+	}.run(cmd.Context(), f, src)
 }
 
-// An objectArg names an object in a namespace.
-type objectArg struct {
-	kind, typed     string
-	namespace, name string
-}
-
-// locate sets the name and the namespace, which is the argument's, that of -n, or the context's.
-func (o *objectArg) locate(src *source) error {
-	var namespace string
-	name := withoutKind(o.kind, o.typed)
-	if before, after, found := strings.Cut(name, "/"); found {
-		namespace = before
-		name = after
+// locate returns the object that an argument names. Its namespace is the argument's, that of -n, or the context's.
+func (s *source) locate(kind, arg string) (record.Key, error) {
+	object := record.Key{Name: withoutKind(kind, arg)}
+	if namespace, name, found := strings.Cut(object.Name, "/"); found {
+		object = record.Key{Namespace: namespace, Name: name}
 	}
-	given := src.options.Namespaces
+	given := s.options.Namespaces
 	switch {
-	case name == "" || strings.Contains(name, "/"):
-		return usagef("%q is neither NAME nor NAMESPACE/NAME", o.typed)
-	case namespace == "" && len(given) > 1:
-		return usagef("with several namespaces, name it as NAMESPACE/NAME")
-	case namespace == "":
-		namespace = src.defaultNamespace()
-	case len(given) > 0 && !slices.Contains(given, namespace):
-		return usagef("%s is not in the namespace that -n names", o.typed)
+	case object.Name == "" || strings.Contains(object.Name, "/"):
+		return object, usagef("%q is neither NAME nor NAMESPACE/NAME", arg)
+	case object.Namespace == "" && len(given) > 1:
+		return object, usagef("with several namespaces, name it as NAMESPACE/NAME")
+	case object.Namespace == "":
+		object.Namespace = s.defaultNamespace()
+	case len(given) > 0 && !slices.Contains(given, object.Namespace):
+		return object, usagef("%s is not in the namespace that -n names", arg)
 	}
-	o.namespace = namespace
-	o.name = name
 	// Here -n only says where the object is. If it is elsewhere, the error can then say so.
-	src.options.Namespaces = nil
-	return nil
+	s.options.Namespaces = nil
+	return object, nil
 }
 
 // withoutKind drops the kind from a name as kubectl get -o name prints it: pod/web, job.batch/backup.

@@ -23,17 +23,11 @@ func (f *logFlags) addTo(root *cobra.Command) {
 		"The log's `FORMAT`: logfmt or json. By default logfmt for serve, and else plain words.")
 }
 
-var logLevels = map[string]slog.Level{
-	"debug": slog.LevelDebug,
-	"info":  slog.LevelInfo,
-	"warn":  slog.LevelWarn,
-	"error": slog.LevelError,
-}
-
 // newLogger returns the one logger, which client-go then writes to as well.
 func (f *logFlags) newLogger(w io.Writer, forServer bool) *slog.Logger {
 	w = log.NewSyncWriter(w)
-	level := logLevels[f.level]
+	var level slog.Level
+	_ = level.UnmarshalText([]byte(f.level)) // the flag takes only slog's own names
 	var handler slog.Handler
 	switch {
 	case f.format == jsonFormat:

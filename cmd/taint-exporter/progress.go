@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -22,18 +23,24 @@ var errInterrupted = errors.New("interrupted")
 
 // lookWithProgress reads the source, and tells standard error how far it is if that takes long.
 func lookWithProgress(ctx context.Context, src *source) (state.View, error) {
-	read := tally{counts: map[string]int{}}
-	stop := showProgress(src.env, func() string {
-		return fmt.Sprintf("Reading: %d nodes, %d pods", read.of("nodes"), read.of("pods"))
+	env := src.flags.env
+	read := map[string]*atomic.Int64{"nodes": {}, "pods": {}}
+	count := func(resource string, objects int) {
+		if counter := read[resource]; counter != nil {
+			counter.Store(int64(objects))
+		}
+	}
+	stop := showProgress(env, func() string {
+		return fmt.Sprintf("Reading: %d nodes, %d pods", read["nodes"].Load(), read["pods"].Load())
 	})
-	view, err := interruptible(ctx, func() (state.View, error) { return src.look(ctx, read.set) })
+	view, err := interruptible(ctx, func() (state.View, error) { return src.look(ctx, count) })
 	stop()
 	if err != nil {
 		return view, err
 	}
 	for _, resource := range []string{"nodes", "pods"} {
-		if view.Source == state.SourceFile && read.of(resource) == 0 {
-			src.env.logger.Warn("The files hold no " + resource + ", so the answer is that for a cluster without any")
+		if view.Source == state.SourceFile && read[resource].Load() == 0 {
+			env.logger.Warn("The files hold no " + resource + ", so the answer is that for a cluster without any")
 		}
 	}
 	return view, nil
@@ -97,22 +104,4 @@ func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error
 		var none T
 		return none, errInterrupted
 	}
-}
-
-// tally counts the objects read so far, by resource.
-type tally struct {
-	mu     sync.Mutex
-	counts map[string]int
-}
-
-func (t *tally) set(resource string, objects int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.counts[resource] = objects
-}
-
-func (t *tally) of(resource string) int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.counts[resource]
 }

@@ -19,7 +19,7 @@ import (
 // terminalRows is how long a list may be on a terminal. A pipe gets all of it.
 const terminalRows = 20
 
-// questionFlags are those that report, explain, what-if and check share.
+// questionFlags are those of every command that asks one question and prints the answer.
 type questionFlags struct {
 	*sourceFlags
 	output        string
@@ -40,8 +40,8 @@ func addQuestionFlags(cmd *cobra.Command, env *environment) *questionFlags {
 }
 
 // rows is the most rows that a list may have, or 0 for all.
-func (f *questionFlags) rows(stdout io.Writer) int {
-	_, onTerminal := terminal(stdout)
+func (f *questionFlags) rows() int {
+	_, onTerminal := terminal(f.env.stdout)
 	if onTerminal && !f.limitFlag.Changed && f.output != jsonFormat {
 		return terminalRows
 	}
@@ -59,10 +59,8 @@ func (f *questionFlags) scopeWords() []string {
 
 // A question is what one command asks of a view, and how the answer is shown.
 type question[T any] struct {
-	// scope, if set, may change which namespaces the source covers.
-	scope func(*source) error
-	ask   func(view state.View, limit int) (*T, error)
-	text  func(io.Writer, render.Style, *T) error
+	ask  func(view state.View, limit int) (*T, error)
+	text func(io.Writer, render.Style, *T) error
 	// sharesRows says that the text puts like pods in one row. It is then given whole lists, and limits its rows itself.
 	sharesRows bool
 	// gate, if set, judges what findings returns.
@@ -70,16 +68,7 @@ type question[T any] struct {
 	findings func(*T) findings
 }
 
-func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags) error {
-	src, err := f.open(env)
-	if err != nil {
-		return err
-	}
-	if q.scope != nil {
-		if err := q.scope(src); err != nil {
-			return err
-		}
-	}
+func (q question[T]) run(ctx context.Context, f *questionFlags, src *source) error {
 	if f.allNamespaces {
 		src.options.Namespaces = nil
 	}
@@ -88,7 +77,7 @@ func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags
 		return err
 	}
 
-	limit := f.rows(env.stdout)
+	limit := f.rows()
 	if q.sharesRows && f.output != jsonFormat {
 		limit = 0
 	}
@@ -97,7 +86,7 @@ func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags
 		return err
 	}
 	fails := q.gate != nil && q.gate.judge(q.findings(answer))
-	if err := q.print(env, f, answer); err != nil {
+	if err := q.print(f, answer); err != nil {
 		return err
 	}
 	if fails {
@@ -106,21 +95,21 @@ func (q question[T]) run(ctx context.Context, env *environment, f *questionFlags
 	return nil
 }
 
-func (q question[T]) print(env *environment, f *questionFlags, answer *T) error {
+func (q question[T]) print(f *questionFlags, answer *T) error {
+	stdout := f.env.stdout
 	if f.output == jsonFormat {
-		return render.JSON(env.stdout, answer)
+		return render.JSON(stdout, answer)
 	}
-	style := styleOf(env, f.sourceFlags)
-	style.Scope = f.scopeWords()
+	style := f.style()
 	if q.sharesRows {
-		style.Rows = f.rows(env.stdout)
+		style.Rows = f.rows()
 	}
 	if q.gate != nil {
-		if err := render.Gate(env.stdout, style, q.findings(answer).head); err != nil {
+		if err := render.Gate(stdout, style, q.findings(answer).head); err != nil {
 			return err
 		}
 	}
-	return q.text(env.stdout, style, answer)
+	return q.text(stdout, style, answer)
 }
 
 // terminal reports whether w is one, and its width if it has any.
@@ -133,21 +122,21 @@ func terminal(w io.Writer) (width int, ok bool) {
 	return width, err == nil
 }
 
-func styleOf(env *environment, f *sourceFlags) render.Style {
-	width, onTerminal := terminal(env.stdout)
+func (f *questionFlags) style() render.Style {
+	width, onTerminal := terminal(f.env.stdout)
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
 		width = columns
 	}
 	return render.Style{
 		Width:      width,
 		Color:      onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
-		Invocation: invocation(env, f),
+		Invocation: f.invocation(),
 	}
 }
 
-// invocation has the flags without which a suggested command would be about another cluster.
-func invocation(env *environment, f *sourceFlags) render.Invocation {
-	i := render.Invocation{Program: env.name()}
+// invocation has the flags without which a suggested command would be about another cluster, or other namespaces.
+func (f *questionFlags) invocation() render.Invocation {
+	i := render.Invocation{Program: f.env.name(), Scope: f.scopeWords()}
 	i.Cluster = slices.Concat(
 		flagWords("--kubeconfig", f.kubeconfig),
 		flagWords("--context", f.context),
@@ -157,7 +146,7 @@ func invocation(env *environment, f *sourceFlags) render.Invocation {
 	i.Others = slices.Concat(
 		flagWords("--from-file", f.files...),
 		flagWords("--at", f.at),
-		flagWords("--config.file", env.configFile),
+		flagWords("--config.file", f.env.configFile),
 	)
 	if f.demo {
 		i.Others = append(i.Others, "--demo")

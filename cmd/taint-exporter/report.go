@@ -22,6 +22,13 @@ func reportCommand(env *environment) *cobra.Command {
 	inventory := cmd.Flags().Bool("inventory", false,
 		"List every troubled pod and every taint, and not only the findings. On by default, except on a terminal.")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		src, err := flags.open()
+		if err != nil {
+			return err
+		}
+		if namespace := src.contextNamespace(); namespace != "" && len(src.options.Namespaces) == 0 {
+			src.options.Namespaces = []string{namespace}
+		}
 		if !cmd.Flags().Changed("inventory") {
 			_, onTerminal := terminal(env.stdout)
 			*inventory = !onTerminal
@@ -31,13 +38,12 @@ func reportCommand(env *environment) *cobra.Command {
 			layout = render.Summary
 		}
 		return question[api.Summary]{
-			scope:      coverContextNamespace,
 			ask:        text.Summary,
 			text:       layout,
 			sharesRows: true,
 			gate:       gate,
 			findings:   reportFindings,
-		}.run(cmd.Context(), env, flags)
+		}.run(cmd.Context(), flags, src)
 	}
 	return cmd
 }
@@ -45,12 +51,4 @@ func reportCommand(env *environment) *cobra.Command {
 // reportFindings fails a gate on blocks_drains only if that is named: it does no harm until a drain, and may be meant.
 func reportFindings(s *api.Summary) findings {
 	return findings{&s.Answer, s.Findings - s.FindingKinds[report.BlocksDrains], s.FindingKinds}
-}
-
-// coverContextNamespace narrows the source to the context's namespace, unless -n names others.
-func coverContextNamespace(src *source) error {
-	if namespace := src.contextNamespace(); namespace != "" && len(src.options.Namespaces) == 0 {
-		src.options.Namespaces = []string{namespace}
-	}
-	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"os/signal"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -16,6 +15,7 @@ import (
 	"github.com/prometheus/exporter-toolkit/web"
 	"github.com/spf13/cobra"
 
+	"github.com/taint-exporter/taint-exporter/alerts"
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/exporter"
 	"github.com/taint-exporter/taint-exporter/internal/config"
@@ -33,7 +33,6 @@ type serveFlags struct {
 	disableJournal bool
 	events         bool
 	maxPodSeries   int
-	retention      time.Duration
 }
 
 func serveCommand(env *environment) *cobra.Command {
@@ -54,7 +53,7 @@ func serveCommand(env *environment) *cobra.Command {
 	flags.BoolVar(&f.disableJournal, "log.disable-changes", false, "Do not log each taint change and eviction.")
 	flags.BoolVar(&f.events, "events", false, "Put a Warning Event on pods that a taint blocks or is about to evict.")
 	flags.IntVar(&f.maxPodSeries, "max-pod-series", 10000, "Keep each per-pod metric to `N` series. With 0 there are none.")
-	flags.DurationVar(&f.retention, "counter-retention", state.DefaultRetention,
+	flags.DurationVar(&f.source.options.Retention, "counter-retention", state.DefaultRetention,
 		"How long a counter outlives the taint key or namespace that it counts.")
 	return cmd
 }
@@ -75,7 +74,7 @@ func (f *serveFlags) validate() error {
 	if f.maxPodSeries < 0 {
 		return usagef("--max-pod-series must not be negative")
 	}
-	if f.retention <= 0 {
+	if f.source.options.Retention <= 0 {
 		return usagef("--counter-retention must be above zero")
 	}
 	return nil
@@ -89,17 +88,16 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 	if err := f.validate(); err != nil {
 		return err
 	}
-	source, err := f.source.open(env)
+	source, err := f.source.open()
 	if err != nil {
 		return err
 	}
 	if f.events && source.client == nil {
 		return usagef("--events needs a live cluster, not --demo or --from-file")
 	}
-	source.options.Retention = f.retention
 	registry := newRegistry()
-	sidecar, err := f.sidecar.newSidecar(source.config, registry, env.logger)
-	if err != nil {
+	sidecar := alerts.NewSidecar(registry, env.logger)
+	if err := f.sidecar.configure(sidecar, source.config); err != nil {
 		return err
 	}
 
@@ -120,7 +118,7 @@ func (f *serveFlags) serve(ctx context.Context, env *environment) error {
 	}
 	// Only the sidecar can refuse a configuration, so it goes first.
 	apply := func(c *config.Config) error {
-		if err := f.sidecar.reconfigure(sidecar, c); err != nil {
+		if err := f.sidecar.configure(sidecar, c); err != nil {
 			return err
 		}
 		options := source.options

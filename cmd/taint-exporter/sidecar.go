@@ -1,12 +1,10 @@
 package main
 
 import (
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 
 	"github.com/taint-exporter/taint-exporter/alerts"
@@ -24,46 +22,27 @@ func addSidecarFlags(cmd *cobra.Command) *sidecarFlags {
 	return &f
 }
 
-// options lays the flags over the file's settings.
-func (f *sidecarFlags) options(c *config.Config) (alerts.SidecarOptions, error) {
+// configure lays the flags over the file's settings, and gives them to the sidecar. On an error nothing changes.
+func (f *sidecarFlags) configure(sidecar *alerts.Sidecar, c *config.Config) error {
 	o := c.Sidecar
 	o.Alertmanagers = slices.Clone(o.Alertmanagers)
 	for i, url := range f.urls {
 		if err := alerts.CheckURL(url); err != nil {
-			return o, usagef("--alertmanager.url number %d: %w", i+1, err)
+			return usagef("--alertmanager.url number %d: %w", i+1, err)
 		}
 		o.Alertmanagers = append(o.Alertmanagers, alerts.Alertmanager{URL: url, HTTPClient: c.HTTPClient})
 	}
 	labels, err := parseLabels("--alertmanager.label", f.labels, alerts.CheckLabel)
 	if err != nil {
-		return o, err
+		return err
 	}
 	if len(labels) > 0 && len(o.Alertmanagers) == 0 {
-		return o, usagef("--alertmanager.label needs --alertmanager.url")
+		return usagef("--alertmanager.label needs --alertmanager.url")
 	}
 	o.Labels = map[string]string{}
 	maps.Copy(o.Labels, c.Sidecar.Labels)
 	maps.Copy(o.Labels, labels)
-	return o, nil
-}
-
-// newSidecar checks its settings before anything starts. With no Alertmanager it is idle, until a reload names one.
-func (f *sidecarFlags) newSidecar(c *config.Config, registerer prometheus.Registerer, logger *slog.Logger) (*alerts.Sidecar, error) {
-	o, err := f.options(c)
-	if err != nil {
-		return nil, err
-	}
-	o.Registerer = registerer
-	o.Logger = logger
-	return alerts.NewSidecar(c.Alerts, o)
-}
-
-func (f *sidecarFlags) reconfigure(sidecar *alerts.Sidecar, c *config.Config) error {
-	o, err := f.options(c)
-	if err != nil {
-		return err
-	}
-	return sidecar.Reconfigure(c.Alerts, o)
+	return sidecar.Configure(c.Alerts, o)
 }
 
 // parseLabels reads the values of a repeatable NAME=VALUE flag.

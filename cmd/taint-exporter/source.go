@@ -21,6 +21,7 @@ import (
 // sourceFlags say which cluster a command reads, and what of it is reported.
 type sourceFlags struct {
 	*clusterFlags
+	env     *environment
 	files   []string
 	at      string
 	demo    bool
@@ -28,7 +29,7 @@ type sourceFlags struct {
 }
 
 func addSourceFlags(cmd *cobra.Command, env *environment) *sourceFlags {
-	f := &sourceFlags{clusterFlags: addClusterFlags(cmd)}
+	f := &sourceFlags{clusterFlags: addClusterFlags(cmd), env: env}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.files, "from-file", nil,
 		"Read saved objects instead of a cluster. The `PATH` is a file, a folder or -. Repeatable.")
@@ -41,15 +42,14 @@ func addSourceFlags(cmd *cobra.Command, env *environment) *sourceFlags {
 		"Hide the values of taints, tolerations and labels, and the names of pools, in everything shown.")
 
 	completeFlag(cmd, "from-file", fileNames)
-	completeFlag(cmd, "namespace", f.completeNames(env, "namespaces"))
-	completeFlag(cmd, "exclude-namespace", f.completeNames(env, "namespaces"))
+	completeFlag(cmd, "namespace", f.completeNames("namespaces"))
+	completeFlag(cmd, "exclude-namespace", f.completeNames("namespaces"))
 	return f
 }
 
 // source is an opened cluster, demo or set of files.
 type source struct {
 	flags  *sourceFlags
-	env    *environment
 	config *config.Config
 	// options may still be changed before the source is read.
 	options state.Options
@@ -60,8 +60,8 @@ type source struct {
 }
 
 // open checks the flags and the configuration. It reads no object yet.
-func (f *sourceFlags) open(env *environment) (*source, error) {
-	s := &source{flags: f, env: env, options: f.options}
+func (f *sourceFlags) open() (*source, error) {
+	s := &source{flags: f, options: f.options}
 	saved := len(f.files) > 0
 	offline := f.demo || saved
 	if (f.demo && saved) || (offline && f.namesCluster()) {
@@ -80,7 +80,7 @@ func (f *sourceFlags) open(env *environment) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.config, err = config.Load(env.configFile)
+	s.config, err = config.Load(f.env.configFile)
 	if err != nil {
 		return nil, err
 	}
@@ -140,14 +140,15 @@ func (s *source) defaultNamespace() string {
 
 // look reads the source once.
 func (s *source) look(ctx context.Context, progress live.Progress) (state.View, error) {
+	env := s.flags.env
 	switch {
 	case s.client != nil:
-		return s.client.Snapshot(ctx, state.New(s.options), s.env.logger, progress)
+		return s.client.Snapshot(ctx, state.New(s.options), env.logger, progress)
 	case s.flags.demo:
 		s.savedAdmission.LimitRanges.Whole = true // it has none
 		return demo.New(s.options).View(time.Now()), nil
 	}
-	files := files.Files{Paths: s.flags.files, Stdin: s.env.stdin, Logger: s.env.logger}
+	files := files.Files{Paths: s.flags.files, Stdin: env.stdin, Logger: env.logger}
 	saved, err := files.Cluster(s.at, state.New(s.options), progress)
 	s.savedAdmission = saved.Admission
 	return saved.View, err
@@ -161,7 +162,7 @@ type feed struct {
 
 // follow returns a feed that keeps up with the source until the context ends.
 func (s *source) follow(ctx context.Context) (feed, error) {
-	logger := s.env.logger
+	logger := s.flags.env.logger
 	switch {
 	case s.client != nil:
 		known := state.New(s.options)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,14 +17,12 @@ import (
 
 type whatIfFlags struct {
 	*questionFlags
-	selector              string
+	manifests *manifestFlags
+	gate      *gate
+	// proposal has the flags that need no more reading. complete adds the others, and the arguments.
+	proposal              text.Proposal
 	drain, roll, lose     bool
-	force, cordonAll      bool
 	surge, maxUnavailable int
-	flags                 *pflag.FlagSet
-	admission             *admissionFlag
-	manifests             *manifestFlags
-	gate                  *gate
 }
 
 func whatIfCommand(env *environment) *cobra.Command {
@@ -35,52 +32,58 @@ func whatIfCommand(env *environment) *cobra.Command {
 		Use:   "what-if [NODE...] [TAINT...]",
 		Short: short,
 		Long:  short + "\nTaints are written as for kubectl taint: key=value:Effect adds, key:Effect- and key- remove.",
-		RunE:  func(cmd *cobra.Command, args []string) error { return f.whatIf(cmd.Context(), env, args) },
+		RunE:  f.whatIf,
 	}
 	f.questionFlags = addQuestionFlags(cmd, env)
 	f.gate = addGate(cmd, simulate.WhatIfKinds(), "the change would do harm, or a drain is not known to complete")
 	flags := cmd.Flags()
-	f.flags = flags
-	flags.StringVarP(&f.selector, "selector", "l", "", "Take the nodes that this label `SELECTOR` picks, instead of named ones.")
+	flags.StringVarP(&f.proposal.Selector, "selector", "l", "", "Take the nodes that this label `SELECTOR` picks, instead of named ones.")
 	flags.BoolVar(&f.drain, "drain", false, "Rehearse kubectl drain --ignore-daemonsets --delete-emptydir-data.")
-	flags.BoolVar(&f.force, "force", false, "With --drain or --roll: evict the pods that have no controller too.")
+	flags.BoolVar(&f.proposal.Force, "force", false, "With --drain or --roll: evict the pods that have no controller too.")
 	flags.BoolVar(&f.roll, "roll", false, "Rehearse an upgrade: drain and replace the nodes, in the order given or by name.")
 	flags.IntVar(&f.surge, "surge", 1, "With --roll: bring up `N` new nodes before each step. With 0 a drained node comes back as itself.")
 	flags.IntVar(&f.maxUnavailable, "max-unavailable", 0,
 		"With --roll: drain `N` more nodes in each step. By default 0, or 1 with --surge 0.")
-	flags.BoolVar(&f.cordonAll, "cordon-all", false, "With --roll: cordon all the nodes at the start.")
+	flags.BoolVar(&f.proposal.CordonAll, "cordon-all", false, "With --roll: cordon all the nodes at the start.")
 	flags.BoolVar(&f.lose, "lose", false, "Show what follows if the nodes stop answering.")
 	f.manifests = addManifestFlags(cmd, "Apply the workloads, budgets, nodes and pools at this `PATH` first, "+
 		"or with no nodes named, its DeviceTaintRules. - is standard input.")
-	f.admission = addAdmissionFlag(cmd)
 	for _, name := range []string{"overwrite", "ignore-daemonsets", "delete-emptydir-data"} {
 		flags.Bool(name, false, "Always on; accepted so that kubectl's arguments can be pasted.")
 		flags.Lookup(name).Hidden = true
 	}
-	cmd.ValidArgsFunction = f.completeNames(env, "nodes")
+	cmd.ValidArgsFunction = f.completeNames("nodes")
 	return cmd
 }
 
 // whatIf ignores the context's namespace, as kubectl drain does: a taint evicts the pods of all.
-func (f *whatIfFlags) whatIf(ctx context.Context, env *environment, args []string) error {
-	proposal, err := f.proposal(env, args)
+func (f *whatIfFlags) whatIf(cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	proposal, err := f.complete(cmd.Flags(), args)
 	if err != nil {
 		return err
 	}
-	plugins, err := f.admission.plugins()
+	plugins, err := f.manifests.plugins()
 	if err != nil {
 		return err
 	}
-	var src *source
+	src, err := f.open()
+	if err != nil {
+		return err
+	}
+	if len(f.manifests.paths) > 0 && len(proposal.Rules) == 0 {
+		proposal.Manifests, err = f.manifests.read(ctx, src)
+		if err != nil {
+			return err
+		}
+		if err := proposal.Validate(); err != nil {
+			return usageError{err}
+		}
+	}
 	return question[api.WhatIf]{
-		scope: func(opened *source) error {
-			src = opened
-			return f.readManifests(ctx, src, &proposal)
-		},
 		ask: func(view state.View, limit int) (*api.WhatIf, error) {
 			if proposal.Manifests != nil {
-				proposal.Installed = src.installedAdmission(ctx, proposal.Manifests)
-				proposal.Installed.Plugins = plugins
+				proposal.Installed = src.installedAdmission(ctx, proposal.Manifests, plugins)
 			}
 			limitGrowth()
 			return text.AnswerWhatIf(ctx, view, proposal, limit)
@@ -89,32 +92,37 @@ func (f *whatIfFlags) whatIf(ctx context.Context, env *environment, args []strin
 		sharesRows: true,
 		gate:       f.gate,
 		findings:   func(w *api.WhatIf) findings { return findings{&w.Answer, w.Findings, w.FindingKinds} },
-	}.run(ctx, env, f.questionFlags)
+	}.run(ctx, f.questionFlags, src)
 }
 
-func (f *whatIfFlags) proposal(env *environment, args []string) (text.Proposal, error) {
-	p := text.Proposal{Action: api.TaintNodes, Selector: f.selector, Force: f.force, CordonAll: f.cordonAll}
-	for action, chosen := range map[api.Action]bool{api.DrainNodes: f.drain, api.RollNodes: f.roll, api.LoseNodes: f.lose} {
-		if chosen && p.Action != api.TaintNodes {
-			return p, usagef("choose one of --drain, --roll and --lose")
-		}
-		if chosen {
-			p.Action = action
-		}
+// complete returns the proposal, apart from its manifests, which need the source's namespace.
+func (f *whatIfFlags) complete(flags *pflag.FlagSet, args []string) (text.Proposal, error) {
+	p := f.proposal
+	switch {
+	case f.drain && f.roll, f.drain && f.lose, f.roll && f.lose:
+		return p, usagef("choose one of --drain, --roll and --lose")
+	case f.drain:
+		p.Action = api.DrainNodes
+	case f.roll:
+		p.Action = api.RollNodes
+	case f.lose:
+		p.Action = api.LoseNodes
+	default:
+		p.Action = api.TaintNodes
 	}
-	if f.flags.Changed("surge") {
+	if flags.Changed("surge") {
 		p.Surge = &f.surge
 	}
-	if f.flags.Changed("max-unavailable") {
+	if flags.Changed("max-unavailable") {
 		p.MaxUnavailable = &f.maxUnavailable
 	}
-	p.Nodes, p.Taints = f.nodesAndTaints(args)
+	p.Nodes, p.Taints = nodesAndTaints(args, p)
 
 	// A DeviceTaintRule chooses its own devices.
 	hasOptions := p.Action != api.TaintNodes || p.Force || p.CordonAll || p.Surge != nil || p.MaxUnavailable != nil
-	if len(f.manifests.paths) > 0 && len(args) == 0 && f.selector == "" && !hasOptions {
+	if len(f.manifests.paths) > 0 && len(args) == 0 && p.Selector == "" && !hasOptions {
 		var err error
-		p.Rules, err = f.manifests.reader(env).DeviceTaintRules()
+		p.Rules, err = f.manifests.reader(f.env).DeviceTaintRules()
 		if err != nil {
 			return p, fmt.Errorf("%w. To apply other objects, also name the nodes and what to do to them", err)
 		}
@@ -125,35 +133,19 @@ func (f *whatIfFlags) proposal(env *environment, args []string) (text.Proposal, 
 	return p, nil
 }
 
-// readManifests gives the proposal those of -f, unless they were read as DeviceTaintRules.
-func (f *whatIfFlags) readManifests(ctx context.Context, src *source, p *text.Proposal) (err error) {
-	if len(f.manifests.paths) == 0 || len(p.Rules) > 0 {
-		return nil
-	}
-	p.Manifests, err = src.manifests(ctx, f.manifests.reader(src.env))
-	if err != nil {
-		return err
-	}
-	if err := p.Validate(); err != nil {
-		return usageError{err}
-	}
-	return nil
-}
-
 // nodesAndTaints also takes kubectl's "node NAME" and "node/NAME".
-func (f *whatIfFlags) nodesAndTaints(args []string) (nodes, taints []string) {
+func nodesAndTaints(args []string, p text.Proposal) (nodes, taints []string) {
 	startsWithKind := len(args) > 0 && (args[0] == "node" || args[0] == "nodes")
 	nameFollows := len(args) > 1 && !isTaintArg(args[1])
-	if startsWithKind && (nameFollows || f.selector != "") {
+	if startsWithKind && (nameFollows || p.Selector != "") {
 		args = args[1:]
 	}
 
 	firstTaint := slices.IndexFunc(args, isTaintArg)
 	if firstTaint < 0 {
 		firstTaint = len(args)
-		needsTaint := !f.drain && !f.roll && !f.lose
-		hasSpareArg := len(args) > 1 || (len(args) == 1 && f.selector != "")
-		if needsTaint && hasSpareArg {
+		hasSpareArg := len(args) > 1 || (len(args) == 1 && p.Selector != "")
+		if p.Action == api.TaintNodes && hasSpareArg {
 			firstTaint-- // the last is meant as a taint, and lacks its effect
 		}
 	}

@@ -37,7 +37,9 @@ func (c *Config) Apply(o *state.Options) {
 	o.Catalogue = c.Catalogue
 	o.Thresholds = c.Alerts.Thresholds()
 	o.Accept = c.accept
-	c.labels.apply(o)
+	o.NodeLabels = c.labels.Node
+	o.NamespaceLabels = c.labels.Namespace
+	o.WorkloadLabels = c.labels.Workload
 }
 
 // file is the YAML as it is written.
@@ -95,13 +97,20 @@ func Parse(path string, text []byte) (*Config, error) {
 		return nil, d.err()
 	}
 
-	c := &Config{Text: string(text), Catalogue: d.catalogue(f.Taints), HTTPClient: f.Alertmanager.HTTPConfig}
-	c.Alerts = d.alerts(f)
-	c.labels = d.labels(f.Labels, c.Alerts)
-	c.accept = d.accept(f.Accept)
-	c.Sidecar = d.sidecar(f.Alertmanager, filepath.Dir(path))
+	c := &Config{
+		Text:       string(text),
+		Catalogue:  d.catalogue(f.Taints),
+		Alerts:     d.alerts(f),
+		labels:     d.labels(f.Labels),
+		accept:     d.accept(f.Accept),
+		Sidecar:    d.sidecar(f.Alertmanager, filepath.Dir(path)),
+		HTTPClient: f.Alertmanager.HTTPConfig,
+	}
 	if d.err() != nil {
 		return nil, d.err()
 	}
+	var options state.Options
+	c.Apply(&options)
+	c.Alerts.RouteBy(&options)
 	return c, nil
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -42,6 +43,19 @@ func (d *document) check(path string, err error) {
 	if err != nil {
 		d.fail(path, "%v", err)
 	}
+}
+
+// checkChoice reports whether the entry at path has one of the valid values for a key that it needs.
+func (d *document) checkChoice(path, key, value string, valid []string) bool {
+	if slices.Contains(valid, value) {
+		return true
+	}
+	if value == "" {
+		d.fail(path, "%s is missing; want one of %s", key, strings.Join(valid, ", "))
+	} else {
+		d.fail(join(path, key), "%s", unknown(key, value, valid))
+	}
+	return false
 }
 
 func (d *document) err() error { return errors.Join(d.mistakes...) }

@@ -17,23 +17,13 @@ type labels struct {
 	Workload  map[string][]string `yaml:"workload"`
 }
 
-func (l labels) apply(o *state.Options) {
-	o.NodeLabels = l.Node
-	o.NamespaceLabels = l.Namespace
-	o.WorkloadLabels = l.Workload
-}
-
-// labels returns the routing labels, defaults included, and has the alerts take them.
-func (d *document) labels(written labels, set *alerts.Set) labels {
-	all := labels{
+// labels returns the routing labels, defaults included.
+func (d *document) labels(written labels) labels {
+	return labels{
 		Node:      d.routingLabels("labels.node", written.Node, state.DefaultNodeLabels()),
 		Namespace: d.routingLabels("labels.namespace", written.Namespace, map[string][]string{}),
 		Workload:  d.routingLabels("labels.workload", written.Workload, map[string][]string{}),
 	}
-	var options state.Options
-	all.apply(&options)
-	set.RouteBy(&options)
-	return all
 }
 
 // routingLabels adds the valid written labels to the defaults, in place of any namesake. One with no keys is removed.

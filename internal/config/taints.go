@@ -1,7 +1,6 @@
 package config
 
 import (
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
@@ -34,15 +33,7 @@ func (d *document) catalogue(rules []taint.Rule) *taint.Catalogue {
 }
 
 func (d *document) checkRule(path string, r taint.Rule) {
-	classes := slice.Strings(taint.Classes)
-	switch {
-	case r.OnlyReserves():
-		d.check(path, r.Validate())
-	case r.Class == "":
-		d.fail(path, "class is missing; want one of %s", strings.Join(classes, ", "))
-	case !slices.Contains(taint.Classes, r.Class):
-		d.fail(path+".class", "%s", unknown("class", string(r.Class), classes))
-	default:
+	if r.OnlyReserves() || d.checkChoice(path, "class", string(r.Class), slice.Strings(taint.Classes)) {
 		d.check(path, r.Validate())
 	}
 

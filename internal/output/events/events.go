@@ -7,6 +7,7 @@ package events
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -133,11 +134,7 @@ func (w *Writer) forgetAllBut(wanted []notice, now time.Time) {
 		}
 	}
 	w.written = kept
-	for namespace, at := range w.retryAt {
-		if !now.Before(at) {
-			delete(w.retryAt, namespace)
-		}
-	}
+	maps.DeleteFunc(w.retryAt, func(_ string, at time.Time) bool { return !now.Before(at) })
 }
 
 func (w *Writer) isDue(n notice, now time.Time) bool {
