@@ -65,7 +65,8 @@ func TestMissingFilesAreFoundAtTheStart(t *testing.T) {
 		{TLSConfig: config.TLSConfig{CAFile: "absent"}},
 	} {
 		_, err := newClient(Alertmanager{URL: "https://me:hunter2@am", HTTPClient: &settings}, time.Second)
-		if got := fmt.Sprint(err); !strings.HasPrefix(got, "the client for https://am: ") || !strings.Contains(got, "absent: no such file") {
+		got := fmt.Sprint(err)
+		if !strings.HasPrefix(got, "the client for https://am: ") || !strings.Contains(got, "absent: no such file") {
 			t.Errorf("got %s", got)
 		}
 	}

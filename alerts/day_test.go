@@ -22,7 +22,8 @@ func TestAnOrdinaryDayFiresNothing(t *testing.T) {
 		d.put(replica(fmt.Sprint("web-0-", i), "web").On(node), agent(node))
 	}
 	// The quiet hours between a day's events are cut short.
-	for _, event := range []func(){d.rollout, d.batch, d.spotLoss, d.spotVanishes, d.park, d.upgrade, d.blip, d.restart, d.gpuQueue, d.rollout} {
+	events := []func(){d.rollout, d.batch, d.spotLoss, d.spotVanishes, d.park, d.upgrade, d.blip, d.restart, d.gpuQueue, d.rollout}
+	for _, event := range events {
 		event()
 		d.wait(15 * time.Minute)
 	}
@@ -70,7 +71,11 @@ func (d day) batch() {
 	d.put(jobs)
 	d.wait(20 * time.Minute)
 	nodes := sample.Replicas(6, "burst", func(name string) sample.NodeBuilder {
-		return sample.Node(name).Taint("node.cloudprovider.kubernetes.io/uninitialized=true:NoSchedule", "node.kubernetes.io/not-ready:NoSchedule", cilium+":NoExecute")
+		return sample.Node(name).Taint(
+			"node.cloudprovider.kubernetes.io/uninitialized=true:NoSchedule",
+			"node.kubernetes.io/not-ready:NoSchedule",
+			cilium+":NoExecute",
+		)
 	})
 	d.put(nodes)
 	d.wait(4 * time.Minute)

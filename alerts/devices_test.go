@@ -29,7 +29,8 @@ func serving(seconds int64) sample.Cluster {
 		}
 		return sample.GPUClaim("ml/" + name)
 	}
-	all := sample.Of(sample.Node("gpu").InZone("a").Created(weeksAgo), sample.GPUClass(""), sample.GPUs("gpu", 2), claim("model").Template())
+	node := sample.Node("gpu").InZone("a").Created(weeksAgo)
+	all := sample.Of(node, sample.GPUClass(""), sample.GPUs("gpu", 2), claim("model").Template())
 	for i := range 2 {
 		p := server(i).Created(weeksAgo).On("gpu").ClaimingFrom("model")
 		all = sample.Of(all, p, claim(p.Name).HeldBy(p, i))
@@ -40,7 +41,8 @@ func serving(seconds int64) sample.Cluster {
 // taintGPUs has the driver publish the devices with the taints given, and no others.
 func (w *world) taintGPUs(specs ...string) {
 	gpus := sample.GPUs("gpu", 2).Taint(0, w.now, specs...).Taint(1, w.now, specs...)
-	w.first.Others = append(slices.DeleteFunc(w.first.Others, func(o sample.Object) bool { return o.GetName() == gpus.Name }), gpus.ResourceSlice)
+	w.first.Others = slices.DeleteFunc(w.first.Others, func(o sample.Object) bool { return o.GetName() == gpus.Name })
+	w.first.Others = append(w.first.Others, gpus.ResourceSlice)
 	state.ResourceSlices.Set(w.state, record.NewResourceSlice(gpus.ResourceSlice), state.Live(w.now))
 }
 

@@ -24,8 +24,9 @@ func TestADrainIsStuckOnceOnlyHeldPodsAreLeft(t *testing.T) {
 	w.deletePods("shop/free")
 	w.wait(tick)
 	w.firing(drainStuck)
-	w.says(drainStuck, "Node worker-1 has the taint node.kubernetes.io/unschedulable, and since 2026-03-02 00:00:01 UTC it has been left with "+
-		"1 pod that cannot go. What holds it: a disruption budget (shop/db), at pod shop/db-0. Run: taint-exporter explain node worker-1")
+	w.says(drainStuck, "Node worker-1 has the taint node.kubernetes.io/unschedulable, "+
+		"and since 2026-03-02 00:00:01 UTC it has been left with 1 pod that cannot go. "+
+		"What holds it: a disruption budget (shop/db), at pod shop/db-0. Run: taint-exporter explain node worker-1")
 
 	w.unreadable = []string{"poddisruptionbudgets"}
 	w.wait(time.Minute)

@@ -35,7 +35,9 @@ func TestNothingChangesWhileOutOfContact(t *testing.T) {
 
 func TestABlockedPodStaysSoWhileItsVolumeCannotBeRead(t *testing.T) {
 	const blocked = "TaintPodsBlocked shop repair"
-	w := begin(t, "", zones(), sample.Disk("shop/data", "a"), sample.Pod("shop/db").Mount("data"), sample.Pod("lab/web").Select("topology.kubernetes.io/zone", "a"))
+	w := begin(t, "", zones(), sample.Disk("shop/data", "a"),
+		sample.Pod("shop/db").Mount("data"),
+		sample.Pod("lab/web").Select("topology.kubernetes.io/zone", "a"))
 	w.taint("repair:NoSchedule", "a-1", "a-2")
 	w.wait(11 * time.Minute)
 	w.firing(blocked, "TaintPodsBlocked lab repair")
@@ -82,7 +84,12 @@ func TestARestartForgetsAgesAndEvictionsButEndsNoAlert(t *testing.T) {
 	w.put(w.pod("shop/job").Evicted(w.now))
 	w.deletePods("shop/job")
 	w.wait(tick)
-	lasting := []string{"TaintStartupStuck worker-1 " + cilium, "TaintPodsBlocked shop " + cilium, "TaintClusterMostlyClosed", "TaintDaemonSetExcluded logging agent team"}
+	lasting := []string{
+		"TaintStartupStuck worker-1 " + cilium,
+		"TaintPodsBlocked shop " + cilium,
+		"TaintClusterMostlyClosed",
+		"TaintDaemonSetExcluded logging agent team",
+	}
 
 	w.restart()
 	w.wait(9 * time.Minute)
@@ -96,7 +103,9 @@ func TestARestartForgetsAgesAndEvictionsButEndsNoAlert(t *testing.T) {
 
 func TestABlockedPodHasAnAlertWhileTheBlameMoves(t *testing.T) {
 	w := begin(t, "", workers(2))
-	w.put(w.node("worker-1").TaintSince(weeksAgo, "team:NoSchedule"), w.node("worker-2").TaintSince(weeksAgo, "team:NoSchedule"), sample.Pod("shop/web"))
+	w.put(w.node("worker-1").TaintSince(weeksAgo, "team:NoSchedule"),
+		w.node("worker-2").TaintSince(weeksAgo, "team:NoSchedule"),
+		sample.Pod("shop/web"))
 	w.wait(11 * time.Minute)
 	from := len(w.history)
 	for i := range 3 {
@@ -140,7 +149,8 @@ func TestAlertsHoldUntilAnotherExporterSpeaksOrTheClusterIsForgotten(t *testing.
 	firing := func(at string, clusters ...string) queryCheck {
 		check := queryCheck{At: at, Expr: `ALERTS{alertname="TaintWorkloadDown"}`}
 		for _, cluster := range clusters {
-			labels := fmt.Sprintf(`ALERTS{alertname="TaintWorkloadDown", alertstate="firing", severity="critical", cluster=%q, team="sales", %s}`, cluster, aboutCart)
+			labels := fmt.Sprintf(`ALERTS{alertname="TaintWorkloadDown", alertstate="firing", severity="critical", `+
+				`cluster=%q, team="sales", %s}`, cluster, aboutCart)
 			check.Want = append(check.Want, wantSample{labels, 1})
 		}
 		return check

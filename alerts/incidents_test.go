@@ -82,7 +82,8 @@ func TestDisruptedNodeStaysForHours(t *testing.T) {
 // kubernetes/autoscaler 7964
 func TestSoftTaintLingersForDays(t *testing.T) {
 	const key = "DeletionCandidateOfClusterAutoscaler"
-	w := begin(t, "", sample.Node("idle").Taint(fmt.Sprintf("%s=%d:PreferNoSchedule", key, weeksAgo.Unix())), sample.Pod("web").Created(weeksAgo))
+	w := begin(t, "", sample.Node("idle").Taint(fmt.Sprintf("%s=%d:PreferNoSchedule", key, weeksAgo.Unix())),
+		sample.Pod("web").Created(weeksAgo))
 	w.wait(15 * time.Minute)
 	w.silent()
 	w.sum(float64(weeksAgo.Unix()), "taint_node_taint_added_timestamp_seconds", "key="+key, "value=")
@@ -109,7 +110,8 @@ func TestNoExecuteTaintFlashesBetweenScrapes(t *testing.T) {
 
 // rancher/rancher 24636
 func TestDeploymentToleratesEverythingOnADeadNode(t *testing.T) {
-	w := begin(t, "", workers(3), sample.Pod("ingress/gateway").OwnedBy("Deployment", "gateway").Tolerate("").Created(weeksAgo).On("worker-1"))
+	w := begin(t, "", workers(3),
+		sample.Pod("ingress/gateway").OwnedBy("Deployment", "gateway").Tolerate("").Created(weeksAgo).On("worker-1"))
 	w.put(w.node("worker-1").Unreachable(w.now))
 	w.wait(10 * time.Minute)
 	w.firing("TaintWorkloadDown ingress gateway")
@@ -121,7 +123,8 @@ func TestDeploymentToleratesEverythingOnADeadNode(t *testing.T) {
 
 // kubernetes/kubernetes 74689
 func TestStatefulSetPodStaysTerminating(t *testing.T) {
-	w := begin(t, "", workers(3), running("shop/db-0", "StatefulSet", "db", "worker-1"), sample.StatefulSet(1, sample.Pod("shop/db")).Established(weeksAgo))
+	w := begin(t, "", workers(3), running("shop/db-0", "StatefulSet", "db", "worker-1"),
+		sample.StatefulSet(1, sample.Pod("shop/db")).Established(weeksAgo))
 	w.put(w.node("worker-1").Unreachable(w.now))
 	w.wait(time.Minute)
 	w.silent()
@@ -155,7 +158,8 @@ func TestMostNodesDieAndGetOnlyNoSchedule(t *testing.T) {
 
 // kubernetes/k8s.io 9405
 func TestLogAgentDoesNotTolerateANewPool(t *testing.T) {
-	w := begin(t, "alerts: {TaintDaemonSetExcluded: {enabled: true}}", controlPlane(), workers(1), sample.DaemonSet(sample.Pod("logging/agent")))
+	w := begin(t, "alerts: {TaintDaemonSetExcluded: {enabled: true}}",
+		controlPlane(), workers(1), sample.DaemonSet(sample.Pod("logging/agent")))
 	w.put(sample.Replicas(2, "build", func(name string) sample.NodeBuilder { return sample.Node(name).Taint("pool=build:NoSchedule") }))
 	w.wait(30 * time.Minute)
 	w.sum(2, "taint_daemonset_excluded_nodes", "daemonset=agent", "key=pool")

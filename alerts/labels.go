@@ -86,7 +86,8 @@ func objectLabels() []string {
 	return slices.Concat(collector.FindingIdentity(), collector.CauseLabels(), []string{"alertmanager", "resource"})
 }
 
-// takenLabels cannot be the cluster label. The zone can, where each cluster lies in one.
+// takenLabels cannot be the cluster label, since a series would lose either that or its own.
+// The zone can, where each cluster lies in one.
 func takenLabels() []string {
 	taken := slice.Filter(objectLabels(), func(name string) bool { return name != zoneLabel })
 	return append(taken, model.InstanceLabel)

@@ -20,7 +20,8 @@ alerts:
   TaintStartupStuck: {labels: {rack: any, namespace: monitoring}}
   TaintClusterMostlyClosed: {enabled: false}
 `,
-		sample.Node("full").InZone("a").Label("eks.amazonaws.com/nodegroup", "general").Label("example.com/rack", "r1"), sample.Node("bare"),
+		sample.Node("full").InZone("a").Label("eks.amazonaws.com/nodegroup", "general").Label("example.com/rack", "r1"),
+		sample.Node("bare"),
 		sample.Namespace("shop", "example.com/owner=sales"), sample.Namespace("lab", ""),
 		running("shop/web", "Job", "web", "full"), running("lab/a", "Job", "a", "bare"), running("unlisted/a", "Job", "a", "bare"),
 		sample.Pod("shop/slow").TolerateFor(cilium, 800).On("full"), sample.Pod("shop/slower").TolerateFor(cilium, 900).On("full"),
@@ -32,7 +33,8 @@ alerts:
 	w.labelled("TaintPodsEvicted shop "+cilium, fmt.Sprintf(evicted, "shop", `, team="sales"`))
 	w.labelled("TaintPodsEvicted lab "+cilium, fmt.Sprintf(evicted, "lab", ""))
 	w.labelled("TaintPodsEvicted unlisted "+cilium, fmt.Sprintf(evicted, "unlisted", ""))
-	w.says("TaintPodsEvicted shop "+cilium, "evicted 1 pod in namespace shop, the last at 2026-03-02 00:00:01 UTC, from job web on node full in zone a.")
+	w.says("TaintPodsEvicted shop "+cilium,
+		"evicted 1 pod in namespace shop, the last at 2026-03-02 00:00:01 UTC, from job web on node full in zone a.")
 
 	w.wait(10 * time.Minute)
 	const imminent = "TaintEvictionImminent full"
@@ -65,9 +67,11 @@ func TestTheZoneMayTellClustersApart(t *testing.T) {
 	set := load(t, "labels: {node: {zone: []}}").Alerts
 	var series []inputSeries
 	for _, zone := range []string{"a", "b"} {
-		series = append(series, inputSeries{fmt.Sprintf(`taint_finding_value{job="taint-exporter", zone=%q, kind="counting_down", node="n1"}`, zone), "200x5"})
+		countdown := fmt.Sprintf(`taint_finding_value{job="taint-exporter", zone=%q, kind="counting_down", node="n1"}`, zone)
+		series = append(series, inputSeries{countdown, "200x5"})
 	}
-	promtool(t, ruleFile(t, set, alerts.RuleOptions{ClusterLabel: "zone"}), ruleTest{Name: "zones", Interval: "1m", Series: series, Queries: []queryCheck{{
+	rules := ruleFile(t, set, alerts.RuleOptions{ClusterLabel: "zone"})
+	promtool(t, rules, ruleTest{Name: "zones", Interval: "1m", Series: series, Queries: []queryCheck{{
 		At: "3m", Expr: `count by (zone) (ALERTS{alertname="TaintEvictionImminent"})`,
 		Want: []wantSample{{`{zone="a"}`, 1}, {`{zone="b"}`, 1}},
 	}}})
@@ -86,8 +90,10 @@ func TestReplicasThatDisagreeOnCausesMakeOneAlert(t *testing.T) {
 		}
 	}
 	// This is how a series looks that Prometheus recorded before it was restarted.
-	series = append(series, inputSeries{`taint:finding{cluster="east", kind="counting_down", node="n1", zone="a", pool="p0", description="old"}`, "-200"})
-	promtool(t, ruleFile(t, load(t, "").Alerts, alerts.RuleOptions{}), ruleTest{Name: "replicas", Interval: "1m", Series: series, Queries: []queryCheck{{
+	const beforeRestart = `taint:finding{cluster="east", kind="counting_down", node="n1", zone="a", pool="p0", description="old"}`
+	series = append(series, inputSeries{beforeRestart, "-200"})
+	rules := ruleFile(t, load(t, "").Alerts, alerts.RuleOptions{})
+	promtool(t, rules, ruleTest{Name: "replicas", Interval: "1m", Series: series, Queries: []queryCheck{{
 		At: "3m", Expr: `count by (cluster, zone, kind, description) (ALERTS{alertname="TaintEvictionImminent"})`,
 		Want: []wantSample{{`{cluster="east", zone="a"}`, 1}, {`{cluster="west", zone="a"}`, 1}},
 	}}})
@@ -100,9 +106,13 @@ func TestOnePodBesideAHundredTaintedPoolsIsAHandfulOfAlerts(t *testing.T) {
 		each  int
 	}{"one key": {"team=%s:NoSchedule", 1}, "a key each": {"%s=yes:NoSchedule", 3}} {
 		t.Run(name, func(t *testing.T) {
-			w := begin(t, "", sample.Replicas(100, "pool", func(name string) sample.NodeBuilder {
+			pools := sample.Replicas(100, "pool", func(name string) sample.NodeBuilder {
 				return sample.Node(name).TaintSince(weeksAgo, fmt.Sprintf(c.taint, name))
-			}), sample.Replicas(namespaces, "team", func(name string) sample.PodBuilder { return sample.Pod(name + "/web").Created(weeksAgo) }))
+			})
+			pods := sample.Replicas(namespaces, "team", func(name string) sample.PodBuilder {
+				return sample.Pod(name + "/web").Created(weeksAgo)
+			})
+			w := begin(t, "", pools, pods)
 			if n := len(w.history[0].firing); n != c.each*namespaces {
 				t.Errorf("%d alerts, want %d for each namespace", n, c.each)
 			}
@@ -131,16 +141,21 @@ func TestAWorkloadsLabelsWinOverItsNamespaces(t *testing.T) {
 		running("shop/toy-0", "StatefulSet", "toy", "a-1").Label("example.com/tier", "test").Label("team", "lab"))
 	w.put(w.node("a-1").Unreachable(w.now))
 	w.wait(2 * time.Minute)
-	w.labelled("TaintWorkloadDown shop toy", `{namespace="shop", severity="critical", team="lab", tier="test", workload="toy", workload_type="statefulset"}`)
+	w.labelled("TaintWorkloadDown shop toy",
+		`{namespace="shop", severity="critical", team="lab", tier="test", workload="toy", workload_type="statefulset"}`)
 
 	// An alert that lost a label would resolve, and another would page somebody else.
 	w.unreadable = []string{"namespaces"}
 	w.wait(time.Minute)
-	w.labelled("TaintWorkloadDown shop db", `{namespace="shop", severity="critical", team="sales", workload="db", workload_type="statefulset"}`)
+	w.labelled("TaintWorkloadDown shop db",
+		`{namespace="shop", severity="critical", team="sales", workload="db", workload_type="statefulset"}`)
 }
 
 func TestTheDemoAndADumpAreMarked(t *testing.T) {
-	for source, mark := range map[state.SourceKind]string{state.SourceDemo: "[DEMO, not a real cluster] ", state.SourceFile: "[SAVED DUMP, not a live cluster] "} {
+	for source, mark := range map[state.SourceKind]string{
+		state.SourceDemo: "[DEMO, not a real cluster] ",
+		state.SourceFile: "[SAVED DUMP, not a live cluster] ",
+	} {
 		t.Run(string(source), func(t *testing.T) {
 			w := begin(t, "", workers(2))
 			w.source = source

@@ -48,6 +48,7 @@ const (
 	aboutCart  = `namespace="shop", workload="cart", workload_type="deployment"`
 	aboutNode  = `node="n1", zone="a", pool="general"`
 	aboutTaint = aboutNode + `, key="repair"`
+	aboutBlock = `namespace="ml", key="special", value="gpu", effect="NoSchedule", class="custom"`
 	aboutAgent = `namespace="logging", daemonset="agent", key="team"`
 )
 
@@ -57,7 +58,7 @@ var lifecycles = []lifecycle{
 	finding("TaintQuorumLost", "critical", "quorum_lost", aboutCart, "_ 30x8 stale", "_ 30 stale", 2, 10),
 	finding("TaintWorkloadLosingAllReplicas", "critical", "losing_all_replicas", aboutCart, "_ 330x18 stale", "3600x45", 2, 20),
 	finding("TaintClusterMostlyClosed", "critical", "cluster_mostly_closed", "", "_ 0.5 0.6x7 0.2x35", "0.5x45", 2, 10),
-	finding("TaintPodsBlocked", "warning", "blocked", `namespace="ml", key="special", value="gpu", effect="NoSchedule", class="custom"`, "_ 30x18 stale", "0+60x45", 11, 20),
+	finding("TaintPodsBlocked", "warning", "blocked", aboutBlock, "_ 30x18 stale", "0+60x45", 11, 20),
 	finding("TaintEvictionImminent", "warning", "counting_down", aboutNode, "_ 330x4 stale", "3600x45", 2, 6),
 	finding("TaintEvictionOverdue", "warning", "eviction_overdue", aboutNode, "_x6 330x5 stale", "_x6 330 330 stale", 8, 12),
 	finding("TaintPodsEvicted", "warning", "evicted", `namespace="shop", key="repair"`, "_ _ 90x43", "-900x45", 2, 12),
@@ -112,7 +113,8 @@ type target struct{ cluster, pod string }
 
 // scraped adds the target's labels where the series has none of the name, as honorLabels does.
 func (g target) scraped(series, values string) inputSeries {
-	labels := fmt.Sprintf(`job="taint-exporter", instance="%[1]s:10466", pod=%[1]q, container="exporter", cluster=%[2]q, `, g.pod, g.cluster)
+	labels := fmt.Sprintf(`job="taint-exporter", instance="%[1]s:10466", pod=%[1]q, container="exporter", cluster=%[2]q, `,
+		g.pod, g.cluster)
 	if !strings.Contains(series, "namespace=") {
 		labels += `namespace="monitoring", `
 	}
@@ -147,7 +149,8 @@ func (l lifecycle) states(clusters ...string) []queryCheck {
 			if cluster != "" {
 				cluster = fmt.Sprintf("cluster=%q, ", cluster)
 			}
-			check.Want = append(check.Want, wantSample{fmt.Sprintf(`ALERTS{alertname=%q, alertstate=%q, %s%s}`, l.alert, state, cluster, l.labels), 1})
+			labels := fmt.Sprintf(`ALERTS{alertname=%q, alertstate=%q, %s%s}`, l.alert, state, cluster, l.labels)
+			check.Want = append(check.Want, wantSample{labels, 1})
 		}
 		checks = append(checks, check)
 	}

@@ -67,8 +67,8 @@ func TestThePageForADeadZoneHoldsUntilAReplicaRuns(t *testing.T) {
 	w.put(w.node("a-2").Unreachable(w.now))
 	w.wait(2 * time.Minute)
 	w.firing(losingWeb)
-	w.says(losingWeb, "The deployment shop/web is losing every replica (2 pods) to the NoExecute taint "+unreachable+", on nodes such as a-2 in zone a. "+
-		"The last one's deadline is 2026-03-02 00:06:01 UTC. Run: taint-exporter report --namespace shop")
+	w.says(losingWeb, "The deployment shop/web is losing every replica (2 pods) to the NoExecute taint "+unreachable+
+		", on nodes such as a-2 in zone a. The last one's deadline is 2026-03-02 00:06:01 UTC. Run: taint-exporter report --namespace shop")
 
 	w.cordon("a-1", "a-2")
 	w.wait(2 * time.Minute)
@@ -114,7 +114,8 @@ func TestASetLosesItsQuorum(t *testing.T) {
 	member := func(i int, node string) sample.PodBuilder {
 		return running(fmt.Sprint("shop/db-", i), "StatefulSet", "db", node).Label("app", "db")
 	}
-	w := begin(t, pagesOnly, zones(), member(0, "a-1"), member(1, "a-2"), member(2, "b-1"), sample.Budget("shop/db", "app=db").MaxUnavailable("1"))
+	w := begin(t, pagesOnly, zones(), member(0, "a-1"), member(1, "a-2"), member(2, "b-1"),
+		sample.Budget("shop/db", "app=db").MaxUnavailable("1"))
 	w.put(w.node("a-1").Unreachable(w.now))
 	w.wait(2 * time.Minute)
 	w.silent()
@@ -128,7 +129,8 @@ func TestASetLosesItsQuorum(t *testing.T) {
 }
 
 func TestThePageHoldsWhileAStatefulSetWaitsForItsPodsToGo(t *testing.T) {
-	w := begin(t, pagesOnly, zones(), webOn("StatefulSet", "a-1", "a-1"), sample.StatefulSet(2, sample.Pod("shop/web")).Established(weeksAgo))
+	w := begin(t, pagesOnly, zones(), webOn("StatefulSet", "a-1", "a-1"),
+		sample.StatefulSet(2, sample.Pod("shop/web")).Established(weeksAgo))
 	w.put(w.node("a-1").Unreachable(w.now))
 	w.wait(5 * time.Minute)
 	w.put(w.pod("shop/web-1").Evicted(w.now), w.pod("shop/web-2").Evicted(w.now))
@@ -278,7 +280,8 @@ func TestNodesUnderRemediationAreClosed(t *testing.T) {
 			w.taint(key+":NoExecute", "a-1", "a-2", "b-1")
 			w.wait(5*time.Minute + tick)
 			w.firing("TaintClusterMostlyClosed", "TaintZoneDown a")
-			w.says("TaintZoneDown a", "Zone a has been down since 2026-03-02 00:00:01 UTC: 2 of its 2 nodes are unreachable or not ready, such as a-1. Run: taint-exporter report")
+			w.says("TaintZoneDown a", "Zone a has been down since 2026-03-02 00:00:01 UTC: "+
+				"2 of its 2 nodes are unreachable or not ready, such as a-1. Run: taint-exporter report")
 			w.says("TaintClusterMostlyClosed", "75% of")
 			w.says("TaintClusterMostlyClosed", "is on 3 of them, such as a-1 in zone a.")
 		})

@@ -21,7 +21,10 @@ func (w *world) checkParity() {
 	test := ruleTest{Name: w.t.Name(), Interval: at(1), Series: w.inputSeries()}
 
 	last := len(w.history) - 1
-	total := queryCheck{At: at(last), Expr: fmt.Sprintf(`sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[%s]))`, at(last+1))}
+	total := queryCheck{
+		At:   at(last),
+		Expr: fmt.Sprintf(`sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[%s]))`, at(last+1)),
+	}
 	for _, name := range w.config.Alerts.Names() {
 		ticks := 0
 		for i, m := range w.history {
@@ -44,7 +47,9 @@ func (w *world) checkParity() {
 }
 
 func (m moment) holds(name string) bool {
-	return slices.ContainsFunc(m.firing, func(n alerts.Notice) bool { return string(n.Labels[model.AlertNameLabel]) == name && alerts.IsHeld(n) })
+	return slices.ContainsFunc(m.firing, func(n alerts.Notice) bool {
+		return string(n.Labels[model.AlertNameLabel]) == name && alerts.IsHeld(n)
+	})
 }
 
 func (m moment) alerts(name string) []wantAlert {

@@ -25,7 +25,11 @@ alerts:
 `).Alerts
 	rules := ruleFile(t, set, alerts.RuleOptions{JobSelector: `{job=~'.+/taints', env!="dev"}`, ClusterLabel: "k8s"})
 	var series []inputSeries
-	for _, target := range []string{`job="infra/taints", k8s="Bob's east"`, `job="infra/taints", k8s="west", env="dev"`, `job="taint-exporter", k8s="north"`} {
+	for _, target := range []string{
+		`job="infra/taints", k8s="Bob's east"`,
+		`job="infra/taints", k8s="west", env="dev"`,
+		`job="taint-exporter", k8s="north"`,
+	} {
 		series = append(series,
 			inputSeries{`taint_finding_value{kind="cordoned_long", node="n1", key="repair", ` + target + `}`, "30x5"},
 			inputSeries{`taint_finding_cause{kind="cordoned_long", node="n1", key="repair", description="Run: it", ` + target + `}`, "0x5"})
@@ -53,6 +57,7 @@ func TestBadRuleOptions(t *testing.T) {
 		"missing closing )":                                    {JobSelector: `job=~"(a"`},
 		`cluster label: "k8s-cluster" is not a label name`:     {ClusterLabel: "k8s-cluster"},
 		`cluster label: "node" already has a meaning`:          {ClusterLabel: "node"},
+		`cluster label: "kind" already has a meaning`:          {ClusterLabel: "kind"},
 		`cluster label: "pool" is a routing label`:             {ClusterLabel: "pool"},
 		`cluster label: "severity" is set by each alert`:       {ClusterLabel: "severity"},
 	} {

@@ -25,7 +25,9 @@ func TestPodLacksATolerationForTheOnlyNodesThatSuitIt(t *testing.T) {
 func TestEveryReplicaCountsDownAndTheControllerIsDown(t *testing.T) {
 	// An owner reference's name is not validated, so it can hold anything.
 	const owner, shown = "web <!channel> $(id)\x1b", "web___channel____id__"
-	w := begin(t, "", workers(3), running("shop/web-1", "ReplicaSet", owner, "worker-1"), running("shop/web-2", "ReplicaSet", owner, "worker-1"))
+	w := begin(t, "", workers(3),
+		running("shop/web-1", "ReplicaSet", owner, "worker-1"),
+		running("shop/web-2", "ReplicaSet", owner, "worker-1"))
 	w.put(w.node("worker-1").Unreachable(w.now))
 	w.wait(7 * time.Minute)
 	losing := "TaintWorkloadLosingAllReplicas shop " + owner
@@ -53,7 +55,8 @@ func TestEvictionWhoseCauseWasNotSeen(t *testing.T) {
 }
 
 func TestCordonIsForgotten(t *testing.T) {
-	w := begin(t, "", workers(1), sample.Node("old").Cordon().TaintSince(epoch.Add(-24*time.Hour+61*time.Second), "node.kubernetes.io/unschedulable:NoSchedule"))
+	almostADayAgo := epoch.Add(-24*time.Hour + 61*time.Second)
+	w := begin(t, "", workers(1), sample.Node("old").Cordon().TaintSince(almostADayAgo, "node.kubernetes.io/unschedulable:NoSchedule"))
 	w.wait(time.Minute)
 	w.silent()
 	w.wait(tick)

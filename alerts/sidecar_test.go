@@ -124,8 +124,11 @@ func TestAFailingAlertmanagerDelaysNoOtherAndCatchesUp(t *testing.T) {
 					t.Errorf("the outage is logged %d times:\n%s", n, &r.log)
 				}
 				counters, err := testutil.CollectAndFormat(r.registry, expfmt.TypeTextPlain, postsMetric, failedPostsMetric)
-				if shown := string(counters) + r.log.String(); err != nil || strings.Contains(shown, "hunter2") || strings.Contains(shown, "me:") ||
-					!strings.Contains(shown, failedPostsMetric+`{alertmanager="http://b"} 0`) || strings.Contains(shown, `{alertmanager="http://a"} 0`) {
+				shown := string(counters) + r.log.String()
+				showsCredentials := strings.Contains(shown, "hunter2") || strings.Contains(shown, "me:")
+				aHasFailures := !strings.Contains(shown, `{alertmanager="http://a"} 0`)
+				bHasNone := strings.Contains(shown, failedPostsMetric+`{alertmanager="http://b"} 0`)
+				if err != nil || showsCredentials || !aHasFailures || !bHasNone {
 					t.Errorf("want failures for a alone, and no credentials (%v):\n%s", err, shown)
 				}
 			})
@@ -142,15 +145,18 @@ func TestLabelsTheContextAndTheDemoMark(t *testing.T) {
 		demo := cluster(leaving())
 		demo.Source = state.SourceDemo
 		got := start(t, set, demo, map[string]string{"cluster": "my prod", "node": "none"}).after(0, "a", stuck, "TaintExporterHeartbeat")
-		if description := got[0].Annotations["description"]; !strings.HasSuffix(description, "explain node leaving --context admin@'my prod'") {
+		description := got[0].Annotations["description"]
+		if !strings.HasSuffix(description, "explain node leaving --context admin@'my prod'") {
 			t.Errorf("the command names no cluster: %s", description)
 		}
 		for i, want := range []string{
-			`{alertname="TaintDisruptionStuck", cluster="my prod", key="karpenter.sh/disrupted", node="leaving", severity="warning", source="demo"}`,
+			`{alertname="TaintDisruptionStuck", cluster="my prod", key="karpenter.sh/disrupted", node="leaving", ` +
+				`severity="warning", source="demo"}`,
 			`{alertname="TaintExporterHeartbeat", cluster="my prod", node="none", severity="none", source="demo"}`,
 		} {
 			n := got[i]
-			if n.Labels.String() != want || !strings.HasPrefix(n.Annotations["summary"], "[DEMO") || !strings.HasPrefix(n.Annotations["description"], "[DEMO") {
+			isMarked := strings.HasPrefix(n.Annotations["summary"], "[DEMO") && strings.HasPrefix(n.Annotations["description"], "[DEMO")
+			if n.Labels.String() != want || !isMarked {
 				t.Errorf("got %v, want %s marked as a demo", n, want)
 			}
 		}

@@ -62,7 +62,14 @@ type moment struct {
 // begin starts an exporter with the given configuration in a cluster that already holds the parts.
 func begin(t *testing.T, configuration string, parts ...sample.Part) *world {
 	t.Parallel()
-	w := &world{t: t, config: load(t, configuration), now: epoch, source: state.SourceCluster, nodes: map[string]*corev1.Node{}, pods: map[string]*corev1.Pod{}}
+	w := &world{
+		t:      t,
+		config: load(t, configuration),
+		now:    epoch,
+		source: state.SourceCluster,
+		nodes:  map[string]*corev1.Node{},
+		pods:   map[string]*corev1.Pod{},
+	}
 	w.first = sample.Of(parts...)
 	for _, n := range w.first.Nodes {
 		w.nodes[n.Name] = n
@@ -90,7 +97,13 @@ func (w *world) restart() {
 	var options state.Options
 	w.config.Apply(&options)
 	w.state = state.New(options)
-	kinds.Load(w.state, sample.Cluster{Nodes: slices.Collect(maps.Values(w.nodes)), Pods: slices.Collect(maps.Values(w.pods)), DaemonSets: w.first.DaemonSets, Others: w.first.Others}.All(), w.now)
+	present := sample.Cluster{
+		Nodes:      slices.Collect(maps.Values(w.nodes)),
+		Pods:       slices.Collect(maps.Values(w.pods)),
+		DaemonSets: w.first.DaemonSets,
+		Others:     w.first.Others,
+	}
+	kinds.Load(w.state, present.All(), w.now)
 	var firing []alerts.Notice
 	if len(w.history) > 0 {
 		firing = w.history[len(w.history)-1].firing
@@ -174,7 +187,9 @@ func (w *world) samples() model.Vector {
 var readByRules = regexp.MustCompile(`^taint_(finding_.*|exporter_(synced|state|resource_available|source_info))$`)
 
 func (w *world) scrape() {
-	samples := slices.DeleteFunc(w.samples(), func(s *model.Sample) bool { return !readByRules.MatchString(string(s.Metric[model.MetricNameLabel])) })
+	samples := slices.DeleteFunc(w.samples(), func(s *model.Sample) bool {
+		return !readByRules.MatchString(string(s.Metric[model.MetricNameLabel]))
+	})
 	for _, s := range samples {
 		// promtool's clock starts at the Unix epoch.
 		if s.Metric[model.MetricNameLabel] == "taint_finding_value" && report.Kind(s.Metric["kind"]).Timing() != report.Untimed {

@@ -48,7 +48,8 @@ func TestDashboardsAreFixedAndLinked(t *testing.T) {
 			t.Error("a dashboard must be read-only, with a description and no numeric id")
 		}
 		link := d.Links[0]
-		if link.Type != "dashboards" || !link.IncludeVars || !link.KeepTime || link.Placement != nil || !slices.Contains(d.Tags, link.Tags[0]) {
+		keepsChoices := link.IncludeVars && link.KeepTime
+		if link.Type != "dashboards" || !keepsChoices || link.Placement != nil || !slices.Contains(d.Tags, link.Tags[0]) {
 			t.Errorf("the link to the other dashboards is %+v", link)
 		}
 		if first := *d.Panels[0].Panel.Title; first != "Exporter" {
@@ -109,7 +110,8 @@ func TestPanels(t *testing.T) {
 			if *q.Range != overTime || *q.Instant == overTime || !usesDatasourceVariable(q.Datasource) {
 				t.Errorf("a %s has range=%t, instant=%t, data source %v", p.Type, *q.Range, *q.Instant, q.Datasource)
 			}
-			if overTime && (strings.Contains(q.Expr, "_total{") || strings.Contains(q.Expr, "_last_5m{")) && !strings.Contains(q.Expr, "[$__rate_interval]") {
+			countsEvents := strings.Contains(q.Expr, "_total{") || strings.Contains(q.Expr, "_last_5m{")
+			if overTime && countsEvents && !strings.Contains(q.Expr, "[$__rate_interval]") {
 				t.Error("a graph of events must use $__rate_interval")
 			}
 		}

@@ -97,23 +97,31 @@ func TestWhatAnEventSays(t *testing.T) {
 
 	for name, c := range map[string]story.Case{
 		"reserved": story.Begin(node("team=secret:NoSchedule"), pod().Tolerate("team=secret2")).Wants(
-			"TaintBlocked: Every node that suits the pod has a taint that it does not tolerate: team:NoSchedule. If the pod belongs there, add a toleration"),
-		"a value for each node": story.Begin(node("team=secret:NoSchedule"), sample.Node("b").Taint("team=secret2:NoSchedule"), pod()).Wants(
-			"does not tolerate: team:NoSchedule. "),
+			"TaintBlocked: Every node that suits the pod has a taint that it does not tolerate: team:NoSchedule. " +
+				"If the pod belongs there, add a toleration"),
+		"a value for each node": story.Begin(node("team=secret:NoSchedule"), sample.Node("b").Taint("team=secret2:NoSchedule"), pod()).
+			Wants("does not tolerate: team:NoSchedule. "),
 		"starting": story.Begin(node("node.cilium.io/agent-not-ready:NoSchedule"), pod()).Wants("should go by itself"),
-		"dead":     story.Begin(node().Unreachable(story.Opening), pod().Admitted()).Wants("unreachable:NoSchedule. The taint should go by itself"),
+		"dead": story.Begin(node().Unreachable(story.Opening), pod().Admitted()).Wants(
+			"unreachable:NoSchedule. The taint should go by itself"),
 		"cordoned beside a full node": story.Begin(node().Cordon(), full, pod().Request("cpu", "1")).Wants(
-			"are full, and those with room have a taint that it does not tolerate: node.kubernetes.io/unschedulable:NoSchedule. Ask a cluster"),
+			"are full, and those with room have a taint that it does not tolerate: " +
+				"node.kubernetes.io/unschedulable:NoSchedule. Ask a cluster"),
 		"reserved beside a full node": story.Begin(node("team=secret:NoSchedule"), full, pod().Request("cpu", "1")).Wants(""),
 		"too large":                   story.Begin(node(), pod().Request("cpu", "99")).Wants(""),
 		"running":                     story.Begin(node("team=secret:NoSchedule"), pod().On(secret)).Wants(""),
-		"a pool": story.Begin(node(), sample.NodePool(secret).Taint("team=secret:NoSchedule"), pod().Select("karpenter.sh/nodepool", secret)).Wants(
+		"a pool": story.Begin(node(), sample.NodePool(secret).Taint("team=secret:NoSchedule"),
+			pod().Select("karpenter.sh/nodepool", secret)).Wants(
 			"A node could be added for the pod, but it would have a taint that the pod does not tolerate: team:NoSchedule."),
-		"a device": story.Begin(sickGPU, sample.DeviceRule(secret, "xid=secret:NoSchedule", story.Opening), sample.GPUClaim("p"), pod().Claiming()).Wants(
+		"a device": story.Begin(sickGPU, sample.DeviceRule(secret, "xid=secret:NoSchedule", story.Opening),
+			sample.GPUClaim("p"), pod().Claiming()).Wants(
 			"from the devices that it needs: xid:NoSchedule. Ask a cluster administrator whether the taint can be removed."),
-		"a countdown": story.Begin(node(), pod().TolerateFor("repair", 60).On(secret)).At(5, sample.Node(secret).Taint("repair=secret:NoExecute")).Wants(
-			"TaintEvictionScheduled: The pod will be evicted at 2026-03-01T12:01:05Z, unless the taint repair:NoExecute leaves its node. Ask a cluster"),
-		"an estimate": story.Begin(node("repair=secret:NoExecute"), pod().TolerateFor("repair", 60).On(secret)).Wants("evicted at about 2026-03-01T12:01:00Z"),
+		"a countdown": story.Begin(node(), pod().TolerateFor("repair", 60).On(secret)).
+			At(5, sample.Node(secret).Taint("repair=secret:NoExecute")).Wants(
+			"TaintEvictionScheduled: The pod will be evicted at 2026-03-01T12:01:05Z, " +
+				"unless the taint repair:NoExecute leaves its node. Ask a cluster"),
+		"an estimate": story.Begin(node("repair=secret:NoExecute"), pod().TolerateFor("repair", 60).On(secret)).Wants(
+			"evicted at about 2026-03-01T12:01:00Z"),
 		"a device's countdown": story.Begin(sickGPU, sample.DeviceRule(secret, "xid=secret:NoExecute", story.Opening),
 			holder, sample.GPUClaim("p").TolerateFor("xid", 60).HeldBy(holder, 0)).Wants("xid:NoExecute leaves one of its devices."),
 		"filtered": story.BeginWith(state.Options{ExcludeNamespaces: []string{"default"}}, node("team:NoSchedule"), pod()).Wants(""),

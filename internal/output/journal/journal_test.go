@@ -29,14 +29,18 @@ func reader(s *story.Story) func() []string {
 
 func TestEachChangeIsLoggedOnceAndHeedsTheOptions(t *testing.T) {
 	pod := func(name string) sample.PodBuilder { return sample.Pod(name).On("n").OwnedBy("StatefulSet", "db") }
-	s := story.BeginWith(state.Options{RedactValues: true, ExcludeNamespaces: []string{"hidden"}}, story.Evicting("old"), pod("shop/db-0"), pod("hidden/db-0"))
+	options := state.Options{RedactValues: true, ExcludeNamespaces: []string{"hidden"}}
+	s := story.BeginWith(options, story.Evicting("old"), pod("shop/db-0"), pod("hidden/db-0"))
 	s.At(1, story.Evicting())
 	read := reader(s)
 	story.Listed(t, read(), strings.Clone, "change=removed at=2026-03-01T12:00:01Z node=n key=old effect=NoExecute class=custom")
-	s.At(5, story.Evicting("a=secret").TaintsWritten(story.Second(5)), pod("shop/db-0").Evicted(story.Second(5)), pod("hidden/db-0").Evicted(story.Second(5)))
+	s.At(5, story.Evicting("a=secret").TaintsWritten(story.Second(5)),
+		pod("shop/db-0").Evicted(story.Second(5)),
+		pod("hidden/db-0").Evicted(story.Second(5)))
 	story.Listed(t, read(), strings.Clone,
 		"change=added at=2026-03-01T12:00:05Z node=n key=a effect=NoExecute class=custom manager=kubectl-taint",
-		"change=evicted at=2026-03-01T12:00:05Z node=n key=a effect=NoExecute class=custom namespace=shop pod=db-0 workload=db workload_type=statefulset manager=kubectl-taint planned=false")
+		"change=evicted at=2026-03-01T12:00:05Z node=n key=a effect=NoExecute class=custom "+
+			"namespace=shop pod=db-0 workload=db workload_type=statefulset manager=kubectl-taint planned=false")
 	s.Relist(60, story.Evicting()).State.NoteGap(state.Gap{From: story.Second(5), To: story.Second(60)})
 	story.Listed(t, read(), strings.Clone,
 		"change=gap from=2026-03-01T12:00:05Z to=2026-03-01T12:01:00Z",
