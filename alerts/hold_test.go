@@ -33,6 +33,19 @@ func TestNothingChangesWhileOutOfContact(t *testing.T) {
 	w.firing()
 }
 
+func TestOneZoneIsHeldWhileAnotherIsPending(t *testing.T) {
+	w := begin(t, "alerts: {TaintZoneDown: {for: 3m}, TaintClusterMostlyClosed: {enabled: false}}", zones())
+	w.put(w.node("a-1").Unreachable(w.now), w.node("a-2").Unreachable(w.now))
+	w.wait(3 * time.Minute)
+	w.put(w.node("b-1").Unreachable(w.now), w.node("b-2").Unreachable(w.now))
+	w.wait(2 * time.Minute)
+	w.firing("TaintZoneDown a")
+
+	w.outOfContact = true
+	w.wait(20 * time.Minute)
+	w.firing("TaintZoneDown a", "TaintExporterStale")
+}
+
 func TestABlockedPodStaysSoWhileItsVolumeCannotBeRead(t *testing.T) {
 	const blocked = "TaintPodsBlocked shop repair"
 	w := begin(t, "", zones(), sample.Disk("shop/data", "a"),

@@ -17,8 +17,6 @@ const (
 	// clusterLabel tells clusters apart, unless the rules are given another.
 	clusterLabel  = "cluster"
 	severityLabel = "severity"
-	// zoneLabel is a routing label by default, and also tells one TaintZoneDown from another.
-	zoneLabel = "zone"
 	// sourceLabel is on the alerts that come from the demo or a file.
 	sourceLabel = "source"
 )
@@ -87,16 +85,12 @@ func objectLabels() []string {
 }
 
 // takenLabels cannot be the cluster label, since a series would lose either that or its own.
-// The zone can, where each cluster lies in one.
-func takenLabels() []string {
-	taken := slice.Filter(objectLabels(), func(name string) bool { return name != zoneLabel })
-	return append(taken, model.InstanceLabel)
-}
+func takenLabels() []string { return append(objectLabels(), model.InstanceLabel) }
 
 // unroutableLabels cannot be routing labels, since they tell one alert from another.
 func unroutableLabels() []string {
 	identity := slice.Filter(collector.FindingIdentity(), func(name string) bool {
-		return name != zoneLabel && collector.RenamedRoutingLabels[name] == ""
+		return collector.RenamedRoutingLabels[name] == ""
 	})
 	return append(identity, "alertmanager", model.InstanceLabel, model.JobLabel, clusterLabel)
 }

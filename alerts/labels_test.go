@@ -77,6 +77,20 @@ func TestTheZoneMayTellClustersApart(t *testing.T) {
 	}}})
 }
 
+// Even an empty one would keep the target's label off, and the alert would belong to no cluster.
+func TestNoSeriesHasAZoneUnlessThatIsARoutingLabel(t *testing.T) {
+	w := begin(t, "labels: {node: {zone: []}}", zones(), running("shop/web", "Job", "web", "a-1"))
+	w.put(w.node("a-1").Unreachable(w.now), w.node("a-2").Unreachable(w.now))
+	w.wait(2 * time.Minute)
+	w.labelled("TaintZoneDown a", `{severity="critical", zone="a"}`)
+	w.labelled("TaintEvictionImminent a-1", `{node="a-1", severity="warning"}`)
+	for _, s := range w.samples() {
+		if _, found := s.Metric["zone"]; found {
+			t.Errorf("%s has a zone", s.Metric)
+		}
+	}
+}
+
 func TestReplicasThatDisagreeOnCausesMakeOneAlert(t *testing.T) {
 	t.Parallel()
 	var series []inputSeries

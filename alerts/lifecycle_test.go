@@ -30,8 +30,9 @@ const minutes = 45
 
 // finding is the lifecycle of an alert with no hold time, whose series has the alert's own labels.
 func finding(alert, severity, kind, about, trouble, calm string, firing, resolved int) lifecycle {
+	onAlert := strings.Replace(about, "down_zone=", "zone=", 1)
 	return lifecycle{
-		alert: alert, labels: fmt.Sprintf("severity=%q, %s", severity, about), series: findingSeries(kind, about),
+		alert: alert, labels: fmt.Sprintf("severity=%q, %s", severity, onAlert), series: findingSeries(kind, about),
 		trouble: trouble, calm: calm, pending: firing, firing: firing, resolved: resolved,
 	}
 }
@@ -53,7 +54,7 @@ const (
 )
 
 var lifecycles = []lifecycle{
-	finding("TaintZoneDown", "critical", "zone_down", `zone="a"`, "_ 30x8 stale", "_ 30 stale", 2, 10),
+	finding("TaintZoneDown", "critical", "zone_down", `down_zone="a"`, "_ 30x8 stale", "_ 30 stale", 2, 10),
 	finding("TaintWorkloadDown", "critical", "workload_down", aboutCart, "_ 30x8 stale", "_ 30 stale", 2, 10),
 	finding("TaintQuorumLost", "critical", "quorum_lost", aboutCart, "_ 30x8 stale", "_ 30 stale", 2, 10),
 	finding("TaintWorkloadLosingAllReplicas", "critical", "losing_all_replicas", aboutCart, "_ 330x18 stale", "3600x45", 2, 20),

@@ -76,9 +76,14 @@ func (d *definition) notHeldWhilePending() string {
 	if d.health != nil {
 		return ""
 	}
-	on := strings.Join(append([]string{"%%cluster%%"}, d.onePer...), ", ")
-	return fmt.Sprintf("\n    unless (%s{kind=%q} and on (%s) ALERTS{alertname=%q, alertstate=\"pending\"})",
-		mergedSeries, d.kind, on, d.name)
+	pending := fmt.Sprintf(`ALERTS{alertname=%q, alertstate="pending"}`, d.name)
+	subject := d.onePer
+	if d.kind == report.ZoneDown {
+		pending = fmt.Sprintf(`label_replace(%s, %q, "$1", "zone", "(.+)")`, pending, collector.DownZoneLabel)
+		subject = []string{collector.DownZoneLabel}
+	}
+	on := strings.Join(append([]string{"%%cluster%%"}, subject...), ", ")
+	return fmt.Sprintf("\n    unless (%s{kind=%q} and on (%s) %s)", mergedSeries, d.kind, on, pending)
 }
 
 // findingExpr is the expression of an alert about the cluster. After a restart, Prometheus

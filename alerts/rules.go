@@ -14,6 +14,7 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 )
 
 // RuleOptions fit the rules to a Prometheus. The zero value gives the defaults.
@@ -101,6 +102,10 @@ func (d *definition) rule(routing []string) rule {
 		r.Expr = d.findingExpr()
 		r.Labels["kind"] = ""
 		r.Labels["description"] = ""
+		if d.kind == report.ZoneDown {
+			r.Labels["zone"] = "{{ $labels." + collector.DownZoneLabel + " }}"
+			r.Labels[collector.DownZoneLabel] = ""
+		}
 		for _, name := range routing {
 			if onSeries, renamed := collector.RenamedRoutingLabels[name]; renamed {
 				r.Labels[name] = "{{ $labels." + onSeries + " }}"

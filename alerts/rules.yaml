@@ -4,8 +4,8 @@ groups:
     rules:
       - record: taint:finding:merged
         expr: |-
-          topk by (cluster, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) (1,
-            max by (cluster, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class, pool) (
+          topk by (cluster, source, kind, namespace, workload, workload_type, daemonset, node, down_zone, key, value, effect, class) (1,
+            max by (cluster, source, kind, namespace, workload, workload_type, daemonset, node, down_zone, key, value, effect, class, pool, zone) (
               # What the replicas report: seconds since a time or a deadline, or else a share or a count.
               time() - taint_finding_value{job="taint-exporter", kind!~"evicted|cluster_mostly_closed|daemonset_excluded"}
               or taint_finding_value{job="taint-exporter", kind="evicted"} - time()
@@ -22,17 +22,19 @@ groups:
           )
       - record: taint:finding
         expr: |-
-          taint:finding:merged + on (cluster, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) group_left (description) 0 * (
-            topk by (cluster, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) (1, taint_finding_cause{job="taint-exporter"})
-            or on (cluster, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) topk by (cluster, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) (1, taint:finding)
-            or on (cluster, source, kind, namespace, workload, workload_type, daemonset, node, zone, key, value, effect, class) taint:finding:merged
+          taint:finding:merged + on (cluster, source, kind, namespace, workload, workload_type, daemonset, node, down_zone, key, value, effect, class) group_left (description) 0 * (
+            topk by (cluster, source, kind, namespace, workload, workload_type, daemonset, node, down_zone, key, value, effect, class) (1, taint_finding_cause{job="taint-exporter"})
+            or on (cluster, source, kind, namespace, workload, workload_type, daemonset, node, down_zone, key, value, effect, class) topk by (cluster, source, kind, namespace, workload, workload_type, daemonset, node, down_zone, key, value, effect, class) (1, taint:finding)
+            or on (cluster, source, kind, namespace, workload, workload_type, daemonset, node, down_zone, key, value, effect, class) taint:finding:merged
           )
       - alert: TaintZoneDown
         expr: topk without (description) (1, taint:finding{kind="zone_down"}) >= 60
         labels:
           description: ""
+          down_zone: ""
           kind: ""
           severity: critical
+          zone: '{{ $labels.down_zone }}'
         annotations:
           description: '{{ if eq $labels.source "demo" }}[DEMO, not a real cluster] {{ else if eq $labels.source "file" }}[SAVED DUMP, not a live cluster] {{ end }}{{ $labels.description }}'
           runbook_url: http://localhost:10466/runbooks/TaintZoneDown

@@ -64,7 +64,7 @@ func (u *uncertainty) watches(labels model.LabelSet) bool {
 // couldHavePosted tells this exporter's alerts from those of other clusters that share the Alertmanager.
 func (u *uncertainty) couldHavePosted(d *definition, labels model.LabelSet) bool {
 	own := map[string]string{}
-	for _, name := range slices.Concat(d.onePer, u.set.routingLabels, []string{zoneLabel}) {
+	for _, name := range slices.Concat(d.onePer, u.set.routingLabels) {
 		own[name] = string(labels[model.LabelName(name)])
 	}
 	return u.labels(d, own).Equal(labels)

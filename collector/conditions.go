@@ -11,8 +11,14 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
 )
 
+// DownZoneLabel names the zone that a finding is about. It is not called zone, since that may be a
+// routing label, or a target's label that tells clusters apart.
+const DownZoneLabel = "down_zone"
+
 // aboutLabels spell out a report.About, in the order of appendAbout.
-var aboutLabels = []string{"namespace", "workload", "workload_type", "daemonset", "node", "zone", "key", "value", "effect", "class"}
+var aboutLabels = []string{
+	"namespace", "workload", "workload_type", "daemonset", "node", DownZoneLabel, "key", "value", "effect", "class",
+}
 
 // FindingIdentity returns the labels that tell one series of taint_finding_value from another.
 func FindingIdentity() []string { return slices.Concat([]string{"source", "kind"}, aboutLabels) }
@@ -29,18 +35,13 @@ func RoutingLabels(o *state.Options) []string {
 	return slice.SortedSet(names)
 }
 
-// BeyondIdentity returns the routing labels without the zone, which is part of a finding's identity.
-func BeyondIdentity(routing []string) []string {
-	return slice.Filter(routing, func(name string) bool { return name != "zone" })
-}
-
 // RenamedRoutingLabels has other names for the routing labels whose own mean something else on a finding's series.
 // The alert rules give them their own names back.
 var RenamedRoutingLabels = map[string]string{"kind": "routing_kind", "description": "routing_description"}
 
 // RoutingOnSeries returns the labels that taint_finding_value has beyond its identity.
 func RoutingOnSeries(routing []string) []string {
-	return slice.Map(BeyondIdentity(routing), func(name string) string { return cmp.Or(RenamedRoutingLabels[name], name) })
+	return slice.Map(routing, func(name string) string { return cmp.Or(RenamedRoutingLabels[name], name) })
 }
 
 func findingValueLabels(o *state.Options) []string {
@@ -50,23 +51,22 @@ func findingValueLabels(o *state.Options) []string {
 // AlertLabels returns the labels that a condition's alert takes from its series. Many are empty.
 func AlertLabels(c *report.Condition, o *state.Options) map[string]string {
 	labels := map[string]string{}
-	for i, value := range appendAbout(nil, c, o) {
+	for i, value := range appendAbout(nil, &c.About) {
 		labels[aboutLabels[i]] = value
 	}
-	for _, name := range BeyondIdentity(RoutingLabels(o)) {
+	for _, name := range RoutingLabels(o) {
 		labels[name] = c.RoutingLabel(o, name)
 	}
+	if c.Kind == report.ZoneDown {
+		labels["zone"] = c.About.Zone
+	}
+	delete(labels, DownZoneLabel)
 	return labels
 }
 
-func appendAbout(values []string, c *report.Condition, o *state.Options) []string {
-	about := &c.About
-	zone := about.Zone
-	if zone == "" {
-		zone = c.RoutingLabel(o, "zone")
-	}
+func appendAbout(values []string, about *report.About) []string {
 	return append(values,
-		about.Workload.Namespace, about.Workload.Name, about.Workload.Type, about.DaemonSet, about.Node, zone,
+		about.Workload.Namespace, about.Workload.Name, about.Workload.Type, about.DaemonSet, about.Node, about.Zone,
 		about.Taint.Key, about.Taint.Value, string(about.Taint.Effect), string(about.Taint.Class))
 }
 
@@ -76,7 +76,7 @@ func (s *scrape) appendIdentity(values []string, c *report.Condition) []string {
 	if s.Source == state.SourceCluster {
 		source = ""
 	}
-	return appendAbout(append(values, source, string(c.Kind)), c, s.report.Snapshot.Options)
+	return appendAbout(append(values, source, string(c.Kind)), &c.About)
 }
 
 // conditionFamilies are all that the alerts about the cluster read. They are withdrawn as soon as contact
@@ -118,7 +118,7 @@ func whileSynced(fill func(*series, *scrape)) func(*series, *scrape) {
 
 func findingValues(s *series, of *scrape) {
 	options := of.report.Snapshot.Options
-	routing := BeyondIdentity(RoutingLabels(options))
+	routing := RoutingLabels(options)
 	var values []string
 	for i := range of.report.Conditions {
 		c := &of.report.Conditions[i]

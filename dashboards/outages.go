@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/taint-exporter/taint-exporter/collector"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
@@ -61,14 +62,16 @@ func heldDrains(matchers ...string) list {
 
 func downZones() list {
 	kind := ofKind(report.ZoneDown)
+	zone := zoneColumn
+	zone.label = collector.DownZoneLabel
 	return list{
 		title: "Zones that are down",
 		help:  meaning(report.ZoneDown) + " Nodes that are parked or went down as planned are left out.",
 		width: third, height: shortHeight,
 		columns: []column{
-			ageColumn("Down for", dedupEarliest("zone", series(findingValue, kind))),
-			countColumn("Dead nodes", dedup("zone", series(findingCause, kind))),
-			zoneColumn,
+			ageColumn("Down for", dedupEarliest(zone.label, series(findingValue, kind))),
+			countColumn("Dead nodes", dedup(zone.label, series(findingCause, kind))),
+			zone,
 		},
 		sortBy: "Zone",
 	}

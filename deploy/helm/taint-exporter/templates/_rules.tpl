@@ -110,12 +110,15 @@ The file is loaded as data, because alert templates use Helm's braces.
 {{- toYaml $config -}}
 {{- end -}}
 
-{{/* The names of the routing labels, as JSON. The zone is left out, since findings have it in any case. */}}
+{{/* The names of the routing labels, as JSON. */}}
 {{- define "taint-exporter.routingLabels" -}}
 {{- $labels := (include "taint-exporter.config" . | fromYaml).labels | default dict -}}
-{{- $names := ternary (list) (list "pool") (hasKey ($labels.node | default dict) "pool") -}}
+{{- $names := list -}}
+{{- range list "pool" "zone" -}}
+  {{- if not (hasKey ($labels.node | default dict) .) }}{{ $names = append $names . }}{{ end -}}
+{{- end -}}
 {{- range $labels -}}
   {{- range $name, $keys := . }}{{ if $keys }}{{ $names = append $names $name }}{{ end }}{{ end -}}
 {{- end -}}
-{{- without $names "zone" | uniq | sortAlpha | toJson -}}
+{{- $names | uniq | sortAlpha | toJson -}}
 {{- end -}}
