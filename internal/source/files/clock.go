@@ -50,12 +50,6 @@ func (c *clock) savedAt() time.Time {
 	return newest.UTC()
 }
 
-func (c *clock) noteDump(at time.Time) {
-	if at.After(c.dumped) {
-		c.dumped = at
-	}
-}
-
 func (c *clock) noteObject(o metav1.Object) {
 	c.noteMeta(o)
 	switch o := o.(type) {

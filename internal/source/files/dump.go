@@ -1,8 +1,7 @@
 package files
 
 import (
-	"fmt"
-
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
 	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
 )
@@ -29,7 +28,7 @@ func (l *loader) beginDump(o object) error {
 		return l.locateError(o, err)
 	}
 	l.file.dump = openDump{start: o.place, promised: head.Lists}
-	l.clock.noteDump(head.Metadata.CreationTimestamp.Time)
+	l.clock.dumped = order.Later(l.clock.dumped, head.Metadata.CreationTimestamp.Time)
 	return nil
 }
 
@@ -38,5 +37,5 @@ func (d openDump) checkWhole() error {
 	if d.lists >= d.promised {
 		return nil
 	}
-	return fmt.Errorf("%s: %w: the dump has only %d of its %d lists", d.start, errCutShort, d.lists, d.promised)
+	return d.start.errorf("%w: the dump has only %d of its %d lists", errCutShort, d.lists, d.promised)
 }

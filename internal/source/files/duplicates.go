@@ -2,6 +2,7 @@ package files
 
 import (
 	"encoding/json"
+	"fmt"
 	"hash/crc64"
 )
 
@@ -13,7 +14,30 @@ type seenObject struct {
 	bundle string
 }
 
-func (l *loader) remember(o object) (seenObject, error) {
+// remember reports whether this is the first object of its name. A later one that differs from the first is an error.
+func (l *loader) remember(o object) (isFirst bool, err error) {
+	id := o.sink.identify(o.value.GetNamespace(), o.value.GetName())
+	if l.isManifests && o.value.GetName() == o.value.GetGenerateName() {
+		id += fmt.Sprint(" ", l.taken) // each gets a name of its own
+	}
+	seen, err := l.summarize(o)
+	first, isCopy := o.sink.seen[id]
+	switch {
+	case err != nil:
+		return false, l.locateError(o, err)
+	case isCopy && first.conflictsWith(seen):
+		return false, l.locateError(o, fmt.Errorf("differs from the one at %s; keep only one of them", first.place))
+	case isCopy:
+		return false, nil
+	case l.taken == maxObjects:
+		return false, o.errorf("%w", errTooManyObjects)
+	}
+	o.sink.seen[id] = seen
+	l.taken++
+	return true, nil
+}
+
+func (l *loader) summarize(o object) (seenObject, error) {
 	seen := seenObject{place: o.place}
 	if o.path != "" {
 		seen.line = 0 // finding an item's line is too slow to do for each

@@ -1,17 +1,13 @@
 package files
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
-
-	kjson "sigs.k8s.io/json"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/suggest"
 	"github.com/taint-exporter/taint-exporter/internal/source/wire"
@@ -68,32 +64,28 @@ func jsonName(field reflect.StructField) string {
 
 // checkOddField decides whether an unknown or repeated field makes the object unreadable, or only earns it a warning.
 // An unknown field that looks like no mistake is taken to come from a newer Kubernetes.
-func (l *loader) checkOddField(o *object, odd error) error {
-	field, ok := errors.AsType[kjson.FieldError](odd)
-	if !ok {
-		return odd
-	}
-	path := field.FieldPath()
-	// The library tells the two apart by their text alone.
-	if strings.HasPrefix(odd.Error(), "duplicate") {
-		return manifest.Invalid(path, "appears twice")
+func (l *loader) checkOddField(o *object, odd oddField) error {
+	if odd.isRepeated {
+		return errRepeated(odd.path)
 	}
 	if o.sink.Custom {
 		return nil // our type has only some of its fields
 	}
-	mistake := o.sink.fields().mistakeAt(path, l.isManifests)
+	mistake := o.sink.fields().mistakeAt(odd.path, l.isManifests)
 	hasPassedTheServer := !l.isManifests && o.value.GetUID() != ""
 	switch {
 	case mistake != "" && !hasPassedTheServer:
-		return manifest.Invalid(path, "%s", mistake)
+		return manifest.Invalid(odd.path, "%s", mistake)
 	case mistake != "":
-		o.warnings = append(o.warnings, manifest.Invalid(path, "%s", mistake))
+		o.warnings = append(o.warnings, manifest.Invalid(odd.path, "%s", mistake))
 	case l.isManifests:
 		o.warnings = append(o.warnings,
-			manifest.Invalid(path, "unknown field, which kubectl refuses unless the cluster is newer than this program"))
+			manifest.Invalid(odd.path, "unknown field, which kubectl refuses unless the cluster is newer than this program"))
 	}
 	return nil
 }
+
+func errRepeated(path string) error { return manifest.Invalid(path, "appears twice") }
 
 // oftenMisplaced are the fields that wrong indentation moves to a distant parent.
 var oftenMisplaced = []string{
@@ -114,9 +106,9 @@ func (s fieldSet) mistakeAt(path string, isStrict bool) string {
 	if !isRead || parent == "status" || !isStrict && !isOftenMisplaced {
 		return ""
 	}
-	rightParent, steps, found := s.nearestParentWith(name, parent)
+	rightParent, found := s.nearestParentWith(name, parent)
 	switch {
-	case !found || steps > 2 && !isOftenMisplaced:
+	case !found || stepsBetween(parent, rightParent) > 2 && !isOftenMisplaced:
 		return ""
 	case rightParent == "":
 		return "unknown field here; it belongs at the top"
@@ -134,13 +126,15 @@ func splitLast(path string) (parent, name string) {
 }
 
 // nearestParentWith returns the parent that has a field of the name, and is the fewest steps up and down from another.
-func (s fieldSet) nearestParentWith(name, from string) (rightParent string, steps int, found bool) {
-	parents := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(parent string) bool { return !slices.Contains(s[parent], name) })
-	if len(parents) == 0 {
-		return "", 0, false
+func (s fieldSet) nearestParentWith(name, from string) (nearest string, found bool) {
+	for _, parent := range slices.Sorted(maps.Keys(s)) {
+		isNearer := !found || stepsBetween(from, parent) < stepsBetween(from, nearest)
+		if isNearer && slices.Contains(s[parent], name) {
+			nearest = parent
+			found = true
+		}
 	}
-	rightParent = slices.MinFunc(parents, func(a, b string) int { return cmp.Compare(stepsBetween(from, a), stepsBetween(from, b)) })
-	return rightParent, stepsBetween(from, rightParent), true
+	return nearest, found
 }
 
 func stepsBetween(a, b string) int {

@@ -51,3 +51,40 @@ func peekType(text []byte) (meta metav1.TypeMeta) {
 	}
 	return meta
 }
+
+// isForeign reports whether a document is no Kubernetes object at all, as Helm's values are not.
+func isForeign(text []byte) bool {
+	head, err := readHeader(text)
+	isMapping := bytes.HasPrefix(text, []byte("{"))
+	isAnonymous := head.Kind == "" && head.APIVersion == "" && head.Metadata.Name == ""
+	return !isMapping || err == nil && isAnonymous && head.Spec == nil
+}
+
+// A probe holds the fields by which an object is known when its kind does not help.
+type probe struct {
+	Metadata struct{ Name, UID, ResourceVersion, CreationTimestamp string }
+	Spec     struct {
+		Containers, Taints, JobTemplate json.RawMessage
+		Template                        struct {
+			Spec struct{ Containers json.RawMessage }
+		}
+	}
+	Status map[string]json.RawMessage
+}
+
+func probeOf(text []byte) (p probe) {
+	_ = json.Unmarshal(text, &p) // a field of another type is as good as none
+	return p
+}
+
+func (p probe) isWorkload() bool {
+	return p.Spec.Template.Spec.Containers != nil || p.Spec.JobTemplate != nil
+}
+
+func (p probe) isPodOrNode() bool {
+	return p.Spec.Containers != nil || p.Spec.Taints != nil || p.Status["allocatable"] != nil
+}
+
+func (p probe) wasStored() bool {
+	return p.Metadata.UID != "" || p.Metadata.ResourceVersion != "" || p.Metadata.CreationTimestamp != ""
+}

@@ -56,12 +56,9 @@ func (l *loader) readJSONObject(in *jsonStream) error {
 	if _, err := in.Token(); err != nil {
 		return in.explain(err)
 	}
-	whole := bytes.Clone(in.take())
-	if !doc.hasItems {
-		return l.readDocument(piece{place: doc.place, json: whole, source: whole})
-	}
 	doc.describe(fields)
-	return doc.finish()
+	text := bytes.Clone(in.take())
+	return doc.finish(piece{place: doc.place, json: text, source: text})
 }
 
 // readJSONArray reads a bare array of objects.
@@ -70,8 +67,7 @@ func (l *loader) readJSONArray(in *jsonStream) error {
 	if err := in.readItems(doc); err != nil {
 		return err
 	}
-	in.take()
-	return doc.finish()
+	return doc.finishList()
 }
 
 // A jsonStream is a decoder that keeps the text that it reads until that is taken, and so knows lines and sizes.
@@ -86,11 +82,12 @@ type jsonStream struct {
 
 // Read is for the decoder. It asks for more only when it has used up what is kept.
 func (s *jsonStream) Read(p []byte) (int, error) {
-	if s.kept.Len() > maxDocumentBytes {
+	room := maxDocumentBytes - s.kept.Len()
+	if room <= 0 {
 		return 0, errDocumentSize
 	}
-	// The decoder goes over white space anew after each read, so the reads are large.
-	n, err := io.CopyN(&s.kept, s.text, int64(min(len(p), partBytes)))
+	// The decoder goes over white space anew after each read, so each read fills its buffer.
+	n, err := io.CopyN(&s.kept, s.text, int64(min(len(p), room)))
 	copy(p, s.kept.Bytes()[s.kept.Len()-int(n):])
 	return int(n), err
 }

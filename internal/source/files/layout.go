@@ -1,7 +1,6 @@
 package files
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -63,48 +62,3 @@ var nulls = strings.NewReplacer(`\"null"`, `\"null"`, `"null":`, `"null":`, `"nu
 
 // restoreNulls undoes what Rancher's collector did. Where a string is wanted, null decodes as "".
 func restoreNulls(text []byte) []byte { return []byte(nulls.Replace(string(text))) }
-
-// A probe holds the fields by which an object is known when its kind does not help.
-type probe struct {
-	Metadata struct{ Name, UID, ResourceVersion, CreationTimestamp string }
-	Spec     struct {
-		Containers, Taints, JobTemplate json.RawMessage
-		Template                        struct {
-			Spec struct{ Containers json.RawMessage }
-		}
-	}
-	Status map[string]json.RawMessage
-}
-
-func probeOf(text []byte) (p probe) {
-	_ = json.Unmarshal(text, &p) // a field of another type is as good as none
-	return p
-}
-
-func (p probe) isWorkload() bool {
-	return p.Spec.Template.Spec.Containers != nil || p.Spec.JobTemplate != nil
-}
-
-func (p probe) isPodOrNode() bool {
-	return p.Spec.Containers != nil || p.Spec.Taints != nil || p.Status["allocatable"] != nil
-}
-
-func (p probe) wasStored() bool {
-	return p.Metadata.UID != "" || p.Metadata.ResourceVersion != "" || p.Metadata.CreationTimestamp != ""
-}
-
-// isUnrelatedData reports whether a faulty value of no wanted kind is merely some other data in a folder or an archive.
-func (l *loader) isUnrelatedData(o object) bool {
-	if !l.file.inCollection {
-		return false
-	}
-	if o.Kind == "Status" {
-		return !l.file.promisesWantedKind
-	}
-	p := probeOf(o.json)
-	// A collector saves the pod that it ran in, as its client gave it: with no kind, and by itself.
-	isCollectorsOwn := o.Kind == "" && p.wasStored() && !o.isItem && !l.file.promisesWantedKind
-	_, isSlip := l.sinks.meant(o.Kind)
-	looksWanted := p.Metadata.Name != "" && (isSlip || p.isWorkload() || p.isPodOrNode())
-	return isCollectorsOwn || !looksWanted
-}

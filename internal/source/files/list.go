@@ -42,9 +42,16 @@ func (l *loader) newDocument(start place) *document {
 	return d
 }
 
-// readDocument reads an object or a list that is at hand whole.
-func (l *loader) readDocument(p piece) error {
-	return l.newDocument(p.place).finishWith(p)
+// readNestedList reads a list that is an item of another.
+func (l *loader) readNestedList(p piece) error {
+	if strings.Count(p.path, "items") > maxListDepth {
+		return p.errorf("%w", errListDepth)
+	}
+	doc := l.newDocument(p.place)
+	if err := doc.addPart(p); err != nil {
+		return err
+	}
+	return doc.finish(p)
 }
 
 func (d *document) isList() bool { return strings.HasSuffix(d.Kind, "List") }
@@ -109,27 +116,22 @@ func (d *document) takeDecoded(o object) error {
 	return nil
 }
 
-// finishWith takes the last part of the document, which is most often all of it.
-func (d *document) finishWith(last piece) error {
+// finish ends the document. If that is no list, its last part is all of it.
+func (d *document) finish(last piece) error {
 	l := d.loader
 	l.documents++
-	if l.documents > maxObjects {
+	switch {
+	case l.documents > maxObjects:
 		return d.errorf("%w", errTooManyObjects)
-	}
-	if err := d.addPart(last); err != nil {
-		return err
-	}
-	if d.hasItems || d.isList() {
-		return d.finish()
-	}
-	if isForeign(last.json) {
+	case d.hasItems || d.isList():
+		return d.finishList()
+	case isForeign(last.json):
 		return nil
 	}
 	return l.takeDecoded(l.decode(last, metav1.TypeMeta{Kind: l.file.kind}))
 }
 
-// finish ends a list.
-func (d *document) finish() error {
+func (d *document) finishList() error {
 	l := d.loader
 	// A bare array may be anything, so only its items can be recognised.
 	isRecognised := d.Kind != "" || l.file.kind != ""
@@ -159,12 +161,4 @@ func (d *document) finish() error {
 		}
 	}
 	return d.decoding.flush()
-}
-
-// isForeign reports whether a document is no Kubernetes object at all, as Helm's values are not.
-func isForeign(text []byte) bool {
-	head, err := readHeader(text)
-	isMapping := bytes.HasPrefix(text, []byte("{"))
-	isAnonymous := head.Kind == "" && head.APIVersion == "" && head.Metadata.Name == ""
-	return !isMapping || err == nil && isAnonymous && head.Spec == nil
 }

@@ -47,7 +47,8 @@ func (f Files) Manifests(namespace string) (*manifest.Set, error) {
 	}
 	admission := newAdmissionReader()
 	l := &loader{Files: f, sinks: append(all, admission.sinks()...), isManifests: true, namespace: namespace}
-	l.readOther = newCustomReader(l, &set).read
+	others := customReader{loader: l, set: &set, sinks: map[metav1.TypeMeta]*sink{}}
+	l.readOther = others.read
 	if err := l.readAll(); err != nil {
 		return nil, err
 	}

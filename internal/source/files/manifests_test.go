@@ -153,6 +153,8 @@ func TestPodTemplatesAreFoundInAnyKind(t *testing.T) {
 		object("resource.k8s.io/v2", "ResourceClaimTemplate", "{}"):                                                   "not read: ResourceClaimTemplate;",
 		object("networking.k8s.io/v1", "Ingress", "{}") + object("v1", "Service", "{}"):                               "",
 
+		`{"apiVersion":"a.io/v1","kind":"App","spec":{"template":{"spec":{"containers":[{"name":"a"}],"tolerations":[],"tolerations":[]}}}}`: "spec.template.spec.tolerations: appears twice",
+
 		strings.Replace(rollout, "containers", "tolerattions: [], containers", 1):               `:5: Rollout shop/a: spec.template.spec.tolerattions: unknown field; did you mean`,
 		strings.Replace(rollout, "name: app", "name: app, resources: {limits: {cpu: lots}}", 1): "spec.template.spec.containers[0].resources.limits.cpu: must be a quantity",
 	} {

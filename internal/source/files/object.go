@@ -135,6 +135,22 @@ func (l *loader) takeDecoded(o object) error {
 	return l.accept(o)
 }
 
+// isUnrelatedData reports whether a faulty value of no wanted kind is merely some other data in a folder or an archive.
+func (l *loader) isUnrelatedData(o object) bool {
+	if !l.file.inCollection {
+		return false
+	}
+	if o.Kind == "Status" {
+		return !l.file.promisesWantedKind
+	}
+	p := probeOf(o.json)
+	// A collector saves the pod that it ran in, as its client gave it: with no kind, and by itself.
+	isCollectorsOwn := o.Kind == "" && p.wasStored() && !o.isItem && !l.file.promisesWantedKind
+	_, isSlip := l.sinks.meant(o.Kind)
+	looksWanted := p.Metadata.Name != "" && (isSlip || p.isWorkload() || p.isPodOrNode())
+	return isCollectorsOwn || !looksWanted
+}
+
 // locateError gives an error the file, the line and the object.
 func (l *loader) locateError(o object, err error) error {
 	path := ""
@@ -172,40 +188,15 @@ func (l *loader) skip(o object) error {
 	return nil
 }
 
-func (l *loader) readNestedList(p piece) error {
-	if strings.Count(p.path, "items") > maxListDepth {
-		return p.errorf("%w", errListDepth)
-	}
-	return l.readDocument(p)
-}
-
 // accept hands an object to its sink, unless that has had the same one before.
 func (l *loader) accept(o object) error {
 	s := o.sink
-	namespace := o.value.GetNamespace()
-	name := o.value.GetName()
-	if s.Only.Name != "" && (s.Only.Namespace != namespace || s.Only.Name != name) {
+	if s.Only.Name != "" && (s.Only.Namespace != o.value.GetNamespace() || s.Only.Name != o.value.GetName()) {
 		return nil
 	}
-	id := s.identify(namespace, name)
-	if l.isManifests && name == o.value.GetGenerateName() {
-		id += fmt.Sprint(" ", l.taken) // each gets a name of its own
+	if isFirst, err := l.remember(o); !isFirst {
+		return err
 	}
-	seen, err := l.remember(o)
-	if err != nil {
-		return l.locateError(o, err)
-	}
-	if first, ok := s.seen[id]; ok {
-		if first.conflictsWith(seen) {
-			return l.locateError(o, fmt.Errorf("differs from the one at %s; keep only one of them", first.place))
-		}
-		return nil
-	}
-	if l.taken == maxObjects {
-		return o.errorf("%w", errTooManyObjects)
-	}
-	s.seen[id] = seen
-	l.taken++
 	if !l.isManifests {
 		l.clock.noteObject(o.value)
 	}

@@ -1,9 +1,10 @@
 package files
 
 import (
+	"context"
 	"runtime"
-	"sync"
-	"sync/atomic"
+
+	"k8s.io/client-go/util/workqueue"
 )
 
 const (
@@ -37,22 +38,9 @@ func (p *parallel[In, Out]) add(input In, size int) error {
 
 func (p *parallel[In, Out]) flush() error {
 	results := make([]Out, len(p.batch))
-	var (
-		workers sync.WaitGroup
-		begun   atomic.Int64
-	)
-	for range min(cores(), len(p.batch)) {
-		workers.Go(func() {
-			for {
-				i := int(begun.Add(1)) - 1
-				if i >= len(p.batch) {
-					return
-				}
-				results[i] = p.work(p.batch[i])
-			}
-		})
-	}
-	workers.Wait()
+	workqueue.ParallelizeUntil(context.Background(), cores(), len(p.batch), func(i int) {
+		results[i] = p.work(p.batch[i])
+	})
 	p.batch = nil
 	p.size = 0
 

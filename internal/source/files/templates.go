@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -17,7 +16,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
@@ -40,10 +38,6 @@ type customReader struct {
 	sinks map[metav1.TypeMeta]*sink
 }
 
-func newCustomReader(l *loader, set *manifest.Set) *customReader {
-	return &customReader{loader: l, set: set, sinks: map[metav1.TypeMeta]*sink{}}
-}
-
 func (r *customReader) read(o object) error {
 	mayHoldTemplates := bytes.Contains(o.json, []byte(`"containers"`))
 	if !mayHoldTemplates && !r.mayMatter(o.TypeMeta) {
@@ -62,8 +56,7 @@ func (r *customReader) read(o object) error {
 	value.Namespace = cmp.Or(value.Namespace, r.loader.namespace)
 	o.value = value
 
-	before := len(o.sink.seen)
-	if err := r.loader.accept(o); err != nil || len(o.sink.seen) == before {
+	if isFirst, err := r.loader.remember(o); !isFirst {
 		return err
 	}
 	found := findTemplates(value.Spec, template{path: "spec"}, 0)
@@ -114,14 +107,13 @@ func decodeTemplate(text []byte, into *corev1.PodTemplateSpec) error {
 	if err != nil {
 		return err
 	}
-	// A kind may add fields of its own, so only a likely mistake counts.
 	for _, odd := range oddFields {
-		field, ok := errors.AsType[kjson.FieldError](odd)
-		if !ok {
-			continue
+		if odd.isRepeated {
+			return errRepeated(odd.path)
 		}
-		if mistake := templateFields().mistakeAt(field.FieldPath(), false); mistake != "" {
-			return manifest.Invalid(field.FieldPath(), "%s", mistake)
+		// A kind may add fields of its own, so only a likely mistake counts.
+		if mistake := templateFields().mistakeAt(odd.path, false); mistake != "" {
+			return manifest.Invalid(odd.path, "%s", mistake)
 		}
 	}
 	return manifest.ValidateNew(into)

@@ -3,11 +3,13 @@ package files
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,17 +17,18 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/quote"
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 )
 
 // unmarshal decodes as the API server does, and returns the fields that are unknown or repeated.
 // A value that does not decode is an error in the fields that are read, or in any if read is nil. Elsewhere it is left out.
-func unmarshal[T any](text []byte, into T, read fieldSet) (oddFields []error, err error) {
+func unmarshal[T any](text []byte, into T, read fieldSet) (oddFields []oddField, err error) {
 	if bytes.Count(text, []byte(",")) > maxDecodedValues {
 		return nil, errDecodedValues
 	}
 	if !hasHugeExponent(text) {
-		oddFields, err = kjson.UnmarshalStrict(text, into)
+		oddFields, err = unmarshalStrict(text, into)
 		if err == nil {
 			return oddFields, nil
 		}
@@ -36,7 +39,22 @@ func unmarshal[T any](text []byte, into T, read fieldSet) (oddFields []error, er
 		return nil, err
 	}
 	target.SetZero()
-	return kjson.UnmarshalStrict(text, into)
+	return unmarshalStrict(text, into)
+}
+
+// An oddField is one that the type lacks, or that the text has twice.
+type oddField struct {
+	path       string
+	isRepeated bool
+}
+
+func unmarshalStrict[T any](text []byte, into T) ([]oddField, error) {
+	strictErrors, err := kjson.UnmarshalStrict(text, into)
+	return slice.Map(strictErrors, func(strict error) oddField {
+		// The library promises this type, and tells the two cases apart by their text alone.
+		field, _ := errors.AsType[kjson.FieldError](strict)
+		return oddField{path: field.FieldPath(), isRepeated: strings.HasPrefix(strict.Error(), "duplicate")}
+	}), err
 }
 
 // A lenientDecoder finds the value that does not decode, which the JSON decoder cannot name for list items, quantities or times.

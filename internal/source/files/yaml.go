@@ -25,12 +25,15 @@ func (l *loader) readYAML(at place, text io.Reader) error {
 			open = l.newDocument(c.place)
 			open.mayBeCut = true
 		}
+		if err := open.addPart(c.piece); err != nil {
+			return err
+		}
 		if bytes.HasSuffix(c.source, []byte(listGoesOn)) {
-			return open.addPart(c.piece)
+			return nil
 		}
 		doc := open
 		open = nil
-		return doc.finishWith(c.piece)
+		return doc.finish(c.piece)
 	}
 	converting := parallel[piece, converted]{work: l.toJSON, then: take}
 
