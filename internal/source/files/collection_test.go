@@ -226,9 +226,9 @@ func TestAWrongTypeMattersOnlyWhereItIsRead(t *testing.T) {
 
 func TestAnObjectOfManyShortValuesIsRefusedCheaply(t *testing.T) {
 	for name, text := range map[string]string{
-		"flow YAML":  podWith("args: [" + strings.Repeat("a,", 3<<20) + "]"),
+		"flow YAML":  podWith("args: [" + strings.Repeat("a,", 2*maxYAMLValues) + "]"),
 		"block YAML": "kind: Pod\nargs:\n" + strings.Repeat("- a\n", 1<<20),
-		"JSON":       `{"kind":"Pod","metadata":{"name":"a"},"spec":{"containers":[` + strings.Repeat("{},", 2<<20) + "{}]}}",
+		"JSON":       `{"kind":"Pod","metadata":{"name":"a"},"spec":{"containers":[` + strings.Repeat("{},", 2*maxDecodedValues) + "{}]}}",
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

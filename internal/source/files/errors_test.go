@@ -28,7 +28,7 @@ func bomb(format string) string {
 }
 
 func brokenFiles() []struct{ text, want string } {
-	large := asYAML(kubectlList(padding, node, pod))
+	large := largeYAML(node, pod)
 	lineOf := func(text, part string) int {
 		before, _, _ := strings.Cut(text, part)
 		return 1 + strings.Count(before, "\n")

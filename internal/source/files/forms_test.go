@@ -124,18 +124,25 @@ func gzipped(text string) string {
 	return out.String()
 }
 
-// padding is an item of no interest that makes a YAML List too large to be parsed whole.
-var padding = `{"apiVersion":"v1","kind":"ConfigMap","data":{"a":"` + strings.Repeat("x", 1<<20) + `"}}`
+// padding is an item of no interest that makes a YAML List too large to be parsed whole. A comment is the quickest to parse.
+var padding = "- {apiVersion: v1, kind: ConfigMap} # " + strings.Repeat("x", partBytes) + "\n"
+
+func yamlItems(items ...string) string { return asYAML("[" + strings.Join(items, ",") + "]") }
+
+// largeYAML is a List whose items come after padding.
+func largeYAML(items ...string) string {
+	return strings.Replace(asYAML(kubectlList(items...)), "items:\n", "items:\n"+padding, 1)
+}
 
 func forms() map[string]string {
-	large := asYAML(kubectlList(padding, node, pod))
+	large := largeYAML(node, pod)
 	return map[string]string{
 		"kubectl JSON":             indented(kubectlList(node, pod)),
 		"kubectl YAML":             asYAML(kubectlList(node, pod)),
 		"compact JSON":             kubectlList(node, pod),
 		"large YAML":               large,
 		"large YAML with CRLF":     crlf(large),
-		"large YAML, indented":     "kind: List\nitems: # all\n\n  " + strings.ReplaceAll(asYAML("["+padding+","+node+","+pod+"]"), "\n", "\n  "),
+		"large YAML, indented":     "kind: List\nitems: # all\n\n  " + strings.ReplaceAll(padding+yamlItems(node, pod), "\n", "\n  "),
 		"YAML documents":           "# saved\n---\n" + asYAML(node) + "...\n--- # next\n\n---\n" + asYAML(pod) + "---\n",
 		"YAML appended with >>":    asYAML(kubectlList(node)) + asYAML(kubectlList(pod)),
 		"JSON appended with >>":    indented(kubectlList(node)) + indented(kubectlList(pod)),
@@ -155,7 +162,7 @@ func forms() map[string]string {
 		"UTF-16BE":                 utf16(kubectlList(node, pod), unicode.BigEndian, unicode.UseBOM),
 		"gzip":                     gzipped(kubectlList(node, pod)),
 		"large YAML, appended":     large + large,
-		"large raw YAML":           "apiVersion: v1\nitems:\n" + asYAML("[{"+nodeFields+"},"+padding+","+padding+"]") + "kind: NodeList\n---\n" + asYAML(pod),
+		"large raw YAML":           "apiVersion: v1\nitems:\n" + yamlItems("{"+nodeFields+"}") + padding + padding + "kind: NodeList\n---\n" + asYAML(pod),
 		"a long line in a log":     nodeList + "\n" + strings.Replace(logs, "no newline", strings.Repeat("x", 128<<10-30), 1) + podList,
 		"a custom resource's Node": kubectlList(`{"apiVersion":"longhorn.io/v1beta2","kind":"Node","metadata":{"name":"n1"},"spec":{"taints":5}}`, node, pod),
 		"fields of newer versions": kubectlList(node, strings.Replace(pod, `"operator"`, `"expression":"x","operator"`, 1)),
@@ -171,7 +178,11 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := &recorder{}
 			// Short reads put the edge of the buffer inside tokens.
-			if _, err := stdin(iotest.OneByteReader(strings.NewReader(text))).readInto(got.sinks()); err != nil {
+			shorten := iotest.OneByteReader
+			if len(text) > partBytes {
+				shorten = iotest.HalfReader
+			}
+			if _, err := stdin(shorten(strings.NewReader(text))).readInto(got.sinks()); err != nil {
 				t.Fatal(err)
 			}
 			if diff := cmp.Diff(nodeAndPod, got.lines); diff != "" {
@@ -298,11 +309,10 @@ func (m *manyPods) Read(p []byte) (int, error) {
 }
 
 func largeLists(count int) map[string]*manyPods {
-	yamlItem := func(item string) string { return asYAML("[" + item + "]") }
 	return map[string]*manyPods{
 		"JSON":     {count: count, head: `{"apiVersion":"v1","items":[`, item: indented(pod) + ",", tail: node + `],"kind":"List"}`},
-		"YAML":     {count: count, head: "apiVersion: v1\nitems:\n", item: yamlItem(pod), tail: "kind: List\n"},
-		"raw YAML": {count: count, head: "apiVersion: v1\nitems:\n", item: yamlItem("{" + podFields + "}"), tail: "kind: PodList\n"},
+		"YAML":     {count: count, head: "apiVersion: v1\nitems:\n", item: yamlItems(pod), tail: "kind: List\n"},
+		"raw YAML": {count: count, head: "apiVersion: v1\nitems:\n", item: yamlItems("{" + podFields + "}"), tail: "kind: PodList\n"},
 	}
 }
 
@@ -318,9 +328,12 @@ func (l *lagMeter) Pod(*corev1.Pod) {
 }
 
 func TestLargeListsAreStreamed(t *testing.T) {
-	const count = 16_000
+	const count = 3_000
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // each core gets its share at once
 	for name, source := range largeLists(count) {
+		if name != "JSON" {
+			source.item += "# " + strings.Repeat("x", 2<<10) + "\n" // so that few pods fill a part
+		}
 		meter := &lagMeter{source: source}
 		if _, err := stdin(source).readInto(sinks{sinkOf("pods", meter.Pod)}); err != nil || meter.pods != count {
 			t.Errorf("%s: read %d pods, %v", name, meter.pods, err)

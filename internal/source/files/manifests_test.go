@@ -112,7 +112,7 @@ func TestAMistakeInAManifestIsNamedByLineAndField(t *testing.T) {
 	}
 
 	pod := `{"kind":"Pod","metadata":{"name":"a"},"spec":{"containers":[{},{"image":5}]}}`
-	for _, text := range []string{indented(pod), indented(kubectlList(pod)), asYAML(kubectlList(pod)), asYAML(kubectlList(padding, pod))} {
+	for _, text := range []string{indented(pod), indented(kubectlList(pod)), asYAML(kubectlList(pod)), largeYAML(pod)} {
 		before, _, _ := strings.Cut(text, "image")
 		want := fmt.Sprintf(":%d: pod shop/a: spec.containers[1].image", 1+strings.Count(before, "\n"))
 		if _, _, err := readManifests(text); err == nil || !strings.Contains(err.Error(), want) {

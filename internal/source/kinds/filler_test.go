@@ -12,11 +12,15 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/randfill"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 // recordSources are the files that turn objects into records.
@@ -86,10 +90,30 @@ func newFiller(t *testing.T, of reflect.Type) *randfill.Filler {
 		if typeName == "" && c.Bool() {
 			known = []string{"", "a", "b"}
 		}
-		return known[c.Intn(len(known))]
+		return pick(c, known)
 	}
 	specFields := slices.DeleteFunc(slices.Clone(words[""]), func(w string) bool { return !strings.HasPrefix(w, "f:") })
+	annotationKeys := slice.Filter(words[""], func(w string) bool { return strings.Contains(w, "/") })
+	reasons := slice.Filter(words[""], camelCase.MatchString)
 	funcs := []any{
+		// These aim at what chance would take hundreds of objects to hit.
+		func(meta *metav1.ObjectMeta, c randfill.Continue) {
+			c.FillNoCustom(meta)
+			for range c.Intn(len(annotationKeys)) {
+				metav1.SetMetaDataAnnotation(meta, pick(c, annotationKeys), pick(c, []string{"true", "false"}))
+			}
+		},
+		func(waiting *corev1.ContainerStateWaiting, c randfill.Continue) {
+			c.FillNoCustom(waiting)
+			waiting.Reason = pick(c, reasons)
+		},
+		func(owner *metav1.OwnerReference, c randfill.Continue) {
+			c.FillNoCustom(owner)
+			owner.APIVersion = pick(c, []string{"v1", "apps/v1", "example.com/v1"})
+			owner.Kind = pick(c, []string{"Pod", owner.Kind})
+		},
+		func(source *corev1.VolumeSource, c randfill.Continue) { fillSomePointers(source, c) },
+
 		func(q *resource.Quantity, c randfill.Continue) {
 			*q = *resource.NewQuantity(c.Int63n(100), resource.DecimalSI)
 		},
@@ -99,9 +123,12 @@ func newFiller(t *testing.T, of reflect.Type) *randfill.Filler {
 				*t = new(metav1.Unix(c.Int63n(2e9), 0))
 			}
 		},
+		func(t **metav1.MicroTime, c randfill.Continue) {
+			*t = new(metav1.NewMicroTime(time.Unix(c.Int63n(2e9), 0)))
+		},
 		func(*runtime.RawExtension, randfill.Continue) {},
 		func(f *metav1.FieldsV1, c randfill.Continue) {
-			*f = *metav1.NewFieldsV1(fmt.Sprintf(`{"f:spec":{%q:{}}}`, specFields[c.Intn(len(specFields))]))
+			*f = *metav1.NewFieldsV1(fmt.Sprintf(`{"f:spec":{%q:{}}}`, pick(c, specFields)))
 		},
 	}
 	for _, stringType := range stringTypes(of) {
@@ -113,6 +140,20 @@ func newFiller(t *testing.T, of reflect.Type) *randfill.Filler {
 		}).Interface())
 	}
 	return randfill.NewWithSeed(1).NumElements(1, 2).Funcs(funcs...)
+}
+
+var camelCase = regexp.MustCompile(`^([A-Z][a-z]+){2,}$`)
+
+func pick(c randfill.Continue, words []string) string { return words[c.Intn(len(words))] }
+
+// fillSomePointers is for a union, of which a record looks no further than the first member that is set.
+func fillSomePointers[T any](union *T, c randfill.Continue) {
+	for _, field := range reflect.ValueOf(union).Elem().Fields() {
+		if c.Intn(4) == 0 {
+			field.Set(reflect.New(field.Type().Elem()))
+			c.Fill(field.Interface())
+		}
+	}
 }
 
 // stringTypes finds the named string types in the fields of the given types, and string itself.

@@ -80,7 +80,7 @@ func (k Kind) checkRandomObjects(t *testing.T) error {
 	filler := newFiller(t, reflect.TypeOf(source.Object))
 	objects := 30 // with no mask, only a panic can show
 	if masked.Mask != nil {
-		objects = 600
+		objects = 120
 	}
 	for i := range objects {
 		source.reset()
