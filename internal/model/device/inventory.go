@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
@@ -94,10 +95,7 @@ func (v *Inventory) addRules(rules record.Table[*record.DeviceTaintRule], descri
 		if r.Selector == nil {
 			continue
 		}
-		var pool string
-		if r.Selector.Pool != nil {
-			pool = *r.Selector.Pool
-		}
+		pool := ptr.Deref(r.Selector.Pool, "")
 		v.byPool[pool] = append(v.byPool[pool], rule)
 		v.note(rule.Taint)
 	}

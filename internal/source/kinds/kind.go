@@ -15,16 +15,11 @@ type Kind struct {
 	Resource
 	// Versions are those that can be read, the preferred one first. They all decode into one Go type.
 	Versions []string
-
-	newDecoder func() Decoder
-	newBatch   func() Batch
+	// NewDecoder returns a decoder for one goroutine.
+	NewDecoder func() Decoder
+	// NewBatch returns an empty batch. The Admission kinds have none.
+	NewBatch func() Batch
 }
-
-// NewDecoder returns a decoder for one goroutine.
-func (k Kind) NewDecoder() Decoder { return k.newDecoder() }
-
-// NewBatch returns an empty batch. The Admission kinds have none.
-func (k Kind) NewBatch() Batch { return k.newBatch() }
 
 // Object is a Kubernetes API type.
 type Object interface {
@@ -59,8 +54,8 @@ func newKind[T, R any, P pointerTo[T]](table state.Table[R], r Resource, s schem
 	return Kind{
 		Resource:   r,
 		Versions:   s.versions,
-		newDecoder: newDecoderOf[T, R, P](s),
-		newBatch:   func() Batch { return &batch[R]{table: table, trim: trim} },
+		NewDecoder: newDecoderOf[T, R, P](s),
+		NewBatch:   func() Batch { return &batch[R]{table: table, trim: trim} },
 	}
 }
 

@@ -22,5 +22,6 @@ var Admission = []Kind{
 }
 
 func savedOnly[T any, P pointerTo[T]](r Resource, fields ...string) Kind {
-	return Kind{Resource: r, Versions: v1, newDecoder: newDecoderOf[T, struct{}, P](schema[T, struct{}]{mask: maskOf[T](fields...)})}
+	noRecord := schema[T, struct{}]{mask: maskOf[T](fields...)}
+	return Kind{Resource: r, Versions: v1, NewDecoder: newDecoderOf[T, struct{}, P](noRecord)}
 }

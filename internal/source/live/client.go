@@ -27,7 +27,7 @@ type Client struct {
 	server    *url.URL
 	http      *http.Client
 	slowList  time.Duration
-	discovery discovery
+	discovery *discoveryCache
 }
 
 // Connect finds the cluster by kubectl's rules, and else from inside a pod. It sends nothing yet.
@@ -93,7 +93,8 @@ func newClient(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	httpClient, err := rest.HTTPClientFor(config)
-	return &Client{server: server, http: httpClient, slowList: slowList}, err
+	discovery := &discoveryCache{byPath: map[string]*discoveryAnswer{}}
+	return &Client{server: server, http: httpClient, slowList: slowList, discovery: discovery}, err
 }
 
 // isNearby reports whether the API server is on this machine, or in this pod's cluster.

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/taint-exporter/taint-exporter/internal/source/kinds"
-	"github.com/taint-exporter/taint-exporter/internal/source/wire"
 )
 
 var errNotServed = errors.New("the cluster does not serve it")
@@ -52,9 +52,7 @@ func (c *Client) locate(ctx context.Context, k kinds.Kind) (endpoint, error) {
 }
 
 func (c *Client) versionsOf(ctx context.Context, r kinds.Resource) (versions []string, err error) {
-	groups, err := c.discovery.groups.get("/apis", func(into *metav1.APIGroupList) error {
-		return c.discover(ctx, "/apis", into)
-	})
+	groups, err := c.discover(ctx, "/apis")
 	if err != nil {
 		return nil, err
 	}
@@ -63,72 +61,65 @@ func (c *Client) versionsOf(ctx context.Context, r kinds.Resource) (versions []s
 		return nil, nil
 	}
 	for _, v := range groups.Groups[i].Versions {
-		path := groupPath(r.Group, v.Version)
-		list, err := c.discovery.resources.get(path, func(into *metav1.APIResourceList) error {
-			return c.discover(ctx, path, into)
-		})
+		list, err := c.discover(ctx, groupPath(r.Group, v.Version))
 		if err != nil && !apierrors.IsNotFound(err) { // it has gone since
 			return nil, err
 		}
-		if slices.ContainsFunc(list.APIResources, func(a metav1.APIResource) bool { return a.Name == r.Plural }) {
+		if slices.ContainsFunc(list.Resources, func(a metav1.APIResource) bool { return a.Name == r.Plural }) {
 			versions = append(versions, v.Version)
 		}
 	}
 	return versions, nil
 }
 
-func (c *Client) discover(ctx context.Context, path string, into wire.Message) error {
-	answer, err := c.request(ctx, c.server.JoinPath(path), runtime.ContentTypeJSON, maxWatchDelay)
-	if err != nil {
-		if apierrors.IsForbidden(err) {
-			return &problem{lasting: true, text: "missing permission for discovery: get " + path}
-		}
-		return err
-	}
-	defer answer.Close()
-	raw, err := answer.Object()
-	if err != nil {
-		return err
-	}
-	return answer.Decode(raw, nil, into)
+// A discoveryList is an APIGroupList or an APIResourceList.
+type discoveryList struct {
+	Groups    []metav1.APIGroup    `json:"groups"`
+	Resources []metav1.APIResource `json:"resources"`
 }
 
-// discovery lets the kinds that ask at the same time share the requests.
-type discovery struct {
-	groups    recent[metav1.APIGroupList]
-	resources recent[metav1.APIResourceList]
+// discoveryCache keeps answers for a moment, so that the kinds that ask at the same time share the requests.
+type discoveryCache struct {
+	mu     sync.Mutex
+	byPath map[string]*discoveryAnswer
 }
 
-// recent keeps answers for a moment, by their path.
-type recent[T any] struct {
-	mu      sync.Mutex
-	answers map[string]*recentAnswer[T]
+type discoveryAnswer struct {
+	mu   sync.Mutex
+	at   time.Time
+	list discoveryList
+	err  error
 }
 
-type recentAnswer[T any] struct {
-	mu    sync.Mutex
-	at    time.Time
-	value T
-	err   error
-}
-
-func (r *recent[T]) get(path string, ask func(into *T) error) (T, error) {
-	r.mu.Lock()
-	if r.answers == nil {
-		r.answers = map[string]*recentAnswer[T]{}
+func (d *discoveryCache) answerFor(path string) *discoveryAnswer {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.byPath[path] == nil {
+		d.byPath[path] = &discoveryAnswer{}
 	}
-	if r.answers[path] == nil {
-		r.answers[path] = &recentAnswer[T]{}
-	}
-	a := r.answers[path]
-	r.mu.Unlock()
+	return d.byPath[path]
+}
 
+func (c *Client) discover(ctx context.Context, path string) (discoveryList, error) {
+	a := c.discovery.answerFor(path)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if time.Since(a.at) > time.Second/2 || errors.Is(a.err, context.Canceled) {
-		a.value = *new(T)
-		a.err = ask(&a.value)
+		a.list, a.err = c.askDiscovery(ctx, path)
 		a.at = time.Now()
 	}
-	return a.value, a.err
+	return a.list, a.err
+}
+
+func (c *Client) askDiscovery(ctx context.Context, path string) (list discoveryList, err error) {
+	answer, err := c.request(ctx, c.server.JoinPath(path), runtime.ContentTypeJSON, maxWatchDelay)
+	if apierrors.IsForbidden(err) {
+		return list, &problem{lasting: true, text: "missing permission for discovery: get " + path}
+	}
+	if err != nil {
+		return list, err
+	}
+	defer answer.Close()
+	err = json.NewDecoder(answer).Decode(&list)
+	return list, err
 }

@@ -15,8 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/taint-exporter/taint-exporter/internal/source/wire"
 )
 
 // eventTimeout bounds each request for an Event. One that fails is tried again in a later round.
@@ -61,9 +59,7 @@ func (c *Client) ApplyEvent(ctx context.Context, event *corev1.Event) error {
 	}
 	defer answer.Body.Close()
 	if answer.StatusCode != http.StatusOK && answer.StatusCode != http.StatusCreated {
-		var r response
-		r.Reader, _ = wire.NewReader(answer.Header.Get("Content-Type"), answer.Body) // the code alone will do
-		return r.statusError(answer)
+		return statusError(answer, answer.Body)
 	}
 	_, err = io.Copy(io.Discard, answer.Body)
 	return err

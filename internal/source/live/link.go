@@ -32,14 +32,19 @@ const (
 type link struct {
 	kinds.Resource
 
-	mu         sync.Mutex
+	mu       sync.Mutex
+	endWatch func(error) // ends the latest watch
+	linkState
+}
+
+// linkState is the part of a link that its status has a copy of.
+type linkState struct {
 	phase      phase
 	since      time.Time // of the phase
 	lost       time.Time // when it was last current; zero while it is, and before it first was
 	outage     state.Gap // the last time for which it was not current, which at the start has no beginning
 	contact    time.Time
 	complete   time.Time     // up to when the state has had every change; zero before the first list
-	endWatch   func(error)   // ends the latest watch
 	quiet      time.Duration // the pause that ends the catching up
 	unloaded   bool          // a list has begun, and has not reached the state
 	empty      bool          // the last list was
@@ -68,6 +73,8 @@ const (
 	renewing
 	notServed
 )
+
+func (s linkState) isCurrent() bool { return s.phase == current || s.phase == renewing }
 
 // advance makes the changes of phase that only take time.
 func (l *link) advance(now time.Time) {
@@ -106,7 +113,7 @@ func (l *link) lock(now time.Time) (unlock func()) {
 }
 
 func (l *link) goDown(now time.Time) {
-	if l.phase == current || l.phase == renewing {
+	if l.isCurrent() {
 		l.lost = now
 	}
 	if l.phase != down || l.since.IsZero() {

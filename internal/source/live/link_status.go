@@ -12,37 +12,21 @@ const staleFor = time.Minute
 
 // linkStatus is a link at one moment.
 type linkStatus struct {
+	linkState
 	current bool
 	// usable is also true for a while after contact is lost.
-	usable                  bool
-	notServed, empty        bool
-	contact, failedAt, lost time.Time
-	complete                time.Time
-	outage                  state.Gap
-	problem                 *problem
+	usable bool
 }
 
 func (l *link) status(now time.Time) linkStatus {
 	defer l.lock(now)()
-	isCurrent := l.phase == current || l.phase == renewing
 	justLost := !l.lost.IsZero() && now.Sub(l.lost) < staleFor
-	return linkStatus{
-		current:   isCurrent,
-		usable:    isCurrent || justLost,
-		notServed: l.phase == notServed,
-		empty:     l.empty,
-		contact:   l.contact,
-		complete:  l.complete,
-		failedAt:  l.failedAt,
-		lost:      l.lost,
-		outage:    l.outage,
-		problem:   l.problem,
-	}
+	return linkStatus{linkState: l.linkState, current: l.isCurrent(), usable: l.isCurrent() || justLost}
 }
 
 func (s linkStatus) availability() state.Availability {
 	switch {
-	case s.notServed:
+	case s.phase == notServed:
 		return state.NotServed
 	case s.usable:
 		return state.Available
@@ -55,7 +39,7 @@ func (s linkStatus) availability() state.Availability {
 func (s linkStatus) awaited(outage state.Gap, now time.Time) bool {
 	refused := s.problem != nil && s.problem.lasting
 	switch {
-	case s.current || s.notServed || now.Sub(outage.To) > optionalWait:
+	case s.current || s.phase == notServed || now.Sub(outage.To) > optionalWait:
 		return false
 	case s.lost.IsZero(): // only the first view waits for what has not been read, and not for a CRD that has just come
 		return outage.From.IsZero() && s.outage.To.IsZero() && !refused

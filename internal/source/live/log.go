@@ -74,7 +74,7 @@ func (w *Watcher) logResourceChanges(logged map[*link]lastLogged, synced, now ti
 // toLog returns what the log should say of an optional resource, unless it is too early to tell.
 func toLog(l *link, status linkStatus, synced time.Time) (_ lastLogged, known bool) {
 	switch {
-	case status.notServed:
+	case status.phase == notServed:
 		return loggedNotServed, true
 	case status.current && status.empty && l.Only.Name != "":
 		return loggedAbsent, true

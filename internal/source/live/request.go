@@ -109,17 +109,17 @@ func (r *response) open(ctx context.Context, client *http.Client, target *url.UR
 		return err
 	}
 	r.body = answer.Body
-	r.Reader, err = wire.NewReader(answer.Header.Get("Content-Type"), r)
-	if answer.StatusCode == http.StatusOK {
-		return err
+	if answer.StatusCode != http.StatusOK {
+		return statusError(answer, r)
 	}
-	return r.statusError(answer)
+	r.Reader, err = wire.NewReader(answer.Header.Get("Content-Type"), r)
+	return err
 }
 
 // statusError reads the Status that comes with a refusal.
-func (r *response) statusError(answer *http.Response) *apierrors.StatusError {
+func statusError(answer *http.Response, body io.Reader) *apierrors.StatusError {
 	status := metav1.Status{Message: http.StatusText(answer.StatusCode)}
-	if r.Reader != nil {
+	if r, err := wire.NewReader(answer.Header.Get("Content-Type"), body); err == nil {
 		if raw, err := r.Object(); err == nil {
 			_ = r.Decode(raw, nil, &status) // the code alone will do
 		}

@@ -9,6 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 )
 
 // Object is a pointer to an API object that has its TypeMeta set.
@@ -56,11 +59,7 @@ func (c Cluster) All() []Object {
 }
 
 func asObjects[T Object](list []T) []Object {
-	objects := make([]Object, len(list))
-	for i, object := range list {
-		objects[i] = object
-	}
-	return objects
+	return slice.Map(list, func(object T) Object { return object })
 }
 
 // Dump returns the cluster as kubectl get -o json would write it.
@@ -71,9 +70,7 @@ func (c Cluster) Dump() []byte {
 	}
 	items := append([]Object{}, c.All()...) // [] rather than null
 	dump, err := json.Marshal(list{TypeMeta: kind("v1", "List"), Items: items})
-	if err != nil {
-		panic(err) // API objects always encode.
-	}
+	utilruntime.Must(err) // API objects always encode.
 	return dump
 }
 

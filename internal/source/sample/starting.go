@@ -1,14 +1,10 @@
 package sample
 
-import (
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import corev1 "k8s.io/api/core/v1"
 
 // Static makes it the mirror of a static pod.
 func (p PodBuilder) Static() PodBuilder {
-	metav1.SetMetaDataAnnotation(&p.ObjectMeta, corev1.MirrorPodAnnotationKey, "hash")
-	return p
+	return p.Annotate(corev1.MirrorPodAnnotationKey, "hash")
 }
 
 // Crashing gives it a container that keeps failing.

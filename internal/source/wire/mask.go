@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -70,14 +69,10 @@ func (m *Mask) Field(name string) (inner *Mask, isKept bool) {
 // Mentions returns the strings that Mentioning was given for the path. A nil mask has none.
 func (m *Mask) Mentions(path string) (oneOf []string) {
 	for name := range strings.SplitSeq(path, ".") {
-		if m == nil {
-			return nil
-		}
-		i := slices.IndexFunc(m.fields, func(kept *Mask) bool { return kept != nil && kept.field.Name == name })
-		if i < 0 {
-			return nil
-		}
-		m = m.fields[i]
+		m, _ = m.Field(name)
+	}
+	if m == nil {
+		return nil
 	}
 	for _, s := range m.mentions {
 		oneOf = append(oneOf, string(s))

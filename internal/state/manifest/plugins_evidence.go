@@ -21,12 +21,12 @@ type podEvidence struct {
 // evidenceByPlugin keeps the newest for each plugin, since one may have been turned on or off. Of two equally new, off wins.
 type evidenceByPlugin map[Plugin]podEvidence
 
-func (w evidenceByPlugin) add(plugin Plugin, on bool, p *record.Pod) {
-	known, isKnown := w[plugin]
+func (e evidenceByPlugin) add(plugin Plugin, on bool, p *record.Pod) {
+	known, isKnown := e[plugin]
 	isNewer := p.Created().After(known.created)
 	winsTie := p.Created().Equal(known.created) && !on
 	if !isKnown || isNewer || winsTie {
-		w[plugin] = podEvidence{on: on, created: p.Created()}
+		e[plugin] = podEvidence{on: on, created: p.Created()}
 	}
 }
 
