@@ -26,8 +26,11 @@ type Serials struct {
 
 // SinglesOut reports whether the device may get another answer than the others of its model.
 func (s Serials) SinglesOut(d *record.Device) bool {
-	if s.all || len(s.named) == 0 {
-		return s.all
+	if s.all {
+		return true
+	}
+	if len(s.named) == 0 {
+		return false
 	}
 	for _, serial := range d.Serials.All() {
 		if slices.Contains(s.named, serial) {

@@ -125,7 +125,7 @@ func (d *document) finish(last piece) error {
 		return d.errorf("%w", errTooManyObjects)
 	case d.hasItems || d.isList():
 		return d.finishList()
-	case isForeign(last.json):
+	case d.Kind == "" && isForeign(last.json):
 		return nil
 	}
 	return l.takeDecoded(l.decode(last, metav1.TypeMeta{Kind: l.file.kind}))

@@ -62,7 +62,8 @@ func (f Files) DeviceTaintRules() ([]*record.DeviceTaintRule, error) {
 	var rules []*record.DeviceTaintRule
 	add := func(rule *kinds.DeviceTaintRule) { rules = append(rules, rule.Record()) }
 	s := sinkFor(clusterWide(resourcev1.GroupName, "DeviceTaintRule"), add).in(kinds.RuleVersions...).asEssential()
-	err := (&loader{Files: f, sinks: sinks{s}, isManifests: true}).readAll()
+	l := &loader{Files: f, sinks: sinks{s}, isManifests: true}
+	err := l.readAll()
 	return rules, err
 }
 

@@ -191,7 +191,10 @@ func checkImages(spec *corev1.PodSpec) error {
 		}
 		return nil
 	}
-	return cmp.Or(each("spec.containers", spec.Containers, checkImage), each("spec.initContainers", spec.InitContainers, checkImage))
+	return cmp.Or(
+		each("spec.containers", spec.Containers, checkImage),
+		each("spec.initContainers", spec.InitContainers, checkImage),
+	)
 }
 
 func requestAboveLimit(c *corev1.Container) (corev1.ResourceName, bool) {
@@ -205,7 +208,8 @@ func requestAboveLimit(c *corev1.Container) (corev1.ResourceName, bool) {
 
 func checkNewContainer(c *corev1.Container) error {
 	if name, found := requestAboveLimit(c); found {
-		return Invalid(JoinPath("resources.requests", string(name)), "must not be above its limit of %s", new(c.Resources.Limits[name]))
+		limit := c.Resources.Limits[name]
+		return Invalid(JoinPath("resources.requests", string(name)), "must not be above its limit of %s", limit.String())
 	}
 	return each("ports", c.Ports, func(p *corev1.ContainerPort) error {
 		return oneOfIfSet("protocol", p.Protocol, []string{"TCP", "UDP", "SCTP"})
