@@ -239,7 +239,7 @@ func (l *link) heard(now time.Time) state.Seen {
 	if !l.unloaded && l.phase != down {
 		l.complete = now
 	}
-	return state.Seen{At: now, Late: l.phase != current || now.Before(l.replayEnds)}
+	return state.Seen{At: now, Late: l.phase != current || now.Before(l.replayEnds), GapEnd: l.outage.To}
 }
 
 // backoff returns the pause before the next request.

@@ -86,6 +86,9 @@ func TestReplayedEventsAreLate(t *testing.T) {
 	if l.heard(at(42.1)).Late {
 		t.Error("a busy watch never catches up")
 	}
+	if got := l.heard(at(50)).GapEnd; !got.Equal(at(42.1)) {
+		t.Errorf("a later event says that the gap ended at %v", got)
+	}
 }
 
 func TestBackoffIsShortAndHeedsRetryAfter(t *testing.T) {
