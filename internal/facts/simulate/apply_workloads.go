@@ -82,16 +82,15 @@ func (rel *release) settled() *state.Snapshot {
 	}
 	fork := rel.Fork(changed...)
 	fork.Unbound = slices.DeleteFunc(fork.Unbound, func(p *record.Pod) bool { return rel.outcomes[p] != nil && rel.outcomes[p].onNode })
-	for _, r := range slice.Filter(rel.rollouts, func(r *rollout) bool { return r.daemonSet == nil }) {
-		stuck := r.stuck()
-		// Only the first pod with no node was tried, but a budget counts them all.
-		for i := range min(len(stuck)+r.replicas-len(r.pods), maxStuck) {
-			if len(stuck) > 0 {
-				fork.Unbound = append(fork.Unbound, stuck[min(i, len(stuck)-1)].With(record.Unschedulable))
-			}
+	var daemonSets []*record.DaemonSet
+	for _, r := range rel.rollouts {
+		if r.daemonSet != nil {
+			daemonSets = append(daemonSets, r.daemonSet)
+		} else {
+			fork.Unbound = append(fork.Unbound, r.pendingPods()...)
 		}
 	}
-	addObjects(fork, record.DaemonSets, replaceExisting, rel.daemonSets())
+	addObjects(fork, record.DaemonSets, replaceExisting, daemonSets)
 	addObjects(fork, record.Budgets, replaceExisting, rel.changedBudgets())
 	return fork
 }
@@ -108,13 +107,17 @@ func (rel *release) withPods(n *state.Node, pods []*record.Pod) *state.Node {
 	return copied.WithTaints(n.Taints, rel.Now)
 }
 
-func (rel *release) daemonSets() (all []*record.DaemonSet) {
-	for _, r := range rel.rollouts {
-		if r.daemonSet != nil {
-			all = append(all, r.daemonSet)
-		}
+// pendingPods has the last pod that was tried stand for those that were not, since a budget counts them all.
+func (r *rollout) pendingPods() (pending []*record.Pod) {
+	stuck := r.stuck()
+	if len(stuck) == 0 {
+		return nil
 	}
-	return all
+	untried := r.replicas - len(r.pods)
+	for i := range min(len(stuck)+untried, maxStuck) {
+		pending = append(pending, stuck[min(i, len(stuck)-1)].With(record.Unschedulable))
+	}
+	return pending
 }
 
 // changedBudgets returns the budgets of the manifests and those that cover their pods, each without its status, so that it is counted anew.

@@ -204,10 +204,6 @@ func (c *checker) runsInWaves(r *rollout) bool {
 	return len(c.whyNoNode(stuck[0].Pod).Pools) == 0
 }
 
-func anyEndsAs(pods []*Outcome, then Replacement) bool {
-	return slices.ContainsFunc(pods, func(o *Outcome) bool { return o.Then == then })
-}
-
 // victimsOf leaves out the release's own old pods, which were to go anyway.
 func (c *checker) victimsOf(r *rollout) (victims []*record.Pod) {
 	for _, o := range r.pods {

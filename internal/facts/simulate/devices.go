@@ -30,23 +30,18 @@ func TaintDevices(ctx context.Context, c Cluster, rules []*record.DeviceTaintRul
 	w.findBarredPendingPods(rules)
 	w.evictByTimers()
 
-	out := &DeviceResult{}
-	found := newFindingSet(c.Snapshot)
+	var described []report.DeviceRule
 	for _, rule := range fork.Devices.Rules {
 		if !applied.gives(rule.Taint) {
 			continue
 		}
-		out.Rules = append(out.Rules, w.describeRule(rule))
+		described = append(described, w.describeRule(rule))
 		if rule.SelectsEveryDevice() {
-			found.add(report.Finding{Kind: report.TaintsEveryDevice, Subject: report.Subject{Key: rule.Taint.Key}}, nil)
+			w.found.add(report.Finding{Kind: report.TaintsEveryDevice, Subject: report.Subject{Key: rule.Taint.Key}}, nil)
 		}
 	}
-	var err error
-	out.Result, err = w.result(byTaint, found)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
+	result, err := w.result(byTaint)
+	return &DeviceResult{result, described}, err
 }
 
 // appliedRules are the rules that are tried out.

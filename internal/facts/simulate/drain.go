@@ -29,16 +29,9 @@ func Drain(ctx context.Context, c Cluster, nodes []*state.Node, force bool) (*Dr
 	}
 	d.finish(w.pods)
 
-	out := &DrainResult{DrainEnd: d.end()}
-	found := newFindingSet(c.Snapshot)
-	d.addObstacles(found, out.Outcome)
-	w.finished = append(w.finished, d.finished...)
-	var err error
-	out.Result, err = w.result(byDrain, found)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
+	end := d.end(w.found)
+	result, err := w.result(byDrain)
+	return &DrainResult{result, end}, err
 }
 
 func playDrain(before *simulator, census *budgetCensus, nodes []*state.Node, options drainOptions) (*whatIf, *drain) {
@@ -74,8 +67,6 @@ type drain struct {
 	drainOptions
 	budgets *budgets
 
-	// finished are the finished pods that it has deleted.
-	finished []*record.Pod
 	// held has each pod that stands in its way, or that it waits on somebody for.
 	held []heldPod
 	// stopsAt is the node on which kubectl waits for ever.

@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state"
@@ -57,13 +56,34 @@ type DrainEnd struct {
 	// BudgetsKnown is false if the budgets cannot be read, or the files do not speak of them.
 	BudgetsKnown bool
 	// AwaitedPools may add the nodes for the replacements that it waits for.
-	AwaitedPools []blame.PoolFit
+	AwaitedPools []string
 	// AwaitsUnchecked is true if it waits for a replacement that is not known to start.
 	AwaitsUnchecked bool
 	// CountsOnReturn is true if a replacement is counted on a drained node, which leaves more room for the others.
 	CountsOnReturn bool
 	// Uncounted are the budgets whose status is missing or old. Miscounted are those whose status disagrees with their pods.
 	Uncounted, Miscounted []record.Key
+}
+
+// DrainEffects is what draining some nodes does to the pods. It leaves out the namespaces that are filtered out.
+type DrainEffects struct {
+	// Evicted counts the pods that leave, and Pending the replacements that have no node afterwards.
+	Evicted, Pending int
+	// Emptied have no replica until a replacement is ready.
+	Emptied    []record.Workload
+	FailedJobs []record.Workload
+}
+
+// failedJobs returns each Job that has failed once.
+func failedJobs(pods []*Outcome) (failed []record.Workload) {
+	listed := map[record.Workload]bool{}
+	for _, o := range pods {
+		if o.Then == JobFails && !listed[o.Workload] {
+			listed[o.Workload] = true
+			failed = append(failed, o.Workload)
+		}
+	}
+	return failed
 }
 
 // DecisiveHold returns what the outcome is due to, or nil if that is nothing or is filtered out.
@@ -77,7 +97,8 @@ func (e *DrainEnd) DecisiveHold() *Hold {
 	return nil
 }
 
-func (d *drain) end() DrainEnd {
+// end sums up the drain, and adds the findings about what keeps it from completing.
+func (d *drain) end(found *findingSet) DrainEnd {
 	out := DrainEnd{
 		Outcome:        d.outcomeOf(d.held),
 		StopsAt:        d.stopsAt,
@@ -85,9 +106,6 @@ func (d *drain) end() DrainEnd {
 		HeldBy:         d.holds(),
 		BudgetsKnown:   d.budgets.census.Known,
 		CountsOnReturn: d.countsOnReturn(),
-	}
-	if d.awaitsUnreadable() {
-		out.Outcome = worse(out.Outcome, DrainUnknown)
 	}
 	for _, p := range d.held {
 		if p.reason.Outcome() == DrainRefused {
@@ -98,6 +116,7 @@ func (d *drain) end() DrainEnd {
 	out.RefusedNodes = slices.Compact(out.RefusedNodes)
 	d.describeBudgets(&out)
 	d.describeWaits(&out)
+	d.addObstacles(found, out.Outcome)
 	return out
 }
 
@@ -135,23 +154,12 @@ func (d *drain) awaited(o *Outcome) bool {
 
 // describeWaits notes what was assumed in the drain's favour.
 func (d *drain) describeWaits(out *DrainEnd) {
-	listed := map[*record.Pool]bool{}
-	for _, o := range slice.Filter(d.followed, d.awaited) {
-		out.AwaitsUnchecked = out.AwaitsUnchecked || o.Then == Unknown
-		if o.NoNode == nil {
-			continue
-		}
-		for _, fit := range o.NoNode.Pools {
-			if !listed[fit.Pool.Pool] {
-				listed[fit.Pool.Pool] = true
-				out.AwaitedPools = append(out.AwaitedPools, fit)
-			}
-		}
+	awaited := slice.Filter(d.followed, d.awaited)
+	out.AwaitedPools = willingPools(refusalsOf(awaited))
+	out.AwaitsUnchecked = anyEndsAs(awaited, Unknown)
+	if slices.ContainsFunc(awaited, func(o *Outcome) bool { return o.dependsOnUnreadable }) {
+		out.Outcome = worse(out.Outcome, DrainUnknown)
 	}
-}
-
-func (d *drain) awaitsUnreadable() bool {
-	return slices.ContainsFunc(d.followed, func(o *Outcome) bool { return o.dependsOnUnreadable && d.awaited(o) })
 }
 
 func (d *drain) countsOnReturn() bool {
@@ -162,7 +170,6 @@ func (d *drain) countsOnReturn() bool {
 	return slices.ContainsFunc(d.followed, onDrainedNode) && slices.ContainsFunc(d.followed, elsewhere)
 }
 
-// addObstacles adds the findings about what keeps the drain from completing.
 func (d *drain) addObstacles(found *findingSet, outcome DrainOutcome) {
 	deadNodes := map[string]bool{}
 	for _, p := range d.held {

@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -149,7 +148,7 @@ func addFindings(r *Result, cause cause, found *findingSet) {
 			found.addPod(report.Undetermined, o.Pod, key)
 		}
 	}
-	for _, o := range slices.Concat(r.Pods, r.Freed, r.Preempted) {
+	for _, o := range r.Touched() {
 		if o.preemptedByChange {
 			found.addPod(report.PodsPreempted, o.Pod, "")
 		}

@@ -3,6 +3,7 @@ package simulate
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,22 +26,21 @@ type LossResult struct {
 // Lose mirrors the node lifecycle controller, for nodes that all stop answering now.
 func Lose(ctx context.Context, c Cluster, nodes []*state.Node) (*LossResult, error) {
 	zones := surveyZones(c.Nodes).after(nodes)
-	dead := slice.Map(nodes, func(n *state.Node) *state.Node { return c.lost(n, zones.evictsFrom(n)) })
+	dead := c.lost(nodes, zones)
 	w := newWhatIf(newSimulator(ctx, c), c.Fork(dead...), dead, c.newTaint(unreachableNoSchedule), c.newTaint(unreachableNoExecute))
 	for _, o := range w.pods {
 		w.strandOrDelay(o, zones)
 	}
 	w.evictByTimers()
 
-	out := &LossResult{Zones: zones.of(nodes), ControlPlane: slices.ContainsFunc(nodes, isControlPlane)}
-	found := newFindingSet(c.Snapshot)
-	w.addLostZonesAndQuorums(found)
-	var err error
-	out.Result, err = w.result(byLoss, found)
-	if err != nil {
-		return nil, err
+	for _, f := range c.outageFinder()(dead) {
+		w.found.add(f, nil)
+		if f.Unchecked != nil {
+			w.unreadable[f.Unchecked.Resource] = true
+		}
 	}
-	return out, nil
+	result, err := w.result(byLoss)
+	return &LossResult{Result: result, Zones: zones.of(nodes), ControlPlane: slices.ContainsFunc(nodes, isControlPlane)}, err
 }
 
 var (
@@ -48,14 +48,16 @@ var (
 	unreachableNoExecute  = corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute}
 )
 
-// lost returns a node as it is once the controller has noticed its silence.
-func (c Cluster) lost(n *state.Node, evicts bool) *state.Node {
-	taints := slice.Filter(n.Taints, func(t taint.Applied) bool { return !t.MarksDown() })
-	taints = append(taints, c.newTaint(unreachableNoSchedule))
-	if evicts {
-		taints = append(taints, c.newTaint(unreachableNoExecute))
-	}
-	return n.WithTaints(taints, c.Now.Add(MonitorGracePeriod))
+// lost returns some nodes as they are once the controller has noticed their silence.
+func (c Cluster) lost(nodes []*state.Node, zones *zones) []*state.Node {
+	return slice.Map(nodes, func(n *state.Node) *state.Node {
+		taints := slice.Filter(n.Taints, func(t taint.Applied) bool { return !t.MarksDown() })
+		taints = append(taints, c.newTaint(unreachableNoSchedule))
+		if zones.evictsFrom(n) {
+			taints = append(taints, c.newTaint(unreachableNoExecute))
+		}
+		return n.WithTaints(taints, c.Now.Add(MonitorGracePeriod))
+	})
 }
 
 func isControlPlane(n *state.Node) bool {
@@ -75,22 +77,24 @@ func (w *whatIf) strandOrDelay(o *Outcome, zones *zones) {
 	o.Changed = before == ""
 }
 
-// addLostZonesAndQuorums adds what a report would find after the loss, and does not find now.
-// Pods with stable names are not replaced on an unreachable node, so the fork is how such a set ends up.
-func (w *whatIf) addLostZonesAndQuorums(found *findingSet) {
-	for _, f := range newOutages(w.lostZonesAndQuorums(w.before.Snapshot), w.lostZonesAndQuorums(w.Snapshot)) {
-		found.add(f, nil)
-		if f.Unchecked != nil {
-			w.unreadable[f.Unchecked.Resource] = true
-		}
+// outageFinder returns what finds the zones and quorums that are lost with some dead nodes, and are not lost already.
+// Pods with stable names are not replaced on an unreachable node, so it need move no pod.
+func (c Cluster) outageFinder() func(dead []*state.Node) []report.Finding {
+	// This takes a whole report, and most losses have nothing to compare with it.
+	lostAlready := sync.OnceValue(func() []report.Finding { return c.lostZonesAndQuorums(nil) })
+	isNew := func(f report.Finding) bool {
+		return !slices.ContainsFunc(lostAlready(), func(old report.Finding) bool {
+			return old.Kind == f.Kind && old.Zone == f.Zone && old.Workload == f.Workload
+		})
 	}
+	return func(dead []*state.Node) []report.Finding { return slice.Filter(c.lostZonesAndQuorums(dead), isNew) }
 }
 
 // lostZonesAndQuorums returns what a report would find once every delay has passed.
-func (c Cluster) lostZonesAndQuorums(s *state.Snapshot) (lost []report.Finding) {
+func (c Cluster) lostZonesAndQuorums(dead []*state.Node) (lost []report.Finding) {
 	const pastEveryDelay = 10 * time.Minute
 	// A report on anything but a fork would remember that future.
-	later := report.Of(s.Fork(), c.Now.Add(pastEveryDelay))
+	later := report.Of(c.Fork(dead...), c.Now.Add(pastEveryDelay))
 	for i, u := range later.Unchecked {
 		if u.Kind == report.QuorumLost {
 			lost = append(lost, report.Finding{Kind: report.Undetermined, Subject: u.Subject, Unchecked: &later.Unchecked[i]})
@@ -102,13 +106,4 @@ func (c Cluster) lostZonesAndQuorums(s *state.Snapshot) (lost []report.Finding) 
 		}
 	}
 	return lost
-}
-
-func newOutages(before, after []report.Finding) []report.Finding {
-	return slice.Filter(after, func(f report.Finding) bool {
-		same := func(old report.Finding) bool {
-			return old.Kind == f.Kind && old.Zone == f.Zone && old.Workload == f.Workload
-		}
-		return !slices.ContainsFunc(before, same)
-	})
 }

@@ -1,6 +1,8 @@
 package simulate
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
@@ -76,6 +78,30 @@ func oldestFirst(a, b *record.Pod) int {
 
 func byAge(a, b *Outcome) int  { return oldestFirst(a.Pod, b.Pod) }
 func byName(a, b *Outcome) int { return a.Compare(b.Pod) }
+
+func anyEndsAs(pods []*Outcome, then Replacement) bool {
+	return slices.ContainsFunc(pods, func(o *Outcome) bool { return o.Then == then })
+}
+
+// refusalsOf returns the reasons for which some of the pods get no node. Like pods share one.
+func refusalsOf(pods []*Outcome) map[*blame.NoNode]bool {
+	refusals := map[*blame.NoNode]bool{}
+	for _, o := range withoutNode(pods) {
+		refusals[o.NoNode] = true
+	}
+	return refusals
+}
+
+// willingPools names the pools that may add a node for the pods that were refused, in order.
+func willingPools(refusals map[*blame.NoNode]bool) []string {
+	pools := map[string]bool{}
+	for why := range refusals {
+		for _, pool := range why.Pools {
+			pools[pool.String()] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(pools))
+}
 
 // Replacement says what becomes of the pod that takes an evicted one's place.
 type Replacement string

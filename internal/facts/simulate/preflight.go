@@ -34,12 +34,9 @@ type NodeDrain struct {
 	Outcome  DrainOutcome
 	ByChance bool
 	HeldBy   []Hold
-	// Evicted counts the pods that leave.
-	// Pending counts their replacements that get no node, and NeedNode those that a pool may add one for.
-	Evicted, Pending, NeedNode int
-	// Emptied have no replica until a replacement is ready.
-	Emptied    []record.Workload
-	FailedJobs []*record.Pod
+	DrainEffects
+	// NeedNode counts the replacements that a pool may add a node for.
+	NeedNode int
 }
 
 // Blocker is something that holds the drains of some nodes.
@@ -52,13 +49,14 @@ type Blocker struct {
 // progress is told how many nodes are done.
 func Preflight(ctx context.Context, c Cluster, nodes []*state.Node, force bool, progress func(done int)) (*PreflightResult, error) {
 	p := &preflight{
-		original: c.Snapshot,
-		census:   newBudgetCensus(c.Snapshot),
-		serving:  countReplicas(c.Snapshot),
-		zones:    surveyZones(c.Nodes),
-		found:    newFindingSet(c.Snapshot),
-		force:    force,
+		census:     newBudgetCensus(c.Snapshot),
+		serving:    countReplicas(c.Snapshot),
+		zones:      surveyZones(c.Nodes),
+		found:      newFindingSet(c.Snapshot),
+		force:      force,
+		newOutages: c.outageFinder(),
 	}
+	// A trial puts the lost nodes in the fork's own list of nodes.
 	c.Snapshot = c.Fork()
 	p.simulator = newSimulator(ctx, c)
 	p.placeWaitingPods(false)
@@ -92,15 +90,12 @@ func Preflight(ctx context.Context, c Cluster, nodes []*state.Node, force bool, 
 // preflight runs thousands of trials on one simulator.
 type preflight struct {
 	*simulator
-	// original is the cluster itself. The simulator has a fork, in whose list of nodes a trial puts the lost ones.
-	original *state.Snapshot
-	census   *budgetCensus
-	serving  map[record.Workload]int
-	zones    *zones
-	found    *findingSet
-	force    bool
-	// outages are those that a report finds already, once they have been asked for.
-	outages *[]report.Finding
+	census     *budgetCensus
+	serving    map[record.Workload]int
+	zones      *zones
+	found      *findingSet
+	force      bool
+	newOutages func(dead []*state.Node) []report.Finding
 }
 
 func (p *preflight) tryDraining(n *state.Node) (out NodeDrain) {
@@ -131,7 +126,7 @@ func (p *preflight) tryDraining(n *state.Node) (out NodeDrain) {
 }
 
 func (p *preflight) describeDrain(n *state.Node, d *drain, emptied []EmptiedWorkload) NodeDrain {
-	end := d.end()
+	end := d.end(p.found)
 	d.markCausedPreemptions(d.followed)
 	r := &Result{
 		Pods:    state.Reported(p.Snapshot, d.followed),
@@ -139,10 +134,10 @@ func (p *preflight) describeDrain(n *state.Node, d *drain, emptied []EmptiedWork
 		Fork:    p.Snapshot,
 		closing: closing{nodeTaints: []taint.Applied{p.newTaint(taint.Unschedulable)}},
 	}
-	d.addObstacles(p.found, end.Outcome)
 	addFindings(r, byDrain, p.found)
 
-	out := NodeDrain{Name: n.Name, Outcome: end.Outcome, HeldBy: end.HeldBy, FailedJobs: failedJobs(r.Pods)}
+	out := NodeDrain{Name: n.Name, Outcome: end.Outcome, HeldBy: end.HeldBy}
+	out.FailedJobs = failedJobs(r.Pods)
 	for _, o := range slice.Filter(r.Pods, func(o *Outcome) bool { return o.Evicted && o.Changed }) {
 		out.Evicted++
 		if o.cannotBeRescheduled() {
@@ -151,7 +146,7 @@ func (p *preflight) describeDrain(n *state.Node, d *drain, emptied []EmptiedWork
 			out.NeedNode++
 		}
 	}
-	for _, w := range reportedEmptied(p.Snapshot, emptied) {
+	for _, w := range emptied {
 		out.Emptied = append(out.Emptied, w.First.Workload)
 	}
 	return out

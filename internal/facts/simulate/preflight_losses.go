@@ -113,7 +113,7 @@ func (p *preflight) setSize(w record.Workload) int {
 // tryLosingZones loses, one by one, the zones that any of the nodes are in.
 func (p *preflight) tryLosingZones(nodes []*state.Node) (losses []TriedLoss) {
 	byZone := map[string][]*state.Node{}
-	for _, n := range p.original.Nodes {
+	for _, n := range p.Nodes {
 		if zone := report.ZoneOf(p.Snapshot, n); zone != "" {
 			byZone[zone] = append(byZone[zone], n)
 		}
@@ -167,8 +167,7 @@ func (p *preflight) tryLosing(nodes []*state.Node) TriedLoss {
 
 // playLoss is Lose on the preflight's own simulator. look sees the end of it.
 func (p *preflight) playLoss(nodes []*state.Node, look func(trial *simulator, dead []*state.Node)) {
-	zones := p.zones.after(nodes)
-	dead := slice.Map(nodes, func(n *state.Node) *state.Node { return p.lost(n, zones.evictsFrom(n)) })
+	dead := p.lost(nodes, p.zones.after(nodes))
 	p.trial(func(trial *simulator) {
 		var pods []*Outcome
 		for i, n := range dead {
@@ -197,10 +196,7 @@ func (p *preflight) playLoss(nodes []*state.Node, look func(trial *simulator, de
 }
 
 func (p *preflight) addLostQuorums(loss *TriedLoss, dead []*state.Node) {
-	if p.outages == nil {
-		p.outages = new(p.lostZonesAndQuorums(p.original))
-	}
-	for _, f := range newOutages(*p.outages, p.lostZonesAndQuorums(p.original.Fork(dead...))) {
+	for _, f := range p.newOutages(dead) {
 		switch f.Kind {
 		case report.QuorumLost:
 			p.found.addOnce(f)

@@ -11,7 +11,7 @@ import (
 type replicaCount struct {
 	// serving is as of the last settle.
 	serving map[record.Workload]int
-	// change is what has happened since, and gone has the pods that have left meanwhile.
+	// change is what has happened since, and gone has the reported pods that have left meanwhile.
 	change map[record.Workload]int
 	gone   []*Outcome
 }
@@ -34,7 +34,7 @@ func (s *simulator) watchReplicas(serving map[record.Workload]int) *replicaCount
 			return
 		}
 		c.change[o.Workload] += change
-		if change < 0 {
+		if change < 0 && !s.LeavesOut(o.Namespace()) {
 			c.gone = append(c.gone, o)
 		}
 	})
@@ -66,8 +66,4 @@ func (c *replicaCount) settle() {
 	}
 	clear(c.change)
 	c.gone = nil
-}
-
-func reportedEmptied(s *state.Snapshot, emptied []EmptiedWorkload) []EmptiedWorkload {
-	return state.ReportedBy(s, emptied, func(w EmptiedWorkload) string { return w.First.Namespace() })
 }

@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -37,16 +38,11 @@ type RollResult struct {
 	DevicesUnknown bool
 }
 
-// RollStep is the nodes that are drained together. Its pods and workloads leave out the namespaces that are filtered out.
+// RollStep is the nodes that are drained together.
 type RollStep struct {
 	Nodes   []string
 	Outcome DrainOutcome
-	// Evicted counts the pods that leave in this step, and Pending the replacements that have no node at its end.
-	Evicted, Pending int
-	// Emptied have no replica until a replacement is ready.
-	Emptied []EmptiedWorkload
-	// FailedJobs are the pods whose eviction fails their Job.
-	FailedJobs []*record.Pod
+	DrainEffects
 }
 
 // Roll replaces nodes in the order given, as a provider's upgrade does: bring up, cordon, drain, remove, and on to the next.
@@ -58,20 +54,14 @@ func Roll(ctx context.Context, c Cluster, nodes []*state.Node, options RollOptio
 		r.drain.byChance = playRoll(before, census, nodes, options, true).drain.stopsAt == ""
 	}
 
-	out := &RollResult{DrainEnd: r.drain.end(), Steps: r.steps, StallsAt: r.stallsAt}
+	out := &RollResult{DrainEnd: r.drain.end(r.found), Steps: r.steps, StallsAt: r.stallsAt}
 	out.DevicesUnknown = slices.ContainsFunc(r.followed, func(o *Outcome) bool {
 		return o.Then == Unknown && o.NoNode != nil && o.DeviceClaims
 	})
-	found := newFindingSet(c.Snapshot)
-	r.drain.addObstacles(found, out.Outcome)
-	r.addDaemonSets(found)
-	r.finished = append(r.finished, r.drain.finished...)
+	r.addDaemonSets()
 	var err error
-	out.Result, err = r.summarise(byDrain, found, r.emptiedInAnyStep(), nil)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
+	out.Result, err = r.summarise(byDrain, inWorkloadOrder(r.emptied), nil)
+	return out, err
 }
 
 // roll is one run of it. Its fork has every new node from the start, and each is absent until its turn.
@@ -86,10 +76,17 @@ type roll struct {
 
 	steps    []RollStep
 	stallsAt string
+	// emptied has each workload as it is in the first step that empties it.
+	emptied map[record.Workload]*EmptiedWorkload
 }
 
 func playRoll(before *simulator, census *budgetCensus, nodes []*state.Node, options RollOptions, bestCase bool) *roll {
-	r := &roll{RollOptions: options, coverage: map[*record.DaemonSet]*rolledDaemonSet{}}
+	r := &roll{
+		RollOptions: options,
+		successors:  map[*state.Node]*state.Node{},
+		coverage:    map[*record.DaemonSet]*rolledDaemonSet{},
+		emptied:     map[record.Workload]*EmptiedWorkload{},
+	}
 	fork := r.addSuccessors(before.Cluster, nodes)
 	r.whatIf = newWhatIf(before, fork, nodes, before.newTaint(taint.Unschedulable))
 	for _, n := range nodes {
@@ -173,21 +170,12 @@ func (r *roll) step(batch []*state.Node) RollStep {
 	evicted := slice.Filter(state.Reported(r.Snapshot, r.evicted), func(o *Outcome) bool { return !o.PerNode() })
 	step.Evicted = len(evicted)
 	step.Pending = slice.Count(state.Reported(r.Snapshot, r.unplaced), func(o *Outcome) bool { return o.Evicted })
-	step.Emptied = reportedEmptied(r.Snapshot, r.replicas.emptied())
 	step.FailedJobs = failedJobs(evicted)
-	return step
-}
-
-// failedJobs returns one pod of each Job that has failed.
-func failedJobs(pods []*Outcome) (failed []*record.Pod) {
-	listed := map[record.Workload]bool{}
-	for _, o := range pods {
-		if o.Then == JobFails && !listed[o.Workload] {
-			listed[o.Workload] = true
-			failed = append(failed, o.Pod)
-		}
+	for _, w := range r.replicas.emptied() {
+		step.Emptied = append(step.Emptied, w.First.Workload)
+		r.emptied[w.First.Workload] = cmp.Or(r.emptied[w.First.Workload], &w)
 	}
-	return failed
+	return step
 }
 
 func (r *roll) cordon(nodes []*state.Node) {
@@ -258,15 +246,4 @@ func (r *roll) bringUp(old []*state.Node) {
 		r.noteCoverage(node, +1)
 	}
 	r.retryAll()
-}
-
-// emptiedInAnyStep has each workload once.
-func (r *roll) emptiedInAnyStep() []EmptiedWorkload {
-	emptied := map[record.Workload]*EmptiedWorkload{}
-	for _, step := range slices.Backward(r.steps) {
-		for _, w := range step.Emptied {
-			emptied[w.First.Workload] = &w
-		}
-	}
-	return inWorkloadOrder(emptied)
 }

@@ -71,7 +71,6 @@ func (changes NewNodes) change(old string, successor *corev1.Node) (changed bool
 
 // addSuccessors returns a fork that has the new nodes too.
 func (r *roll) addSuccessors(c Cluster, nodes []*state.Node) *state.Snapshot {
-	r.successors = map[*state.Node]*state.Node{}
 	installed, _ := record.CSINodes.In(c.Objects)
 	var added []*state.Node
 	var csiNodes []*record.CSINode
@@ -172,7 +171,7 @@ func (r *roll) noteCoverage(node, sign int) {
 
 // addDaemonSets lists those that cover more or fewer nodes after the roll.
 // It is a finding if a taint of the new nodes is why they cover fewer.
-func (r *roll) addDaemonSets(found *findingSet) {
+func (r *roll) addDaemonSets() {
 	for _, ds := range r.DaemonSets() {
 		rolled := r.coverage[ds]
 		if rolled == nil || rolled.change == 0 {
@@ -185,7 +184,7 @@ func (r *roll) addDaemonSets(found *findingSet) {
 		r.daemonSets = append(r.daemonSets, DaemonSetChange{Key: ds.Key, Gained: max(0, rolled.change), Lost: max(0, -rolled.change)})
 		if rolled.change < 0 && rolled.keptOffBy != "" {
 			subject := report.Subject{Workload: ds.Pod.Workload, Key: rolled.keptOffBy}
-			found.add(report.Finding{Kind: report.PodsBlocked, Subject: subject}, nil)
+			r.found.add(report.Finding{Kind: report.PodsBlocked, Subject: subject}, nil)
 		}
 	}
 }

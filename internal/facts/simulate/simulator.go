@@ -40,6 +40,8 @@ type simulator struct {
 	queue, unplaced []*Outcome
 	// preempted are the pods that were first followed when they were preempted.
 	preempted []*Outcome
+	// finished are the finished pods that have been deleted.
+	finished []*record.Pod
 	// unreadable has the kinds that an outcome depends on, and that cannot be read.
 	unreadable map[string]bool
 	// evicted has each pod as often as it is evicted. A driver may empty it.

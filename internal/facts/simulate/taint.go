@@ -34,5 +34,5 @@ func Taint(ctx context.Context, c Cluster, nodes []*state.Node, edits Edits) (*R
 	})
 	w := newWhatIf(newSimulator(ctx, c), c.Fork(edited...), edited, added...)
 	w.evictByTimers()
-	return w.result(byTaint, newFindingSet(c.Snapshot))
+	return w.result(byTaint)
 }

@@ -59,6 +59,18 @@ func (r *Result) WaitsForOldPod(o *Outcome) bool {
 	return lingers && o.Then != Unmanaged && o.Then.neverStarts()
 }
 
+// Touched returns every pod that the change evicts, frees or leaves on its nodes.
+func (r *Result) Touched() []*Outcome { return slices.Concat(r.Pods, r.Freed, r.Preempted) }
+
+// NeededPools names the pools that the result counts on to add nodes, in order.
+func (r *Result) NeededPools() []string {
+	refusals := refusalsOf(r.Touched())
+	for _, w := range r.Unschedulable {
+		refusals[w.NoNode] = true
+	}
+	return willingPools(refusals)
+}
+
 // UndatedKeys returns the keys of the taints that have no date, and that pods on the nodes are counting down for.
 func (r *Result) UndatedKeys() []string {
 	keys := map[string]bool{}
@@ -81,13 +93,20 @@ type whatIf struct {
 	nodes []*state.Node
 	// pods are the live pods on the nodes, and freed and blocked are pending. Each list is by name.
 	pods, freed, blocked []*Outcome
-	finished             []*record.Pod
 	daemonSets           []DaemonSetChange
+	// found starts with the findings that only the driver knows.
+	found *findingSet
 }
 
 // newWhatIf follows the pods on the changed nodes of a fork. No pod has left yet.
 func newWhatIf(before *simulator, fork *state.Snapshot, nodes []*state.Node, added ...taint.Applied) *whatIf {
-	w := &whatIf{simulator: before.on(fork), before: before, closing: closing{nodeTaints: added}, nodes: nodes}
+	w := &whatIf{
+		simulator: before.on(fork),
+		before:    before,
+		closing:   closing{nodeTaints: added},
+		nodes:     nodes,
+		found:     newFindingSet(fork),
+	}
 	for _, n := range nodes {
 		was := before.Node(n.Name)
 		node := w.nodeIndex(n.Name)
@@ -163,14 +182,12 @@ func countingDown(pods []*Outcome) []*Outcome {
 	return due
 }
 
-// result sums up a change that has been played. found has the findings that only its driver knows.
-func (w *whatIf) result(cause cause, found *findingSet) (*Result, error) {
-	return w.summarise(cause, found, w.emptiedWorkloads(), w.unschedulableWorkloads())
+// result sums up a change that has been played.
+func (w *whatIf) result(cause cause) (*Result, error) {
+	return w.summarise(cause, w.emptiedWorkloads(), w.unschedulableWorkloads())
 }
 
-func (w *whatIf) summarise(
-	cause cause, found *findingSet, emptied []EmptiedWorkload, unschedulable []UnschedulableWorkload,
-) (*Result, error) {
+func (w *whatIf) summarise(cause cause, emptied []EmptiedWorkload, unschedulable []UnschedulableWorkload) (*Result, error) {
 	w.markCausedPreemptions(w.pods)
 	for _, o := range w.freed {
 		w.markVictims(o, true)
@@ -194,8 +211,8 @@ func (w *whatIf) summarise(
 		Fork:          w.Snapshot,
 		closing:       w.closing,
 	}
-	addFindings(r, cause, found)
-	r.Findings = found.result()
+	addFindings(r, cause, w.found)
+	r.Findings = w.found.result()
 	return r, nil
 }
 

@@ -105,17 +105,12 @@ func failedFirst(losses []simulate.TriedLoss) []simulate.TriedLoss {
 
 func (q *Question) preflightNode(n simulate.NodeDrain) api.PreflightNode {
 	return api.PreflightNode{
-		Name:     n.Name,
-		Drain:    n.Outcome,
-		ByChance: n.ByChance,
-		HeldBy:   slice.Map(n.HeldBy, q.heldBy),
-		NeedNode: n.NeedNode,
-		DrainEffects: api.DrainEffects{
-			EvictedPods:    n.Evicted,
-			PendingPods:    n.Pending,
-			WithoutReplica: slice.Map(n.Emptied, WorkloadRef),
-			FailedJobs:     slice.Map(n.FailedJobs, workloadRefOf),
-		},
+		Name:         n.Name,
+		Drain:        n.Outcome,
+		ByChance:     n.ByChance,
+		HeldBy:       slice.Map(n.HeldBy, q.heldBy),
+		NeedNode:     n.NeedNode,
+		DrainEffects: drainEffects(n.DrainEffects),
 	}
 }
 

@@ -50,6 +50,15 @@ func (q *Question) describeDrain(noun string, end *simulate.DrainEnd, command st
 	}
 }
 
+func drainEffects(e simulate.DrainEffects) api.DrainEffects {
+	return api.DrainEffects{
+		EvictedPods:    e.Evicted,
+		PendingPods:    e.Pending,
+		WithoutReplica: slice.Map(e.Emptied, WorkloadRef),
+		FailedJobs:     slice.Map(e.FailedJobs, WorkloadRef),
+	}
+}
+
 func budgetRef(key record.Key) api.BudgetRef { return api.BudgetRef(key) }
 
 func (q *Question) drainSummary(noun string, end *simulate.DrainEnd) string {
@@ -121,8 +130,7 @@ func drainProvisos(end *simulate.DrainEnd) []string {
 		return provisos
 	}
 	if len(end.AwaitedPools) > 0 {
-		pools := slice.SortedSet(poolNames(end.AwaitedPools))
-		provisos = append(provisos, "an autoscaler adds nodes from "+names(pools))
+		provisos = append(provisos, "an autoscaler adds nodes from "+names(end.AwaitedPools))
 	}
 	if end.AwaitsUnchecked {
 		provisos = append(provisos, "the volumes and devices that could not be checked let the replacements start")

@@ -2,25 +2,23 @@ package text
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
-	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 )
 
 // resultNotes say what any kind of what-if rests on.
 func (q *Question) resultNotes(r *simulate.Result) []string {
-	pods := slices.Concat(r.Pods, r.Freed, r.Preempted)
+	pods := r.Touched()
 	notes := q.evictionLoopNotes(r, pods)
 	if slices.ContainsFunc(pods, r.WaitsForOldPod) {
 		notes = append(notes, "An evicted pod lingers on an unreachable node, and keeps its name, its volumes and its anti-affinity. "+
 			"That ends when the node returns, is deleted, or gets the taint node.kubernetes.io/out-of-service.")
 	}
-	if pools := awaitedPools(r, pods); len(pools) > 0 {
+	if pools := r.NeededPools(); len(pools) > 0 {
 		notes = append(notes, fmt.Sprintf(
 			"The answer depends on new nodes from %s. An autoscaler may add them; its instance types and quotas are unknown.",
 			names(pools)))
@@ -61,24 +59,4 @@ func (q *Question) evictionLoopNotes(r *simulate.Result, pods []*simulate.Outcom
 		}
 	}
 	return slice.Map(loops, q.noteText)
-}
-
-// awaitedPools names the pools that the answer counts on to add nodes, in order.
-func awaitedPools(r *simulate.Result, pods []*simulate.Outcome) []string {
-	refusals := map[*blame.NoNode]bool{}
-	for _, o := range pods {
-		refusals[o.NoNode] = true
-	}
-	for _, w := range r.Unschedulable {
-		refusals[w.NoNode] = true
-	}
-	delete(refusals, nil)
-
-	pools := map[string]bool{}
-	for why := range refusals {
-		for _, pool := range why.Pools {
-			pools[pool.String()] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(pools))
 }

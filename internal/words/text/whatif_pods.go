@@ -123,7 +123,5 @@ func noNode(p *record.Pod, why *blame.NoNode) api.NoNode {
 	if why.Verdict == blame.Blocked && p.DeviceClaims {
 		reason = "every node or device that would do is tainted"
 	}
-	return api.NoNode{Verdict: why.Verdict, Why: reason, Pools: poolNames(why.Pools)}
+	return api.NoNode{Verdict: why.Verdict, Why: reason, Pools: slice.Map(why.Pools, blame.PoolFit.String)}
 }
-
-func poolNames(pools []blame.PoolFit) []string { return slice.Map(pools, blame.PoolFit.String) }

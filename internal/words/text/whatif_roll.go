@@ -6,7 +6,6 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
-	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
@@ -36,21 +35,8 @@ func (q *Question) whatIfRoll(ctx context.Context, nodes []*state.Node, p *parse
 }
 
 func rollStep(step simulate.RollStep) api.RollStep {
-	return api.RollStep{
-		Nodes: step.Nodes,
-		Drain: step.Outcome,
-		DrainEffects: api.DrainEffects{
-			EvictedPods: step.Evicted,
-			PendingPods: step.Pending,
-			WithoutReplica: slice.Map(step.Emptied, func(w simulate.EmptiedWorkload) api.WorkloadRef {
-				return WorkloadRef(w.First.Workload)
-			}),
-			FailedJobs: slice.Map(step.FailedJobs, workloadRefOf),
-		},
-	}
+	return api.RollStep{Nodes: step.Nodes, Drain: step.Outcome, DrainEffects: drainEffects(step.DrainEffects)}
 }
-
-func workloadRefOf(p *record.Pod) api.WorkloadRef { return WorkloadRef(p.Workload) }
 
 func rollNotes(r *simulate.RollResult, options simulate.RollOptions) (notes []string) {
 	if options.Surge > 0 {
