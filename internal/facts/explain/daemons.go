@@ -11,6 +11,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // Daemon is a DaemonSet that selects a node.
@@ -105,7 +106,7 @@ func (x *Explainer) startupAgents(n *schedule.Node, daemons []Daemon) StartupAge
 			note.KeptOff = append(note.KeptOff, d.Key)
 		}
 	}
-	for _, p := range x.reported(n.Pods) {
+	for _, p := range state.Reported(x.snapshot, n.Pods) {
 		if p.Workload.Type == "daemonset" && p.Live() && !p.Is(record.Ready) {
 			note.NotReady = append(note.NotReady, p.ID())
 		}

@@ -88,11 +88,6 @@ func (x *Explainer) shownToleration(t corev1.Toleration) corev1.Toleration {
 	return t
 }
 
-// reported applies the namespace filters. The result is the caller's own.
-func (x *Explainer) reported(pods []*record.Pod) []*record.Pod {
-	return slices.Clone(state.Reported(x.snapshot, pods))
-}
-
 func isTransient(t *taint.Applied) bool { return t.Class.Transient() }
 func isLasting(t *taint.Applied) bool   { return !isTransient(t) }
 func isStartup(t *taint.Applied) bool   { return t.Class == taint.Startup }

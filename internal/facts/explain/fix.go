@@ -125,31 +125,6 @@ type (
 	MakeRoom struct{ Node string }
 )
 
-// Fixes for a drain that is held.
-type (
-	// RemoveAnnotation takes it off the pod, or off the node if Pod is nil.
-	RemoveAnnotation struct {
-		Node string
-		Pod  *record.Pod
-		Name string
-	}
-	// MarkSafeToEvict lets cluster-autoscaler evict a pod that has no controller.
-	MarkSafeToEvict struct{ Pod *record.Pod }
-	// AskFinalizer is to find out why a finalizer is still there.
-	AskFinalizer struct {
-		Pod  *record.Pod
-		Name string
-	}
-	// AskOperator is to find out why an operator has not moved the pod that its budget holds.
-	AskOperator struct{ Operator record.Workload }
-	// SeparateBudgets is to leave each pod with one.
-	SeparateBudgets struct{ Namespace string }
-	// LoosenBudget is for one that can never allow an eviction.
-	LoosenBudget struct{ Budget record.Key }
-	// ReadyOtherPods is for a budget that is spent.
-	ReadyOtherPods struct{ Budget record.Key }
-)
-
 func (TolerateOnPod) isFix()     {}
 func (TolerateOnAgent) isFix()   {}
 func (TolerateOnClaim) isFix()   {}
@@ -173,11 +148,4 @@ func (InspectDriver) isFix()     {}
 func (FindScheduler) isFix()     {}
 func (RaisePriority) isFix()     {}
 func (MakeRoom) isFix()          {}
-func (RemoveAnnotation) isFix()  {}
-func (MarkSafeToEvict) isFix()   {}
-func (AskFinalizer) isFix()      {}
-func (AskOperator) isFix()       {}
-func (SeparateBudgets) isFix()   {}
-func (LoosenBudget) isFix()      {}
-func (ReadyOtherPods) isFix()    {}
 func (ReadEvents) isFix()        {}

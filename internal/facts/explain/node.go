@@ -29,7 +29,7 @@ type Node struct {
 	Excluded []Daemon
 	// Drain is nil unless something holds one.
 	Drain *Drain
-	// Fixes are alternatives. Those for a drain are with its holders.
+	// Fixes are alternatives. Those for a drain follow from its holders.
 	Fixes    []Fix
 	Findings []report.Finding
 	Notes    []Note
@@ -54,7 +54,7 @@ func (x *Explainer) Node(n *state.Node) *Node {
 		e.DeviceTaints = slice.Filter(x.report().Devices.ByNode, onNode)
 	}
 
-	for _, p := range x.reported(n.Pods) {
+	for _, p := range state.Reported(x.snapshot, n.Pods) {
 		e.Pods = append(e.Pods, NodePod{x.status(p, n), taint.Shown(p.Tolerations.Untolerated(n.Taints))})
 	}
 	slices.SortFunc(e.Pods, func(a, b NodePod) int { return byUrgency(a.Status, b.Status) })

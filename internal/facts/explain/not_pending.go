@@ -22,7 +22,7 @@ func (x *Explainer) notPending(p *record.Pod) *Pod {
 	if p.Bound() && n.Record == nil {
 		e.note(NodeUnknown{n.Name})
 	}
-	e.Notes = append(e.Notes, readyAgain(n)...)
+	e.note(readyAgain(n)...)
 	isDead := n.IsDown() && !isReadyAgain(n)
 	isEvicted := e.Verdict == CountingDown || e.Cause.Kind == EvictedByTaint
 	if p.Is(record.Mirror) && isEvicted && !isDead {
@@ -49,7 +49,7 @@ func (x *Explainer) notPending(p *record.Pod) *Pod {
 			e.Fixes = strandedFixes(p, n.Name)
 		}
 	case Rejected:
-		noteEvictionLoop(e, n)
+		e.note(EvictionLoop(e.Pod, n)...)
 		e.Fixes = x.rejectionFixes(p, site{nodes: []string{n.Name}, taints: report.Refusing(p, n)})
 	}
 	return e
@@ -116,7 +116,7 @@ func (x *Explainer) addNodeCountdown(e *Pod, n *state.Node) {
 	if grace.Taint != nil && (grace.Period != timer.Period || grace.Taint.Key != timer.Key) {
 		e.note(TimerOutdated{})
 	}
-	noteEvictionLoop(e, n)
+	e.note(EvictionLoop(e.Pod, n)...)
 	e.Fixes = x.countdownFixes(p, evictingSite(p, n))
 }
 
@@ -142,27 +142,21 @@ func noteLaterDeadline(e *Pod, n *state.Node) {
 	}
 }
 
-func noteEvictionLoop(e *Pod, n *state.Node) {
-	if loop := EvictionLoop(e.Pod, n); loop != nil {
-		e.note(loop)
-	}
-}
-
-// EvictionLoop returns a note if an evicted pod's replacement can come back to its node, to be evicted again. Otherwise it returns nil.
-func EvictionLoop(p *record.Pod, n *state.Node) Note {
+// EvictionLoop returns a note if an evicted pod's replacement can come back to its node, to be evicted again.
+func EvictionLoop(p *record.Pod, n *state.Node) []Note {
 	grace := eviction.GraceOf(p.Tolerations, n.Taints)
 	switch {
 	case grace.Taint == nil || p.Workload.Name == "" || p.Is(record.Mirror):
 		return nil
 	case p.Is(record.Pinned):
-		return ReturnsByNodeName{}
+		return []Note{ReturnsByNodeName{}}
 	case len(p.Tolerations.Untolerated(n.Taints)) > 0:
 		return nil
 	}
 	for _, key := range []string{grace.Taint.Key, corev1.TaintNodeUnschedulable} {
 		if p.Tolerations.First(&corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule}) == nil {
-			return MayReturn{StoppedBy: key}
+			return []Note{MayReturn{StoppedBy: key}}
 		}
 	}
-	return MayReturn{}
+	return []Note{MayReturn{}}
 }

@@ -26,17 +26,9 @@ type (
 	// MayPreempt says that an open node would do once pods of lower priority have gone.
 	MayPreempt struct{}
 	// PoolSuits is a pool whose nodes would take the pod.
-	PoolSuits struct {
-		Pool   string
-		Growth record.Growth
-		// Limit is the resource that it has too little left of. NeverLaunched is one that none of its nodes has.
-		Limit, NeverLaunched string
-	}
+	PoolSuits struct{ Pool blame.PoolFit }
 	// PoolRefuses is a pool that nearly suits the pod.
-	PoolRefuses struct {
-		Pool    string
-		Refusal record.Refusal
-	}
+	PoolRefuses struct{ Pool blame.PoolMiss }
 	// PoolsTakeOnly says that the pools' limits leave room for fewer pods than would wait.
 	PoolsTakeOnly struct{ Pods, Waiting int }
 	// InGang is the pod's gang. With OfStuckMember the rest of the explanation is about the member that gets no node.

@@ -11,20 +11,15 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // Pending is what only a pod that waits for the scheduler has.
 type Pending struct {
-	// Taints are those of all the Cures, which are alternatives, the likeliest first.
-	Taints []blame.Blamed
-	Cures  []blame.Cure
-	Groups []NodeGroup
-	Pools  []blame.PoolFit
-	// Unknowns are the demands that could not be checked. HasNode says that an open node passes all the other checks.
-	Unknowns []schedule.Unknown
-	HasNode  bool
-	// Victims counts the pods that a preempting pod waits for. ReportedVictims are those that the namespace filters show.
-	Victims         int
+	blame.Explanation
+	// NodeGroups are its Groups, with more on each.
+	NodeGroups []NodeGroup
+	// ReportedVictims are those of Awaited that the namespace filters show. The others may only be counted.
 	ReportedVictims []*record.Pod
 	// Selector has each entry of its node selector, and Affinity is its required node affinity, or nil.
 	Selector []SelectorEntry
@@ -91,19 +86,12 @@ func (w *pendingExplainer) explain() *Pod {
 
 func (w *pendingExplainer) details() *Pending {
 	d := &Pending{
-		Taints:   blame.TaintsOf(w.Cures),
-		Cures:    w.Cures,
-		Pools:    w.Pools,
-		Unknowns: w.Unknowns,
-		HasNode:  w.HasNode,
-		Victims:  len(w.Awaited),
-		Selector: slice.Map(w.pod.Placement.Selector, w.selectorEntry),
-		Affinity: w.affinity(),
+		Explanation:     *w.Explanation,
+		NodeGroups:      slice.Map(w.Groups, w.nodeGroup),
+		ReportedVictims: state.Reported(w.snapshot, w.Awaited),
+		Selector:        slice.Map(w.pod.Placement.Selector, w.selectorEntry),
+		Affinity:        w.affinity(),
 	}
-	for _, g := range w.Groups {
-		d.Groups = append(d.Groups, w.nodeGroup(g))
-	}
-	d.ReportedVictims = w.reported(w.Awaited)
 	if w.pod.Waiting != nil && !w.snapshot.RedactValues {
 		d.SchedulerMessage = w.pod.Waiting.Message
 	}
@@ -142,7 +130,7 @@ func (w *pendingExplainer) affinity() *Affinity {
 }
 
 func (w *pendingExplainer) addBlamedTaints() {
-	for _, b := range w.out.Pending.Taints {
+	for _, b := range blame.TaintsOf(w.Cures) {
 		w.out.Taints = append(w.out.Taints, PodTaint{Applied: b.Applied, Nodes: b.Nodes, Pools: b.Pools})
 		if b.Class != taint.Device {
 			w.out.addNearMisses(w.nearMisses(w.written, &b.Applied))
@@ -172,10 +160,10 @@ func (w *pendingExplainer) addNotes() {
 	}
 	openPools := slice.Filter(w.Pools, func(p blame.PoolFit) bool { return len(p.Untolerated) == 0 })
 	for _, pool := range FirstFew(openPools) {
-		w.out.note(PoolSuits{pool.String(), pool.Growth, string(pool.Limit), string(pool.NeverLaunched)})
+		w.out.note(PoolSuits{pool})
 	}
 	for _, pool := range FirstFew(w.NearPools) {
-		w.out.note(PoolRefuses{pool.String(), pool.Refusal})
+		w.out.note(PoolRefuses{pool})
 	}
 	if len(w.Cures) == 0 {
 		w.noteUnblamedRoom(len(openPools) > 0)
@@ -231,8 +219,8 @@ func (w *pendingExplainer) noteLikeliestCure() {
 	if !slices.ContainsFunc(w.Groups, hasRoom) {
 		w.out.note(AlsoFull{})
 	}
-	w.out.Notes = append(w.out.Notes, UndatedAmong(slice.Filter(taintsOf(cure), isTransient))...)
-	w.out.Notes = append(w.out.Notes, registeredAmong(taintsOf(cure))...)
+	w.out.note(UndatedAmong(slice.Filter(taintsOf(cure), isTransient))...)
+	w.out.note(registeredAmong(taintsOf(cure))...)
 	if slices.ContainsFunc(taintsOf(cure), isStartup) {
 		n := w.node(cure.Nodes[0])
 		w.out.note(w.startupNote(n, w.daemonsOf(n)))

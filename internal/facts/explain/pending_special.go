@@ -43,7 +43,7 @@ func (w *pendingExplainer) notePortHolders() {
 			continue // a pod that is only nominated for the node has it
 		}
 		note := PortHolder{Port: g.Reason.Port, Node: n.Name}
-		if reported := w.reported(holders); len(reported) > 0 {
+		if reported := state.Reported(w.snapshot, holders); len(reported) > 0 {
 			note.Pod = slices.MinFunc(reported, (*record.Pod).Compare)
 		}
 		w.out.note(note)
@@ -83,7 +83,7 @@ func (w *pendingExplainer) explainEvictionLoop() {
 	n := w.snapshot.Node(w.node(feasible[0]).Name)
 	grace := graceOn(feasible[0])
 	w.out.Cause = Cause{Kind: FitsOnlyToBeEvicted, Node: n.Name, Taints: []taint.Taint{grace.Taint.Taint}, Period: grace.Period}
-	w.out.Notes = append(w.out.Notes, readyAgain(n)...)
+	w.out.note(readyAgain(n)...)
 
 	evicting := evictingSite(w.pod, n)
 	w.out.Fixes = slices.Concat(evicting.investigate(), evicting.remove(false))

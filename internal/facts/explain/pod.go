@@ -113,4 +113,4 @@ func (x *Explainer) status(p *record.Pod, n *state.Node) Status {
 	return s
 }
 
-func (e *Pod) note(n Note) { e.Notes = append(e.Notes, n) }
+func (e *Pod) note(notes ...Note) { e.Notes = append(e.Notes, notes...) }

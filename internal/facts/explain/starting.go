@@ -74,15 +74,9 @@ func (x *Explainer) missingDriver(p *record.Pod) string {
 	if registered == nil {
 		return ""
 	}
-	claims, _ := record.Claims.In(x.snapshot.Objects)
-	volumes, _ := record.Volumes.In(x.snapshot.Objects)
 	needed := slices.Clone(p.InlineDrivers)
 	for _, mounted := range p.Claims {
-		claim := claims[record.Key{Namespace: p.Namespace(), Name: mounted.Name}]
-		if claim == nil {
-			continue
-		}
-		if volume := volumes[record.Key{Name: claim.Volume}]; volume != nil && volume.Driver != "" {
+		if _, volume := report.BoundVolume(x.snapshot.Objects, p, mounted.Name); volume != nil && volume.Driver != "" {
 			needed = append(needed, volume.Driver)
 		}
 	}
@@ -133,6 +127,6 @@ func (x *Explainer) suspectDriverAgent(e *Pod, n *state.Node, driver string) {
 func (x *Explainer) explainMirror(e *Pod, n *state.Node) {
 	e.Cause = Cause{Kind: MirrorEvicted}
 	evicting := evictingSite(e.Pod, n)
-	e.Notes = append(e.Notes, registeredAmong(evicting.taints)...)
+	e.note(registeredAmong(evicting.taints)...)
 	e.Fixes = slices.Concat(x.tolerate(evicting, e.Pod.Tolerations.List, InStaticManifest), evicting.investigate(), evicting.remove(false))
 }

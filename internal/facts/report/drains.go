@@ -38,7 +38,7 @@ func DrainOf(s *state.Snapshot, n *state.Node, now time.Time) *Drain {
 }
 
 func drainOf(s *state.Snapshot, n *state.Node, c *clock) *Drain {
-	if !slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.MarksDrain() }) {
+	if !slices.ContainsFunc(n.Taints, taint.Applied.MarksDrain) {
 		return nil
 	}
 	d := &Drain{Node: n}
@@ -129,11 +129,11 @@ func (b *builder) addDrains() {
 		if len(n.Taints) == 0 || n.IsDown() {
 			continue
 		}
-		if d := drainOf(b.Snapshot, n, &b.clock); d != nil {
-			b.Drains = append(b.Drains, d)
+		d := drainOf(b.Snapshot, n, &b.clock)
+		if d == nil {
+			continue
 		}
-	}
-	for _, d := range b.Drains {
+		b.Drains = append(b.Drains, d)
 		// One node raises one alert, and a disruption taint that is stuck names the holder too.
 		if d.IsStuck() && len(d.Holders) > 0 && !b.raisesDisruptionStuck(d.Node) {
 			b.StuckDrains = append(b.StuckDrains, d)

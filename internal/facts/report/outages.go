@@ -223,16 +223,10 @@ func (b *builder) volumeCauses(w *workload) (causes []possibleCause) {
 // HeldVolumes names the claims that stay attached to a pod's node if that dies, and that no other node can have meanwhile.
 // A claim or a volume that cannot be read is not among them.
 func HeldVolumes(objects record.Objects, p *record.Pod) (held []string) {
-	claims, _ := record.Claims.In(objects)
-	volumes, _ := record.Volumes.In(objects)
 	drivers, _ := record.CSIDrivers.In(objects)
 	for _, mounted := range p.Claims {
-		claim := claims[record.Key{Namespace: p.Namespace(), Name: mounted.Name}]
-		if mounted.Template != nil || claim == nil || claim.SharedAccess {
-			continue
-		}
-		volume := volumes[record.Key{Name: claim.Volume}]
-		if volume == nil || volume.NeverAttached {
+		claim, volume := BoundVolume(objects, p, mounted.Name)
+		if mounted.Template != nil || volume == nil || claim.SharedAccess || volume.NeverAttached {
 			continue
 		}
 		if driver := drivers[record.Key{Name: volume.Driver}]; driver == nil || !driver.SkipsAttach {
@@ -240,6 +234,17 @@ func HeldVolumes(objects record.Objects, p *record.Pod) (held []string) {
 		}
 	}
 	return held
+}
+
+// BoundVolume returns a claim of a pod and its volume. The volume is nil if either is missing or cannot be read.
+func BoundVolume(objects record.Objects, p *record.Pod, claimName string) (*record.Claim, *record.Volume) {
+	claims, _ := record.Claims.In(objects)
+	volumes, _ := record.Volumes.In(objects)
+	claim := claims[record.Key{Namespace: p.Namespace(), Name: claimName}]
+	if claim == nil {
+		return nil, nil
+	}
+	return claim, volumes[record.Key{Name: claim.Volume}]
 }
 
 // waitingCauses finds replacements that wait for a node, or have waited too long for the one that they have.

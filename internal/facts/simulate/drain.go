@@ -49,7 +49,7 @@ func playDrain(before *simulator, census *budgetCensus, nodes []*state.Node, opt
 }
 
 func (c Cluster) cordoned(n *state.Node) *state.Node {
-	if slices.ContainsFunc(n.Taints, func(t taint.Applied) bool { return t.IsCordon() }) {
+	if slices.ContainsFunc(n.Taints, taint.Applied.IsCordon) {
 		return n
 	}
 	return n.WithTaints(append(slices.Clip(n.Taints), c.newTaint(taint.Unschedulable)), c.Now)

@@ -31,12 +31,12 @@ type TriedLoss struct {
 
 // Survives reports that every workload would serve again, with its quorum, without help, and that the other nodes have room.
 // A replica that its own spread, anti-affinity or volume keeps Pending while others serve is as its owner meant it.
-func (l *TriedLoss) Survives() bool {
+func (l TriedLoss) Survives() bool {
 	return l.Unchecked == 0 && !l.DoesHarm()
 }
 
 // DoesHarm reports a loss that the cluster is known not to survive.
-func (l *TriedLoss) DoesHarm() bool {
+func (l TriedLoss) DoesHarm() bool {
 	return l.LackRoom+len(l.LostQuorums) > 0 || slices.ContainsFunc(l.Down, DownWorkload.isOutage)
 }
 

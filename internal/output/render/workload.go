@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
@@ -38,7 +39,7 @@ func Workload(w io.Writer, style Style, e *api.WorkloadExplanation) error {
 // cause passes over the pods that need nobody.
 func (p *printer) cause(head *api.Answer, c *api.Cause) {
 	v := verdict(c.Verdict)
-	untroubled := v.tone == good || c.Verdict == api.Terminating
+	untroubled := v.tone == good || c.Verdict == explain.Terminating
 	if untroubled && len(c.Fixes) == 0 {
 		return
 	}

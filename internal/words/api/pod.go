@@ -7,22 +7,8 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
-	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
-)
-
-// The verdicts on a pod that is not pending.
-const (
-	Stays        = explain.Stays
-	CountingDown = explain.CountingDown
-	MayBeEvicted = explain.MayBeEvicted
-	CannotStart  = explain.CannotStart
-	Stranded     = explain.Stranded
-	Terminating  = explain.Terminating
-	Finished     = explain.Finished
-	Rejected     = explain.Rejected
-	Gated        = explain.Gated
 )
 
 // PodStatus is what will become of a pod.

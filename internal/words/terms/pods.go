@@ -5,10 +5,10 @@ import (
 
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
-	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
 // PendingVerdicts say why a pod is Pending.
@@ -41,26 +41,26 @@ var PendingVerdicts = Table[blame.Verdict]{
 
 // OtherVerdicts are those on a pod that the scheduler is not looking at.
 var OtherVerdicts = Table[blame.Verdict]{
-	{Name: api.CountingDown, Label: "Counting down", Tone: Bad, Runbook: "TaintEvictionImminent",
+	{Name: explain.CountingDown, Label: "Counting down", Tone: Bad, Runbook: "TaintEvictionImminent",
 		Meaning: "A taint controller will delete the pod."},
-	{Name: api.MayBeEvicted, Label: "May be evicted", Tone: Warn,
+	{Name: explain.MayBeEvicted, Label: "May be evicted", Tone: Warn,
 		Meaning: "The pod has a device with a NoExecute taint as an extended resource, " +
 			"and only some releases of Kubernetes evict for that."},
-	{Name: api.Stranded, Label: "Stranded", Tone: Bad, Runbook: "TaintPodsStranded",
+	{Name: explain.Stranded, Label: "Stranded", Tone: Bad, Runbook: "TaintPodsStranded",
 		Meaning: "The pod will not leave a node that is unreachable or not ready."},
-	{Name: api.Rejected, Label: "Rejected", Tone: Bad,
+	{Name: explain.Rejected, Label: "Rejected", Tone: Bad,
 		Meaning: "The kubelet refused the pod over a taint."},
-	{Name: api.CannotStart, Label: "Cannot start", Tone: Bad,
+	{Name: explain.CannotStart, Label: "Cannot start", Tone: Bad,
 		Meaning: "The pod is on a node, but its volume is on a dead one, its volume's driver is missing, or the node is virtual."},
 	{Name: simulate.Refused, Label: "Refused", Tone: Bad,
 		Meaning: "In a check: the API server would not create the pod."},
-	{Name: api.Gated, Label: "Gated", Tone: Warn,
+	{Name: explain.Gated, Label: "Gated", Tone: Warn,
 		Meaning: "A scheduling gate keeps the pod from the scheduler."},
-	{Name: api.Terminating, Label: "Terminating",
+	{Name: explain.Terminating, Label: "Terminating",
 		Meaning: "The pod is being deleted."},
-	{Name: api.Stays, Label: "Stays", Tone: Good,
+	{Name: explain.Stays, Label: "Stays", Tone: Good,
 		Meaning: "The pod is on a node, and no taint will evict it."},
-	{Name: api.Finished, Label: "Finished", Tone: Good,
+	{Name: explain.Finished, Label: "Finished", Tone: Good,
 		Meaning: "The pod has succeeded or failed, so taints no longer matter to it."},
 }
 

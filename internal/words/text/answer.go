@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
@@ -74,6 +75,13 @@ func Cut[T any](q *Question, name string, list []T) []T {
 		return list[:q.limit]
 	}
 	return OrEmpty(list)
+}
+
+// putLast returns a copy with some items at its end, where a limit cuts them off. It keeps the order otherwise.
+func putLast[T any](list []T, goesLast func(T) bool) []T {
+	sorted := slices.Clone(list)
+	slices.SortStableFunc(sorted, func(a, b T) int { return order.Bools(goesLast(a), goesLast(b)) })
+	return sorted
 }
 
 // OrEmpty makes a list that JSON shows as [], not as null.

@@ -104,7 +104,8 @@ func (q *Question) mainCause(e *explain.Pod) string {
 		return fmt.Sprintf("No scheduler has looked at it. It names the scheduler %s, which has bound no pod in this cluster.",
 			e.Pod.Scheduler)
 	case explain.AwaitsVictims:
-		return fmt.Sprintf("It has preempted pods on %s, and waits for %s to go.", e.Pod.NominatedNode(), Plural(e.Pending.Victims, "pod"))
+		return fmt.Sprintf("It has preempted pods on %s, and waits for %s to go.",
+			e.Pod.NominatedNode(), Plural(len(e.Pending.Awaited), "pod"))
 	case explain.NotChecked:
 		return q.notCheckedCause(e.Pending)
 	case explain.TimerRunning:

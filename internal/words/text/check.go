@@ -13,6 +13,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
+	"github.com/taint-exporter/taint-exporter/internal/model/device"
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/state/manifest"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
@@ -63,7 +64,7 @@ func checkNotes(r *simulate.CheckResult, set *manifest.Set) []string {
 		notes = append(notes, fmt.Sprintf("A taint would keep the installed DaemonSet %s off %s.", k.DaemonSet, keptOffNames(k)))
 	}
 	for _, h := range r.DrainBlockers {
-		notes = append(notes, budgetHolderText(h, "the installed pod "+h.Pod.Namespace()+"/"+h.Pod.Name))
+		notes = append(notes, budgetHolderText(h, "the installed pod "+podPath(h.Pod)))
 	}
 	if r.UnsizedNode {
 		notes = append(notes, unsizedNodeNote)
@@ -154,8 +155,8 @@ func (q *Question) uncheckedNotes(w *simulate.CheckedWorkload) []string {
 	if w.PreemptsByUnknownPriority() {
 		notes = append(notes, "Not checked: whether the default PriorityClass lets it preempt, because priorityclasses cannot be read.")
 	}
-	if doubt := DeviceDoubt(w.DeviceDoubt); doubt != "" {
-		notes = append(notes, "Its device claims cannot be fully judged: "+doubt+".")
+	if w.DeviceDoubt.Kind != device.NoDoubt {
+		notes = append(notes, deviceDoubtNote(w.DeviceDoubt))
 	}
 	return notes
 }
@@ -190,8 +191,7 @@ func workloadNotes(w *simulate.CheckedWorkload) (notes []string) {
 	spec := &w.Manifest.Template.Spec
 	noteIf(len(spec.SchedulingGates) > 0, "Its pods wait behind a scheduling gate. They are judged as if that were lifted.")
 	noteIf(spec.NodeName != "" && w.Coverage == nil, "It names its node, so the scheduler has no say, and NoSchedule taints do not apply.")
-	noteIf(w.FirstPod.Scheduler != "" && w.Placed == w.Replicas,
-		"It is for the scheduler "+w.FirstPod.Scheduler+", and is judged here by the default scheduler's rules.")
+	noteIf(w.FirstPod.Scheduler != "" && w.Placed == w.Replicas, otherSchedulerNote(w.FirstPod.Scheduler))
 	noteIf(w.EvictedAgain,
 		"Some of its pods have room only on nodes whose NoExecute taint they tolerate for a while, "+
 			"so they would be evicted again and again.")

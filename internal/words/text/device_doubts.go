@@ -7,6 +7,10 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/device"
 )
 
+func deviceDoubtNote(d device.Doubt) string {
+	return "Its device claims cannot be fully judged: " + DeviceDoubt(d) + "."
+}
+
 // DeviceDoubt says what was passed over in judging a pod's device claims, as part of a sentence.
 func DeviceDoubt(d device.Doubt) string {
 	switch d.Kind {

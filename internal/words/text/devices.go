@@ -15,9 +15,7 @@ import (
 
 func (q *Question) addDevices(m *api.Summary, d *report.Devices) {
 	m.DeviceTaints = Cut(q, "deviceTaints", deviceTaints(d.ByNode))
-	rules := slices.SortedStableFunc(slices.Values(d.Rules), func(a, b report.DeviceRule) int {
-		return order.Bools(b.SelectsEveryDevice(), a.SelectsEveryDevice())
-	})
+	rules := putLast(d.Rules, func(r report.DeviceRule) bool { return !r.SelectsEveryDevice() })
 	m.DeviceTaintRules = slice.Map(Cut(q, "deviceTaintRules", rules), func(r report.DeviceRule) api.DeviceTaintRule {
 		return DeviceTaintRule(r.Rule)
 	})

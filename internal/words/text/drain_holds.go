@@ -8,6 +8,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
+	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
@@ -16,11 +17,12 @@ func (q *Question) nodeDrain(d *explain.Drain) *api.NodeDrain {
 	if d == nil {
 		return nil
 	}
+	describe := func(h explain.Hold) api.NodeHolder { return nodeHolder(h, d.Node.Name) }
 	return &api.NodeDrain{
 		Summary:  q.holdsSummary(d),
 		HeldPods: d.Held,
 		FreePods: d.Free,
-		HeldBy:   slice.Map(Cut(q, "heldBy", d.Holds), nodeHolder),
+		HeldBy:   slice.Map(Cut(q, "heldBy", d.Holds), describe),
 	}
 }
 
@@ -46,8 +48,8 @@ func (q *Question) holdsSummary(d *explain.Drain) string {
 	return cmp.Or(sentences(all...), "No pod is held, but the node itself is.")
 }
 
-func nodeHolder(h explain.Hold) api.NodeHolder {
-	holder := api.NodeHolder{Kind: h.Kind, Name: h.Name, Pods: h.Pods, Message: HolderText(&h.Holder), Fix: fixOf(h.Fix)}
+func nodeHolder(h explain.Hold, node string) api.NodeHolder {
+	holder := api.NodeHolder{Kind: h.Kind, Name: h.Name, Pods: h.Pods, Message: HolderText(&h.Holder), Fix: holderFix(&h.Holder, node)}
 	if h.Pod != nil {
 		holder.Pod = new(PodRef(h.Pod))
 	}
@@ -60,30 +62,32 @@ func nodeHolder(h explain.Hold) api.NodeHolder {
 	return holder
 }
 
-// releaseFix words the ways past what holds a drain. It returns the zero value for any other fix.
-func releaseFix(fix explain.Fix) api.Fix {
-	switch f := fix.(type) {
-	case explain.RemoveAnnotation:
-		if f.Pod == nil {
-			return commandFix("If the node may go, remove the annotation.", kubectl("annotate", "node", quote.Name(f.Node), f.Name+"-"))
-		}
-		return commandFix("If the pod may be interrupted, remove the annotation.", onPod("annotate", f.Pod, f.Name+"-"))
-	case explain.MarkSafeToEvict:
-		return commandFix("If the pod may be lost for good, say so.", onPod("annotate", f.Pod, record.SafeToEvict+"=true"))
-	case explain.AskFinalizer:
-		return describePodFix(f.Pod, fmt.Sprintf("Find the controller that should remove %s, and why it has not.", f.Name))
-	case explain.AskOperator:
-		return lookFix("Find out why the operator has not moved the pod. Leave its budget as it is: the operator keeps it shut on purpose.",
-			inNamespace(f.Operator.Namespace, "describe", quote.Name(f.Operator.Type), quote.Name(f.Operator.Name)))
-	case explain.SeparateBudgets:
-		return lookFix("Change the budgets' selectors, so that only one covers the pod.",
-			inNamespace(f.Namespace, "describe", "poddisruptionbudgets"))
-	case explain.LoosenBudget:
-		return commandFix("Change the budget so that it allows one eviction, as maxUnavailable: 1 does.",
-			inNamespace(f.Budget.Namespace, "edit", "poddisruptionbudget", quote.Name(f.Budget.Name)))
-	case explain.ReadyOtherPods:
-		return lookFix("Find out why the budget's other pods are not ready. Once they are, it lets this one go.",
-			inNamespace(f.Budget.Namespace, "get", "pods", "--output", "wide"))
+// holderFix is the way past what holds a node.
+func holderFix(h *report.Holder, node string) api.Fix {
+	if h.Pod == nil {
+		return commandFix("If the node may go, remove the annotation.", kubectl("annotate", "node", quote.Name(node), h.Name+"-"))
 	}
-	return api.Fix{}
+	namespace := h.Pod.Namespace()
+	switch {
+	case h.Kind == report.HeldByAnnotation:
+		return commandFix("If the pod may be interrupted, remove the annotation.", onPod("annotate", h.Pod, h.Name+"-"))
+	case h.Kind == report.HeldUnowned:
+		return commandFix("If the pod may be lost for good, say so.", onPod("annotate", h.Pod, record.SafeToEvict+"=true"))
+	case h.Kind == report.HeldByFinalizer:
+		return describePodFix(h.Pod, fmt.Sprintf("Find the controller that should remove %s, and why it has not.", h.Name))
+	case h.Kind == report.HeldByDeadNode:
+		return fixOf(explain.InspectDeadNode{Node: node})
+	case h.Operator.Name != "":
+		// To loosen its budget would permit the very eviction that the operator is there to prevent.
+		return lookFix("Find out why the operator has not moved the pod. Leave its budget as it is: the operator keeps it shut on purpose.",
+			inNamespace(h.Operator.Namespace, "describe", quote.Name(h.Operator.Type), quote.Name(h.Operator.Name)))
+	case h.Kind == report.HeldByOverlap:
+		return lookFix("Change the budgets' selectors, so that only one covers the pod.",
+			inNamespace(namespace, "describe", "poddisruptionbudgets"))
+	case h.Never:
+		return commandFix("Change the budget so that it allows one eviction, as maxUnavailable: 1 does.",
+			inNamespace(namespace, "edit", "poddisruptionbudget", quote.Name(h.Budgets[0].Name)))
+	}
+	return lookFix("Find out why the budget's other pods are not ready. Once they are, it lets this one go.",
+		inNamespace(namespace, "get", "pods", "--output", "wide"))
 }

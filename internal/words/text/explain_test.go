@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
+	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
@@ -121,7 +122,7 @@ func TestExplainTellsOfACountdown(t *testing.T) {
 		sample.Pod("p").TolerateFor("repair", 60).Tolerate("").On("n"),
 	)
 	want := api.Eviction{Deadline: story.Opening.Add(40 * time.Second), AfterSeconds: 40, Key: "repair", Basis: eviction.Estimated}
-	if e.Verdict != api.CountingDown || *e.Eviction != want || !strings.Contains(e.Notes[0], "estimate") {
+	if e.Verdict != explain.CountingDown || *e.Eviction != want || !strings.Contains(e.Notes[0], "estimate") {
 		t.Errorf("%s %+v %q", e.Verdict, e.Eviction, e.Notes)
 	}
 	story.Listed(t, e.Taints, func(t api.PodTaint) string { return taint.DescribeToleration(t.Toleration) }, "repair=*:NoExecute for 60s", "*:*")

@@ -57,7 +57,7 @@ func (q *Question) FindNode(name string) (*state.Node, error) {
 	if n := q.Node(name); n != nil && n.Record != nil {
 		return n, nil
 	}
-	known := slice.Map(q.Nodes, func(n *state.Node) string { return n.Name })
+	known := slice.Map(q.Nodes, nodeName)
 	return nil, NotFound(name, preferPrefix(known, name), "there is no node %q", name)
 }
 
@@ -136,22 +136,18 @@ func (q *Question) noSuchWorkload(w record.Workload) error {
 	if q.LeavesOut(w.Namespace) {
 		return &NotFoundError{Message: leftOutText(w.Namespace)}
 	}
-	var candidates []string
-	err := &NotFoundError{Message: fmt.Sprintf(
+	message := fmt.Sprintf(
 		"no pod in namespace %q belongs to the %s %q: it does not exist, has no replicas, is suspended, or cannot create them",
-		w.Namespace, cmp.Or(w.Type, "workload"), w.Name)}
+		w.Namespace, cmp.Or(w.Type, "workload"), w.Name)
+	var candidates []string
 	for _, other := range q.explainer().Workloads(w.Type) {
 		path := other.Namespace + "/" + other.Name
 		if other.Name == w.Name {
-			err.Nearest = path
-			return err
+			return &NotFoundError{Message: message, Nearest: path}
 		}
 		candidates = append(candidates, path)
 	}
-	if nearest, ok := suggest.Nearest(w.Namespace+"/"+w.Name, candidates); ok {
-		err.Nearest = nearest
-	}
-	return err
+	return NotFound(w.Namespace+"/"+w.Name, candidates, "%s", message)
 }
 
 // lastEviction returns the latest that is remembered of a pod with that name, or nil.

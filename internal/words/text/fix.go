@@ -16,17 +16,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
+// fixOf has first the fixes that edit a manifest, then those that change the cluster, and last those that only look.
 func fixOf(fix explain.Fix) api.Fix {
-	for _, words := range []func(explain.Fix) api.Fix{manifestFix, clusterFix, lookingFix, releaseFix} {
-		if worded := words(fix); worded.Kind != "" {
-			return worded
-		}
-	}
-	return api.Fix{}
-}
-
-// manifestFix words the fixes that edit a manifest. Like the next two, it returns the zero value for any other.
-func manifestFix(fix explain.Fix) api.Fix {
 	switch f := fix.(type) {
 	case explain.TolerateOnPod:
 		return tolerationFix(api.Tolerate, f.Tolerations, tolerateWhen[f.When])
@@ -55,19 +46,7 @@ func manifestFix(fix explain.Fix) api.Fix {
 			Description: fmt.Sprintf("If %s was meant, correct the pod's template.", f.Name),
 			Text:        "schedulerName: " + strconv.Quote(f.Name),
 		}
-	}
-	return api.Fix{}
-}
 
-const avoidLabel = `affinity:
-  nodeAffinity:
-    requiredDuringSchedulingIgnoredDuringExecution:
-      nodeSelectorTerms:
-      - matchExpressions:
-        - {key: %s, operator: NotIn, values: [%s]}`
-
-func clusterFix(fix explain.Fix) api.Fix {
-	switch f := fix.(type) {
 	case explain.RemoveTaints:
 		return commandFix(removalText(f), removalCommands(f)...)
 	case explain.DeleteRules:
@@ -82,12 +61,7 @@ func clusterFix(fix explain.Fix) api.Fix {
 			kubectl("delete", "node", quote.Name(f.Node)))
 	case explain.Cordon:
 		return commandFix("To end the loop meanwhile, cordon the node. The pod then stays Pending.", kubectl("cordon", quote.Name(f.Node)))
-	}
-	return api.Fix{}
-}
 
-func lookingFix(fix explain.Fix) api.Fix {
-	switch f := fix.(type) {
 	case explain.AskRemover:
 		return describeNodeFix(f.Node, removerText(f))
 	case explain.AskWhoTainted:
@@ -131,6 +105,13 @@ func lookingFix(fix explain.Fix) api.Fix {
 	}
 	return api.Fix{}
 }
+
+const avoidLabel = `affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+      - matchExpressions:
+        - {key: %s, operator: NotIn, values: [%s]}`
 
 func commandFix(description string, commands ...string) api.Fix {
 	return api.Fix{Kind: api.RunCommand, Description: description, Text: strings.Join(commands, "\n")}

@@ -20,7 +20,7 @@ func (q *Question) noteText(note explain.Note) string {
 func (q *Question) pendingNote(note explain.Note) string {
 	switch n := note.(type) {
 	case explain.OtherScheduler:
-		return fmt.Sprintf("It is for the scheduler %s, and is judged here by the default scheduler's rules.", n.Name)
+		return otherSchedulerNote(n.Name)
 	case explain.AwaitsVictim:
 		text := fmt.Sprintf("It waits for %s, which has been terminating since %s.", podPath(n.Victim), clock(n.Victim.Deleted()))
 		if n.Stuck {
@@ -30,9 +30,9 @@ func (q *Question) pendingNote(note explain.Note) string {
 	case explain.MayPreempt:
 		return "It outranks enough pods on an open node, so the scheduler may yet preempt them."
 	case explain.PoolSuits:
-		return poolSuitsNote(n)
+		return poolSuitsNote(n.Pool)
 	case explain.PoolRefuses:
-		return poolRefusesNote(n)
+		return fmt.Sprintf("The pool %s adds no node for it: %s.", n.Pool, poolRefusalText(n.Pool.Refusal))
 	case explain.PoolsTakeOnly:
 		return fmt.Sprintf("The limits of the pools leave room for at most %d of the %d pods that would wait.", n.Pods, n.Waiting)
 	case explain.InGang:
@@ -48,7 +48,7 @@ func (q *Question) pendingNote(note explain.Note) string {
 		return "These nodes are also full, so the pod needs room on one as well."
 	case explain.Unchecked:
 		if n.Doubt.Kind != device.NoDoubt {
-			return "Its device claims cannot be fully judged: " + DeviceDoubt(n.Doubt) + "."
+			return deviceDoubtNote(n.Doubt)
 		}
 		return q.unknownText(n.Unknown)
 	case explain.PortHolder:
@@ -62,6 +62,10 @@ func (q *Question) pendingNote(note explain.Note) string {
 			n.DaemonSet, n.Node, taintNames(n.Taints), providedBy(n))
 	}
 	return ""
+}
+
+func otherSchedulerNote(name string) string {
+	return fmt.Sprintf("It is for the scheduler %s, and is judged here by the default scheduler's rules.", name)
 }
 
 // providedBy is what the pod would need a suspected agent for.

@@ -4,12 +4,11 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
-	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
 func (q *Question) addOutages(m *api.Summary, r *report.Report) {
-	zones := acceptedLast(r.DownZones, func(z report.DownZone) bool { return z.Accepted })
+	zones := putLast(r.DownZones, func(z report.DownZone) bool { return z.Accepted })
 	m.DownZones = slice.Map(Cut(q, "downZones", zones), downZone)
 
 	down := findingsOn(r, report.WorkloadDown)
@@ -26,8 +25,8 @@ func (q *Question) addOutages(m *api.Summary, r *report.Report) {
 		return described
 	})
 	accepted := func(o api.Outage) bool { return o.Accepted }
-	m.DownWorkloads = Cut(q, "downWorkloads", acceptedLast(outages, accepted))
-	m.LostQuorums = Cut(q, "lostQuorums", acceptedLast(quorums, accepted))
+	m.DownWorkloads = Cut(q, "downWorkloads", putLast(outages, accepted))
+	m.LostQuorums = Cut(q, "lostQuorums", putLast(quorums, accepted))
 }
 
 func downZone(z report.DownZone) api.DownZone {
@@ -37,7 +36,7 @@ func downZone(z report.DownZone) api.DownZone {
 		DeadNodes:    len(z.Dead),
 		Nodes:        z.Nodes,
 		Accepted:     z.Accepted,
-		ExampleNodes: slice.Map(explain.FirstFew(z.Dead), func(n *state.Node) string { return n.Name }),
+		ExampleNodes: slice.Map(explain.FirstFew(z.Dead), nodeName),
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/model/taint"
+	"github.com/taint-exporter/taint-exporter/internal/state"
 )
 
 // Plural counts something whose plural ends in s.
@@ -49,6 +50,8 @@ func theTaints(taints []taint.Taint) string {
 }
 
 func keyNames(keys []record.Key) string { return names(slice.Map(keys, record.Key.String)) }
+
+func nodeName(n *state.Node) string { return n.Name }
 
 func podPath(p *record.Pod) string { return p.Namespace() + "/" + p.Name }
 

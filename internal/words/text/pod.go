@@ -111,7 +111,7 @@ func (q *Question) whyOf(e *explain.Pod) api.Why {
 	if e.Pending == nil {
 		return why
 	}
-	why.NodeGroups = slice.Map(e.Pending.Groups, nodeGroup)
+	why.NodeGroups = slice.Map(e.Pending.NodeGroups, nodeGroup)
 	why.Requirements = requirements(e.Pending)
 	for _, request := range e.Pod.Requests.Amounts {
 		if request.Name != corev1.ResourcePods {

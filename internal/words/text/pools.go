@@ -3,26 +3,22 @@ package text
 import (
 	"fmt"
 
-	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
+	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
-func poolSuitsNote(n explain.PoolSuits) string {
+func poolSuitsNote(pool blame.PoolFit) string {
 	switch {
-	case n.Limit != "":
-		return fmt.Sprintf("The pool %s would suit it, but is at its limit: too little of its spec.limits.%s is left.", n.Pool, n.Limit)
-	case n.Growth != record.MayGrow:
-		return fmt.Sprintf("The pool %s would suit it, but is %s.", n.Pool, terms.PoolStates.Of(n.Growth).Phrase())
-	case n.NeverLaunched != "":
+	case pool.Limit != "":
+		return fmt.Sprintf("The pool %s would suit it, but is at its limit: too little of its spec.limits.%s is left.", pool, pool.Limit)
+	case pool.Growth != record.MayGrow:
+		return fmt.Sprintf("The pool %s would suit it, but is %s.", pool, terms.PoolStates.Of(pool.Growth).Phrase())
+	case pool.NeverLaunched != "":
 		return fmt.Sprintf("The pool %s may add a node for it, if one of its instance types has %s. None of its nodes does.",
-			n.Pool, n.NeverLaunched)
+			pool, pool.NeverLaunched)
 	}
-	return fmt.Sprintf("The pool %s may add a node for it. Instance types and their stock are not known here.", n.Pool)
-}
-
-func poolRefusesNote(n explain.PoolRefuses) string {
-	return fmt.Sprintf("The pool %s adds no node for it: %s.", n.Pool, poolRefusalText(n.Refusal))
+	return fmt.Sprintf("The pool %s may add a node for it. Instance types and their stock are not known here.", pool)
 }
 
 // poolRefusalText is part of a sentence. It names no label's value, which may be one that is redacted.

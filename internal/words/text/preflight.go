@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
@@ -47,7 +46,7 @@ func AnswerPreflight(ctx context.Context, v state.View, options PreflightOptions
 	if len(q.Nodes) == 0 {
 		return nil, &NotFoundError{Message: "there is no node"}
 	}
-	nodes, err := q.findTargets(nil, selector)
+	nodes, err := q.pickNodes(selector)
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +75,8 @@ func (q *Question) describePreflight(r *simulate.PreflightResult) *api.Preflight
 		Outcomes:     outcomes,
 		Nodes:        slice.Map(Cut(q, "nodes", worstNodesFirst(r.Nodes)), q.preflightNode),
 		Blockers:     slice.Map(Cut(q, "blockers", r.Blockers), q.blocker),
-		Zones:        slice.Map(Cut(q, "zones", failedFirst(r.Zones)), q.triedLoss),
-		Pools:        slice.Map(Cut(q, "pools", failedFirst(r.Pools)), q.triedLoss),
+		Zones:        slice.Map(Cut(q, "zones", putLast(r.Zones, simulate.TriedLoss.Survives)), q.triedLoss),
+		Pools:        slice.Map(Cut(q, "pools", putLast(r.Pools, simulate.TriedLoss.Survives)), q.triedLoss),
 		Findings:     r.Findings.Failing,
 		FindingKinds: r.Findings.Kinds,
 		FindingList:  q.FindingList(r.Findings.List),
@@ -96,11 +95,6 @@ func worstNodesFirst(nodes []simulate.NodeDrain) []simulate.NodeDrain {
 		)
 	})
 	return nodes
-}
-
-func failedFirst(losses []simulate.TriedLoss) []simulate.TriedLoss {
-	slices.SortStableFunc(losses, func(a, b simulate.TriedLoss) int { return order.Bools(a.Survives(), b.Survives()) })
-	return losses
 }
 
 func (q *Question) preflightNode(n simulate.NodeDrain) api.PreflightNode {
@@ -183,7 +177,7 @@ func harmSummary(nodes []simulate.NodeDrain) string {
 
 func lossesSummary(r *simulate.PreflightResult) string {
 	var harmful, unknown string
-	if losses := lossesText(r, func(l simulate.TriedLoss) bool { return l.DoesHarm() }); len(losses) > 0 {
+	if losses := lossesText(r, simulate.TriedLoss.DoesHarm); len(losses) > 0 {
 		harmful = "The cluster could not bear to lose " + strings.Join(losses, ", nor ") + "."
 	}
 	if losses := lossesText(r, func(l simulate.TriedLoss) bool { return !l.Survives() && !l.DoesHarm() }); len(losses) > 0 {

@@ -77,7 +77,7 @@ func (q *Question) addFindings(m *api.Summary, r *report.Report) {
 }
 
 func (q *Question) addEvictions(m *api.Summary, r *report.Report) {
-	countdowns := acceptedLast(r.Countdowns, func(c report.Countdown) bool { return c.Planned || c.Accepted })
+	countdowns := putLast(r.Countdowns, func(c report.Countdown) bool { return c.Planned || c.Accepted })
 	m.Countdowns = slice.Map(Cut(q, "countdowns", countdowns), func(c report.Countdown) api.SummaryCountdown {
 		return api.SummaryCountdown{
 			PodRef:   PodRef(c.Pod),
@@ -102,7 +102,7 @@ func (q *Question) addPending(m *api.Summary, r *report.Report) {
 	for _, p := range r.Pending {
 		m.Verdicts[p.Verdict]++
 	}
-	pending := acceptedLast(r.Pending, func(p report.PendingPod) bool { return p.Accepted })
+	pending := putLast(r.Pending, func(p report.PendingPod) bool { return p.Accepted })
 	m.Pending = slice.Map(Cut(q, "pendingPods", pending), summaryPending)
 	m.Rejected = slice.Map(Cut(q, "rejectedPods", r.Rejected), func(p *record.Pod) api.SummaryRejected {
 		return api.SummaryRejected{PodRef: PodRef(p), Node: p.Node(), Taints: taint.Shown(report.Refusing(p, q.Node(p.Node())))}
@@ -201,7 +201,7 @@ func (q *Question) addTaints(m *api.Summary, r *report.Report) {
 	m.UntoleratedTaints = Cut(q, "untoleratedTaints", slice.Filter(taints, func(t api.SummaryTaint) bool {
 		return t.ToleratingPods == 0 && t.Blocks() && !t.Class.Transient()
 	}))
-	stuck := acceptedLast(r.Stuck, func(t report.NodeTaint) bool { return t.Accepted })
+	stuck := putLast(r.Stuck, func(t report.NodeTaint) bool { return t.Accepted })
 	m.StuckTaints = slice.Map(Cut(q, "stuckTaints", stuck), func(t report.NodeTaint) api.StuckTaint {
 		return api.StuckTaint{Node: t.Node.Name, AgedTaint: aged(t.Applied), Accepted: t.Accepted}
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/model/eviction"
@@ -12,13 +11,6 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/state"
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
-
-// acceptedLast returns a copy with the planned and the accepted at its end, where a limit cuts them off.
-func acceptedLast[T any](list []T, isPlannedOrAccepted func(T) bool) []T {
-	return slices.SortedStableFunc(slices.Values(list), func(a, b T) int {
-		return order.Bools(isPlannedOrAccepted(a), isPlannedOrAccepted(b))
-	})
-}
 
 // findingsOn returns the findings of a kind that has one for each workload, by that workload.
 func findingsOn(r *report.Report, kind report.Kind) map[record.Workload]report.Finding {
@@ -52,7 +44,7 @@ func (q *Question) losingAllReplicas(r *report.Report) []api.SummaryWorkload {
 		}
 	})
 	slices.SortStableFunc(rows, func(a, b api.SummaryWorkload) int { return a.Deadline.Compare(b.Deadline) })
-	return acceptedLast(rows, func(w api.SummaryWorkload) bool { return w.Planned || w.Accepted })
+	return putLast(rows, func(w api.SummaryWorkload) bool { return w.Planned || w.Accepted })
 }
 
 func (q *Question) evictedPods(r *report.Report) []api.PastEviction {
@@ -61,22 +53,21 @@ func (q *Question) evictedPods(r *report.Report) []api.PastEviction {
 		row.Accepted = q.Accepts(report.PodsEvicted, report.Subject{Workload: c.Workload, Pod: c.Pod, Node: c.Node, Key: c.Taint.Key})
 		return row
 	})
-	return acceptedLast(rows, func(e api.PastEviction) bool { return e.Planned || e.Accepted })
+	return putLast(rows, func(e api.PastEviction) bool { return e.Planned || e.Accepted })
 }
 
 func (q *Question) strandedPods(r *report.Report) []api.SummaryStranded {
 	var rows []api.SummaryStranded
 	for _, s := range r.Strandings {
 		for _, p := range s.Pods {
-			subject := report.Subject{Workload: p.Workload, Pod: p.Name, Node: s.Node.Name, Key: s.Key}
 			rows = append(rows, api.SummaryStranded{
 				PodRef:   PodRef(p.Pod),
 				Node:     s.Node.Name,
 				Reason:   p.Reason,
 				Planned:  s.Planned,
-				Accepted: q.Accepts(report.PodsStranded, subject),
+				Accepted: q.Accepts(report.PodsStranded, report.PodSubject(p.Pod, s.Key)),
 			})
 		}
 	}
-	return acceptedLast(rows, func(p api.SummaryStranded) bool { return p.Planned || p.Accepted })
+	return putLast(rows, func(p api.SummaryStranded) bool { return p.Planned || p.Accepted })
 }

@@ -40,7 +40,7 @@ func Timeline(v state.View, limit int) (*api.Timeline, error) {
 	})
 	gaps := slice.Map(q.Gaps, gap)
 	slices.Reverse(gaps)
-	return &api.Timeline{Answer: q.Head, Changes: entries, Gaps: OrEmpty(gaps), Dropped: q.Recorded - len(changes)}, nil
+	return &api.Timeline{Answer: q.Head, Changes: entries, Gaps: gaps, Dropped: q.Recorded - len(changes)}, nil
 }
 
 func gap(g state.Gap) api.Gap { return api.Gap{From: Stamp(g.From), To: Stamp(g.To)} }

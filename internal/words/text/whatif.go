@@ -44,11 +44,11 @@ func (q *Question) whatIf(ctx context.Context, p *parsedProposal) (*api.WhatIf, 
 	// A selector picks among the nodes that exist, so that those of the manifests can take their pods.
 	targets := p.Nodes
 	if len(targets) == 0 {
-		picked, err := q.findTargets(nil, p.selector)
+		picked, err := q.pickNodes(p.selector)
 		if err != nil {
 			return nil, err
 		}
-		targets = slice.Map(picked, func(n *state.Node) string { return n.Name })
+		targets = slice.Map(picked, nodeName)
 	}
 	if p.Manifests == nil {
 		return q.whatIfOn(ctx, targets, p)
@@ -66,7 +66,7 @@ func (q *Question) whatIf(ctx context.Context, p *parsedProposal) (*api.WhatIf, 
 }
 
 func (q *Question) whatIfOn(ctx context.Context, targets []string, p *parsedProposal) (*api.WhatIf, error) {
-	nodes, err := q.findTargets(targets, nil)
+	nodes, err := q.findNodes(targets)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (q *Question) describeResult(r *simulate.Result, notes []string) *api.WhatI
 	describePod := func(o *simulate.Outcome) api.WhatIfPod { return q.whatIfPod(r, o) }
 	changed := slice.Filter(r.Pods, func(o *simulate.Outcome) bool { return o.Changed })
 	return &api.WhatIf{
-		Nodes:  slice.Map(Cut(q, "nodes", r.Nodes), func(n *state.Node) string { return n.Name }),
+		Nodes:  slice.Map(Cut(q, "nodes", r.Nodes), nodeName),
 		Add:    []taint.Taint{},
 		Remove: []taint.Taint{},
 
@@ -106,7 +106,7 @@ func (q *Question) describeResult(r *simulate.Result, notes []string) *api.WhatI
 		Preempted:         slice.Map(Cut(q, "preemptedPods", q.mostUrgentFirst(r.Preempted)), describePod),
 		Workloads:         Cut(q, "workloadsLosingAllReplicas", q.emptiedWorkloads(r)),
 		Unschedulable:     slice.Map(Cut(q, "unschedulableWorkloads", r.Unschedulable), unschedulableWorkload),
-		Freed:             slice.Map(Cut(q, "freedPods", withRoomFirst(r.Freed)), q.whatIfPending),
+		Freed:             slice.Map(Cut(q, "freedPods", putLast(r.Freed, lacksRoom)), q.whatIfPending),
 		FreedReplacements: q.tally(r.Freed).Replacements,
 		Blocked:           slice.Map(Cut(q, "blockedPods", r.Blocked), q.whatIfPending),
 		DaemonSets:        slice.Map(Cut(q, "daemonSets", r.DaemonSets), daemonSetChange),

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/taint-exporter/taint-exporter/internal/base/order"
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/report"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
@@ -46,8 +45,7 @@ func (q *Question) downWorkloads(down []simulate.DownWorkload) []api.DownWorkloa
 		}
 		return out
 	})
-	slices.SortStableFunc(all, func(a, b api.DownWorkload) int { return order.Bools(a.ComesBack, b.ComesBack) })
-	return all
+	return putLast(all, func(w api.DownWorkload) bool { return w.ComesBack })
 }
 
 func (q *Question) lossSummary(down []simulate.DownWorkload, lostQuorums int) string {

@@ -54,7 +54,7 @@ func (q *Question) evictionLoopNotes(r *simulate.Result, pods []*simulate.Outcom
 		if !o.Changed || !o.Evicted || o.Timer == nil || o.PerNode() {
 			continue
 		}
-		if loop := explain.EvictionLoop(o.Pod, r.Fork.Node(o.Node())); loop != nil {
+		for _, loop := range explain.EvictionLoop(o.Pod, r.Fork.Node(o.Node())) {
 			loops = slice.AppendNew(loops, loop)
 		}
 	}

@@ -83,19 +83,13 @@ func (q *Question) whatIfPod(r *simulate.Result, o *simulate.Outcome) api.WhatIf
 	return pod
 }
 
-func hasRoom(o *simulate.Outcome) bool { return o.Then != "" && o.NoNode == nil }
-
-func withRoomFirst(pods []*simulate.Outcome) []*simulate.Outcome {
-	sorted := slices.Clone(pods)
-	slices.SortStableFunc(sorted, func(a, b *simulate.Outcome) int { return order.Bools(hasRoom(b), hasRoom(a)) })
-	return sorted
-}
+func lacksRoom(o *simulate.Outcome) bool { return o.Then == "" || o.NoNode != nil }
 
 func (q *Question) whatIfPending(o *simulate.Outcome) api.WhatIfPending {
 	return api.WhatIfPending{
 		PodRef:  PodRef(o.Pod),
 		Before:  o.Before,
-		HasRoom: hasRoom(o),
+		HasRoom: !lacksRoom(o),
 		Then:    o.Then,
 		Victims: q.PodRefs(o.Victims),
 		NoNode:  noNode(o.Pod, o.NoNode),

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/taint-exporter/taint-exporter/internal/base/slice"
 	"github.com/taint-exporter/taint-exporter/internal/facts/simulate"
@@ -86,10 +87,7 @@ func (p Proposal) parse() (*parsedProposal, error) {
 
 func (p Proposal) parseRoll() (simulate.RollOptions, error) {
 	const mostAtOnce = 100_000
-	options := simulate.RollOptions{Surge: 1, CordonAll: p.CordonAll, Force: p.Force}
-	if p.Surge != nil {
-		options.Surge = *p.Surge
-	}
+	options := simulate.RollOptions{Surge: ptr.Deref(p.Surge, 1), CordonAll: p.CordonAll, Force: p.Force}
 	if p.MaxUnavailable != nil {
 		options.MaxUnavailable = *p.MaxUnavailable
 	} else if options.Surge == 0 {
@@ -146,15 +144,17 @@ func (p *parsedProposal) checkOptions() error {
 	return nil
 }
 
-// findTargets keeps the order of the names, in which kubectl drains.
-func (q *Question) findTargets(named []string, selector labels.Selector) ([]*state.Node, error) {
-	if len(named) == 0 {
-		picked := slice.Filter(q.Nodes, func(n *state.Node) bool { return selector.Matches(n.Record.Labels) })
-		if len(picked) == 0 {
-			return nil, &NotFoundError{Message: "no node matches the selector"}
-		}
-		return picked, nil
+// pickNodes returns those that a selector matches, if there are any.
+func (q *Question) pickNodes(selector labels.Selector) ([]*state.Node, error) {
+	picked := slice.Filter(q.Nodes, func(n *state.Node) bool { return selector.Matches(n.Record.Labels) })
+	if len(picked) == 0 {
+		return nil, &NotFoundError{Message: "no node matches the selector"}
 	}
+	return picked, nil
+}
+
+// findNodes keeps the order of the names, in which kubectl drains.
+func (q *Question) findNodes(named []string) ([]*state.Node, error) {
 	var nodes []*state.Node
 	seen := map[string]bool{}
 	for _, name := range named {
