@@ -31,7 +31,7 @@ func BriefSummary(w io.Writer, style Style, s *api.Summary) error {
 			if crowdsOut {
 				notes = append(notes, "Not urgent, and not listed here: "+count(countOf(findings), "finding")+".")
 			} else if len(findings) > 0 {
-				p.heading(cmp.Or(tones[severity.Tone], strong), "%s", severity.Label)
+				p.heading(cmp.Or(tones[severity.Tone], strong), severity.Label)
 				p.findingsByKind(findings, s.At)
 			}
 		}

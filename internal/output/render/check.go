@@ -32,13 +32,13 @@ func Check(w io.Writer, style Style, c *api.Check) error {
 		}
 		p.notRead(c)
 		for _, note := range c.Notes {
-			p.heading(faint, "%s", note)
+			p.heading(faint, note)
 		}
 	})
 }
 
 func checkedRow(w api.CheckedWorkload) []cell {
-	return []cell{checkedName(&w), textCell(fmt.Sprintf("%d of %d", w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
+	return []cell{checkedName(&w), textCell(outOf(w.Placed, w.Replicas)), checkVerdict(&w), {remarks(&w), caution}}
 }
 
 func checkHeadline(c *api.Check) cell {
@@ -83,7 +83,7 @@ func (p *printer) notRead(c *api.Check) {
 	if len(c.NotRead) == 0 {
 		return
 	}
-	p.heading(caution, "%s", "Not read, for lack of a pod template or of a known version. Any pods that come of these are not checked:")
+	p.heading(caution, "Not read, for lack of a pod template or of a known version. Any pods that come of these are not checked:")
 	table(p, c.NotRead, c.Totals["notRead"], "KIND|NAME|API VERSION", func(o api.ObjectRef) []cell {
 		return []cell{textCell(o.Kind), textCell(path.Join(o.Namespace, o.Name)), textCell(o.APIVersion)}
 	})
@@ -138,14 +138,13 @@ func (p *printer) checked(head *api.Answer, w *api.CheckedWorkload) {
 	why := w.Why
 	isMissing := w.Coverage != nil && len(w.Coverage.Missed) > 0
 	if len(w.Victims) > 0 {
-		names := slice.Map(w.Victims, func(p api.PodRef) string { return podName(p).text })
-		why.Notes = append(slices.Clip(why.Notes), "It would preempt "+fewOf(names, len(names))+".")
+		why.Notes = append(slices.Clip(why.Notes), "It would preempt "+somePods(w.Victims, 3, len(w.Victims))+".")
 	}
 	if w.Verdict == blame.Fits && len(why.Notes) == 0 && !isMissing {
 		return
 	}
 	v := checkVerdict(w)
-	p.heading(v.tone, "== %s: %s", checkedName(w).text, v.text)
+	p.heading(v.tone, "== "+checkedName(w).text+": "+v.text)
 	if len(w.Pools) > 0 && !w.Finding {
 		p.prose("", caution, fmt.Sprintf("This is no finding, but %s can run only if a pool adds nodes.",
 			count(w.Replicas-w.Placed, "pod")))

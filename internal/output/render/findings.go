@@ -29,13 +29,7 @@ func (p *printer) findings(s *api.Summary) {
 
 // findingsOfSubject starts an explanation with what the report and the alerts say of its subject.
 func (p *printer) findingsOfSubject(findings []api.Finding, head *api.Answer) {
-	total := head.Totals["findingList"]
-	if total == 0 {
-		return
-	}
-	p.heading(strong, "Findings (%d)", total)
-	findings = limited(p, findings)
-	for _, f := range findings {
+	listSection(p, "Findings", findings, head.Totals["findingList"], func(f api.Finding) {
 		standing := nameCell(terms.Severities.Of(f.Severity))
 		switch {
 		case f.Accepted:
@@ -44,9 +38,8 @@ func (p *printer) findingsOfSubject(findings []api.Finding, head *api.Answer) {
 			standing = textCell("planned")
 		}
 		facts := slice.Filter([]string{standing.text, timeOf(f, head.At)}, func(fact string) bool { return fact != "" })
-		p.prose(indent+"- ", standing.tone, fmt.Sprintf("%s (%s): %s", f.Kind, strings.Join(facts, ", "), f.Message))
-	}
-	p.more(total - len(findings))
+		p.bullet(standing.tone, fmt.Sprintf("%s (%s): %s", f.Kind, strings.Join(facts, ", "), f.Message))
+	})
 }
 
 // timeOf says when a finding is due, or for how long it has been so.

@@ -39,7 +39,7 @@ func (p *printer) holders(e *api.NodeExplanation) {
 	p.prose(indent, plain, e.Drain.Summary)
 	holders := limited(p, e.Drain.HeldBy)
 	for _, h := range holders {
-		p.prose(indent+"- ", caution, h.Message)
+		p.bullet(caution, h.Message)
 		p.fix(indent+indent, h.Fix)
 	}
 	p.more(e.Totals["heldBy"] - len(holders))
@@ -52,7 +52,7 @@ func (p *printer) taintsOfNode(e *api.NodeExplanation) {
 			textCell(t.String()),
 			textCell(string(t.Class)),
 			age(t.AgedTaint, e.At),
-			textCell(when(pods > 0, fmt.Sprintf("%d of %d", t.ToleratingPods, pods))),
+			textCell(when(pods > 0, outOf(t.ToleratingPods, pods))),
 			textCell(t.SetBy),
 			textCell(t.RemovedBy),
 		}

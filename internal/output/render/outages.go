@@ -1,8 +1,6 @@
 package render
 
 import (
-	"fmt"
-
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 	"github.com/taint-exporter/taint-exporter/internal/words/text"
@@ -10,11 +8,11 @@ import (
 
 func (p *printer) outages(s *api.Summary) {
 	section(p, "Zones down", s.DownZones, s.Totals["downZones"], "ZONE|DEAD NODES|FOR|SUCH AS", func(z api.DownZone) []cell {
-		dead := fmt.Sprintf("%d of %d", z.DeadNodes, z.Nodes)
+		dead := outOf(z.DeadNodes, z.Nodes)
 		return []cell{{z.Zone, alarm}, textCell(dead), textCell(ago(z.Since, s.At)), textCell(text.ListOf(z.ExampleNodes, z.DeadNodes))}
 	})
 	row := func(o api.Outage) []cell {
-		serving := fmt.Sprintf("%d of %d", o.Serving, o.Replicas)
+		serving := outOf(o.Serving, o.Replicas)
 		return []cell{workloadName(o.WorkloadRef), {serving, alarm}, textCell(ago(o.Since, s.At)), textCell(outageCause(o))}
 	}
 	section(p, "Workloads down", s.DownWorkloads, s.Totals["downWorkloads"], "WORKLOAD|SERVING|FOR|CAUSE", row)

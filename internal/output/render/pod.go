@@ -19,7 +19,7 @@ func Pod(w io.Writer, style Style, e *api.PodExplanation) error {
 		v := verdict(e.Verdict)
 		p.prose("", v.tone, fmt.Sprintf("Pod %s%s: %s", podName(e.PodRef).text, when(e.Node != "", " on "+e.Node), v.text))
 		p.origin(&e.Answer)
-		p.heading(plain, "%s", e.Summary)
+		p.heading(plain, e.Summary)
 		if e.Eviction != nil {
 			p.prose("", alarm, fmt.Sprintf("Eviction: %s, at %s.", evicted(e.Eviction, e.At).text,
 				e.Eviction.Deadline.Format(time.RFC3339)))
@@ -52,7 +52,6 @@ func (p *printer) taintsOfBoundPod(e *api.PodExplanation) {
 }
 
 func (p *printer) pendingPod(e *api.PodExplanation) {
-
 	const header = "TAINT|CLASS|NODES|AGE|POOLS|SET BY|REMOVED BY"
 	section(p, "Taints to blame", e.Taints, e.Totals["taints"], header, func(t api.PodTaint) []cell {
 		return []cell{

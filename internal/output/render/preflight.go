@@ -15,8 +15,10 @@ func Preflight(w io.Writer, style Style, e *api.Preflight) error {
 	return write(w, style, func(p *printer) {
 		p.prose("", strong, "Preflight of "+count(e.Totals["nodes"], "node")+when(e.Selector != "", " ("+e.Selector+")"))
 		p.origin(&e.Answer)
-		p.heading(verdictTone(e.Findings > 0, e.Outcomes[simulate.DrainCompletes] < e.Totals["nodes"]), "%s", e.Summary)
-		p.blockers(e)
+		p.heading(verdictTone(e.Findings > 0, e.Outcomes[simulate.DrainCompletes] < e.Totals["nodes"]), e.Summary)
+		listSection(p, "In the way", e.Blockers, e.Totals["blockers"], func(b api.Blocker) {
+			p.hold(b.HeldBy, " on "+fewOf(b.ExampleNodes, b.Nodes))
+		})
 		p.preflightNodes(e)
 		p.triedLosses("If a zone is lost"+scope(&e.Answer), "ZONE", e.Zones, e.Totals["zones"])
 		p.triedLosses("If the worst node of a pool is lost"+scope(&e.Answer), "POOL", e.Pools, e.Totals["pools"])
@@ -24,19 +26,6 @@ func Preflight(w io.Writer, style Style, e *api.Preflight) error {
 		p.bullets("Notes", e.Notes)
 		p.heading(faint, "Nothing has been changed.")
 	})
-}
-
-func (p *printer) blockers(e *api.Preflight) {
-	total := e.Totals["blockers"]
-	if total == 0 {
-		return
-	}
-	p.heading(strong, "In the way (%d)", total)
-	shown := limited(p, e.Blockers)
-	for _, b := range shown {
-		p.hold(b.HeldBy, " on "+fewOf(b.ExampleNodes, b.Nodes))
-	}
-	p.more(total - len(shown))
 }
 
 // preflightNodes leaves out the nodes of which there is nothing to say.

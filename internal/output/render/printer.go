@@ -71,9 +71,14 @@ func (p *printer) paint(t tone, text string) string {
 
 func (p *printer) blank() { fmt.Fprintln(p.out) }
 
-func (p *printer) heading(t tone, format string, args ...any) {
+func (p *printer) heading(t tone, text string) {
 	p.blank()
-	p.prose("", t, fmt.Sprintf(format, args...))
+	p.prose("", t, text)
+}
+
+// countedHeading stands above a list of so many things.
+func (p *printer) countedHeading(text string, total int) {
+	p.heading(strong, fmt.Sprintf("%s (%d)", text, total))
 }
 
 // prose wraps a sentence. Its first line starts with prefix, and the rest line up under it.
@@ -88,13 +93,15 @@ func (p *printer) prose(prefix string, t tone, text string) {
 	}
 }
 
+func (p *printer) bullet(t tone, text string) { p.prose(indent+"- ", t, text) }
+
 // bullets lists sentences under a heading, if there are any.
 func (p *printer) bullets(heading string, sentences []string) {
 	if len(sentences) > 0 {
-		p.heading(strong, "%s", heading)
+		p.heading(strong, heading)
 	}
 	for _, sentence := range sentences {
-		p.prose(indent+"- ", plain, sentence)
+		p.bullet(plain, sentence)
 	}
 }
 

@@ -19,7 +19,9 @@ func Summary(w io.Writer, style Style, s *api.Summary) error {
 		p.findings(s)
 		p.outages(s)
 		p.evictions(s)
-		p.troubledPods(s)
+		p.pendingPods("Pending pods", s.Pending, s.Totals["pendingPods"], s.At)
+		p.rejectedPods(s)
+		p.strandedPods(s)
 		p.stuckTaints(s)
 		p.doubtfulSettings(s)
 		p.allTaints(s)
@@ -114,13 +116,6 @@ func orAccepted(c cell, accepted bool) cell {
 		return textCell(c.text + " (accepted)")
 	}
 	return c
-}
-
-func (p *printer) troubledPods(s *api.Summary) {
-	p.pendingPods("Pending pods", s.Pending, s.Totals["pendingPods"], s.At)
-
-	p.rejectedPods(s)
-	p.strandedPods(s)
 }
 
 func (p *printer) rejectedPods(s *api.Summary) {

@@ -36,7 +36,7 @@ func podSection[T any](p *printer, heading string, rows [][]T, pods int, header 
 	if pods == 0 {
 		return
 	}
-	p.heading(strong, "%s (%d)", heading, pods)
+	p.countedHeading(heading, pods)
 	rows = limited(p, rows)
 	hidden := pods
 	for _, like := range rows {

@@ -21,15 +21,30 @@ func number(n int) cell { return cell{text: fmt.Sprint(n)} }
 // numberIfAny is for a column that is mostly zero, and is left out if it is so throughout.
 func numberIfAny(n int) cell { return textCell(when(n > 0, fmt.Sprint(n))) }
 
+func outOf(part, whole int) string { return fmt.Sprintf("%d of %d", part, whole) }
+
 // gap is the space between columns.
 const gap = 2
 
 // section prints a table under a heading, if the list is not empty.
 func section[T any](p *printer, heading string, items []T, total int, header string, row func(T) []cell) {
 	if total > 0 {
-		p.heading(strong, "%s (%d)", heading, total)
+		p.countedHeading(heading, total)
 		table(p, items, total, header, row)
 	}
+}
+
+// listSection is a section whose items are written as prose.
+func listSection[T any](p *printer, heading string, items []T, total int, write func(T)) {
+	if total == 0 {
+		return
+	}
+	p.countedHeading(heading, total)
+	items = limited(p, items)
+	for _, item := range items {
+		write(item)
+	}
+	p.more(total - len(items))
 }
 
 // table prints a row for each item, and says how many of total a limit left out. A column that is empty throughout is not shown.

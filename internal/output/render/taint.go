@@ -14,7 +14,7 @@ func Taint(w io.Writer, style Style, e *api.TaintExplanation) error {
 	return write(w, style, func(p *printer) {
 		p.prose("", strong, fmt.Sprintf("Taint %s (%s)", e.Taint, e.Class))
 		p.origin(&e.Answer)
-		p.heading(plain, "%s", e.Summary)
+		p.heading(plain, e.Summary)
 		if e.RemovedBy != "" {
 			p.prose("", plain, "It is removed by "+e.RemovedBy+".")
 		}

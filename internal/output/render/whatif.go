@@ -29,7 +29,7 @@ func WhatIf(w io.Writer, style Style, e *api.WhatIf) error {
 		case e.Loss != nil:
 			p.loss(e)
 		default:
-			p.evictedWorkloads("Workloads that would lose every replica", e.Workloads, e.Totals["workloadsLosingAllReplicas"])
+			p.evictedWorkloads(e)
 		}
 		p.podsOnTheNodes(e)
 		p.elsewhere(e)
@@ -69,51 +69,58 @@ func proposal(e *api.WhatIf) string {
 
 // whatIfSummary is the whole answer in a few lines. It counts only what the change causes.
 func (p *printer) whatIfSummary(e *api.WhatIf) {
+	drain := e.Drain
+	if e.Roll != nil {
+		drain = &e.Roll.Drain
+	}
+	evicted := evictionsLine(e, drain)
+	t := verdictTone(e.Findings > 0, drain != nil && drain.Outcome != simulate.DrainCompletes)
+	switch {
+	case drain != nil:
+		doesHarm := e.Findings > 0 && drain.Outcome == simulate.DrainCompletes
+		p.heading(t, drain.Summary+when(doesHarm, " But it would do harm:"))
+		p.bullet(plain, evicted)
+	case e.Loss != nil:
+		p.heading(t, e.Loss.Summary)
+		p.bullet(plain, evicted)
+	default:
+		p.heading(t, evicted)
+	}
+	p.consequences(e)
+	if len(e.Remove) > 0 && e.Totals["freedPods"] == 0 {
+		p.bullet(plain, "No pending pod"+ofTheseNamespaces(e)+" would be freed.")
+	}
+}
+
+func ofTheseNamespaces(e *api.WhatIf) string { return when(e.Filtered, " of these namespaces") }
+
+// evictionsLine counts the pods that would go and stay. drain is nil unless the change is a drain or a roll.
+func evictionsLine(e *api.WhatIf, drain *api.Drain) string {
 	now := e.Caused.Outcomes[api.EvictedNow]
 	later := e.Caused.Outcomes[api.EvictedLater]
 	stay := e.Outcomes[api.NotEvicted]
-	shown := when(e.Filtered, " of these namespaces")
-	line := fmt.Sprintf("%s%s would be evicted", count(now+later, "pod"), shown)
+	moved := movedByOperators(drain)
+	shown := ofTheseNamespaces(e)
+	var line string
 	switch {
+	case moved > 0:
+		line = fmt.Sprintf("%s%s would be evicted, and %d moved by an operator", count(max(0, now+later-moved), "pod"), shown, moved)
 	case e.Totals["pods"] == 0:
 		line = "No pod" + shown + " is there to be evicted"
 	case now+later == 0:
 		line = "No pod" + shown + " would be evicted by the change"
 	case e.Action == api.TaintNodes:
 		line = fmt.Sprintf("%s%s would be evicted at once and %d later", count(now, "pod"), shown, later)
-	}
-	line += when(stay > 0, fmt.Sprintf("; %d would stay", stay)) + "."
-
-	drain := e.Drain
-	if e.Roll != nil {
-		drain = &e.Roll.Drain
-	}
-	t := verdictTone(e.Findings > 0, drain != nil && drain.Outcome != simulate.DrainCompletes)
-	switch {
-	case drain != nil:
-		doesHarm := e.Findings > 0 && drain.Outcome == simulate.DrainCompletes
-		p.heading(t, "%s%s", drain.Summary, when(doesHarm, " But it would do harm:"))
-		if moved := movedByOperators(drain); moved > 0 {
-			line = fmt.Sprintf("%s%s would be evicted, and %d moved by an operator", count(max(0, now+later-moved), "pod"), shown, moved)
-			line += when(stay > 0, fmt.Sprintf("; %d would stay", stay)) + "."
-		}
-		p.prose(indent+"- ", plain, line)
-	case e.Loss != nil:
-		p.heading(t, "%s", e.Loss.Summary)
-		p.prose(indent+"- ", plain, line)
 	default:
-		p.heading(t, "%s", line)
+		line = count(now+later, "pod") + shown + " would be evicted"
 	}
-	p.consequences(e)
-	if len(e.Remove) > 0 && e.Totals["freedPods"] == 0 {
-		p.prose(indent+"- ", plain, "No pending pod"+shown+" would be freed.")
-	}
+	return line + when(stay > 0, fmt.Sprintf("; %d would stay", stay)) + "."
 }
 
 func (p *printer) consequences(e *api.WhatIf) {
 	then := e.Caused.Replacements
 	if down := e.FindingKinds[report.WorkloadDown]; down > 0 && e.Loss == nil {
-		p.prose(indent+"- ", alarm, count(down, "workload")+" would be down, and not come back without help.")
+		p.bullet(alarm, count(down, "workload")+" would be down, and not come back without help.")
 	}
 	for _, fact := range []struct {
 		n          int
@@ -136,12 +143,24 @@ func (p *printer) consequences(e *api.WhatIf) {
 		{evictions(e.Tally) - evictions(e.Caused), "pod", "counting down already would go as before", plain},
 	} {
 		if fact.n > 0 {
-			p.prose(indent+"- ", fact.tone, count(fact.n, fact.noun)+" "+fact.text+".")
+			p.bullet(fact.tone, count(fact.n, fact.noun)+" "+fact.text+".")
 		}
 	}
 }
 
 func evictions(t api.Tally) int { return t.Outcomes[api.EvictedNow] + t.Outcomes[api.EvictedLater] }
+
+func (p *printer) evictedWorkloads(e *api.WhatIf) {
+	total := e.Totals["workloadsLosingAllReplicas"]
+	if total == 0 {
+		return
+	}
+	p.heading(alarm, fmt.Sprintf("Workloads that would lose every replica (%d)", total))
+	table(p, e.Workloads, total, "WORKLOAD|REPLICAS|LAST ONE GOES", func(w api.EvictedWorkload) []cell {
+		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), {countdown(w.AfterSeconds), alarm}}
+	})
+	p.prose(indent, faint, budgetsDoNotProtect)
+}
 
 // elsewhere is what the change does beyond the running pods of its nodes.
 func (p *printer) elsewhere(e *api.WhatIf) {
@@ -176,7 +195,7 @@ func (p *printer) elsewhere(e *api.WhatIf) {
 		}
 	})
 	if total := e.Totals["finishedPods"]; total > 0 {
-		p.heading(strong, "Finished pods that would be deleted, with their logs (%d)", total)
+		p.countedHeading("Finished pods that would be deleted, with their logs", total)
 		p.prose(indent, plain, somePods(e.Finished, 5, total))
 	}
 }

@@ -46,22 +46,17 @@ func verdictTone(isBad, isDoubtful bool) tone {
 
 // drainCommand never wraps the command: it is for pasting.
 func (p *printer) drainCommand(heading, command string) {
-	p.heading(strong, "%s", heading)
+	p.heading(strong, heading)
 	p.line(indent, plain, p.aimed(command))
 }
 
 // drain writes what a drain and a roll have in common.
 func (p *printer) drain(e *api.WhatIf, d *api.Drain) {
-	if total := e.Totals["heldBy"]; total > 0 {
-		p.heading(strong, "In the way (%d)", total)
-		shown := limited(p, d.HeldBy)
-		for _, h := range shown {
-			p.hold(h, when(e.Totals["nodes"] > 1, ", first on "+h.Node))
-		}
-		p.more(total - len(shown))
-	}
+	listSection(p, "In the way", d.HeldBy, e.Totals["heldBy"], func(h api.HeldBy) {
+		p.hold(h, when(e.Totals["nodes"] > 1, ", first on "+h.Node))
+	})
 	if total := e.Totals["slowedBy"]; total > 0 {
-		p.heading(strong, "Budgets that make it wait until replacements are ready (%d)", total)
+		p.countedHeading("Budgets that make it wait until replacements are ready", total)
 		p.prose(indent, plain, text.ListOf(slice.Map(limited(p, d.SlowedBy), budgetName), total))
 	}
 	section(p, "Workloads left without a replica", e.Workloads, e.Totals["workloadsLosingAllReplicas"], "WORKLOAD|REPLICAS|COMES BACK",
@@ -76,6 +71,9 @@ func (p *printer) drain(e *api.WhatIf, d *api.Drain) {
 
 // movedByOperators counts the pods that a drain cannot evict itself.
 func movedByOperators(d *api.Drain) (pods int) {
+	if d == nil {
+		return 0
+	}
 	for _, h := range d.HeldBy {
 		if h.Reason == simulate.OperatorManaged {
 			pods += h.Pods
@@ -165,6 +163,6 @@ func (p *printer) loss(e *api.WhatIf) {
 			pace = cell{"are held back: too many nodes are down", alarm}
 		case simulate.NormalPace:
 		}
-		return []cell{textCell(cmp.Or(z.Zone, "(none)")), textCell(fmt.Sprintf("%d of %d", z.Down, z.Nodes)), pace}
+		return []cell{textCell(cmp.Or(z.Zone, "(none)")), textCell(outOf(z.Down, z.Nodes)), pace}
 	})
 }

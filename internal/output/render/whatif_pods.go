@@ -90,7 +90,7 @@ func (p *printer) unaffected(e *api.WhatIf) {
 	if staying+going == 0 {
 		return
 	}
-	p.heading(strong, "As before (%d)", staying+going)
+	p.countedHeading("As before", staying+going)
 	list := func(label string, total int, stays bool) {
 		pods := slice.Filter(e.Pods, func(pod api.WhatIfPod) bool { return !pod.Changed && (pod.Outcome == api.NotEvicted) == stays })
 		refs := slice.Map(pods, func(pod api.WhatIfPod) api.PodRef { return pod.PodRef })

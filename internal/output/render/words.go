@@ -147,14 +147,3 @@ func when[S ~string](condition bool, s S) S {
 }
 
 const budgetsDoNotProtect = "Disruption budgets do not protect against taints."
-
-func (p *printer) evictedWorkloads(heading string, workloads []api.EvictedWorkload, total int) {
-	if total == 0 {
-		return
-	}
-	p.heading(alarm, "%s (%d)", heading, total)
-	table(p, workloads, total, "WORKLOAD|REPLICAS|LAST ONE GOES", func(w api.EvictedWorkload) []cell {
-		return []cell{workloadName(w.WorkloadRef), number(w.Replicas), {countdown(w.AfterSeconds), alarm}}
-	})
-	p.prose(indent, faint, budgetsDoNotProtect)
-}

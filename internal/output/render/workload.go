@@ -27,7 +27,7 @@ func Workload(w io.Writer, style Style, e *api.WorkloadExplanation) error {
 			p.cause(&e.Answer, &e.Causes[i])
 		}
 		if c := e.Coverage; c != nil {
-			p.heading(plain, "It selects %s, and tolerates the taints of %d.", count(c.Selected, "node"), c.Covered)
+			p.heading(plain, fmt.Sprintf("It selects %s, and tolerates the taints of %d.", count(c.Selected, "node"), c.Covered))
 			p.missed(c)
 			p.nearMisses(c.NearMisses)
 			p.fixes(c.Fixes)
@@ -43,7 +43,7 @@ func (p *printer) cause(head *api.Answer, c *api.Cause) {
 	if untroubled && len(c.Fixes) == 0 {
 		return
 	}
-	p.heading(v.tone, "%s: %s, such as %s", terms.Verdicts.Of(c.Verdict).Label, count(c.Pods, "pod"), c.ExamplePods[0])
+	p.heading(v.tone, fmt.Sprintf("%s: %s, such as %s", terms.Verdicts.Of(c.Verdict).Label, count(c.Pods, "pod"), c.ExamplePods[0]))
 	p.why(head, &c.Why)
 }
 
