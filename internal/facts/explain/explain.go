@@ -47,11 +47,11 @@ func (x *Explainer) analyzer() *blame.Analyzer {
 	return x.cachedAnalyzer
 }
 
-// Examples is how many names stand for a set.
-const Examples = 5
+// examples is how many names stand for a set.
+const examples = 5
 
 // FirstFew returns the examples of a list.
-func FirstFew[T any](list []T) []T { return slice.First(list, Examples) }
+func FirstFew[T any](list []T) []T { return slice.First(list, examples) }
 
 // shownValue returns the value of a toleration or a selector as it may be shown. A taint's own was hidden on entry.
 func (x *Explainer) shownValue(value string) string {

@@ -41,8 +41,9 @@ func drainOf(s *state.Snapshot, n *state.Node, c *clock) *Drain {
 	if !slices.ContainsFunc(n.Taints, taint.Applied.MarksDrain) {
 		return nil
 	}
-	d := &Drain{Node: n}
-	emptier := drainer{node: n, clock: c}
+	budgets := BudgetsOf(s)
+	d := &Drain{Node: n, BudgetsUnknown: !budgets.Known}
+	drainer := drainer{node: n, budgets: budgets, clock: c}
 	for i := range n.Taints {
 		t := &n.Taints[i]
 		if !t.MarksDrain() {
@@ -52,18 +53,18 @@ func drainOf(s *state.Snapshot, n *state.Node, c *clock) *Drain {
 			d.Taint = t
 		}
 		if strings.HasPrefix(t.Key, "karpenter.sh/") {
-			emptier.byKarpenter = t
+			drainer.byKarpenter = t
 		}
-		emptier.byClusterAutoscaler = emptier.byClusterAutoscaler || t.Key == "ToBeDeletedByClusterAutoscaler"
+		if t.Key == "ToBeDeletedByClusterAutoscaler" {
+			drainer.byClusterAutoscaler = true
+		}
 	}
-	emptier.budgets = BudgetsOf(s)
-	d.BudgetsUnknown = !emptier.budgets.Known
-	if name := emptier.nodeAnnotation(); name != "" {
+	if name := drainer.nodeAnnotation(); name != "" {
 		d.Holders = append(d.Holders, Holder{Kind: HeldByAnnotation, Name: name})
 	}
 	var held []Holder
-	for _, p := range slice.Filter(n.Pods, emptier.hasToGo) {
-		if holder := emptier.holderOf(p); holder != nil {
+	for _, p := range slice.Filter(n.Pods, drainer.hasToGo) {
+		if holder := drainer.holderOf(p); holder != nil {
 			held = append(held, *holder)
 		} else if p.Live() {
 			d.Free++
@@ -126,7 +127,7 @@ func (d *drainer) holderOf(p *record.Pod) *Holder {
 // addDrains leaves out dead nodes: a cordon there is a response, and their pods are reported as stranded.
 func (b *builder) addDrains() {
 	for _, n := range b.Snapshot.Nodes {
-		if len(n.Taints) == 0 || n.IsDown() {
+		if n.IsDown() {
 			continue
 		}
 		d := drainOf(b.Snapshot, n, &b.clock)

@@ -21,8 +21,8 @@ import (
 // Refused is the verdict on a workload whose pods the API server would not create.
 const Refused = blame.Verdict(report.PodsRefused)
 
-// ErrNothingToCheck keeps a gate from passing on nodes or pools that nothing could be checked against.
-var ErrNothingToCheck = errors.New("the files hold no workload, " +
+// errNothingToCheck keeps a gate from passing on nodes or pools that nothing could be checked against.
+var errNothingToCheck = errors.New("the files hold no workload, " +
 	"and the cluster's DaemonSets cannot be read to check them against the nodes or pools in the files")
 
 // CheckResult says whether some manifests would run.
@@ -123,7 +123,7 @@ const (
 func Check(ctx context.Context, c Cluster, set *manifest.Set, installed manifest.Admission) (*CheckResult, error) {
 	_, knowsDaemonSets := record.DaemonSets.In(c.Objects)
 	if len(set.Workloads) == 0 && set.AddsNodesOrPools() && !knowsDaemonSets {
-		return nil, ErrNothingToCheck
+		return nil, errNothingToCheck
 	}
 	rel, err := rollOut(ctx, c, set, installed, false)
 	if err != nil {

@@ -25,8 +25,8 @@ const (
 	maxStuck = 1000
 )
 
-// ErrTooManyPods bounds the work that manifests can ask for.
-var ErrTooManyPods = fmt.Errorf("the workloads would bind more than the limit of %d pods", MaxPods)
+// errTooManyPods bounds the work that manifests can ask for.
+var errTooManyPods = fmt.Errorf("the workloads would bind more than the limit of %d pods", MaxPods)
 
 // release is the workloads of some manifests, on their way into the cluster.
 type release struct {
@@ -106,7 +106,7 @@ func rollOut(ctx context.Context, c Cluster, set *manifest.Set, installed manife
 	rel.placeWaitingPods(len(rel.applied.set.Nodes) > 0)
 	rel.placeRollouts()
 	if rel.made > MaxPods {
-		return nil, ErrTooManyPods
+		return nil, errTooManyPods
 	}
 	return rel, ctx.Err()
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -116,17 +115,13 @@ func period(seconds int64) string {
 	if d >= 3*time.Hour {
 		return span(d)
 	}
-	var text string
-	if d >= time.Hour {
-		text += fmt.Sprintf("%dh", seconds/3600)
+	switch {
+	case d%time.Hour == 0:
+		return strings.TrimSuffix(d.String(), "0m0s")
+	case d%time.Minute == 0:
+		return strings.TrimSuffix(d.String(), "0s")
 	}
-	if d >= time.Minute && seconds%3600 != 0 {
-		text += fmt.Sprintf("%dm", seconds%3600/60)
-	}
-	if seconds%60 != 0 {
-		text += fmt.Sprintf("%ds", seconds%60)
-	}
-	return text
+	return d.String()
 }
 
 func evicted(e *api.Eviction, now time.Time) cell {

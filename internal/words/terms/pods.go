@@ -1,8 +1,6 @@
 package terms
 
 import (
-	"slices"
-
 	"github.com/taint-exporter/taint-exporter/internal/engine/blame"
 	"github.com/taint-exporter/taint-exporter/internal/engine/schedule"
 	"github.com/taint-exporter/taint-exporter/internal/facts/explain"
@@ -11,8 +9,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// PendingVerdicts say why a pod is Pending.
-var PendingVerdicts = Table[blame.Verdict]{
+// Verdicts has every verdict on a pod. The first say why a pod is Pending.
+var Verdicts = Table[blame.Verdict]{
 	{Name: blame.Blocked, Label: "Blocked", Tone: Bad, Hue: "red", Runbook: "TaintPodsBlocked",
 		Meaning: "Nodes suit the pod, and each has a taint that it does not tolerate."},
 	{Name: blame.PartlyBlocked, Label: "Partly blocked", Tone: Warn, Hue: "orange", Runbook: "TaintPodsBlocked",
@@ -37,10 +35,8 @@ var PendingVerdicts = Table[blame.Verdict]{
 		Meaning: "The pod has a nominated node, and waits for the pods that it has preempted to go."},
 	{Name: blame.Fits, Label: "Fits", Tone: Good, Hue: "green",
 		Meaning: "An open node passes every check, and the scheduler has not refused the pod."},
-}
 
-// OtherVerdicts are those on a pod that the scheduler is not looking at.
-var OtherVerdicts = Table[blame.Verdict]{
+	// These are on a pod that the scheduler is not looking at.
 	{Name: explain.CountingDown, Label: "Counting down", Tone: Bad, Runbook: "TaintEvictionImminent",
 		Meaning: "A taint controller will delete the pod."},
 	{Name: explain.MayBeEvicted, Label: "May be evicted", Tone: Warn,
@@ -63,9 +59,6 @@ var OtherVerdicts = Table[blame.Verdict]{
 	{Name: explain.Finished, Label: "Finished", Tone: Good,
 		Meaning: "The pod has succeeded or failed, so taints no longer matter to it."},
 }
-
-// Verdicts has every verdict on a pod.
-var Verdicts = slices.Concat(PendingVerdicts, OtherVerdicts)
 
 // Obstacles are the first thing that rules a node out for a pod.
 var Obstacles = Table[schedule.Obstacle]{

@@ -56,7 +56,7 @@ var plainCauses = map[explain.CauseKind]string{
 }
 
 // causeText is the verdict on a pod in a sentence or two.
-func (q *Question) causeText(e *explain.Pod) string {
+func (q *question) causeText(e *explain.Pod) string {
 	cause := q.mainCause(e)
 	if e.Cause.NoTaintToBlame {
 		return sentences(cause, "No taint is to blame.")
@@ -64,7 +64,7 @@ func (q *Question) causeText(e *explain.Pod) string {
 	return cause
 }
 
-func (q *Question) mainCause(e *explain.Pod) string {
+func (q *question) mainCause(e *explain.Pod) string {
 	c := e.Cause
 	switch c.Kind {
 	case explain.NodesTainted:
@@ -129,7 +129,7 @@ func (q *Question) mainCause(e *explain.Pod) string {
 }
 
 // notCheckedCause names each kind or pool that cannot be read. The other unknowns have notes.
-func (q *Question) notCheckedCause(wait *explain.Pending) string {
+func (q *question) notCheckedCause(wait *explain.Pending) string {
 	known := "No node takes it as things are."
 	if wait.HasNode {
 		known = "A node that is open to it passes every check that could be made."

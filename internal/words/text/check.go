@@ -21,7 +21,7 @@ import (
 
 // AnswerCheck works out how many pods of some manifests would be bound. installed is what the cluster's admission consults.
 func AnswerCheck(ctx context.Context, v state.View, set *manifest.Set, installed manifest.Admission, limit int) (*api.Check, error) {
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -39,13 +39,13 @@ func AnswerCheck(ctx context.Context, v state.View, set *manifest.Set, installed
 	out := &api.Check{
 		Findings:   r.Findings.Failing,
 		Kinds:      r.Findings.Kinds,
-		Workloads:  slice.Map(Cut(q, "workloads", workloads), q.checkedWorkload),
+		Workloads:  slice.Map(cut(q, "workloads", workloads), q.checkedWorkload),
 		AddedNodes: slice.Map(set.Nodes, func(n *corev1.Node) string { return n.Name }),
-		NotRead:    slice.Map(Cut(q, "notRead", r.NotRead), objectRef),
+		NotRead:    slice.Map(cut(q, "notRead", r.NotRead), objectRef),
 		Admission:  slice.Map(r.Assumptions, admissionPlugin),
 		Notes:      checkNotes(r, set),
 	}
-	out.Answer = q.Head
+	out.Answer = q.head
 	return out, nil
 }
 
@@ -80,9 +80,9 @@ func keptOffNames(k simulate.KeptOff) string {
 	return names(slices.Concat(k.Nodes, pools))
 }
 
-func (q *Question) checkedWorkload(w *simulate.CheckedWorkload) api.CheckedWorkload {
+func (q *question) checkedWorkload(w *simulate.CheckedWorkload) api.CheckedWorkload {
 	out := api.CheckedWorkload{
-		WorkloadRef:   WorkloadRef(w.Workload),
+		WorkloadRef:   workloadRef(w.Workload),
 		Replicas:      w.Replicas,
 		Placed:        w.Placed,
 		Replaces:      w.Replaces,
@@ -92,10 +92,10 @@ func (q *Question) checkedWorkload(w *simulate.CheckedWorkload) api.CheckedWorkl
 		InWaves:       w.InWaves,
 		RolloutStalls: w.NoSurge != nil,
 		Why:           q.whyChecked(w),
-		Pools:         OrEmpty(w.Pools),
-		Victims:       q.PodRefs(w.Victims),
-		Risks:         OrEmpty(w.Risks),
-		AcceptedRisks: OrEmpty(w.AcceptedRisks),
+		Pools:         orEmpty(w.Pools),
+		Victims:       q.podRefs(w.Victims),
+		Risks:         orEmpty(w.Risks),
+		AcceptedRisks: orEmpty(w.AcceptedRisks),
 	}
 	if w.Manifest != nil {
 		out.Template = w.Manifest.TemplatePath
@@ -113,7 +113,7 @@ func (q *Question) checkedWorkload(w *simulate.CheckedWorkload) api.CheckedWorkl
 	return out
 }
 
-func (q *Question) whyChecked(w *simulate.CheckedWorkload) api.Why {
+func (q *question) whyChecked(w *simulate.CheckedWorkload) api.Why {
 	why := emptyWhy()
 	switch w.Cause {
 	case simulate.AllBound:
@@ -141,7 +141,7 @@ func (q *Question) whyChecked(w *simulate.CheckedWorkload) api.Why {
 	return why
 }
 
-func (q *Question) uncheckedNotes(w *simulate.CheckedWorkload) []string {
+func (q *question) uncheckedNotes(w *simulate.CheckedWorkload) []string {
 	notes := slice.Map(w.Unknowns, func(u schedule.Unknown) string {
 		if u.Demand == schedule.VolumeClaims && u.Resource == "" {
 			return "A new claim of it does not wait for a pod, so where its volume will be, if it gets one, is not known."

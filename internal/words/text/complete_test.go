@@ -33,7 +33,7 @@ func TestEveryReasonAndCauseHasWords(t *testing.T) {
 		e.Pod = record.NewPod(sample.Pod("p").Pod)
 		e.Timer = &eviction.Timer{}
 		e.StrandReason = report.ToleratesForever
-		if got := (&Question{}).causeText(e); !strings.HasSuffix(got, ".") || strings.Contains(got, "%!") {
+		if got := (&question{}).causeText(e); !strings.HasSuffix(got, ".") || strings.Contains(got, "%!") {
 			t.Errorf("cause %d: %q", kind, got)
 		}
 	}

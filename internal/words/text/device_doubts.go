@@ -8,20 +8,20 @@ import (
 )
 
 func deviceDoubtNote(d device.Doubt) string {
-	return "Its device claims cannot be fully judged: " + DeviceDoubt(d) + "."
+	return "Its device claims cannot be fully judged: " + deviceDoubt(d) + "."
 }
 
-// DeviceDoubt says what was passed over in judging a pod's device claims, as part of a sentence.
-func DeviceDoubt(d device.Doubt) string {
+// deviceDoubt says what was passed over in judging a pod's device claims, as part of a sentence.
+func deviceDoubt(d device.Doubt) string {
 	switch d.Kind {
 	case device.SelectorFails:
-		return SelectorError(d) + ", and the scheduler gives up on the pod if it comes to that device"
+		return selectorError(d) + ", and the scheduler gives up on the pod if it comes to that device"
 	case device.SelectorUnsupported:
 		return fmt.Sprintf("the selector %s cannot be evaluated here (%s)", abridged(d.Selector), abridged(d.Error))
 	case device.TooManyCombinations:
 		return "its constraints leave too many combinations to try"
 	case device.UncertainDevice:
-		return "a device's pool is only partly published, or a DeviceTaintRule may select the device"
+		return "a device's pool is only partly published, or a deviceTaintRule may select the device"
 	case device.PartitionedDevice:
 		return "a partition of a device consumes a counter that is not published, or has compatibility groups, which are not checked here"
 	case device.UncheckedRequest:
@@ -32,8 +32,8 @@ func DeviceDoubt(d device.Doubt) string {
 	return ""
 }
 
-// SelectorError names a selector and its error on a device, as part of a sentence.
-func SelectorError(d device.Doubt) string {
+// selectorError names a selector and its error on a device, as part of a sentence.
+func selectorError(d device.Doubt) string {
 	return fmt.Sprintf("the selector %s fails on a device (%s)", abridged(d.Selector), abridged(d.Error))
 }
 

@@ -13,28 +13,28 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) addDevices(m *api.Summary, d *report.Devices) {
-	m.DeviceTaints = Cut(q, "deviceTaints", deviceTaints(d.ByNode))
+func (q *question) addDevices(m *api.Summary, d *report.Devices) {
+	m.DeviceTaints = cut(q, "deviceTaints", deviceTaints(d.ByNode))
 	rules := putLast(d.Rules, func(r report.DeviceRule) bool { return !r.SelectsEveryDevice() })
-	m.DeviceTaintRules = slice.Map(Cut(q, "deviceTaintRules", rules), func(r report.DeviceRule) api.DeviceTaintRule {
-		return DeviceTaintRule(r.Rule)
+	m.DeviceTaintRules = slice.Map(cut(q, "deviceTaintRules", rules), func(r report.DeviceRule) api.DeviceTaintRule {
+		return deviceTaintRule(r.Rule)
 	})
 	var evictions []api.RehearsedEviction
 	for _, r := range rules {
 		for _, p := range r.WouldEvict {
 			evictions = append(evictions, api.RehearsedEviction{
-				PodRef:       PodRef(p.Pod),
+				PodRef:       podRef(p.Pod),
 				Node:         p.Node(),
 				Rule:         r.Name,
 				AfterSeconds: int64(p.After.Seconds()),
 			})
 		}
 	}
-	m.RehearsedEvictions = Cut(q, "rehearsedEvictions", evictions)
+	m.RehearsedEvictions = cut(q, "rehearsedEvictions", evictions)
 }
 
-// DeviceTaintRule describes a rule in an answer.
-func DeviceTaintRule(r *device.Rule) api.DeviceTaintRule {
+// deviceTaintRule describes a rule in an answer.
+func deviceTaintRule(r *device.Rule) api.DeviceTaintRule {
 	return api.DeviceTaintRule{
 		Name:                r.Name,
 		Taint:               aged(&r.Taint.Applied),
@@ -80,7 +80,7 @@ func deviceTaint(group []report.NodeDeviceTaint) api.DeviceTaint {
 		Devices:          len(devices),
 		ExampleDevices:   slice.Map(explain.FirstFew(devices), func(d *device.Device) string { return d.ID().String() }),
 		Nodes:            len(nodes),
-		ExampleNodes:     OrEmpty(explain.FirstFew(nodes)),
+		ExampleNodes:     orEmpty(explain.FirstFew(nodes)),
 		ToleratingClaims: oldest.Overall.Explicit,
 		WildcardClaims:   oldest.Overall.Wildcard,
 		ExampleClaim:     oldest.Overall.ExampleClaim.String(),

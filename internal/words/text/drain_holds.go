@@ -13,7 +13,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) nodeDrain(d *explain.Drain) *api.NodeDrain {
+func (q *question) nodeDrain(d *explain.Drain) *api.NodeDrain {
 	if d == nil {
 		return nil
 	}
@@ -22,11 +22,11 @@ func (q *Question) nodeDrain(d *explain.Drain) *api.NodeDrain {
 		Summary:  q.holdsSummary(d),
 		HeldPods: d.Held,
 		FreePods: d.Free,
-		HeldBy:   slice.Map(Cut(q, "heldBy", d.Holds), describe),
+		HeldBy:   slice.Map(cut(q, "heldBy", d.Holds), describe),
 	}
 }
 
-func (q *Question) holdsSummary(d *explain.Drain) string {
+func (q *question) holdsSummary(d *explain.Drain) string {
 	var all []string
 	shown := 0
 	for _, h := range d.Holds {
@@ -49,9 +49,9 @@ func (q *Question) holdsSummary(d *explain.Drain) string {
 }
 
 func nodeHolder(h explain.Hold, node string) api.NodeHolder {
-	holder := api.NodeHolder{Kind: h.Kind, Name: h.Name, Pods: h.Pods, Message: HolderText(&h.Holder), Fix: holderFix(&h.Holder, node)}
+	holder := api.NodeHolder{Kind: h.Kind, Name: h.Name, Pods: h.Pods, Message: holderText(&h.Holder), Fix: holderFix(&h.Holder, node)}
 	if h.Pod != nil {
-		holder.Pod = new(PodRef(h.Pod))
+		holder.Pod = new(podRef(h.Pod))
 	}
 	if !h.Until.IsZero() {
 		holder.Message += " That ends at " + clock(h.Until) + "."

@@ -43,8 +43,8 @@ func (e *InputError) Error() string { return e.Message }
 // BadInput returns an InputError.
 func BadInput(format string, args ...any) error { return &InputError{fmt.Sprintf(format, args...)} }
 
-// NotFound returns a NotFoundError that suggests one of the candidates, if any is close.
-func NotFound(name string, candidates []string, format string, args ...any) error {
+// notFound returns a NotFoundError that suggests one of the candidates, if any is close.
+func notFound(name string, candidates []string, format string, args ...any) error {
 	nearest, ok := suggest.Nearest(name, candidates)
 	if !ok {
 		nearest = ""
@@ -52,17 +52,17 @@ func NotFound(name string, candidates []string, format string, args ...any) erro
 	return &NotFoundError{Message: fmt.Sprintf(format, args...), Nearest: nearest}
 }
 
-// FindNode returns a node that exists.
-func (q *Question) FindNode(name string) (*state.Node, error) {
+// findNode returns a node that exists.
+func (q *question) findNode(name string) (*state.Node, error) {
 	if n := q.Node(name); n != nil && n.Record != nil {
 		return n, nil
 	}
 	known := slice.Map(q.Nodes, nodeName)
-	return nil, NotFound(name, preferPrefix(known, name), "there is no node %q", name)
+	return nil, notFound(name, preferPrefix(known, name), "there is no node %q", name)
 }
 
 // findPod says no more about a namespace that is not reported than about one that does not exist.
-func (q *Question) findPod(namespace, name string) (*record.Pod, error) {
+func (q *question) findPod(namespace, name string) (*record.Pod, error) {
 	for p := range q.ReportedPods() {
 		if p.Name == name && p.Namespace() == namespace {
 			return p, nil
@@ -90,7 +90,7 @@ func leftOutText(namespace string) string {
 }
 
 // nearestPod returns the NAMESPACE/NAME that was probably meant, or "".
-func (q *Question) nearestPod(namespace, name string) string {
+func (q *question) nearestPod(namespace, name string) string {
 	podsIn := map[string][]string{}
 	for p := range q.ReportedPods() {
 		podsIn[p.Namespace()] = append(podsIn[p.Namespace()], p.Name)
@@ -117,7 +117,7 @@ func (q *Question) nearestPod(namespace, name string) string {
 }
 
 // findWorkload finds one of any type, such as an operator's. The name may be TYPE.NAME, to choose among namesakes.
-func (q *Question) findWorkload(namespace, name string) (record.Workload, error) {
+func (q *question) findWorkload(namespace, name string) (record.Workload, error) {
 	found := slice.Filter(q.explainer().Workloads(""), func(w record.Workload) bool {
 		return w.Namespace == namespace && (w.Name == name || w.Type+"."+w.Name == name)
 	})
@@ -132,7 +132,7 @@ func (q *Question) findWorkload(namespace, name string) (record.Workload, error)
 }
 
 // noSuchWorkload suggests a namesake in another namespace, or else a like name.
-func (q *Question) noSuchWorkload(w record.Workload) error {
+func (q *question) noSuchWorkload(w record.Workload) error {
 	if q.LeavesOut(w.Namespace) {
 		return &NotFoundError{Message: leftOutText(w.Namespace)}
 	}
@@ -147,11 +147,11 @@ func (q *Question) noSuchWorkload(w record.Workload) error {
 		}
 		candidates = append(candidates, path)
 	}
-	return NotFound(w.Namespace+"/"+w.Name, candidates, "%s", message)
+	return notFound(w.Namespace+"/"+w.Name, candidates, "%s", message)
 }
 
 // lastEviction returns the latest that is remembered of a pod with that name, or nil.
-func (q *Question) lastEviction(namespace, name string) *state.Change {
+func (q *question) lastEviction(namespace, name string) *state.Change {
 	for _, c := range slices.Backward(q.Evictions) {
 		if c.Pod == name && c.Workload.Namespace == namespace {
 			return c
@@ -161,7 +161,7 @@ func (q *Question) lastEviction(namespace, name string) *state.Change {
 }
 
 // evictionOf returns the eviction of the pod, or else the latest of an earlier one with its name, or nil.
-func (q *Question) evictionOf(p *record.Pod) *api.PastEviction {
+func (q *question) evictionOf(p *record.Pod) *api.PastEviction {
 	last := q.lastEviction(p.Namespace(), p.Name)
 	if last == nil {
 		return nil
@@ -173,7 +173,7 @@ func (q *Question) evictionOf(p *record.Pod) *api.PastEviction {
 
 func pastEviction(c *state.Change) api.PastEviction {
 	pod := api.PodRef{Namespace: c.Workload.Namespace, Name: c.Pod, Workload: c.Workload.Name, WorkloadType: c.Workload.Type}
-	return api.PastEviction{PodRef: pod, At: Stamp(c.Happened), Node: c.Node, Key: c.Taint.Key, Planned: c.Planned}
+	return api.PastEviction{PodRef: pod, At: stamp(c.Happened), Node: c.Node, Key: c.Taint.Key, Planned: c.Planned}
 }
 
 // preferPrefix keeps the names that start with prefix, if there are any.

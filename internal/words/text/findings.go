@@ -12,18 +12,18 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/terms"
 )
 
-// FindingList describes ranked findings, up to the limit.
-func (q *Question) FindingList(ranked []report.Finding) []api.Finding {
-	return slice.Map(Cut(q, "findingList", ranked), finding)
+// findingList describes ranked findings, up to the limit.
+func (q *question) findingList(ranked []report.Finding) []api.Finding {
+	return slice.Map(cut(q, "findingList", ranked), finding)
 }
 
-// presentFindings is FindingList for findings about the cluster as it is, which have a message.
-func (q *Question) presentFindings(ranked []report.Finding) []api.Finding {
-	return slice.Map(Cut(q, "findingList", ranked), presentFinding)
+// presentFindings is findingList for findings about the cluster as it is, which have a message.
+func (q *question) presentFindings(ranked []report.Finding) []api.Finding {
+	return slice.Map(cut(q, "findingList", ranked), presentFinding)
 }
 
-// Accepts reports whether the configuration's accept covers a finding.
-func (q *Question) Accepts(kind report.Kind, subject report.Subject) bool {
+// accepts reports whether the configuration's accept covers a finding.
+func (q *question) accepts(kind report.Kind, subject report.Subject) bool {
 	return slices.ContainsFunc(q.Accept, func(a state.Acceptance) bool { return report.Accepts(a, kind, subject) })
 }
 
@@ -44,7 +44,7 @@ func finding(f report.Finding) api.Finding {
 		Planned:  f.Planned,
 		Accepted: f.Accepted,
 		Count:    f.Count,
-		At:       Stamp(f.At),
+		At:       stamp(f.At),
 	}
 	if f.Holder != nil {
 		described.HeldBy = &api.FindingHolder{Kind: f.Holder.Kind, Name: f.Holder.Name}
@@ -104,7 +104,7 @@ func findingText(f report.Finding) string {
 	case report.CordonedLong:
 		return fmt.Sprintf("Node %s is still cordoned.", f.Node)
 	case report.TaintsEveryDevice:
-		return fmt.Sprintf("A DeviceTaintRule with an empty selector puts %s on every device.", keyText(f))
+		return fmt.Sprintf("A deviceTaintRule with an empty selector puts %s on every device.", keyText(f))
 
 	case report.BlocksDrains:
 		return budgetHolderText(f.Holder, heldText(f))
@@ -137,7 +137,7 @@ func holderSuffix(f report.Finding) string {
 	if f.Holder == nil {
 		return ""
 	}
-	return " " + HolderText(f.Holder)
+	return " " + holderText(f.Holder)
 }
 
 func heldText(f report.Finding) string {

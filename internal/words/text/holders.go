@@ -8,8 +8,8 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/model/record"
 )
 
-// HolderText says what keeps a pod, or a whole node, from going.
-func HolderText(h *report.Holder) string {
+// holderText says what keeps a pod, or a whole node, from going.
+func holderText(h *report.Holder) string {
 	if h.Pod == nil {
 		return fmt.Sprintf("The node has the annotation %s.", h.Name)
 	}

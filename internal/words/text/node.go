@@ -11,11 +11,11 @@ import (
 
 // ExplainNode explains one node.
 func ExplainNode(v state.View, name string, limit int) (*api.NodeExplanation, error) {
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
-	n, err := q.FindNode(name)
+	n, err := q.findNode(name)
 	if err != nil {
 		return nil, err
 	}
@@ -29,12 +29,12 @@ func ExplainNode(v state.View, name string, limit int) (*api.NodeExplanation, er
 		FindingList:        q.presentFindings(facts.Findings),
 		Drain:              q.nodeDrain(facts.Drain),
 		DeviceTaints:       deviceTaints(facts.DeviceTaints),
-		Pods:               slice.Map(Cut(q, "pods", facts.Pods), q.nodePod),
-		ExcludedDaemonSets: slice.Map(Cut(q, "excludedDaemonSets", facts.Excluded), nodeDaemonSet),
+		Pods:               slice.Map(cut(q, "pods", facts.Pods), q.nodePod),
+		ExcludedDaemonSets: slice.Map(cut(q, "excludedDaemonSets", facts.Excluded), nodeDaemonSet),
 		Fixes:              slice.Map(facts.Fixes, fixOf),
 		Notes:              slice.Map(facts.Notes, q.noteText),
 	}
-	e.Answer = q.Head
+	e.Answer = q.head
 	return e, nil
 }
 
@@ -42,7 +42,7 @@ func nodeTaint(t report.NodeTaintReport) api.NodeTaintSummary {
 	return api.NodeTaintSummary{AgedTaint: aged(t.Applied), ToleratingPods: t.Tolerating, NotToleratingPods: t.NotTolerating}
 }
 
-func (q *Question) nodePod(p explain.NodePod) api.NodePod {
+func (q *question) nodePod(p explain.NodePod) api.NodePod {
 	return api.NodePod{PodStatus: q.podStatus(p.Status), Untolerated: p.Untolerated}
 }
 

@@ -7,32 +7,32 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) addOutages(m *api.Summary, r *report.Report) {
+func (q *question) addOutages(m *api.Summary, r *report.Report) {
 	zones := putLast(r.DownZones, func(z report.DownZone) bool { return z.Accepted })
-	m.DownZones = slice.Map(Cut(q, "downZones", zones), downZone)
+	m.DownZones = slice.Map(cut(q, "downZones", zones), downZone)
 
 	down := findingsOn(r, report.WorkloadDown)
 	outages := slice.Map(r.Outages, func(o report.Outage) api.Outage {
-		described := Outage(o)
+		described := outage(o)
 		described.Accepted = down[o.Workload].Accepted
 		return described
 	})
 	withoutQuorum := findingsOn(r, report.QuorumLost)
 	quorums := slice.Map(r.LostQuorums, func(lost report.LostQuorum) api.Outage {
-		described := Outage(lost.Outage)
+		described := outage(lost.Outage)
 		described.Budget = lost.Budget.Name
 		described.Accepted = withoutQuorum[lost.Workload].Accepted
 		return described
 	})
 	accepted := func(o api.Outage) bool { return o.Accepted }
-	m.DownWorkloads = Cut(q, "downWorkloads", putLast(outages, accepted))
-	m.LostQuorums = Cut(q, "lostQuorums", putLast(quorums, accepted))
+	m.DownWorkloads = cut(q, "downWorkloads", putLast(outages, accepted))
+	m.LostQuorums = cut(q, "lostQuorums", putLast(quorums, accepted))
 }
 
 func downZone(z report.DownZone) api.DownZone {
 	return api.DownZone{
 		Zone:         z.Name,
-		Since:        Stamp(z.Since),
+		Since:        stamp(z.Since),
 		DeadNodes:    len(z.Dead),
 		Nodes:        z.Nodes,
 		Accepted:     z.Accepted,
@@ -40,12 +40,12 @@ func downZone(z report.DownZone) api.DownZone {
 	}
 }
 
-// Outage describes a workload that is down.
-func Outage(o report.Outage) api.Outage {
+// outage describes a workload that is down.
+func outage(o report.Outage) api.Outage {
 	return api.Outage{
-		WorkloadRef: WorkloadRef(o.Workload),
+		WorkloadRef: workloadRef(o.Workload),
 		Because:     o.Because,
-		Since:       Stamp(o.Since),
+		Since:       stamp(o.Since),
 		Serving:     o.Of - o.Affected,
 		Replicas:    o.Of,
 		Pod:         o.Pod.Name,

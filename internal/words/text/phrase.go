@@ -56,7 +56,7 @@ func nodeName(n *state.Node) string { return n.Name }
 func podPath(p *record.Pod) string { return p.Namespace() + "/" + p.Name }
 
 // clock is a time as a sentence gives it.
-func clock(t time.Time) string { return Stamp(t).Format(time.RFC3339) }
+func clock(t time.Time) string { return stamp(t).Format(time.RFC3339) }
 
 // inSeconds is a period as tolerationSeconds gives it.
 func inSeconds(d time.Duration) string { return fmt.Sprintf("%ds", int64(d.Seconds())) }

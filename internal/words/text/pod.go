@@ -19,7 +19,7 @@ import (
 
 // ExplainPod explains one pod.
 func ExplainPod(v state.View, namespace, name string, limit int) (*api.PodExplanation, error) {
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -34,31 +34,31 @@ func ExplainPod(v state.View, namespace, name string, limit int) (*api.PodExplan
 		PodStatus:     q.podStatus(facts.Status),
 		Summary:       why.Summary,
 		Node:          p.Node(),
-		Since:         Stamp(p.Since()),
+		Since:         stamp(p.Since()),
 		FindingList:   q.presentFindings(x.FindingsOfPod(p)),
-		Taints:        Cut(q, "taints", why.Taints),
-		NearMisses:    Cut(q, "nearMisses", why.NearMisses),
+		Taints:        cut(q, "taints", why.Taints),
+		NearMisses:    cut(q, "nearMisses", why.NearMisses),
 		Fixes:         why.Fixes,
 		Notes:         why.Notes,
 		LastEviction:  q.evictionOf(p),
-		NodeGroups:    Cut(q, "nodeGroups", why.NodeGroups),
+		NodeGroups:    cut(q, "nodeGroups", why.NodeGroups),
 		Requirements:  why.Requirements,
 		Requests:      why.Requests,
 		NominatedNode: p.NominatedNode(),
 	}
 	q.addWait(e, p, cmp.Or(facts.Pending, &explain.Pending{}))
-	e.Answer = q.Head
+	e.Answer = q.head
 	return e, nil
 }
 
 // addWait fills in the lists that are empty unless the pod is pending.
-func (q *Question) addWait(e *api.PodExplanation, p *record.Pod, wait *explain.Pending) {
+func (q *question) addWait(e *api.PodExplanation, p *record.Pod, wait *explain.Pending) {
 	e.SchedulerMessage = wait.SchedulerMessage
-	e.WaitingFor = slice.Map(wait.ReportedVictims, PodRef)
-	e.Cures = slice.Map(Cut(q, "cures", wait.Cures), func(c blame.Cure) api.Cure {
+	e.WaitingFor = slice.Map(wait.ReportedVictims, podRef)
+	e.Cures = slice.Map(cut(q, "cures", wait.Cures), func(c blame.Cure) api.Cure {
 		return api.Cure{Taints: blamedTaints(c.Taints), Nodes: len(c.Nodes), Pools: explain.PoolsOf(c.Taints)}
 	})
-	e.Pools = slice.Map(Cut(q, "pools", wait.Pools), func(pool blame.PoolFit) api.PodPool {
+	e.Pools = slice.Map(cut(q, "pools", wait.Pools), func(pool blame.PoolFit) api.PodPool {
 		return api.PodPool{Name: pool.String(), Kind: pool.Kind, State: string(pool.Growth), Taints: taint.Shown(pool.Untolerated)}
 	})
 
@@ -79,8 +79,8 @@ func blamedTaints(blamed []blame.Blamed) []taint.Taint {
 	return slice.Map(blamed, func(b blame.Blamed) taint.Taint { return b.Taint })
 }
 
-func (q *Question) podStatus(s explain.Status) api.PodStatus {
-	status := api.PodStatus{PodRef: PodRef(s.Pod), Verdict: s.Verdict, StrandedReason: s.StrandReason, Planned: s.Planned}
+func (q *question) podStatus(s explain.Status) api.PodStatus {
+	status := api.PodStatus{PodRef: podRef(s.Pod), Verdict: s.Verdict, StrandedReason: s.StrandReason, Planned: s.Planned}
 	if s.Timer != nil {
 		status.Eviction = new(q.eviction(s.Timer))
 	}
@@ -101,7 +101,7 @@ func emptyWhy() api.Why {
 }
 
 // whyOf words the part of a pod's explanation that holds for its fellow replicas too.
-func (q *Question) whyOf(e *explain.Pod) api.Why {
+func (q *question) whyOf(e *explain.Pod) api.Why {
 	why := emptyWhy()
 	why.Summary = q.causeText(e)
 	why.Taints = podTaints(e.Taints)
@@ -139,7 +139,7 @@ func nodeGroup(g explain.NodeGroup) api.NodeGroup {
 		Obstacle:     g.Obstacle,
 		Reason:       groupText(g),
 		Parked:       g.Parked,
-		Taints:       OrEmpty(g.Taints),
+		Taints:       orEmpty(g.Taints),
 		Lacks:        slice.Map(g.Lacks, func(a record.Amount) string { return string(a.Name) }),
 		Blamed:       g.Blamed,
 		Nodes:        len(g.Nodes),

@@ -36,7 +36,7 @@ func AnswerPreflight(ctx context.Context, v state.View, options PreflightOptions
 	if err != nil {
 		return nil, err
 	}
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -61,11 +61,11 @@ func AnswerPreflight(ctx context.Context, v state.View, options PreflightOptions
 	out := q.describePreflight(r)
 	out.Selector = strings.TrimSpace(options.Selector)
 	out.Command = drainCommand(options.Force, "NODE")
-	out.Answer = q.Head
+	out.Answer = q.head
 	return out, nil
 }
 
-func (q *Question) describePreflight(r *simulate.PreflightResult) *api.Preflight {
+func (q *question) describePreflight(r *simulate.PreflightResult) *api.Preflight {
 	outcomes := map[simulate.DrainOutcome]int{}
 	for _, n := range r.Nodes {
 		outcomes[n.Outcome]++
@@ -73,13 +73,13 @@ func (q *Question) describePreflight(r *simulate.PreflightResult) *api.Preflight
 	return &api.Preflight{
 		Summary:      sentences(drainsSummary(outcomes, len(r.Nodes)), harmSummary(r.Nodes), lossesSummary(r)),
 		Outcomes:     outcomes,
-		Nodes:        slice.Map(Cut(q, "nodes", worstNodesFirst(r.Nodes)), q.preflightNode),
-		Blockers:     slice.Map(Cut(q, "blockers", r.Blockers), q.blocker),
-		Zones:        slice.Map(Cut(q, "zones", putLast(r.Zones, simulate.TriedLoss.Survives)), q.triedLoss),
-		Pools:        slice.Map(Cut(q, "pools", putLast(r.Pools, simulate.TriedLoss.Survives)), q.triedLoss),
+		Nodes:        slice.Map(cut(q, "nodes", worstNodesFirst(r.Nodes)), q.preflightNode),
+		Blockers:     slice.Map(cut(q, "blockers", r.Blockers), q.blocker),
+		Zones:        slice.Map(cut(q, "zones", putLast(r.Zones, simulate.TriedLoss.Survives)), q.triedLoss),
+		Pools:        slice.Map(cut(q, "pools", putLast(r.Pools, simulate.TriedLoss.Survives)), q.triedLoss),
 		Findings:     r.Findings.Failing,
 		FindingKinds: r.Findings.Kinds,
-		FindingList:  q.FindingList(r.Findings.List),
+		FindingList:  q.findingList(r.Findings.List),
 		Notes:        q.preflightNotes(r),
 	}
 }
@@ -97,7 +97,7 @@ func worstNodesFirst(nodes []simulate.NodeDrain) []simulate.NodeDrain {
 	return nodes
 }
 
-func (q *Question) preflightNode(n simulate.NodeDrain) api.PreflightNode {
+func (q *question) preflightNode(n simulate.NodeDrain) api.PreflightNode {
 	return api.PreflightNode{
 		Name:         n.Name,
 		Drain:        n.Outcome,
@@ -108,11 +108,11 @@ func (q *Question) preflightNode(n simulate.NodeDrain) api.PreflightNode {
 	}
 }
 
-func (q *Question) blocker(b simulate.Blocker) api.Blocker {
+func (q *question) blocker(b simulate.Blocker) api.Blocker {
 	return api.Blocker{HeldBy: q.heldBy(b.Hold), Nodes: len(b.Nodes), ExampleNodes: explain.FirstFew(b.Nodes)}
 }
 
-func (q *Question) triedLoss(l simulate.TriedLoss) api.TriedLoss {
+func (q *question) triedLoss(l simulate.TriedLoss) api.TriedLoss {
 	out := api.TriedLoss{
 		Name:          l.Name,
 		Nodes:         len(l.Nodes),
@@ -120,7 +120,7 @@ func (q *Question) triedLoss(l simulate.TriedLoss) api.TriedLoss {
 		Summary:       q.triedLossSummary(&l),
 		Down:          explain.FirstFew(q.downWorkloads(l.Down)),
 		DownWorkloads: len(l.Down),
-		LostQuorums:   slice.Map(l.LostQuorums, WorkloadRef),
+		LostQuorums:   slice.Map(l.LostQuorums, workloadRef),
 		PendingPods:   l.Pending,
 	}
 	if len(l.Nodes) == 1 {
@@ -129,7 +129,7 @@ func (q *Question) triedLoss(l simulate.TriedLoss) api.TriedLoss {
 	return out
 }
 
-func (q *Question) triedLossSummary(l *simulate.TriedLoss) string {
+func (q *question) triedLossSummary(l *simulate.TriedLoss) string {
 	counted := func(pods int, what string) string {
 		if pods == 0 {
 			return ""
@@ -198,7 +198,7 @@ func lossesText(r *simulate.PreflightResult, meets func(simulate.TriedLoss) bool
 	return phrases
 }
 
-func (q *Question) preflightNotes(r *simulate.PreflightResult) []string {
+func (q *question) preflightNotes(r *simulate.PreflightResult) []string {
 	notes := []string{"Each node is drained by itself, from the cluster as it is. For one after another, use what-if --roll."}
 	if !r.BudgetsKnown {
 		notes = append(notes, "A budget may hold any of the drains: "+q.whyBudgetsAreUnknown()+".")

@@ -63,7 +63,7 @@ func reasonText(r schedule.Reason) string {
 		}
 		return fmt.Sprintf("the volume of its claim %s is elsewhere", r.Name)
 	case schedule.DeviceSelectorFails:
-		return SelectorError(r.Doubt)
+		return selectorError(r.Doubt)
 	case schedule.HostPortTaken:
 		return fmt.Sprintf("host port %d/%s is taken", r.Port.Port, r.Port.Protocol)
 	case schedule.AntiAffinityOfWorkload:
@@ -124,7 +124,7 @@ func lacksText(g explain.NodeGroup, left string) string {
 }
 
 // unknownText is a sentence on a demand that could not be checked.
-func (q *Question) unknownText(u schedule.Unknown) string {
+func (q *question) unknownText(u schedule.Unknown) string {
 	demand := terms.Demands.Of(u.Demand).Phrase()
 	if u.Resource == "" {
 		return fmt.Sprintf("Not checked: %s.", demand)
@@ -133,11 +133,11 @@ func (q *Question) unknownText(u schedule.Unknown) string {
 }
 
 // unreadableText names the kind or the pool that cannot be read, as part of a sentence.
-func (q *Question) unreadableText(u schedule.Unknown) string {
+func (q *question) unreadableText(u schedule.Unknown) string {
 	switch pool := u.Pool; {
 	case pool != nil && pool.Unreadable != nil:
 		return fmt.Sprintf("the %s %s has a bad value in %s", pool.Kind, pool, pool.Unreadable.Path)
-	case q.Head.Source == state.SourceFile:
+	case q.head.Source == state.SourceFile:
 		return "the files have no " + u.Resource
 	}
 	return u.Resource + " cannot be read"

@@ -9,7 +9,7 @@ import (
 
 // refuseValues keeps a what-if from confirming a guess at a hidden value. The nodes that a selector picks would
 // give away a label's, and the pods that tolerate a new taint a toleration's. Zones are not hidden.
-func (q *Question) refuseValues(selector labels.Selector, taints []string) error {
+func (q *question) refuseValues(selector labels.Selector, taints []string) error {
 	if !q.RedactValues {
 		return nil
 	}

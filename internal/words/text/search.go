@@ -19,7 +19,7 @@ const mostSearchWords = 10
 // Nodes finds the nodes that a search picks as a label selector or, if that is none, those that have its every word.
 // It sums them up by zone and by pool.
 func Nodes(v state.View, search string, limit int) (*api.NodeList, error) {
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -35,16 +35,16 @@ func Nodes(v state.View, search string, limit int) (*api.NodeList, error) {
 	}
 	list := &api.NodeList{
 		Selector: selector,
-		Nodes:    slice.Map(Cut(q, "nodes", found), nodeEntry),
-		Zones:    Cut(q, "zones", countNodes(found, func(p explain.Place) string { return p.Zone })),
-		Pools:    Cut(q, "pools", countNodes(found, func(p explain.Place) string { return p.Pool })),
+		Nodes:    slice.Map(cut(q, "nodes", found), nodeEntry),
+		Zones:    cut(q, "zones", countNodes(found, func(p explain.Place) string { return p.Zone })),
+		Pools:    cut(q, "pools", countNodes(found, func(p explain.Place) string { return p.Pool })),
 	}
-	list.Answer = q.Head
+	list.Answer = q.head
 	return list, nil
 }
 
 // selectNodes finds none if a what-if would not take the selector.
-func (q *Question) selectNodes(written string) []explain.FoundNode {
+func (q *question) selectNodes(written string) []explain.FoundNode {
 	selector, err := parseNodeSelector(written)
 	if err != nil || selector.Empty() || q.refuseValues(selector, nil) != nil {
 		return nil

@@ -19,7 +19,7 @@ import (
 
 // Summary is the report for people.
 func Summary(v state.View, limit int) (*api.Summary, error) {
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -31,24 +31,24 @@ func Summary(v state.View, limit int) (*api.Summary, error) {
 	q.addPending(m, r)
 	q.addTaints(m, r)
 	q.addDevices(m, &r.Devices)
-	m.RiskyTolerations = slice.Map(Cut(q, "riskyTolerations", r.Risks), q.riskyToleration)
+	m.RiskyTolerations = slice.Map(cut(q, "riskyTolerations", r.Risks), q.riskyToleration)
 	lasting := slice.Filter(r.Exclusions, func(e report.Exclusion) bool { return !e.Class.Transient() })
-	m.ExcludedDaemonSets = slice.Map(Cut(q, "excludedDaemonSets", lasting), summaryExclusion)
+	m.ExcludedDaemonSets = slice.Map(cut(q, "excludedDaemonSets", lasting), summaryExclusion)
 	m.Capacity = slice.Map(r.Capacity, func(c report.Capacity) api.SummaryCapacity {
 		return api.SummaryCapacity{Resource: string(c.Resource), Class: c.Class, Amount: c.Amount}
 	})
 	m.Notes = q.summaryNotes(r)
-	m.Answer = q.Head
+	m.Answer = q.head
 	return m, nil
 }
 
-func (q *Question) riskyToleration(r report.RiskyToleration) api.RiskyToleration {
+func (q *question) riskyToleration(r report.RiskyToleration) api.RiskyToleration {
 	return api.RiskyToleration{
-		WorkloadRef: WorkloadRef(r.Example.Workload),
+		WorkloadRef: workloadRef(r.Example.Workload),
 		Risk:        r.Risk,
 		Pods:        r.Pods,
 		ExamplePod:  r.Example.Name,
-		Accepted:    q.Accepts(r.Risk, report.Subject{Workload: r.Example.Workload, Pod: r.Example.Name}),
+		Accepted:    q.accepts(r.Risk, report.Subject{Workload: r.Example.Workload, Pod: r.Example.Name}),
 	}
 }
 
@@ -56,7 +56,7 @@ func summaryExclusion(e report.Exclusion) api.SummaryExclusion {
 	return api.SummaryExclusion{Namespace: e.DaemonSet.Namespace, Name: e.DaemonSet.Name, Taint: *e.Taint, Nodes: e.Nodes, Pools: e.Pools}
 }
 
-func (q *Question) addFindings(m *api.Summary, r *report.Report) {
+func (q *question) addFindings(m *api.Summary, r *report.Report) {
 	m.FindingKinds = report.CountByKind(r.Findings)
 	m.LeadingFindings = []api.Finding{}
 	led := map[report.Kind]bool{}
@@ -72,15 +72,15 @@ func (q *Question) addFindings(m *api.Summary, r *report.Report) {
 	}
 	m.FindingList = q.presentFindings(r.Findings)
 	accepted := slice.Filter(r.Findings, func(f report.Finding) bool { return f.Accepted })
-	m.AcceptedFindings = slice.Map(Cut(q, "acceptedFindings", accepted), presentFinding)
+	m.AcceptedFindings = slice.Map(cut(q, "acceptedFindings", accepted), presentFinding)
 	m.UnusedAccepts = slice.Map(r.UnusedAcceptances, func(a state.Acceptance) api.Accept { return api.Accept(a) })
 }
 
-func (q *Question) addEvictions(m *api.Summary, r *report.Report) {
+func (q *question) addEvictions(m *api.Summary, r *report.Report) {
 	countdowns := putLast(r.Countdowns, func(c report.Countdown) bool { return c.Planned || c.Accepted })
-	m.Countdowns = slice.Map(Cut(q, "countdowns", countdowns), func(c report.Countdown) api.SummaryCountdown {
+	m.Countdowns = slice.Map(cut(q, "countdowns", countdowns), func(c report.Countdown) api.SummaryCountdown {
 		return api.SummaryCountdown{
-			PodRef:   PodRef(c.Pod),
+			PodRef:   podRef(c.Pod),
 			Node:     c.Node(),
 			Eviction: q.eviction(c.Timer),
 			Planned:  c.Planned,
@@ -88,13 +88,13 @@ func (q *Question) addEvictions(m *api.Summary, r *report.Report) {
 			Severity: c.Severity,
 		}
 	})
-	m.Workloads = Cut(q, "workloadsLosingAllReplicas", q.losingAllReplicas(r))
+	m.Workloads = cut(q, "workloadsLosingAllReplicas", q.losingAllReplicas(r))
 	m.EvictedWithinSeconds = int64(q.Thresholds.Evicted.Seconds())
-	m.Evicted = Cut(q, "evictedPods", q.evictedPods(r))
-	m.Stranded = Cut(q, "strandedPods", q.strandedPods(r))
+	m.Evicted = cut(q, "evictedPods", q.evictedPods(r))
+	m.Stranded = cut(q, "strandedPods", q.strandedPods(r))
 }
 
-func (q *Question) addPending(m *api.Summary, r *report.Report) {
+func (q *question) addPending(m *api.Summary, r *report.Report) {
 	m.Verdicts = map[blame.Verdict]int{}
 	for _, v := range blame.Verdicts {
 		m.Verdicts[v] = 0
@@ -103,18 +103,18 @@ func (q *Question) addPending(m *api.Summary, r *report.Report) {
 		m.Verdicts[p.Verdict]++
 	}
 	pending := putLast(r.Pending, func(p report.PendingPod) bool { return p.Accepted })
-	m.Pending = slice.Map(Cut(q, "pendingPods", pending), summaryPending)
-	m.Rejected = slice.Map(Cut(q, "rejectedPods", r.Rejected), func(p *record.Pod) api.SummaryRejected {
-		return api.SummaryRejected{PodRef: PodRef(p), Node: p.Node(), Taints: taint.Shown(report.Refusing(p, q.Node(p.Node())))}
+	m.Pending = slice.Map(cut(q, "pendingPods", pending), summaryPending)
+	m.Rejected = slice.Map(cut(q, "rejectedPods", r.Rejected), func(p *record.Pod) api.SummaryRejected {
+		return api.SummaryRejected{PodRef: podRef(p), Node: p.Node(), Taints: taint.Shown(report.Refusing(p, q.Node(p.Node())))}
 	})
 }
 
 func summaryPending(p report.PendingPod) api.SummaryPending {
 	taints := blamedTaints(explain.FirstFew(p.Taints))
 	return api.SummaryPending{
-		PodRef:     PodRef(p.Pod),
+		PodRef:     podRef(p.Pod),
 		Verdict:    p.Verdict,
-		Since:      Stamp(p.Since()),
+		Since:      stamp(p.Since()),
 		Accepted:   p.Accepted,
 		Taints:     taints,
 		MoreTaints: len(p.Taints) - len(taints),
@@ -123,7 +123,7 @@ func summaryPending(p report.PendingPod) api.SummaryPending {
 }
 
 // summaryNotes say what the report cannot tell.
-func (q *Question) summaryNotes(r *report.Report) []string {
+func (q *question) summaryNotes(r *report.Report) []string {
 	notes := []string{}
 	undetermined := map[string]int{}
 	for _, p := range r.Pending {
@@ -150,7 +150,7 @@ func (q *Question) summaryNotes(r *report.Report) []string {
 }
 
 // uncheckedFindingNotes has one example for each kind that cannot be read.
-func (q *Question) uncheckedFindingNotes(all []report.Unchecked) (notes []string) {
+func (q *question) uncheckedFindingNotes(all []report.Unchecked) (notes []string) {
 	named := map[string]bool{}
 	for _, u := range all {
 		if !named[u.Resource] {
@@ -162,7 +162,7 @@ func (q *Question) uncheckedFindingNotes(all []report.Unchecked) (notes []string
 }
 
 // unreadableKindText names the bad pool, if one object is all that cannot be read of a kind.
-func (q *Question) unreadableKindText(resource string) string {
+func (q *question) unreadableKindText(resource string) string {
 	unknown := schedule.Unknown{Resource: resource}
 	table, _ := record.Kind[*record.Pool](resource).In(q.Objects)
 	for _, key := range slices.SortedFunc(maps.Keys(table), record.Key.Compare) {
@@ -174,7 +174,7 @@ func (q *Question) unreadableKindText(resource string) string {
 	return q.unreadableText(unknown)
 }
 
-func (q *Question) addTaints(m *api.Summary, r *report.Report) {
+func (q *question) addTaints(m *api.Summary, r *report.Report) {
 	for _, n := range r.Nodes {
 		if len(n.Taints) > 0 {
 			m.TaintedNodes++
@@ -197,12 +197,12 @@ func (q *Question) addTaints(m *api.Summary, r *report.Report) {
 			b.Nodes-a.Nodes,
 		)
 	})
-	m.Taints = Cut(q, "taints", taints)
-	m.UntoleratedTaints = Cut(q, "untoleratedTaints", slice.Filter(taints, func(t api.SummaryTaint) bool {
+	m.Taints = cut(q, "taints", taints)
+	m.UntoleratedTaints = cut(q, "untoleratedTaints", slice.Filter(taints, func(t api.SummaryTaint) bool {
 		return t.ToleratingPods == 0 && t.Blocks() && !t.Class.Transient()
 	}))
 	stuck := putLast(r.Stuck, func(t report.NodeTaint) bool { return t.Accepted })
-	m.StuckTaints = slice.Map(Cut(q, "stuckTaints", stuck), func(t report.NodeTaint) api.StuckTaint {
+	m.StuckTaints = slice.Map(cut(q, "stuckTaints", stuck), func(t report.NodeTaint) api.StuckTaint {
 		return api.StuckTaint{Node: t.Node.Name, AgedTaint: aged(t.Applied), Accepted: t.Accepted}
 	})
 }

@@ -23,7 +23,7 @@ func findingsOn(r *report.Report, kind report.Kind) map[record.Workload]report.F
 	return byWorkload
 }
 
-func (q *Question) losingAllReplicas(r *report.Report) []api.SummaryWorkload {
+func (q *question) losingAllReplicas(r *report.Report) []api.SummaryWorkload {
 	findings := findingsOn(r, report.LosingAllReplicas)
 	rows := slice.Map(r.LastReplicas, func(w report.LastReplica) api.SummaryWorkload {
 		basis := eviction.Observed
@@ -32,11 +32,11 @@ func (q *Question) losingAllReplicas(r *report.Report) []api.SummaryWorkload {
 		}
 		return api.SummaryWorkload{
 			EvictedWorkload: api.EvictedWorkload{
-				WorkloadRef:  WorkloadRef(w.Workload),
+				WorkloadRef:  workloadRef(w.Workload),
 				Replicas:     len(w.Replicas),
-				AfterSeconds: q.SecondsUntil(w.Deadline),
+				AfterSeconds: q.secondsUntil(w.Deadline),
 			},
-			Deadline: Stamp(w.Deadline),
+			Deadline: stamp(w.Deadline),
 			Basis:    basis,
 			Planned:  w.Planned,
 			Accepted: findings[w.Workload].Accepted,
@@ -47,25 +47,25 @@ func (q *Question) losingAllReplicas(r *report.Report) []api.SummaryWorkload {
 	return putLast(rows, func(w api.SummaryWorkload) bool { return w.Planned || w.Accepted })
 }
 
-func (q *Question) evictedPods(r *report.Report) []api.PastEviction {
+func (q *question) evictedPods(r *report.Report) []api.PastEviction {
 	rows := slice.Map(r.Evicted, func(c *state.Change) api.PastEviction {
 		row := pastEviction(c)
-		row.Accepted = q.Accepts(report.PodsEvicted, report.Subject{Workload: c.Workload, Pod: c.Pod, Node: c.Node, Key: c.Taint.Key})
+		row.Accepted = q.accepts(report.PodsEvicted, report.Subject{Workload: c.Workload, Pod: c.Pod, Node: c.Node, Key: c.Taint.Key})
 		return row
 	})
 	return putLast(rows, func(e api.PastEviction) bool { return e.Planned || e.Accepted })
 }
 
-func (q *Question) strandedPods(r *report.Report) []api.SummaryStranded {
+func (q *question) strandedPods(r *report.Report) []api.SummaryStranded {
 	var rows []api.SummaryStranded
 	for _, s := range r.Strandings {
 		for _, p := range s.Pods {
 			rows = append(rows, api.SummaryStranded{
-				PodRef:   PodRef(p.Pod),
+				PodRef:   podRef(p.Pod),
 				Node:     s.Node.Name,
 				Reason:   p.Reason,
 				Planned:  s.Planned,
-				Accepted: q.Accepts(report.PodsStranded, report.PodSubject(p.Pod, s.Key)),
+				Accepted: q.accepts(report.PodsStranded, report.PodSubject(p.Pod, s.Key)),
 			})
 		}
 	}

@@ -24,7 +24,7 @@ func ExplainTaint(v state.View, spec string, limit int) (*api.TaintExplanation, 
 	if err != nil {
 		return nil, err
 	}
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -43,22 +43,22 @@ func ExplainTaint(v state.View, spec string, limit int) (*api.TaintExplanation, 
 		Key:                query.Key,
 		Class:              facts.Class,
 		RemovedBy:          facts.RemovedBy,
-		ReservedFor:        OrEmpty(facts.ReservedFor),
+		ReservedFor:        orEmpty(facts.ReservedFor),
 		Summary:            sentences(carriersText(facts), q.toleratorsText(facts)),
 		FindingList:        q.presentFindings(facts.Findings),
-		Nodes:              slice.Map(Cut(q, "nodes", facts.Nodes), taintedNode),
-		Pools:              slice.Map(Cut(q, "pools", facts.Pools), taintedPool),
-		DeviceTaints:       Cut(q, "deviceTaints", deviceTaints(facts.Devices)),
-		DeviceTaintRules:   slice.Map(Cut(q, "deviceTaintRules", facts.Rules), DeviceTaintRule),
-		Tolerating:         slice.Map(Cut(q, "toleratingWorkloads", facts.Tolerating), toleratingWorkload),
-		Claims:             slice.Map(Cut(q, "toleratingClaims", facts.Claims), toleratingClaim),
-		Residents:          slice.Map(Cut(q, "residents", facts.Residents), workloadPods),
-		KeptOut:            slice.Map(Cut(q, "keptOutPods", facts.KeptOut), summaryPending),
-		ExcludedDaemonSets: slice.Map(Cut(q, "excludedDaemonSets", facts.Excluded), summaryExclusion),
-		NearMisses:         slice.Map(Cut(q, "nearMisses", facts.NearMisses), workloadNearMiss),
+		Nodes:              slice.Map(cut(q, "nodes", facts.Nodes), taintedNode),
+		Pools:              slice.Map(cut(q, "pools", facts.Pools), taintedPool),
+		DeviceTaints:       cut(q, "deviceTaints", deviceTaints(facts.Devices)),
+		DeviceTaintRules:   slice.Map(cut(q, "deviceTaintRules", facts.Rules), deviceTaintRule),
+		Tolerating:         slice.Map(cut(q, "toleratingWorkloads", facts.Tolerating), toleratingWorkload),
+		Claims:             slice.Map(cut(q, "toleratingClaims", facts.Claims), toleratingClaim),
+		Residents:          slice.Map(cut(q, "residents", facts.Residents), workloadPods),
+		KeptOut:            slice.Map(cut(q, "keptOutPods", facts.KeptOut), summaryPending),
+		ExcludedDaemonSets: slice.Map(cut(q, "excludedDaemonSets", facts.Excluded), summaryExclusion),
+		NearMisses:         slice.Map(cut(q, "nearMisses", facts.NearMisses), workloadNearMiss),
 		Notes:              slice.Map(facts.Notes, q.noteText),
 	}
-	e.Answer = q.Head
+	e.Answer = q.head
 	return e, nil
 }
 
@@ -86,7 +86,7 @@ func noSuchTaint(spec string, query explain.TaintQuery, keys []string) error {
 	if i := slices.IndexFunc(keys, func(key string) bool { return path.Base(key) == query.Key }); i >= 0 {
 		return &NotFoundError{Message: fmt.Sprintf(format, spec), Nearest: keys[i]}
 	}
-	return NotFound(query.Key, keys, format, spec)
+	return notFound(query.Key, keys, format, spec)
 }
 
 func carriersText(t *explain.Taint) string {
@@ -119,7 +119,7 @@ func carriersText(t *explain.Taint) string {
 	return "It is on " + strings.Join(carriers, " and ") + "."
 }
 
-func (q *Question) toleratorsText(t *explain.Taint) string {
+func (q *question) toleratorsText(t *explain.Taint) string {
 	covered := q.covered()
 	if t.Class == taint.Device {
 		return fmt.Sprintf("It is tolerated by %s%s. For a device, a pod's own tolerations do not count.",
@@ -157,7 +157,7 @@ func taintedPool(p explain.TaintOnPool) api.TaintedPool {
 }
 
 func workloadPods(s explain.SomePods) api.WorkloadPods {
-	return api.WorkloadPods{WorkloadRef: WorkloadRef(s.Workload), ExamplePod: s.Example, Pods: s.Pods, PodsThere: s.PodsThere}
+	return api.WorkloadPods{WorkloadRef: workloadRef(s.Workload), ExamplePod: s.Example, Pods: s.Pods, PodsThere: s.PodsThere}
 }
 
 func toleratingWorkload(t explain.Tolerator) api.ToleratingWorkload {

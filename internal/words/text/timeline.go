@@ -14,15 +14,15 @@ const timelineLength = 1000
 
 // Timeline returns the latest taint changes and evictions, newest first.
 func Timeline(v state.View, limit int) (*api.Timeline, error) {
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
 	changes := state.Chronological(q.TaintChanges, q.Evictions[max(len(q.Evictions)-timelineLength, 0):])
 	slices.Reverse(changes)
-	entries := slice.Map(Cut(q, "changes", changes), func(c state.Change) api.TimelineEntry {
+	entries := slice.Map(cut(q, "changes", changes), func(c state.Change) api.TimelineEntry {
 		return api.TimelineEntry{
-			At:           Stamp(c.Happened),
+			At:           stamp(c.Happened),
 			Late:         c.Late,
 			Kind:         c.Kind,
 			Node:         c.Node,
@@ -40,10 +40,10 @@ func Timeline(v state.View, limit int) (*api.Timeline, error) {
 	})
 	gaps := slice.Map(q.Gaps, gap)
 	slices.Reverse(gaps)
-	return &api.Timeline{Answer: q.Head, Changes: entries, Gaps: gaps, Dropped: q.Recorded - len(changes)}, nil
+	return &api.Timeline{Answer: q.head, Changes: entries, Gaps: gaps, Dropped: q.Recorded - len(changes)}, nil
 }
 
-func gap(g state.Gap) api.Gap { return api.Gap{From: Stamp(g.From), To: Stamp(g.To)} }
+func gap(g state.Gap) api.Gap { return api.Gap{From: stamp(g.From), To: stamp(g.To)} }
 
 func recentGap(s *state.Snapshot, now time.Time) *api.Gap {
 	if last := len(s.Gaps) - 1; last >= 0 && now.Sub(s.Gaps[last].To) < s.Thresholds.Evicted {

@@ -20,7 +20,7 @@ func AnswerWhatIf(ctx context.Context, v state.View, proposal Proposal, limit in
 	if err != nil {
 		return nil, err
 	}
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +33,11 @@ func AnswerWhatIf(ctx context.Context, v state.View, proposal Proposal, limit in
 	}
 	w.Action = parsed.action
 	w.Selector = strings.TrimSpace(proposal.Selector)
-	w.Answer = q.Head
+	w.Answer = q.head
 	return w, nil
 }
 
-func (q *Question) whatIf(ctx context.Context, p *parsedProposal) (*api.WhatIf, error) {
+func (q *question) whatIf(ctx context.Context, p *parsedProposal) (*api.WhatIf, error) {
 	if p.action == api.TaintDevices {
 		return q.whatIfDevices(ctx, p.Rules)
 	}
@@ -65,7 +65,7 @@ func (q *Question) whatIf(ctx context.Context, p *parsedProposal) (*api.WhatIf, 
 	return w, nil
 }
 
-func (q *Question) whatIfOn(ctx context.Context, targets []string, p *parsedProposal) (*api.WhatIf, error) {
+func (q *question) whatIfOn(ctx context.Context, targets []string, p *parsedProposal) (*api.WhatIf, error) {
 	nodes, err := q.findNodes(targets)
 	if err != nil {
 		return nil, err
@@ -82,48 +82,48 @@ func (q *Question) whatIfOn(ctx context.Context, targets []string, p *parsedProp
 	}
 }
 
-func (q *Question) cluster() simulate.Cluster {
-	return simulate.Cluster{Snapshot: q.Snapshot, Now: q.Now, FromFiles: q.Head.Source == state.SourceFile}
+func (q *question) cluster() simulate.Cluster {
+	return simulate.Cluster{Snapshot: q.Snapshot, Now: q.Now, FromFiles: q.head.Source == state.SourceFile}
 }
 
 // describeResult has all that the kinds of what-if have in common. Lists are cut before they are described, since they may hold every pod.
-func (q *Question) describeResult(r *simulate.Result, notes []string) *api.WhatIf {
+func (q *question) describeResult(r *simulate.Result, notes []string) *api.WhatIf {
 	describePod := func(o *simulate.Outcome) api.WhatIfPod { return q.whatIfPod(r, o) }
 	changed := slice.Filter(r.Pods, func(o *simulate.Outcome) bool { return o.Changed })
 	return &api.WhatIf{
-		Nodes:  slice.Map(Cut(q, "nodes", r.Nodes), nodeName),
+		Nodes:  slice.Map(cut(q, "nodes", r.Nodes), nodeName),
 		Add:    []taint.Taint{},
 		Remove: []taint.Taint{},
 
 		Findings:     r.Findings.Failing,
 		FindingKinds: r.Findings.Kinds,
-		FindingList:  q.FindingList(r.Findings.List),
+		FindingList:  q.findingList(r.Findings.List),
 		Tally:        q.tally(r.Pods),
 		Caused:       q.tally(changed),
 
-		Pods:              slice.Map(Cut(q, "pods", q.mostUrgentFirst(r.Pods)), describePod),
-		Finished:          slice.Map(Cut(q, "finishedPods", r.Finished), PodRef),
-		Preempted:         slice.Map(Cut(q, "preemptedPods", q.mostUrgentFirst(r.Preempted)), describePod),
-		Workloads:         Cut(q, "workloadsLosingAllReplicas", q.emptiedWorkloads(r)),
-		Unschedulable:     slice.Map(Cut(q, "unschedulableWorkloads", r.Unschedulable), unschedulableWorkload),
-		Freed:             slice.Map(Cut(q, "freedPods", putLast(r.Freed, lacksRoom)), q.whatIfPending),
+		Pods:              slice.Map(cut(q, "pods", q.mostUrgentFirst(r.Pods)), describePod),
+		Finished:          slice.Map(cut(q, "finishedPods", r.Finished), podRef),
+		Preempted:         slice.Map(cut(q, "preemptedPods", q.mostUrgentFirst(r.Preempted)), describePod),
+		Workloads:         cut(q, "workloadsLosingAllReplicas", q.emptiedWorkloads(r)),
+		Unschedulable:     slice.Map(cut(q, "unschedulableWorkloads", r.Unschedulable), unschedulableWorkload),
+		Freed:             slice.Map(cut(q, "freedPods", putLast(r.Freed, lacksRoom)), q.whatIfPending),
 		FreedReplacements: q.tally(r.Freed).Replacements,
-		Blocked:           slice.Map(Cut(q, "blockedPods", r.Blocked), q.whatIfPending),
-		DaemonSets:        slice.Map(Cut(q, "daemonSets", r.DaemonSets), daemonSetChange),
-		Notes:             OrEmpty(append(notes, q.resultNotes(r)...)),
+		Blocked:           slice.Map(cut(q, "blockedPods", r.Blocked), q.whatIfPending),
+		DaemonSets:        slice.Map(cut(q, "daemonSets", r.DaemonSets), daemonSetChange),
+		Notes:             orEmpty(append(notes, q.resultNotes(r)...)),
 	}
 }
 
-func (q *Question) emptiedWorkloads(r *simulate.Result) []api.EvictedWorkload {
+func (q *question) emptiedWorkloads(r *simulate.Result) []api.EvictedWorkload {
 	staysDown := map[record.Workload]bool{}
 	for _, w := range r.Down {
 		staysDown[w.Best.Workload] = w.StaysDown()
 	}
 	all := slice.Map(r.Emptied, func(w simulate.EmptiedWorkload) api.EvictedWorkload {
 		return api.EvictedWorkload{
-			WorkloadRef:  WorkloadRef(w.First.Workload),
+			WorkloadRef:  workloadRef(w.First.Workload),
 			Replicas:     w.Replicas,
-			AfterSeconds: q.SecondsUntil(w.At),
+			AfterSeconds: q.secondsUntil(w.At),
 			StaysDown:    staysDown[w.First.Workload],
 		}
 	})
@@ -133,7 +133,7 @@ func (q *Question) emptiedWorkloads(r *simulate.Result) []api.EvictedWorkload {
 
 func unschedulableWorkload(w simulate.UnschedulableWorkload) api.UnschedulableWorkload {
 	return api.UnschedulableWorkload{
-		WorkloadRef: WorkloadRef(w.First.Workload),
+		WorkloadRef: workloadRef(w.First.Workload),
 		Pod:         w.First.Name,
 		Pods:        w.Pods,
 		NoNode:      noNode(w.First, w.NoNode),

@@ -14,7 +14,7 @@ import (
 )
 
 // apply makes the question one about the cluster with the proposal's manifests in it.
-func (q *Question) apply(ctx context.Context, p *parsedProposal, targets []string) (*simulate.CheckResult, error) {
+func (q *question) apply(ctx context.Context, p *parsedProposal, targets []string) (*simulate.CheckResult, error) {
 	set := p.Manifests
 	if p.action == api.RollNodes {
 		p.roll.NewNodes, set = simulate.SplitNewNodes(set, func(name string) bool { return slices.Contains(targets, name) })
@@ -28,10 +28,10 @@ func (q *Question) apply(ctx context.Context, p *parsedProposal, targets []strin
 }
 
 // addApplied tells what the manifests have done. One that would not run is a finding of the what-if.
-func (q *Question) addApplied(w *api.WhatIf, set *manifest.Set, checked *simulate.CheckResult) {
+func (q *question) addApplied(w *api.WhatIf, set *manifest.Set, checked *simulate.CheckResult) {
 	worthShowing := slice.Filter(checked.Workloads, func(w *simulate.CheckedWorkload) bool { return w.Manifest != nil || w.Fails })
 	w.Applied = &api.Applied{
-		Workloads: slice.Map(Cut(q, "appliedWorkloads", worthShowing), q.checkedWorkload),
+		Workloads: slice.Map(cut(q, "appliedWorkloads", worthShowing), q.checkedWorkload),
 		Budgets: slice.Map(set.Budgets, func(b *policyv1.PodDisruptionBudget) api.BudgetRef {
 			return api.BudgetRef{Namespace: b.Namespace, Name: b.Name}
 		}),
@@ -42,9 +42,9 @@ func (q *Question) addApplied(w *api.WhatIf, set *manifest.Set, checked *simulat
 	for kind, count := range checked.Findings.Kinds {
 		w.FindingKinds[kind] += count
 	}
-	total := q.Head.Totals["findingList"] + len(checked.Findings.List)
-	w.FindingList = Cut(q, "findingList", append(w.FindingList, q.FindingList(checked.Findings.List)...))
-	q.Head.Totals["findingList"] = total
+	total := q.head.Totals["findingList"] + len(checked.Findings.List)
+	w.FindingList = cut(q, "findingList", append(w.FindingList, q.findingList(checked.Findings.List)...))
+	q.head.Totals["findingList"] = total
 
 	if len(set.Workloads) > 0 {
 		w.Notes = append(w.Notes, "A new pod of the manifests is taken to be on its predecessor's node, if it fits there.")

@@ -14,9 +14,9 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) whatIfDevices(ctx context.Context, rules []*record.DeviceTaintRule) (*api.WhatIf, error) {
+func (q *question) whatIfDevices(ctx context.Context, rules []*record.DeviceTaintRule) (*api.WhatIf, error) {
 	if _, known := record.ResourceClaims.In(q.Objects); !known {
-		return nil, BadInput("there is no telling whom a DeviceTaintRule affects: resourceclaims cannot be read, or the files have none")
+		return nil, BadInput("there is no telling whom a deviceTaintRule affects: resourceclaims cannot be read, or the files have none")
 	}
 	r, err := simulate.TaintDevices(ctx, q.cluster(), rules)
 	if err != nil {
@@ -30,12 +30,12 @@ func (q *Question) whatIfDevices(ctx context.Context, rules []*record.DeviceTain
 		}
 	}
 	w := q.describeResult(r.Result, notes)
-	w.Rules = slice.Map(r.Rules, func(rule report.DeviceRule) api.DeviceTaintRule { return DeviceTaintRule(rule.Rule) })
+	w.Rules = slice.Map(r.Rules, func(rule report.DeviceRule) api.DeviceTaintRule { return deviceTaintRule(rule.Rule) })
 	return w, nil
 }
 
 // selectorRemark is empty unless the rule may select other devices than its author meant.
-func (q *Question) selectorRemark(rule *device.Rule) string {
+func (q *question) selectorRemark(rule *device.Rule) string {
 	_, published := record.ResourceSlices.In(q.Objects)
 	switch {
 	case rule.Selector == nil:

@@ -14,7 +14,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) whatIfDrain(ctx context.Context, nodes []*state.Node, p *parsedProposal) (*api.WhatIf, error) {
+func (q *question) whatIfDrain(ctx context.Context, nodes []*state.Node, p *parsedProposal) (*api.WhatIf, error) {
 	r, err := simulate.Drain(ctx, q.cluster(), nodes, p.Force)
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func drainCommand(force bool, targets ...string) string {
 }
 
 // describeDrain takes what to call it: a drain or a roll.
-func (q *Question) describeDrain(noun string, end *simulate.DrainEnd, command string) api.Drain {
+func (q *question) describeDrain(noun string, end *simulate.DrainEnd, command string) api.Drain {
 	return api.Drain{
 		Outcome:  end.Outcome,
 		Summary:  q.drainSummary(noun, end),
@@ -45,8 +45,8 @@ func (q *Question) describeDrain(noun string, end *simulate.DrainEnd, command st
 		Provided: drainProvisos(end),
 		Command:  command,
 		StopsAt:  end.StopsAt,
-		HeldBy:   slice.Map(Cut(q, "heldBy", end.HeldBy), q.heldBy),
-		SlowedBy: slice.Map(Cut(q, "slowedBy", end.SlowedBy), budgetRef),
+		HeldBy:   slice.Map(cut(q, "heldBy", end.HeldBy), q.heldBy),
+		SlowedBy: slice.Map(cut(q, "slowedBy", end.SlowedBy), budgetRef),
 	}
 }
 
@@ -54,14 +54,14 @@ func drainEffects(e simulate.DrainEffects) api.DrainEffects {
 	return api.DrainEffects{
 		EvictedPods:    e.Evicted,
 		PendingPods:    e.Pending,
-		WithoutReplica: slice.Map(e.Emptied, WorkloadRef),
-		FailedJobs:     slice.Map(e.FailedJobs, WorkloadRef),
+		WithoutReplica: slice.Map(e.Emptied, workloadRef),
+		FailedJobs:     slice.Map(e.FailedJobs, workloadRef),
 	}
 }
 
 func budgetRef(key record.Key) api.BudgetRef { return api.BudgetRef(key) }
 
-func (q *Question) drainSummary(noun string, end *simulate.DrainEnd) string {
+func (q *question) drainSummary(noun string, end *simulate.DrainEnd) string {
 	switch end.Outcome {
 	case simulate.DrainHangs:
 		return hangSummary(noun, end)
@@ -84,8 +84,8 @@ func (q *Question) drainSummary(noun string, end *simulate.DrainEnd) string {
 	}
 }
 
-func (q *Question) whyBudgetsAreUnknown() string {
-	if q.Head.Source == state.SourceFile {
+func (q *question) whyBudgetsAreUnknown() string {
+	if q.head.Source == state.SourceFile {
 		return "the files do not say whether the cluster has poddisruptionbudgets. Save it with the dump command"
 	}
 	return "poddisruptionbudgets cannot be read"

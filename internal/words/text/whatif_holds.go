@@ -13,7 +13,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) heldBy(h simulate.Hold) api.HeldBy {
+func (q *question) heldBy(h simulate.Hold) api.HeldBy {
 	out := api.HeldBy{Kind: h.Kind, BudgetRef: budgetRef(h.Key), Reason: h.Reason, Node: h.Node, Pods: h.Pods}
 	if h.Kind == simulate.HolderBudget {
 		out.Message, out.Fix = budgetHoldText(h)
@@ -21,7 +21,7 @@ func (q *Question) heldBy(h simulate.Hold) api.HeldBy {
 		out.Message, out.Fix = q.podHoldText(h)
 	}
 	if h.Operator.Name != "" {
-		out.Operator = new(WorkloadRef(h.Operator))
+		out.Operator = new(workloadRef(h.Operator))
 	}
 	return out
 }
@@ -37,7 +37,7 @@ func holderName(h *simulate.Hold) string {
 }
 
 // podHoldText says what keeps a pod that no budget holds, and what would let the drain go on.
-func (q *Question) podHoldText(h simulate.Hold) (message, fix string) {
+func (q *question) podHoldText(h simulate.Hold) (message, fix string) {
 	finalizers := names(h.Pod.Finalizers())
 	switch h.Reason {
 	case simulate.StuckFinalizer:

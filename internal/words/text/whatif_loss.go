@@ -12,7 +12,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) whatIfLose(ctx context.Context, nodes []*state.Node) (*api.WhatIf, error) {
+func (q *question) whatIfLose(ctx context.Context, nodes []*state.Node) (*api.WhatIf, error) {
 	r, err := simulate.Lose(ctx, q.cluster(), nodes)
 	if err != nil {
 		return nil, err
@@ -21,8 +21,8 @@ func (q *Question) whatIfLose(ctx context.Context, nodes []*state.Node) (*api.Wh
 	w.Loss = &api.Loss{
 		Summary:             q.lossSummary(r.Down, r.Findings.Kinds[report.QuorumLost]),
 		NoticedAfterSeconds: int64(simulate.MonitorGracePeriod.Seconds()),
-		Zones:               slice.Map(Cut(q, "zones", r.Zones), lostZone),
-		Down:                Cut(q, "down", q.downWorkloads(r.Down)),
+		Zones:               slice.Map(cut(q, "zones", r.Zones), lostZone),
+		Down:                cut(q, "down", q.downWorkloads(r.Down)),
 	}
 	return w, nil
 }
@@ -32,23 +32,23 @@ func lostZone(z simulate.LostZone) api.LostZone {
 }
 
 // downWorkloads puts first those that are not known to come back.
-func (q *Question) downWorkloads(down []simulate.DownWorkload) []api.DownWorkload {
+func (q *question) downWorkloads(down []simulate.DownWorkload) []api.DownWorkload {
 	all := slice.Map(down, func(w simulate.DownWorkload) api.DownWorkload {
 		out := api.DownWorkload{
-			WorkloadRef: WorkloadRef(w.Best.Workload),
+			WorkloadRef: workloadRef(w.Best.Workload),
 			Replicas:    w.Replicas,
 			ComesBack:   w.Best.Then.Starts(),
 			Replacement: w.Best.Then,
 		}
 		if !w.StaysDown() {
-			out.AfterSeconds = q.SecondsUntil(w.Best.Deadline())
+			out.AfterSeconds = q.secondsUntil(w.Best.Deadline())
 		}
 		return out
 	})
 	return putLast(all, func(w api.DownWorkload) bool { return w.ComesBack })
 }
 
-func (q *Question) lossSummary(down []simulate.DownWorkload, lostQuorums int) string {
+func (q *question) lossSummary(down []simulate.DownWorkload, lostQuorums int) string {
 	quorums := ""
 	if lostQuorums > 0 {
 		quorums = Plural(lostQuorums, "workload") + " would lose " + agree(lostQuorums, "its", "their") + " quorum."
@@ -56,7 +56,7 @@ func (q *Question) lossSummary(down []simulate.DownWorkload, lostQuorums int) st
 	return sentences(q.outageSummary(down), quorums)
 }
 
-func (q *Question) outageSummary(down []simulate.DownWorkload) string {
+func (q *question) outageSummary(down []simulate.DownWorkload) string {
 	workloads := Plural(len(down), "workload")
 	forGood := slice.Count(down, simulate.DownWorkload.StaysDown)
 	unsure := slices.ContainsFunc(down, func(w simulate.DownWorkload) bool { return !w.Best.Then.Starts() })

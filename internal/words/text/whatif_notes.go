@@ -11,7 +11,7 @@ import (
 )
 
 // resultNotes say what any kind of what-if rests on.
-func (q *Question) resultNotes(r *simulate.Result) []string {
+func (q *question) resultNotes(r *simulate.Result) []string {
 	pods := r.Touched()
 	notes := q.evictionLoopNotes(r, pods)
 	if slices.ContainsFunc(pods, r.WaitsForOldPod) {
@@ -48,7 +48,7 @@ func unreadableNote(kinds []string) string {
 }
 
 // evictionLoopNotes warn of replacements that would return to a node which evicts them.
-func (q *Question) evictionLoopNotes(r *simulate.Result, pods []*simulate.Outcome) []string {
+func (q *question) evictionLoopNotes(r *simulate.Result, pods []*simulate.Outcome) []string {
 	var loops []explain.Note
 	for _, o := range pods {
 		if !o.Changed || !o.Evicted || o.Timer == nil || o.PerNode() {

@@ -12,7 +12,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) tally(pods []*simulate.Outcome) api.Tally {
+func (q *question) tally(pods []*simulate.Outcome) api.Tally {
 	t := api.Tally{
 		Outcomes:     map[api.Outcome]int{api.EvictedNow: 0, api.EvictedLater: 0, api.NotEvicted: 0},
 		Replacements: map[simulate.Replacement]int{},
@@ -26,7 +26,7 @@ func (q *Question) tally(pods []*simulate.Outcome) api.Tally {
 	return t
 }
 
-func (q *Question) outcomeOf(o *simulate.Outcome) api.Outcome {
+func (q *question) outcomeOf(o *simulate.Outcome) api.Outcome {
 	switch {
 	case !o.Evicted:
 		return api.NotEvicted
@@ -38,7 +38,7 @@ func (q *Question) outcomeOf(o *simulate.Outcome) api.Outcome {
 }
 
 // mostUrgentFirst puts first what the change causes, and within that what does not come back, so that a limit cuts the rest.
-func (q *Question) mostUrgentFirst(pods []*simulate.Outcome) []*simulate.Outcome {
+func (q *question) mostUrgentFirst(pods []*simulate.Outcome) []*simulate.Outcome {
 	harmless := func(o *simulate.Outcome) bool {
 		return o.Then == simulate.Fits || o.Then == simulate.PerNode || o.Stays == simulate.NotReached
 	}
@@ -54,17 +54,17 @@ func (q *Question) mostUrgentFirst(pods []*simulate.Outcome) []*simulate.Outcome
 	return sorted
 }
 
-func (q *Question) whatIfPod(r *simulate.Result, o *simulate.Outcome) api.WhatIfPod {
+func (q *question) whatIfPod(r *simulate.Result, o *simulate.Outcome) api.WhatIfPod {
 	pod := api.WhatIfPod{
-		PodRef:       PodRef(o.Pod),
+		PodRef:       podRef(o.Pod),
 		Node:         o.Node(),
 		Outcome:      q.outcomeOf(o),
-		AfterSeconds: q.SecondsUntil(o.Deadline()),
+		AfterSeconds: q.secondsUntil(o.Deadline()),
 		Changed:      o.Changed,
 		Tolerates:    r.ClosingKey(o.Pod) == "",
 		Key:          o.Key(),
 		Replacement:  o.Then,
-		Victims:      q.PodRefs(o.Victims),
+		Victims:      q.podRefs(o.Victims),
 		NoNode:       noNode(o.Pod, o.NoNode),
 	}
 	if o.Budget != nil {
@@ -78,20 +78,20 @@ func (q *Question) whatIfPod(r *simulate.Result, o *simulate.Outcome) api.WhatIf
 	case !o.Changed:
 		pod.Basis = o.Timer.Basis
 	case o.Slack > 0:
-		pod.LatestSeconds = q.SecondsUntil(o.Deadline().Add(o.Slack))
+		pod.LatestSeconds = q.secondsUntil(o.Deadline().Add(o.Slack))
 	}
 	return pod
 }
 
 func lacksRoom(o *simulate.Outcome) bool { return o.Then == "" || o.NoNode != nil }
 
-func (q *Question) whatIfPending(o *simulate.Outcome) api.WhatIfPending {
+func (q *question) whatIfPending(o *simulate.Outcome) api.WhatIfPending {
 	return api.WhatIfPending{
-		PodRef:  PodRef(o.Pod),
+		PodRef:  podRef(o.Pod),
 		Before:  o.Before,
 		HasRoom: !lacksRoom(o),
 		Then:    o.Then,
-		Victims: q.PodRefs(o.Victims),
+		Victims: q.podRefs(o.Victims),
 		NoNode:  noNode(o.Pod, o.NoNode),
 	}
 }

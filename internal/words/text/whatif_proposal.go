@@ -137,7 +137,7 @@ func (p *parsedProposal) checkOptions() error {
 	case (p.Surge != nil || p.MaxUnavailable != nil || p.CordonAll) && p.action != api.RollNodes:
 		return BadInput("a surge, a most unavailable and cordoning all go only with a roll")
 	case p.Manifests != nil && len(p.Manifests.Workloads)+len(p.Manifests.Budgets) == 0 && !p.Manifests.AddsNodesOrPools():
-		return BadInput("the files hold no workload, budget, node or pool. A DeviceTaintRule is tried by itself, with no nodes")
+		return BadInput("the files hold no workload, budget, node or pool. A deviceTaintRule is tried by itself, with no nodes")
 	case len(p.Taints) > 0 && p.action != api.TaintNodes:
 		return BadInput("a drain, a roll or a loss takes nodes, and no taint such as %q", p.Taints[0])
 	}
@@ -145,7 +145,7 @@ func (p *parsedProposal) checkOptions() error {
 }
 
 // pickNodes returns those that a selector matches, if there are any.
-func (q *Question) pickNodes(selector labels.Selector) ([]*state.Node, error) {
+func (q *question) pickNodes(selector labels.Selector) ([]*state.Node, error) {
 	picked := slice.Filter(q.Nodes, func(n *state.Node) bool { return selector.Matches(n.Record.Labels) })
 	if len(picked) == 0 {
 		return nil, &NotFoundError{Message: "no node matches the selector"}
@@ -154,11 +154,11 @@ func (q *Question) pickNodes(selector labels.Selector) ([]*state.Node, error) {
 }
 
 // findNodes keeps the order of the names, in which kubectl drains.
-func (q *Question) findNodes(named []string) ([]*state.Node, error) {
+func (q *question) findNodes(named []string) ([]*state.Node, error) {
 	var nodes []*state.Node
 	seen := map[string]bool{}
 	for _, name := range named {
-		n, err := q.FindNode(name)
+		n, err := q.findNode(name)
 		if err != nil {
 			return nil, err
 		}

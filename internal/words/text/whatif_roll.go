@@ -10,7 +10,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) whatIfRoll(ctx context.Context, nodes []*state.Node, p *parsedProposal) (*api.WhatIf, error) {
+func (q *question) whatIfRoll(ctx context.Context, nodes []*state.Node, p *parsedProposal) (*api.WhatIf, error) {
 	r, err := simulate.Roll(ctx, q.cluster(), nodes, p.roll)
 	if err != nil {
 		return nil, err
@@ -22,7 +22,7 @@ func (q *Question) whatIfRoll(ctx context.Context, nodes []*state.Node, p *parse
 		MaxUnavailable: p.roll.MaxUnavailable,
 		CordonAll:      p.roll.CordonAll,
 		StallsAt:       r.StallsAt,
-		Steps:          slice.Map(Cut(q, "steps", r.Steps), rollStep),
+		Steps:          slice.Map(cut(q, "steps", r.Steps), rollStep),
 	}
 	if r.StallsAt != "" {
 		done := 0

@@ -18,7 +18,7 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/words/api"
 )
 
-func (q *Question) whatIfTaint(ctx context.Context, nodes []*state.Node, edits simulate.Edits) (*api.WhatIf, error) {
+func (q *question) whatIfTaint(ctx context.Context, nodes []*state.Node, edits simulate.Edits) (*api.WhatIf, error) {
 	present := taintsOn(nodes)
 	for _, removal := range edits.Remove {
 		if err := checkRemoval(removal, present, nodes); err != nil {
@@ -64,11 +64,11 @@ func checkRemoval(removal corev1.Taint, present []corev1.Taint, nodes []*state.N
 	}
 	candidates := slice.SortedSet(slice.Map(present, spell))
 	where := agree(len(nodes), "node "+nodes[0].Name, "any of the nodes")
-	return NotFound(spell(removal), candidates, "there is no taint %q to remove from %s", spell(removal), where)
+	return notFound(spell(removal), candidates, "there is no taint %q to remove from %s", spell(removal), where)
 }
 
 // editNotes say where making the edit by hand differs from the answer.
-func (q *Question) editNotes(edits simulate.Edits, present []corev1.Taint) (notes []string) {
+func (q *question) editNotes(edits simulate.Edits, present []corev1.Taint) (notes []string) {
 	for _, edit := range slices.Concat(edits.Add, edits.Remove) {
 		t := q.Describe(edit)
 		switch {

@@ -11,7 +11,7 @@ import (
 
 // ExplainWorkload explains a workload's pods by cause. One with no type is found by its name.
 func ExplainWorkload(v state.View, w record.Workload, limit int) (*api.WorkloadExplanation, error) {
-	q, err := Begin(v, limit)
+	q, err := begin(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func ExplainWorkload(v state.View, w record.Workload, limit int) (*api.WorkloadE
 		return nil, q.noSuchWorkload(w)
 	}
 	e := &api.WorkloadExplanation{
-		WorkloadRef: WorkloadRef(facts.Workload),
+		WorkloadRef: workloadRef(facts.Workload),
 		FindingList: q.presentFindings(facts.Findings),
 		Verdicts:    map[blame.Verdict]int{},
 		Notes:       slice.Map(facts.Notes, q.noteText),
@@ -36,7 +36,7 @@ func ExplainWorkload(v state.View, w record.Workload, limit int) (*api.WorkloadE
 		e.Pods += len(g.Pods)
 		e.Verdicts[g.Verdict] += len(g.Pods)
 	}
-	e.Causes = slice.Map(Cut(q, "causes", facts.Groups), func(g explain.PodGroup) api.Cause {
+	e.Causes = slice.Map(cut(q, "causes", facts.Groups), func(g explain.PodGroup) api.Cause {
 		first := x.Pod(g.Pods[0])
 		return api.Cause{
 			Verdict:     g.Verdict,
@@ -49,13 +49,13 @@ func ExplainWorkload(v state.View, w record.Workload, limit int) (*api.WorkloadE
 	if facts.Coverage != nil {
 		e.Coverage = q.coverageOf(facts.Coverage)
 	}
-	e.Answer = q.Head
+	e.Answer = q.head
 	return e, nil
 }
 
-func (q *Question) coverageOf(c *explain.Coverage) *api.Coverage {
+func (q *question) coverageOf(c *explain.Coverage) *api.Coverage {
 	missed := func(m explain.Missed) api.Missed {
-		return api.Missed{Taints: m.Taints, Nodes: OrEmpty(m.Nodes), Pools: OrEmpty(m.Pools)}
+		return api.Missed{Taints: m.Taints, Nodes: orEmpty(m.Nodes), Pools: orEmpty(m.Pools)}
 	}
 	return &api.Coverage{
 		Selected:   c.Selected,
