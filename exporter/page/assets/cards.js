@@ -1,14 +1,14 @@
 // The overview's lists.
 
-import { since, stamp } from "./clock.js";
+import { stamp } from "./clock.js";
 import { deviceRules, rehearsedEvictions } from "./devices.js";
 import { h } from "./dom.js";
 import { evictionRunbook, listed, losing, podOf, RISKS, runbookOf, titleOf, toneOf } from "./findings.js";
 import { isOpen, list } from "./list.js";
 import { downWorkloads, downZones, lostQuorums } from "./outages.js";
 import {
-  age, ago, andMore, countdown, excused, excuses, muted, nodeLink, nodeLinks, nodesAndPools, podLink, pools, removedBy, runbookLink, taint, verdict,
-  workload, workloadLink,
+  age, ago, countdown, excused, excuses, muted, nodeLink, nodeLinks, nodesAndPools, pendingColumns, podLink, removedBy, runbookLink, taint, workload,
+  workloadLink,
 } from "./parts.js";
 import { explanation } from "./pod.js";
 import { to } from "./route.js";
@@ -68,9 +68,7 @@ function pending(r, tone) {
     tone, rows: r.pendingPods, total: r.totals.pendingPods, key: podName,
     columns: {
       Pod: (p) => h("button.toggle", { "data-action": "toggle", "data-row": podName(p), "aria-expanded": String(isOpen(podName(p))) }, podName(p)),
-      Verdict: verdict,
-      Waiting: (p) => p.since && since(p.since),
-      "Blocked by": (p) => [p.taints.map(taint), andMore(p.moreTaints), pools(p.pools)],
+      ...pendingColumns,
     },
     detail(p) {
       if (!isOpen(podName(p))) return null;

@@ -3,7 +3,7 @@
 import { after } from "./clock.js";
 import { h } from "./dom.js";
 import { list } from "./list.js";
-import { age, badge, muted, nodeLink, nodeLinks, podLink, some, taint } from "./parts.js";
+import { age, badge, blockedPods, muted, nodeLink, nodeLinks, podLink, some, taint, toleratedBy } from "./parts.js";
 import { count, number, podName, spec } from "./words.js";
 
 /** For the cluster's report, or for one node. */
@@ -17,8 +17,8 @@ export const deviceTaints = (answer, { oneNode } = {}) => list({
       : [number(t.devices), t.nodes > 0 && [" on ", nodeLinks(t.exampleNodes, t.nodes)]]),
     From: (t) => (t.rule ? [muted("rule "), t.rule] : "the driver"),
     Oldest: age,
-    Blocks: (t) => t.blockedPods > 0 && badge(count(t.blockedPods, "pod"), "bad"),
-    "Tolerated by": (t) => !oneNode && [count(t.toleratingClaims, "claim"), t.wildcardClaims > 0 && muted(` + ${number(t.wildcardClaims)} by wildcard`)],
+    Blocks: blockedPods,
+    "Tolerated by": (t) => !oneNode && toleratedBy(t.toleratingClaims, t.wildcardClaims, "claim"),
   },
 });
 

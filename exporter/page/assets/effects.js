@@ -2,9 +2,9 @@
 
 import { after, exact } from "./clock.js";
 import { h } from "./dom.js";
-import { drainSummary, holders, rollSteps } from "./drain.js";
+import { drainSummary, holders, rollSteps, staysDown } from "./drain.js";
 import { finalList } from "./list.js";
-import { badge, bullets, muted, named, nodeLink, podLink, prose, scope, some, tile, workload } from "./parts.js";
+import { badge, muted, named, nodeLink, notes, podLink, prose, scope, some, tile, workload } from "./parts.js";
 import { phraseOf } from "./terms.js";
 import { count, number, podName, sentence, workloadKey } from "./words.js";
 
@@ -19,12 +19,16 @@ export const effects = (w) => [
   w.roll && [holders(w.roll), rollSteps(w.roll, w.totals.steps)],
   w.loss && loss(w),
   workloads(w),
-  w.notes.length > 0 && prose("notes", bullets("Notes", w.notes)),
+  notes(w),
   pods(w),
 ];
 
-const OTHER_FATES = {
-  unmanaged: "with no controller", not_replaced: "not replaced", volume_held: "kept from a volume", needs_node: "in need of a new node", unknown: "not known",
+const OTHER_REPLACEMENTS = {
+  unmanaged: "with no controller",
+  not_replaced: "not replaced",
+  volume_held: "kept from a volume",
+  needs_node: "in need of a new node",
+  unknown: "not known",
   job_fails: "whose Job fails",
 };
 
@@ -33,8 +37,8 @@ const sum = (counts, names) => names.reduce((total, name) => total + (counts[nam
 function tiles(w) {
   const { outcomes, replacements } = w.caused;
   // A pending pod that gets past the taints may still find no node, just as a replacement may.
-  const withFate = (...fates) => sum(replacements, fates) + sum(w.freedReplacements, fates);
-  const others = Object.entries(OTHER_FATES).map(([fate, text]) => withFate(fate) > 0 && `and ${number(withFate(fate))} ${text}`);
+  const endingAs = (...names) => sum(replacements, names) + sum(w.freedReplacements, names);
+  const others = Object.entries(OTHER_REPLACEMENTS).map(([name, text]) => endingAs(name) > 0 && `and ${number(endingAs(name))} ${text}`);
   const freed = sum(w.freedReplacements, ["fits", "preempts"]);
   const finished = w.totals.finishedPods > 0 && `and ${count(w.totals.finishedPods, "finished pod")} deleted`;
   const only = scope(w).trim();
@@ -42,10 +46,15 @@ function tiles(w) {
     w.roll
       ? [tile("Steps", w.totals.steps, ""), tile("Evicted, step by step", sum(outcomes, ["evicted_now", "evicted_later"]), "", finished, only)]
       : [tile("Evicted at once", outcomes.evicted_now, "bad", finished, only), tile("Evicted later", outcomes.evicted_later, "warn", only)],
-    tile("With nowhere to go", withFate("nowhere", "evicted_again"), "bad", ...others, only),
+    tile("With nowhere to go", endingAs("nowhere", "evicted_again"), "bad", ...others, only),
     w.loss
       ? tile("Stranded", w.findingKinds.stranded ?? 0, "bad", only)
       : tile("Pending pods freed", freed, "good", w.totals.blockedPods > 0 && `and ${number(w.totals.blockedPods)} newly blocked`, only));
+}
+
+function comesBack(down) {
+  if (down.comesBack) return `${after(down.afterSeconds)} or later`;
+  return staysDown(down) ? badge("Not by itself", "bad") : `perhaps ${after(down.afterSeconds)}`;
 }
 
 const loss = (w) => [
@@ -53,7 +62,7 @@ const loss = (w) => [
     title: "Workloads that would be down", hint: "No replica serves meanwhile.", tone: "bad", rows: w.loss.down, total: w.totals.down, key: workloadKey,
     columns: {
       Workload: workload,
-      "Comes back": (d) => (d.comesBack ? `${after(d.afterSeconds)} or later` : d.afterSeconds > 0 ? `perhaps ${after(d.afterSeconds)}` : badge("Not by itself", "bad")),
+      "Comes back": comesBack,
       Replacement: (d) => !d.comesBack && replacement(d),
       Replicas: (d) => number(d.replicas),
     },

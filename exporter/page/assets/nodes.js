@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { relatedFindings } from "./findings.js";
 import { limit, list } from "./list.js";
 import {
-  age, badge, bullets, className, countdown, heading, input, muted, nodeLink, notice, podLink, prose, removedBy, scope, searchLink, taint, verdict,
+  age, badge, className, countdown, heading, input, muted, nodeAndPlace, notes, notice, podLink, prose, removedBy, scope, searchLink, taint, verdict,
 } from "./parts.js";
 import { to } from "./route.js";
 import { snippet } from "./snippet.js";
@@ -33,7 +33,7 @@ export const nodes = {
       title: "Nodes found", hint: [howFound(found, query), "Tainted nodes come first.", found.filtered && ` Pods are counted${scope(found)}.`],
       rows: found.nodes, total: found.totals.nodes, first: 100, key: (n) => n.name,
       columns: {
-        Node: (n) => [nodeLink(n.name), h("div.muted", null, [n.zone, n.pool].filter(Boolean).join(" · "))],
+        Node: (n) => nodeAndPlace(n.name, n),
         Class: (n) => className(n.class),
         Taints: (n) => n.taints.map(taint),
         Pods: (n) => [number(n.pods), " ", n.countingDownPods > 0 && badge(`${number(n.countingDownPods)} counting down`, "bad")],
@@ -86,7 +86,7 @@ export const node = {
       },
     }) ?? h("p.muted", null, "The node has no taints."),
     deviceTaints(n, { oneNode: true }),
-    n.notes.length > 0 && prose("notes", bullets("Notes", n.notes)),
+    notes(n),
     list({
       title: "Pods", hint: n.filtered && `Only those${scope(n)}.`, rows: n.pods, total: n.totals.pods, first: 100, key: podName,
       columns: {

@@ -5,7 +5,7 @@ import { background, BLOCKED, cards, COUNTDOWNS, findingCard, STUCK } from "./ca
 import { h } from "./dom.js";
 import { counted, headline, leading, toneOf } from "./findings.js";
 import { isOpen, limit } from "./list.js";
-import { bullets, commas, input, muted, prose, scope, searchLink, tile } from "./parts.js";
+import { commas, input, muted, notes, scope, searchLink, tile } from "./parts.js";
 import { to } from "./route.js";
 import { count, number, podName } from "./words.js";
 
@@ -45,7 +45,7 @@ export const overview = {
       findingTile(r, "Taints or drains stuck", [...STUCK, "drain_stuck"], r.totals.stuckTaints)),
     r.places && unwell(r.places),
     sections(r),
-    r.notes.length > 0 && prose("notes", bullets("Notes", r.notes)),
+    notes(r),
   ],
 };
 

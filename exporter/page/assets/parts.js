@@ -73,8 +73,8 @@ export const notice = (title, ...text) => h("section.card.notice", { "data-key":
 
 export const heading = (title, ...text) => h("header.heading", null, h("h1", null, title), text.length > 0 && h("p", null, text));
 
-export const tile = (label, n, tone, ...notes) => h(`div.tile.${n > 0 ? tone : ""}`, null,
-  h("dt", null, label), h("dd", null, number(n)), notes.filter(Boolean).map((note) => h("dd.muted", null, note)));
+export const tile = (label, n, tone, ...remarks) => h(`div.tile.${n > 0 ? tone : ""}`, null,
+  h("dt", null, label), h("dd", null, number(n)), remarks.filter(Boolean).map((remark) => h("dd.muted", null, remark)));
 
 export const fact = (label, value) => value && h("div", { "data-key": label }, h("dt", null, label), h("dd", null, value));
 export const prose = (key, ...content) => h("section.card.prose", { "data-key": key }, content);
@@ -84,3 +84,19 @@ export const bullets = (title, items) =>
 
 /** A text box that phones leave alone: names are neither capitalised nor corrected. */
 export const input = (attributes) => h("input", { autocomplete: "off", autocapitalize: "none", spellcheck: "false", ...attributes });
+
+/** A node, above its zone and its pool. */
+export const nodeAndPlace = (name, { zone, pool }) => [nodeLink(name), h("div.muted", null, [zone, pool].filter(Boolean).join(" · "))];
+
+/** How many pending pods blame a taint. */
+export const blockedPods = (t) => t.blockedPods > 0 && badge(count(t.blockedPods, "pod"), "bad");
+
+export const toleratedBy = (byKey, byWildcard, noun) => [count(byKey, noun), byWildcard > 0 && muted(` + ${number(byWildcard)} by wildcard`)];
+
+export const notes = (answer) => answer.notes.length > 0 && prose("notes", bullets("Notes", answer.notes));
+
+export const pendingColumns = {
+  Verdict: verdict,
+  Waiting: (p) => p.since && since(p.since),
+  "Blocked by": (p) => [p.taints.map(taint), andMore(p.moreTaints), pools(p.pools)],
+};

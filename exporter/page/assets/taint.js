@@ -1,13 +1,13 @@
 // One taint: where it is, who tolerates it, and whom it keeps out.
 
 import { get } from "./api.js";
-import { after, since } from "./clock.js";
+import { after } from "./clock.js";
 import { deviceRules, deviceTaints } from "./devices.js";
 import { h } from "./dom.js";
 import { relatedFindings } from "./findings.js";
 import { limit, list } from "./list.js";
 import {
-  age, andMore, badge, bullets, className, fact, heading, muted, nodeLink, nodesAndPools, podLink, pools, prose, taint, verdict, workloadLink,
+  age, badge, bullets, className, fact, heading, muted, nodeAndPlace, nodesAndPools, pendingColumns, podLink, prose, taint, workloadLink,
 } from "./parts.js";
 import { to } from "./route.js";
 import { number, podName, spec, workloadKey } from "./words.js";
@@ -71,12 +71,7 @@ function toleration({ key, operator, value = "", effect, tolerationSeconds }) {
 const keptOut = (t) => [
   list({
     title: "Pending pods that it keeps out", tone: "bad", rows: t.keptOutPods, total: t.totals.keptOutPods, key: podName,
-    columns: {
-      Pod: podLink,
-      Verdict: verdict,
-      Waiting: (p) => p.since && since(p.since),
-      "Blocked by": (p) => [p.taints.map(taint), andMore(p.moreTaints), pools(p.pools)],
-    },
+    columns: { Pod: podLink, ...pendingColumns },
   }),
   list({
     title: "DaemonSets that it keeps off", runbook: "TaintDaemonSetExcluded", rows: t.excludedDaemonSets, total: t.totals.excludedDaemonSets,
@@ -94,7 +89,7 @@ const carriers = (t) => [
   list({
     title: "Nodes that have it", rows: t.nodes, total: t.totals.nodes, key: (n) => `${n.node} ${spec(n)}`,
     columns: {
-      Node: (n) => [nodeLink(n.node), h("div.muted", null, [n.zone, n.pool].filter(Boolean).join(" · "))],
+      Node: (n) => nodeAndPlace(n.node, n),
       Taint: taint,
       Age: age,
       "Set by": (n) => n.setBy,

@@ -5,9 +5,9 @@ import { classBar, classLegend } from "./bar.js";
 import { deviceRules, deviceTaints, rehearsedEvictions } from "./devices.js";
 import { h } from "./dom.js";
 import { limit, list } from "./list.js";
-import { age, badge, className, heading, muted, notice, scope, searchLink, taint } from "./parts.js";
+import { age, blockedPods, className, heading, muted, notice, scope, searchLink, taint, toleratedBy } from "./parts.js";
 import { labelOf } from "./terms.js";
-import { count, number, spec } from "./words.js";
+import { count, spec } from "./words.js";
 
 export const taints = {
   title: "Taints",
@@ -24,8 +24,8 @@ export const taints = {
         Taint: taint,
         Nodes: (t) => h("span.nowrap", null, searchLink(spec(t), count(t.nodes, "node"))),
         Oldest: age,
-        Blocks: (t) => t.blockedPods > 0 && badge(count(t.blockedPods, "pod"), "bad"),
-        "Tolerated by": (t) => [count(t.toleratingPods, "pod"), t.wildcardPods > 0 && muted(` + ${number(t.wildcardPods)} by wildcard`)],
+        Blocks: blockedPods,
+        "Tolerated by": (t) => toleratedBy(t.toleratingPods, t.wildcardPods, "pod"),
       },
     }) ?? notice("No taints on nodes", `None of the ${count(r.nodes, "node")} has one.`),
     deviceTaints(r),
