@@ -74,7 +74,7 @@ type DrainEffects struct {
 	FailedJobs []record.Workload
 }
 
-// failedJobs returns each Job that has failed once.
+// failedJobs returns the Jobs that the evictions fail, none twice.
 func failedJobs(pods []*Outcome) (failed []record.Workload) {
 	listed := map[record.Workload]bool{}
 	for _, o := range pods {

@@ -59,7 +59,7 @@ func (r *Result) WaitsForOldPod(o *Outcome) bool {
 	return lingers && o.Then != Unmanaged && o.Then.neverStarts()
 }
 
-// Touched returns every pod that the change evicts, frees or leaves on its nodes.
+// Touched returns the pods on the nodes, the freed and the preempted.
 func (r *Result) Touched() []*Outcome { return slices.Concat(r.Pods, r.Freed, r.Preempted) }
 
 // NeededPools names the pools that the result counts on to add nodes, in order.

@@ -21,7 +21,7 @@ func deviceDoubt(d device.Doubt) string {
 	case device.TooManyCombinations:
 		return "its constraints leave too many combinations to try"
 	case device.UncertainDevice:
-		return "a device's pool is only partly published, or a deviceTaintRule may select the device"
+		return "a device's pool is only partly published, or a DeviceTaintRule may select the device"
 	case device.PartitionedDevice:
 		return "a partition of a device consumes a counter that is not published, or has compatibility groups, which are not checked here"
 	case device.UncheckedRequest:

@@ -104,7 +104,7 @@ func findingText(f report.Finding) string {
 	case report.CordonedLong:
 		return fmt.Sprintf("Node %s is still cordoned.", f.Node)
 	case report.TaintsEveryDevice:
-		return fmt.Sprintf("A deviceTaintRule with an empty selector puts %s on every device.", keyText(f))
+		return fmt.Sprintf("A DeviceTaintRule with an empty selector puts %s on every device.", keyText(f))
 
 	case report.BlocksDrains:
 		return budgetHolderText(f.Holder, heldText(f))

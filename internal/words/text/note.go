@@ -132,7 +132,7 @@ func boundNote(note explain.Note) string {
 	case explain.MayGetDeviceAgain:
 		return "Its claim may still be allocated this device, so a replacement may get it and be evicted again."
 	case explain.RuleWouldEvict:
-		return fmt.Sprintf("The deviceTaintRule %s has the effect None. With NoExecute it would evict the pod %s.",
+		return fmt.Sprintf("The DeviceTaintRule %s has the effect None. With NoExecute it would evict the pod %s.",
 			n.Rule, afterPeriod(n.After))
 	case explain.ExtendedResourceTainted:
 		return fmt.Sprintf("Its device %s has the taint %s. The claim behind an extended resource tolerates nothing.", n.Device, n.Taint)

@@ -16,7 +16,7 @@ import (
 
 func (q *question) whatIfDevices(ctx context.Context, rules []*record.DeviceTaintRule) (*api.WhatIf, error) {
 	if _, known := record.ResourceClaims.In(q.Objects); !known {
-		return nil, BadInput("there is no telling whom a deviceTaintRule affects: resourceclaims cannot be read, or the files have none")
+		return nil, BadInput("there is no telling whom a DeviceTaintRule affects: resourceclaims cannot be read, or the files have none")
 	}
 	r, err := simulate.TaintDevices(ctx, q.cluster(), rules)
 	if err != nil {

@@ -137,7 +137,7 @@ func (p *parsedProposal) checkOptions() error {
 	case (p.Surge != nil || p.MaxUnavailable != nil || p.CordonAll) && p.action != api.RollNodes:
 		return BadInput("a surge, a most unavailable and cordoning all go only with a roll")
 	case p.Manifests != nil && len(p.Manifests.Workloads)+len(p.Manifests.Budgets) == 0 && !p.Manifests.AddsNodesOrPools():
-		return BadInput("the files hold no workload, budget, node or pool. A deviceTaintRule is tried by itself, with no nodes")
+		return BadInput("the files hold no workload, budget, node or pool. A DeviceTaintRule is tried by itself, with no nodes")
 	case len(p.Taints) > 0 && p.action != api.TaintNodes:
 		return BadInput("a drain, a roll or a loss takes nodes, and no taint such as %q", p.Taints[0])
 	}
