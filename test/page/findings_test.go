@@ -267,3 +267,16 @@ func TestNamesFromALaterVersionStillRead(t *testing.T) {
 	p.shows(card("Pending pods"), "shop/web Held at the door")
 	p.is(find("main")+`.innerText.match(/undefined|NaN|_/)`, "null")
 }
+
+// The files have no budgets, and no pod is pending.
+func TestWhatCouldNotBeCheckedIsNamed(t *testing.T) {
+	t.Parallel()
+	p := newTab(t)
+	p.visit(serveDump(t, sample.Of(
+		sample.Node("old").Cordon().TaintSince(ago(time.Hour), "node.kubernetes.io/unschedulable:NoSchedule"), sample.Node("new"),
+		sample.Pod("db-0").OwnedBy("StatefulSet", "db").Admitted().Ready().On("old"),
+	)).URL)
+	const message = "Whether a disruption budget holds the drain of node old cannot be told"
+	p.shows("h1", message)
+	p.shows(card("Could not be checked"), message)
+}

@@ -80,3 +80,14 @@ func TestPreflight(t *testing.T) {
 	p.activate(nodes + " header a")
 	p.shows("main", "If you roll tools-1 with pool=tools", "Completes")
 }
+
+// The files have no claims, so whether the pod can start on the other node is not known.
+func TestALossThatCouldNotBeCheckedIsNotCalledFatal(t *testing.T) {
+	t.Parallel()
+	p := newTab(t)
+	p.visit(serveDump(t, sample.Of(
+		sample.Node("a"), sample.Node("b"),
+		sample.Pod("web-1").OwnedBy("Deployment", "web").Mount("data").Admitted().Ready().On("a"),
+	)).URL + "/#/preflight")
+	p.shows(card("If the worst node of a pool is lost"), "a Not known", "1 pod could not be checked")
+}

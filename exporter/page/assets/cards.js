@@ -28,7 +28,7 @@ export const cards = [
   { kinds: ["quorum_lost"], render: lostQuorums },
   { kinds: ["losing_all_replicas"], render: lastReplicas },
   { kinds: COUNTDOWNS, render: countdowns },
-  { kinds: [...BLOCKED, "undetermined"], render: pending },
+  { kinds: BLOCKED, render: pending },
   { kinds: ["stranded"], render: stranded },
   { kinds: ["evicted"], render: evicted },
   { kinds: ["rejected"], render: rejected },
