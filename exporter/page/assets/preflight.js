@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { command, drainBadge, effectColumns, holder, holderColumns, holderKey, staysDown, workloadNames } from "./drain.js";
+import { command, drainBadge, effectColumns, holder, holderColumns, holderKey, workloadNames } from "./drain.js";
 import { choice, field } from "./form.js";
 import { finalList } from "./list.js";
 import { asOf, badge, bullets, heading, muted, nodeLink, nodeLinks, prose, scope, searchLink, some, tile } from "./parts.js";
@@ -56,8 +56,7 @@ function tiles({ outcomes }) {
 
 function recovery(loss) {
   if (loss.survives) return badge("Recovers", "good");
-  const harmed = loss.pendingPods > 0 || loss.lostQuorums.length > 0 || loss.down.some(staysDown);
-  return harmed ? badge("Does not recover", "bad") : badge("Not known", "warn");
+  return loss.harms ? badge("Does not recover", "bad") : badge("Not known", "warn");
 }
 
 const losses = (title, place, rows, total) => finalList({

@@ -58,8 +58,10 @@ type TriedLoss struct {
 	Nodes int    `json:"nodes"`
 	Node  string `json:"node,omitempty"`
 	// Survives says that every workload would serve again, with its quorum, without help, and that no replacement lacks room.
-	Survives bool   `json:"survives"`
-	Summary  string `json:"summary"`
+	Survives bool `json:"survives"`
+	// Harms says that the cluster is known not to survive. If neither is true, something could not be checked.
+	Harms   bool   `json:"harms"`
+	Summary string `json:"summary"`
 	// Down has the first few of the workloads that are left with no replica that serves, and DownWorkloads counts them.
 	Down          []DownWorkload `json:"down"`
 	DownWorkloads int            `json:"downWorkloads"`

@@ -117,6 +117,7 @@ func (q *question) triedLoss(l simulate.TriedLoss) api.TriedLoss {
 		Name:          l.Name,
 		Nodes:         len(l.Nodes),
 		Survives:      l.Survives(),
+		Harms:         l.DoesHarm(),
 		Summary:       q.triedLossSummary(&l),
 		Down:          explain.FirstFew(q.downWorkloads(l.Down)),
 		DownWorkloads: len(l.Down),
