@@ -1,15 +1,21 @@
 # `make test` installs what it needs and runs everything. docs/contributing.md describes the rest.
 
-# Packages that mostly wait for real programs, so more of them run at once than there are cores.
-E2E := ./test/...
-PACKAGES_AT_ONCE ?= 4
+# The tests that go by the clock mostly wait, and fail on a busy machine. So they run in two groups of their
+# own: first those that take minutes, and then those that allow a controller only a second or two.
+LONG_WAITS := faults outage
+TO_THE_SECOND := alerting countdowns devices events
+TIMED := $(LONG_WAITS) $(TO_THE_SECOND)
+# The others keep the cores busy. Those that take longest come first, so that none is left to run alone at the end.
+LONGEST := rehearsals signals page verdicts deploy
+UNTIMED := $(LONGEST) $(filter-out $(TIMED) $(LONGEST),$(notdir $(wildcard test/*)))
+PACKAGES_AT_ONCE ?= 3
 
 # Everything is compiled under this one set of flags, so that the dependencies are compiled once.
 # `make test RACE=` does without the race detector, and so without a C compiler.
 RACE ?= -race
 
 # Results depend on programs that the test cache cannot see, hence -count=1. `make lint` runs vet.
-GO_TEST = test $(RACE) -count=1 -vet=off -p $(PACKAGES_AT_ONCE) -parallel 24 -timeout 15m $(TESTFLAGS)
+GO_TEST = test $(RACE) -count=1 -vet=off -parallel 24 -timeout 15m $(TESTFLAGS)
 
 UNDER_TEST := $(CURDIR)/.tools/build/taint-exporter-under-test
 TEST_TOOLS := kubernetes etcd etcd-streaming helm prometheus alertmanager chromium
@@ -24,16 +30,24 @@ export KUBERNETES_VERSION
 build:
 	go build -o bin/taint-exporter ./cmd/taint-exporter
 
-# The slow packages are named first, so that the quick ones run while they wait.
+# The unit tests are those of every package outside test/.
+UNIT = $(shell go list ./... | grep -v /test/)
+
+# Runs the packages under test/, and those of $(1) beside the untimed ones.
+define run-tests
+export TAINT_EXPORTER_BINARY="$(UNDER_TEST)"; status=0; \
+go $(GO_TEST) -p $(words $(LONG_WAITS)) $(LONG_WAITS:%=./test/%) || status=1; \
+go $(GO_TEST) -p $(words $(TO_THE_SECOND)) $(TO_THE_SECOND:%=./test/%) || status=1; \
+go $(GO_TEST) -p $(PACKAGES_AT_ONCE) $(UNTIMED:%=./test/%/...) $(1) || status=1
+endef
+
 test: under-test
-	@status=0; \
-	TAINT_EXPORTER_BINARY="$(UNDER_TEST)" go $(GO_TEST) $(E2E) ./... || status=1; \
+	@$(call run-tests,$(UNIT)); \
 	PATH="$(CURDIR)/.tools/bin:$$PATH" go -C tools $(GO_TEST) ./... || status=1; \
 	cat .tools/missing >&2; exit $$status
 
 test-e2e: under-test
-	@status=0; \
-	TAINT_EXPORTER_BINARY="$(UNDER_TEST)" go $(GO_TEST) $(E2E) || status=1; \
+	@$(call run-tests); \
 	cat .tools/missing >&2; exit $$status
 
 lint:

@@ -57,7 +57,7 @@ func TestEverySettingTakesEffect(t *testing.T) {
 	for _, want := range []string{
 		`kind="startup_stuck"}) >= 1200`,
 		"runbook_team: platform\n          severity: critical",
-		"class, pool, rack, team, tier)",
+		"class, pool, rack, team, tier, zone)",
 		"> 0.3\n        for: 5m\n",
 		"--context admin@",
 		"https://wiki.example.com/runbooks/TaintPodsBlocked",

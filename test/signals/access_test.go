@@ -70,7 +70,7 @@ func TestWorksOnWithoutOptionalPermissions(t *testing.T) {
 		t.Run(missing, func(t *testing.T) {
 			t.Parallel()
 			name := "no-" + missing
-			plane.Apply(t, sample.Node(name).Taint(addA), sample.Pod(name+"/web").TolerateFor("a", 3600).On(name))
+			plane.Apply(t, sample.Node(name).Taint("a:NoExecute"), sample.Pod(name+"/web").TolerateFor("a", 3600).On(name))
 			exporter := harness.StartExporter(t, "--kubeconfig="+plane.NewUser(t, name, harness.AllBut(missing)...).Kubeconfig, "--namespace="+name)
 			exporter.AwaitReady(t)
 
@@ -164,9 +164,9 @@ func TestOnlyListsAndWatches(t *testing.T) {
 	plane.Apply(t, harness.Incidents())
 	exporter := harness.StartExporter(t, "--kubeconfig="+user.Kubeconfig)
 	exporter.AwaitReady(t)
-	plane.Taint(t, "general-1", addA)
+	plane.Taint(t, "general-1", "a:NoExecute")
 	exporter.Await(t, map[string]float64{`taint_nodes{key="a"}`: 1})
-	for _, args := range [][]string{{"report"}, {"explain", "pod", "default/guest"}, {"what-if", "general-2", addA}} {
+	for _, args := range [][]string{{"report"}, {"explain", "pod", "default/guest"}, {"what-if", "general-2", "a:NoExecute"}} {
 		harness.MustRun(t, harness.Binary(t), append(args, "--kubeconfig="+user.Kubeconfig)...)
 	}
 	exporter.Stop(t)

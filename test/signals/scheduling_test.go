@@ -125,7 +125,7 @@ func placeTwin(t *testing.T, plane *harness.ControlPlane, metrics harness.Metric
 	}
 	plane.Apply(t, twin)
 	harness.Eventually(t, func() error {
-		if got := plane.Pod(t, id(twin)); got.Spec.NodeName == "" {
+		if got := plane.Pod(t, twin.Namespace+"/"+twin.Name); got.Spec.NodeName == "" {
 			return fmt.Errorf("the twin is not placed, though it tolerates:\n%v%v", blamed, got.Status.Conditions)
 		}
 		return nil
@@ -190,3 +190,5 @@ func randomCluster(seed uint64) sample.Cluster {
 	}
 	return sample.Of(parts...)
 }
+
+func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }

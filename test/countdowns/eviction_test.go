@@ -1,4 +1,4 @@
-package signals_test
+package countdowns_test
 
 import (
 	"fmt"
