@@ -19,6 +19,8 @@ GO_TEST = test $(RACE) -count=1 -vet=off -parallel 24 -timeout 15m $(TESTFLAGS)
 
 UNDER_TEST := $(CURDIR)/.tools/build/taint-exporter-under-test
 TEST_TOOLS := kubernetes etcd etcd-streaming helm prometheus alertmanager chromium
+# A cache that checkouts share gives findings the paths of another, where their nolint comments cannot be found.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 LINT = GOFLAGS="$$(go env GOFLAGS) $(RACE)" $(CURDIR)/.tools/bin/golangci-lint run --config $(CURDIR)/.golangci.yml
 
 # Has the tests run on a Kubernetes release other than the pinned one.
