@@ -1,10 +1,11 @@
 # `make test` installs what it needs and runs everything. docs/contributing.md describes the rest.
 
-# The tests that go by the clock mostly wait, and fail on a busy machine. So they run in two groups of their
-# own: first those that take minutes, and then those that allow a controller only a second or two.
+# The tests that go by the clock mostly wait, and fail on a busy machine. So they run in groups of their own:
+# those that take minutes, those that take one, and those that allow a controller only a second or two.
 LONG_WAITS := faults outage
-TO_THE_SECOND := alerting countdowns devices events
-TIMED := $(LONG_WAITS) $(TO_THE_SECOND)
+SHORT_WAITS := alerting devices events
+TO_THE_SECOND := countdowns
+TIMED := $(LONG_WAITS) $(SHORT_WAITS) $(TO_THE_SECOND)
 # The others keep the cores busy. Those that take longest come first, so that none is left to run alone at the end.
 LONGEST := rehearsals signals page verdicts deploy
 UNTIMED := $(LONGEST) $(filter-out $(TIMED) $(LONGEST),$(notdir $(wildcard test/*)))
@@ -39,7 +40,8 @@ UNIT = $(shell go list ./... | grep -v /test/)
 define run-tests
 export TAINT_EXPORTER_BINARY="$(UNDER_TEST)"; status=0; \
 go $(GO_TEST) -p $(words $(LONG_WAITS)) $(LONG_WAITS:%=./test/%) || status=1; \
-go $(GO_TEST) -p $(words $(TO_THE_SECOND)) $(TO_THE_SECOND:%=./test/%) || status=1; \
+go $(GO_TEST) -p $(words $(SHORT_WAITS)) $(SHORT_WAITS:%=./test/%) || status=1; \
+go $(GO_TEST) $(TO_THE_SECOND:%=./test/%) || status=1; \
 go $(GO_TEST) -p $(PACKAGES_AT_ONCE) $(UNTIMED:%=./test/%/...) $(1) || status=1
 endef
 
