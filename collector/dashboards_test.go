@@ -83,8 +83,9 @@ func TestWhatTheAlertsReadIsServedOnlyWhileSynced(t *testing.T) {
 
 func TestFindingsBySubjectNameNoPodAndAreFolded(t *testing.T) {
 	closed := sample.Node("n").Taint("a:NoSchedule")
-	expect(t, story.Begin(closed, sample.Pod("shop/x"), sample.Pod("shop/y"), sample.Pod("shop/web-1").OwnedBy("Deployment", "web")).At(3600).View(),
-		"taint_subject_findings", "a blocked shop warning deployment/web 1", "a blocked shop warning bare pods 2")
+	web := sample.Pod("shop/web-1").OwnedBy("Deployment", "web")
+	view := story.Begin(closed, sample.Pod("shop/x"), sample.Pod("shop/y"), web).At(3600).View()
+	expect(t, view, "taint_subject_findings", "a blocked shop warning deployment/web 1", "a blocked shop warning bare pods 2")
 
 	many := sample.Replicas(report.MaxSeries+7, "p", func(name string) sample.PodBuilder { return sample.Pod(name).OwnedBy("Job", name) })
 	all := served(story.Begin(closed, many).At(3600).View(), "taint_subject_findings")
@@ -99,7 +100,13 @@ func TestAnUnexpectedTolerationIsCountedByItsWorkload(t *testing.T) {
 	tolerating := func(name string) sample.PodBuilder {
 		return sample.Pod(name).OwnedBy("Job", "job").Tolerate("gpu").On("open")
 	}
-	view := story.BeginWith(options, sample.Node("open"), sample.Node("reserved").Taint("gpu:NoSchedule"), tolerating("ml/a"), tolerating("shop/a")).View()
+	view := story.BeginWith(
+		options,
+		sample.Node("open"),
+		sample.Node("reserved").Taint("gpu:NoSchedule"),
+		tolerating("ml/a"),
+		tolerating("shop/a"),
+	).View()
 	expect(t, view, "taint_subject_findings", "gpu unexpected_toleration shop warning job/job 1")
 	if all := served(view, "taint_findings"); !slices.Contains(all, "unexpected_toleration warning 1") {
 		t.Errorf("taint_findings has %q", all)

@@ -20,7 +20,8 @@ type visitor struct{ from, to, host string }
 
 func (v visitor) get(h http.Handler, target string) *httptest.ResponseRecorder {
 	local := net.TCPAddrFromAddrPort(netip.MustParseAddrPort(v.to + ":10466"))
-	r := httptest.NewRequestWithContext(context.WithValue(context.Background(), http.LocalAddrContextKey, local), http.MethodGet, target, nil)
+	ctx := context.WithValue(context.Background(), http.LocalAddrContextKey, local)
+	r := httptest.NewRequestWithContext(ctx, http.MethodGet, target, nil)
 	r.RemoteAddr = v.from + ":50000"
 	r.Host = v.host
 	r.Header.Set("X-Forwarded-For", "127.0.0.1")

@@ -132,7 +132,8 @@ func TestAPISaysHowFarItCanBeTrusted(t *testing.T) {
 	before := statusOf(state.View{Problem: "pods are forbidden"})
 	during := statusOf(stale)
 	for _, target := range questions {
-		if got := getJSON[failure](t, before, "GET", target, http.StatusServiceUnavailable); !strings.Contains(got.Error, "pods are forbidden") {
+		got := getJSON[failure](t, before, "GET", target, http.StatusServiceUnavailable)
+		if !strings.Contains(got.Error, "pods are forbidden") {
 			t.Errorf("%s before the first sync: %+v", target, got)
 		}
 		if got := getJSON[api.Answer](t, during, "GET", target, http.StatusOK); got.Synced || got.Problem != stale.Problem {
@@ -176,7 +177,8 @@ func TestAPIObeysFiltersAndRedaction(t *testing.T) {
 	hidden := everything(narrow)
 	for _, secret := range []string{`"shop"`, "cache-0", `"pod":"late"`, "value1", `"GPU"`} {
 		if !strings.Contains(open, secret) || strings.Contains(hidden, secret) {
-			t.Errorf("%s: shown without the options %t, and with them %t", secret, strings.Contains(open, secret), strings.Contains(hidden, secret))
+			t.Errorf("%s: shown without the options %t, and with them %t",
+				secret, strings.Contains(open, secret), strings.Contains(hidden, secret))
 		}
 	}
 	h := statusOf(viewOf(sample.Incidents(judgedAt), narrow))

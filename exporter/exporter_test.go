@@ -23,9 +23,15 @@ func TestOnlyReadinessDependsOnTheCluster(t *testing.T) {
 }
 
 func TestATCPProbeIsNoWarning(t *testing.T) {
-	for cause, warns := range map[string]bool{"EOF": false, "read: connection reset by peer": false, "remote error: tls: bad certificate": true} {
+	causes := map[string]bool{
+		"EOF":                                false,
+		"read: connection reset by peer":     false,
+		"remote error: tls: bad certificate": true,
+	}
+	for cause, warns := range causes {
 		var out strings.Builder
-		_, _ = io.WriteString(serverLog{slog.New(slog.NewTextHandler(&out, nil))}, "http: TLS handshake error from 127.0.0.1:1: "+cause+"\n")
+		errorLog := serverLog{slog.New(slog.NewTextHandler(&out, nil))}
+		_, _ = io.WriteString(errorLog, "http: TLS handshake error from 127.0.0.1:1: "+cause+"\n")
 		if strings.Contains(out.String(), "WARN") != warns {
 			t.Errorf("%s logs %q", cause, out.String())
 		}

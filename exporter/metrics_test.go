@@ -18,7 +18,8 @@ func TestScrapesThatWaitTogetherShareOneFreshRendering(t *testing.T) {
 	entered := make(chan struct{})
 	release := make(chan struct{})
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "gathers", Help: strings.Repeat("x", 3*chunkSize)}, func() float64 {
+	opts := prometheus.GaugeOpts{Name: "gathers", Help: strings.Repeat("x", 3*chunkSize)}
+	registry.MustRegister(prometheus.NewGaugeFunc(opts, func() float64 {
 		n := gathers.Add(1)
 		if n == 1 {
 			close(entered)

@@ -41,7 +41,16 @@ func TestASnapshotLastsUntilSomethingChanges(t *testing.T) {
 func describe(s *state.Snapshot) string {
 	r := report.Of(s.Fork(), story.Opening) // a fork, so as not to be given the last report again
 	claims, _ := record.Claims.In(s.Objects)
-	text := fmt.Sprint(r.Pods, len(r.Countdowns), len(r.Pending), len(r.Risks), len(r.Rejected), len(claims), len(s.Evictions), len(s.TaintChanges))
+	text := fmt.Sprint(
+		r.Pods,
+		len(r.Countdowns),
+		len(r.Pending),
+		len(r.Risks),
+		len(r.Rejected),
+		len(claims),
+		len(s.Evictions),
+		len(s.TaintChanges),
+	)
 	for _, n := range r.Nodes {
 		text += fmt.Sprintln(n.Name, len(n.Pods), len(n.Timers), n.Used, n.Tolerators, n.Node.Taints)
 	}
@@ -76,7 +85,8 @@ func TestAnswersAreMadeWhileEventsCome(t *testing.T) {
 		readers.Go(func() {
 			for range 20 {
 				story.Must(json.Marshal(story.Must(text.Summary(view, 0))))
-				story.Must(text.AnswerWhatIf(context.Background(), view, text.Proposal{Selector: "pool", Taints: []string{"a:NoExecute"}}, 0))
+				proposal := text.Proposal{Selector: "pool", Taints: []string{"a:NoExecute"}}
+				story.Must(text.AnswerWhatIf(context.Background(), view, proposal, 0))
 			}
 		})
 	}

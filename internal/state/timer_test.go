@@ -45,7 +45,9 @@ func TestTimersFollowTheController(t *testing.T) {
 		"no seconds":       tainting(story.Resident().Tolerate("a"), "a").Wants("never"),
 		"zero seconds":     tainting(forA(0), "a").Wants("0.0 a observed"),
 		"negative seconds": tainting(forA(-5), "a").Wants("0.0 a observed"),
-		"an old timeAdded": story.Begin(story.Evicting(), forA(10)).At(0, story.Evicting().TaintSince(story.Second(-3600), "a:NoExecute")).Wants("10.0 a observed"),
+		"an old timeAdded": story.Begin(story.Evicting(), forA(10)).
+			At(0, story.Evicting().TaintSince(story.Second(-3600), "a:NoExecute")).
+			Wants("10.0 a observed"),
 
 		"the first toleration counts": tainting(forA(14).TolerateFor("a", 4), "a").Wants("14.0 a observed"),
 		"tolerate-all first":          tainting(story.Resident().Tolerate("").TolerateFor("a", 4), "a").Wants("never"),
@@ -55,11 +57,16 @@ func TestTimersFollowTheController(t *testing.T) {
 		"a shorter one joins":      tainting(forA(16).TolerateFor("b", 2), "a").At(4, story.Evicting("a", "b")).Wants("16.0 a observed"),
 		"an untolerated one joins": tainting(forA(16), "a").At(4, story.Evicting("a", "b")).Wants("4.0 b observed"),
 		"and stays":                tainting(forA(16), "a").At(4, story.Evicting("a", "b")).At(9, forA(16)).Wants("4.0 b observed"),
-		"and goes unnoticed":       tainting(forA(16), "a").At(4, story.Evicting("a", "b")).At(4.1, story.Evicting("a")).Wants("16.0 a observed"),
-		"the shorter one goes":     tainting(forA(18).TolerateFor("b", 8), "a", "b").At(4, story.Evicting("a")).Wants("8.0 b observed"),
-		"the only finite one goes": tainting(story.Resident().Tolerate("a").TolerateFor("b", 8), "a", "b").At(4, story.Evicting("a")).Wants("never"),
-		"a swap":                   tainting(forA(10).TolerateFor("b", 10), "a").At(5, story.Evicting("b")).Wants("10.0 a observed"),
-		"gone and back":            tainting(forA(10), "a").At(4, story.Evicting()).At(6, story.Evicting("a")).Wants("16.0 a observed"),
+		"and goes unnoticed": tainting(forA(16), "a").
+			At(4, story.Evicting("a", "b")).
+			At(4.1, story.Evicting("a")).
+			Wants("16.0 a observed"),
+		"the shorter one goes": tainting(forA(18).TolerateFor("b", 8), "a", "b").At(4, story.Evicting("a")).Wants("8.0 b observed"),
+		"the only finite one goes": tainting(story.Resident().Tolerate("a").TolerateFor("b", 8), "a", "b").
+			At(4, story.Evicting("a")).
+			Wants("never"),
+		"a swap":        tainting(forA(10).TolerateFor("b", 10), "a").At(5, story.Evicting("b")).Wants("10.0 a observed"),
+		"gone and back": tainting(forA(10), "a").At(4, story.Evicting()).At(6, story.Evicting("a")).Wants("16.0 a observed"),
 
 		"edited up":            tainting(forA(10), "a").At(4, forA(100)).Wants("10.0 a observed"),
 		"edited to zero":       tainting(forA(16), "a").At(4, forA(0)).Wants("16.0 a observed"),
@@ -92,22 +99,31 @@ func TestTimersThatBeganUnwatchedAreEstimated(t *testing.T) {
 	namesake := forA(100).Created(story.Second(20))
 	namesake.UID = "another"
 	checkCountdowns(t, map[string]story.Case{
-		"from the taint":        story.Begin(since(-30, "a"), forA(100)).Wants("70.0 a estimated"),
-		"from managedFields":    story.Begin(story.Evicting("a").TaintsWritten(story.Second(-30)), forA(100)).Wants("70.0 a estimated"),
-		"from first sight":      story.Begin(story.Evicting("a"), forA(100)).Wants("100.0 a estimated"),
-		"from the binding":      story.Begin(since(-30, "a"), forA(100).Created(story.Second(-10))).Wants("90.0 a estimated"),
-		"from the leader":       leader(story.Begin(since(-30, "a"), forA(100)), -5).Wants("95.0 a estimated"),
-		"an older leader":       leader(tainting(forA(100), "a").At(9), -5).Wants("100.0 a observed"),
-		"a leader in a gap":     leader(tainting(forA(100), "a").At(9), 5).Wants("105.0 a estimated"),
-		"not a permanent taint": story.Begin(since(-30, "a").TaintSince(story.Second(-900), "b:NoExecute"), forA(100).Tolerate("b")).Wants("70.0 a estimated"),
-		"a later taint is moot": story.Begin(since(-30, "a").TaintSince(story.Second(-9), "b:NoExecute"), forA(100).TolerateFor("b", 5)).Wants("70.0 a estimated"),
+		"from the taint":     story.Begin(since(-30, "a"), forA(100)).Wants("70.0 a estimated"),
+		"from managedFields": story.Begin(story.Evicting("a").TaintsWritten(story.Second(-30)), forA(100)).Wants("70.0 a estimated"),
+		"from first sight":   story.Begin(story.Evicting("a"), forA(100)).Wants("100.0 a estimated"),
+		"from the binding":   story.Begin(since(-30, "a"), forA(100).Created(story.Second(-10))).Wants("90.0 a estimated"),
+		"from the leader":    leader(story.Begin(since(-30, "a"), forA(100)), -5).Wants("95.0 a estimated"),
+		"an older leader":    leader(tainting(forA(100), "a").At(9), -5).Wants("100.0 a observed"),
+		"a leader in a gap":  leader(tainting(forA(100), "a").At(9), 5).Wants("105.0 a estimated"),
+		"not a permanent taint": story.Begin(since(-30, "a").TaintSince(story.Second(-900), "b:NoExecute"), forA(100).Tolerate("b")).
+			Wants("70.0 a estimated"),
+		"a later taint is moot": story.Begin(since(-30, "a").TaintSince(story.Second(-9), "b:NoExecute"), forA(100).TolerateFor("b", 5)).
+			Wants("70.0 a estimated"),
 
 		"nothing changed in a gap": tainting(forA(100), "a").Relist(30, story.Evicting("a"), forA(100)).Wants("100.0 a observed"),
-		"added in a gap":           story.Begin(story.Evicting(), forA(100)).Relist(30, since(10, "a"), forA(100)).Wants("110.0 a estimated"),
-		"removed in a gap":         tainting(forA(100), "a").Relist(30, story.Evicting(), forA(100)).Wants("never"),
-		"added anew in a gap":      story.Begin(story.Evicting(), forA(100)).At(0, since(0, "a")).Relist(30, since(20, "a"), forA(100)).Wants("120.0 a estimated"),
-		"perhaps added anew":       tainting(forA(100), "a").Relist(30, story.Evicting("a").TaintsWritten(story.Second(20)), forA(100)).Wants("100.0 a estimated"),
-		"a namesake in a gap":      tainting(forA(100), "a").Relist(30, story.Evicting("a"), namesake).Wants("120.0 a estimated"),
+		"added in a gap": story.Begin(story.Evicting(), forA(100)).
+			Relist(30, since(10, "a"), forA(100)).
+			Wants("110.0 a estimated"),
+		"removed in a gap": tainting(forA(100), "a").Relist(30, story.Evicting(), forA(100)).Wants("never"),
+		"added anew in a gap": story.Begin(story.Evicting(), forA(100)).
+			At(0, since(0, "a")).
+			Relist(30, since(20, "a"), forA(100)).
+			Wants("120.0 a estimated"),
+		"perhaps added anew": tainting(forA(100), "a").
+			Relist(30, story.Evicting("a").TaintsWritten(story.Second(20)), forA(100)).
+			Wants("100.0 a estimated"),
+		"a namesake in a gap": tainting(forA(100), "a").Relist(30, story.Evicting("a"), namesake).Wants("120.0 a estimated"),
 	})
 }
 
@@ -152,14 +168,20 @@ func TestLastReplica(t *testing.T) {
 		pods sample.Cluster
 		want string
 	}{
-		"all counting down":   {sample.Of(replica("a", "n", 10), replica("b", "n", 30)), "30 planned=false"},
-		"one is safe":         {sample.Of(replica("a", "n", 10), replica("b", "n", 30), replica("c", "safe", 30)), ""},
-		"the safe one leaves": {sample.Of(replica("a", "n", 10), replica("b", "n", 30), replica("c", "safe", 30).Deleted(story.Opening)), "30 planned=false"},
-		"another is pending":  {sample.Of(replica("a", "n", 10), replica("b", "n", 30), sample.Pod("c").OwnedBy("Deployment", "web")), "30 planned=false"},
-		"a single replica":    {sample.Of(replica("a", "n", 10)), ""},
-		"partly planned":      {sample.Of(replica("a", "n", 10), replica("b", "draining", 30)), "30 planned=false"},
-		"wholly planned":      {sample.Of(replica("a", "draining", 10), replica("b", "draining", 30)), "30 planned=true"},
-		"a job":               {sample.Of(replica("a", "n", 10).OwnedBy("Job", "j"), replica("b", "n", 30).OwnedBy("Job", "j")), ""},
+		"all counting down": {sample.Of(replica("a", "n", 10), replica("b", "n", 30)), "30 planned=false"},
+		"one is safe":       {sample.Of(replica("a", "n", 10), replica("b", "n", 30), replica("c", "safe", 30)), ""},
+		"the safe one leaves": {
+			sample.Of(replica("a", "n", 10), replica("b", "n", 30), replica("c", "safe", 30).Deleted(story.Opening)),
+			"30 planned=false",
+		},
+		"another is pending": {
+			sample.Of(replica("a", "n", 10), replica("b", "n", 30), sample.Pod("c").OwnedBy("Deployment", "web")),
+			"30 planned=false",
+		},
+		"a single replica": {sample.Of(replica("a", "n", 10)), ""},
+		"partly planned":   {sample.Of(replica("a", "n", 10), replica("b", "draining", 30)), "30 planned=false"},
+		"wholly planned":   {sample.Of(replica("a", "draining", 10), replica("b", "draining", 30)), "30 planned=true"},
+		"a job":            {sample.Of(replica("a", "n", 10).OwnedBy("Job", "j"), replica("b", "n", 30).OwnedBy("Job", "j")), ""},
 	} {
 		got := ""
 		for _, l := range story.Begin(story.Evicting("a"), draining, sample.Node("safe"), c.pods).Report().LastReplicas {

@@ -38,7 +38,8 @@ func TestAPodStaysBlockedSinceTheFirstTaintWhenAnotherTakesTheBlame(t *testing.T
 }
 
 func TestAJudgementFollowsTheScheduler(t *testing.T) {
-	snapshot := story.Begin(sample.Node("n"), sample.Pod("filler").Request("cpu", "8").On("n"), sample.Pod("p").Request("cpu", "1")).View().Snapshot()
+	filler := sample.Pod("filler").Request("cpu", "8").On("n")
+	snapshot := story.Begin(sample.Node("n"), filler, sample.Pod("p").Request("cpu", "1")).View().Snapshot()
 	a := blame.New(snapshot.Scheduler())
 	p := snapshot.Unbound[0]
 	verdicts := []blame.Verdict{a.Judge(p).Verdict}
@@ -58,7 +59,12 @@ func TestHugeRequestsDoNotOverflow(t *testing.T) {
 	for name, s := range map[string]*story.Story{
 		"its own":        story.Begin(sample.Node("n"), huge("p")),
 		"the sum of all": story.Begin(sample.Node("n"), hogs, sample.Pod("p").Request("cpu", "1")),
-		"the sum of those that it cannot preempt": story.Begin(sample.Node("n"), hogs, sample.Pod("low").On("n"), sample.Pod("p").Request("cpu", "1").Priority(50)),
+		"the sum of those that it cannot preempt": story.Begin(
+			sample.Node("n"),
+			hogs,
+			sample.Pod("low").On("n"),
+			sample.Pod("p").Request("cpu", "1").Priority(50),
+		),
 	} {
 		snapshot := s.View().Snapshot()
 		if e := blame.New(snapshot.Scheduler()).Explain(snapshot.Unbound[0]); e.Verdict != blame.NoRoom || e.MayPreempt {

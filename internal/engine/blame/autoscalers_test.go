@@ -47,16 +47,23 @@ func TestKarpenter(t *testing.T) {
 		"but no GPU":                    story.Begin(pool().Limit(gpu, "4").Launched(gpu, "4"), pod().Request(gpu, "1")).Wants(atLimit),
 		"the last GPU":                  story.Begin(pool().Limit(gpu, "4").Launched(gpu, "3"), pod().Request(gpu, "1")).Wants(may),
 		"its first GPU node":            story.Begin(pool().Launched("cpu", "8"), pod().Request(gpu, "1")).Wants(may),
-		"which excuses no pool for GPUs": story.Begin(pool().Launched("cpu", "8"), sample.NodePool("gpu").Taint(gpu+":NoSchedule"), pod().Request(gpu, "1")).
-			Wants("blocked " + gpu + "@gpu general:may_add_node"),
+		"which excuses no pool for GPUs": story.Begin(
+			pool().Launched("cpu", "8"),
+			sample.NodePool("gpu").Taint(gpu+":NoSchedule"),
+			pod().Request(gpu, "1"),
+		).Wants("blocked " + gpu + "@gpu general:may_add_node"),
 
-		"minValues that is met": story.Begin(pool().RequireAtLeast(2, instanceType), pod().Require(sample.NodesWith(instanceType, "In", "a", "b"))).Wants(may),
+		"minValues that is met": story.Begin(
+			pool().RequireAtLeast(2, instanceType),
+			pod().Require(sample.NodesWith(instanceType, "In", "a", "b")),
+		).Wants(may),
 		"minValues that is not": story.Begin(pool().RequireAtLeast(2, instanceType), pod().Select(instanceType, "a")).
 			Wants("no_matching_node [general: …minValues asks for 2 values of " + instanceType + "…]"),
 		"one type is one family": story.Begin(pool().RequireAtLeast(2, family), pod().Select(instanceType, "a")).
 			Wants("no_matching_node [general: …2 values of " + family + "…]"),
 
-		"a hostname, even with NotIn": story.Begin(pool(), pod().Require(notOn)).Wants("no_matching_node [general: Karpenter ignores…kubernetes.io/hostname.]"),
+		"a hostname, even with NotIn": story.Begin(pool(), pod().Require(notOn)).
+			Wants("no_matching_node [general: Karpenter ignores…kubernetes.io/hostname.]"),
 		"in any term": story.Begin(pool(), pod().Require(sample.NodesWith(corev1.LabelOSStable, "Exists"), notOn)).
 			Wants("no_matching_node [general: Karpenter ignores…]"),
 		"one of Karpenter's own labels": story.Begin(pool(), pod().Select("karpenter.sh/initialized", "true")).
@@ -65,15 +72,21 @@ func TestKarpenter(t *testing.T) {
 			Wants("no_matching_node [general: …another value of karpenter.sh/capacity-type…]"),
 		"a resource claim": story.Begin(pool(), claim, pod().Claiming()).Wants("no_matching_node [general: …a resource claim.]"),
 
-		"PreferNoSchedule leaves the last term": story.Begin(pool().Taint("spare:PreferNoSchedule"), pod().Require(elsewhere, anyOS)).Wants(may),
+		"PreferNoSchedule leaves the last term": story.Begin(pool().Taint("spare:PreferNoSchedule"), pod().Require(elsewhere, anyOS)).
+			Wants(may),
 		"and no other": story.Begin(pool().Taint("spare:PreferNoSchedule"), pod().Require(anyOS, elsewhere)).
 			Wants("no_matching_node [general: …only the last term…]"),
-		"unless it is tolerated": story.Begin(pool().Taint("spare:PreferNoSchedule"), pod().Require(anyOS, elsewhere).Tolerate("spare")).Wants(may),
+		"unless it is tolerated": story.Begin(pool().Taint("spare:PreferNoSchedule"), pod().Require(anyOS, elsewhere).Tolerate("spare")).
+			Wants(may),
 
 		"a label of its provider": story.Begin(pool(), pod().Select(family, "m5")).Wants(may),
-		"a label of another":      story.Begin(pool(), pod().Select("karpenter.azure.com/sku-family", "D")).Wants("no_matching_node [general: …does not define…]"),
-		"only the nearest is named": story.Begin(pool(), sample.NodePool("other"), pod().Select("karpenter.sh/nodepool", "general").Select("a", "b")).
-			Wants("no_matching_node [general: the pool does not define the label a.]"),
+		"a label of another": story.Begin(pool(), pod().Select("karpenter.azure.com/sku-family", "D")).
+			Wants("no_matching_node [general: …does not define…]"),
+		"only the nearest is named": story.Begin(
+			pool(),
+			sample.NodePool("other"),
+			pod().Select("karpenter.sh/nodepool", "general").Select("a", "b"),
+		).Wants("no_matching_node [general: the pool does not define the label a.]"),
 		"none beside an open one": story.Begin(pool().Label("a", "b"), sample.NodePool("other"), pod().Select("a", "b")).Wants(may),
 	})
 }
@@ -97,29 +110,46 @@ func TestClusterAutoscaler(t *testing.T) {
 		Annotate("machine.openshift.io/cluster-api-autoscaler-node-group-max-size", "3")
 
 	wantPoolAnswers(t, map[string]story.Case{
-		"no minimum size":    story.Begin(pool(), pod()).Wants(may),
-		"paused":             story.Begin(pool().Annotate("cluster.x-k8s.io/paused", ""), pod()).Wants("no_matching_node default/w:paused"),
-		"too small":          story.Begin(pool().Capacity("cpu", "2"), pod()).Wants("no_matching_node [default/w: its nodes have too little cpu.]"),
-		"no zone at zero":    story.Begin(pool(), pod().Select(zone, "b")).Wants("no_matching_node [default/w: …does not know its label " + zone + "…]"),
+		"no minimum size": story.Begin(pool(), pod()).Wants(may),
+		"paused":          story.Begin(pool().Annotate("cluster.x-k8s.io/paused", ""), pod()).Wants("no_matching_node default/w:paused"),
+		"too small": story.Begin(pool().Capacity("cpu", "2"), pod()).
+			Wants("no_matching_node [default/w: its nodes have too little cpu.]"),
+		"no zone at zero": story.Begin(pool(), pod().Select(zone, "b")).
+			Wants("no_matching_node [default/w: …does not know its label " + zone + "…]"),
 		"unless annotated":   story.Begin(pool().Capacity("labels", zone+"=b"), pod().Select(zone, "b")).Wants(may),
 		"but an OS":          story.Begin(pool(), pod().Select(corev1.LabelOSStable, "linux")).Wants(may),
 		"a hostname to shun": story.Begin(pool(), pod().Require(sample.NodesWith(corev1.LabelHostname, "NotIn", "bad"))).Wants(may),
 		"a startup prefix":   story.Begin(pool().Taint("startup-taint.cluster-autoscaler.kubernetes.io/cni:NoSchedule"), pod()).Wants(may),
-		"OnInitialization":   story.Begin(pool().Set([]map[string]string{initializing}, "spec", "template", "spec", "taints"), pod()).Wants("blocked warming@default/w"),
+		"OnInitialization": story.Begin(pool().Set([]map[string]string{initializing}, "spec", "template", "spec", "taints"), pod()).
+			Wants("blocked warming@default/w"),
 
-		"another cluster's":            story.Begin(maintained().MadeBy("x"), pool().OfCluster("tenant", 0), pod()).Wants("blocked maintenance"),
-		"a namesake cluster's":         story.Begin(maintained().MadeBy("x"), sample.MachineDeployment("tenant/w"), pod()).Wants("blocked maintenance"),
-		"replicas that are not here":   story.Begin(maintained(), pool().OfCluster("tenant", 3), pod()).Wants("blocked maintenance"),
-		"and their sibling at zero":    story.Begin(maintained(), pool().OfCluster("tenant", 0), sample.MachineDeployment("v").OfCluster("tenant", 3), pod()).Wants("blocked maintenance"),
+		"another cluster's": story.Begin(maintained().MadeBy("x"), pool().OfCluster("tenant", 0), pod()).
+			Wants("blocked maintenance"),
+		"a namesake cluster's": story.Begin(maintained().MadeBy("x"), sample.MachineDeployment("tenant/w"), pod()).
+			Wants("blocked maintenance"),
+		"replicas that are not here": story.Begin(maintained(), pool().OfCluster("tenant", 3), pod()).Wants("blocked maintenance"),
+		"and their sibling at zero": story.Begin(
+			maintained(),
+			pool().OfCluster("tenant", 0),
+			sample.MachineDeployment("v").OfCluster("tenant", 3),
+			pod(),
+		).Wants("blocked maintenance"),
 		"ours, with nodes yet to come": story.Begin(maintained().MadeBy("x"), pool().OfCluster("here", 3), pod()).Wants(fullAndMay),
 
-		"a node is the template":      story.Begin(maintained().MadeBy("w-x7k2p"), pool(), pod()).Wants("blocked maintenance"),
-		"found through its set":       story.Begin(maintained().MadeBy("unrelated"), ownedSet, pool(), pod()).Wants("blocked maintenance"),
-		"rather than the annotations": story.Begin(full(sample.Node("a").InZone("b")), pool().Capacity("cpu", "1").Taint("old:NoSchedule"), pod().Select(zone, "b")).Wants(fullAndMay),
-		"on OpenShift too":            story.Begin(onOpenShift, openShiftSet, pod().Request("cpu", "9")).Wants("no_room [default/w: its nodes have too little cpu.]"),
-		"a taint that only one has":   story.Begin(maintained().MadeBy("w-x7k2p"), full(sample.Node("a")), pool(), pod()).Wants(fullAndMay),
-		"a cordon is never copied":    story.Begin(sample.Node("n").MadeBy("w-x7k2p").Cordon(), pool(), pod()).Wants("blocked " + corev1.TaintNodeUnschedulable + " default/w:may_add_node"),
-		"a label that its nodes lack": story.Begin(full(sample.Node("a")), pool(), pod().Select(zone, "b")).Wants("no_matching_node [default/w: …does not define…]"),
+		"a node is the template": story.Begin(maintained().MadeBy("w-x7k2p"), pool(), pod()).Wants("blocked maintenance"),
+		"found through its set":  story.Begin(maintained().MadeBy("unrelated"), ownedSet, pool(), pod()).Wants("blocked maintenance"),
+		"rather than the annotations": story.Begin(
+			full(sample.Node("a").InZone("b")),
+			pool().Capacity("cpu", "1").Taint("old:NoSchedule"),
+			pod().Select(zone, "b"),
+		).Wants(fullAndMay),
+		"on OpenShift too": story.Begin(onOpenShift, openShiftSet, pod().Request("cpu", "9")).
+			Wants("no_room [default/w: its nodes have too little cpu.]"),
+		"a taint that only one has": story.Begin(maintained().MadeBy("w-x7k2p"), full(sample.Node("a")), pool(), pod()).Wants(fullAndMay),
+		"a cordon is never copied": story.Begin(sample.Node("n").MadeBy("w-x7k2p").Cordon(), pool(), pod()).
+			Wants("blocked " + corev1.TaintNodeUnschedulable + " default/w:may_add_node"),
+		"a label that its nodes lack": story.Begin(full(sample.Node("a")), pool(), pod().Select(zone, "b")).
+			Wants("no_matching_node [default/w: …does not define…]"),
 	})
 }
 

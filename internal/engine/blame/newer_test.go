@@ -53,14 +53,17 @@ func TestDeclaredFeatures(t *testing.T) {
 		return n
 	}
 	restarting := sample.Pod("p")
-	restarting.Spec.Containers[0].RestartPolicyRules = []corev1.ContainerRestartRule{{Action: corev1.ContainerRestartRuleActionRestartAllContainers}}
+	restarting.Spec.Containers[0].RestartPolicyRules = []corev1.ContainerRestartRule{
+		{Action: corev1.ContainerRestartRuleActionRestartAllContainers},
+	}
 	onHost := sample.Pod("p")
 	onHost.Spec.HostNetwork = true
 	onHost.Spec.HostUsers = new(false)
 
 	wantExplanations(t, map[string]story.Case{
-		"a node declares it":         story.Begin(declaring("old"), declaring("new", restartAll), restarting).Wants("fits"),
-		"only a tainted one does":    story.Begin(declaring("old"), declaring("new", restartAll).Taint("canary:NoSchedule"), restarting).Wants("blocked canary: " + restartAll),
+		"a node declares it": story.Begin(declaring("old"), declaring("new", restartAll), restarting).Wants("fits"),
+		"only a tainted one does": story.Begin(declaring("old"), declaring("new", restartAll).Taint("canary:NoSchedule"), restarting).
+			Wants("blocked canary: " + restartAll),
 		"none does":                  story.Begin(declaring("n", "Other"), restarting).Wants("no_matching_node: " + restartAll),
 		"another feature":            story.Begin(declaring("n", restartAll), onHost).Wants("no_matching_node: UserNamespacesHostNetwork"),
 		"the cluster has no feature": story.Begin(declaring("n"), restarting).Wants("fits"),
@@ -96,7 +99,11 @@ func TestANominationAloneShowsNoPreemption(t *testing.T) {
 		return sample.Pod("old").Request("cpu", cpu).On("n").Deleted(story.Opening)
 	}
 	victim := leaving("1")
-	victim.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: corev1.PodReasonPreemptionByScheduler}}
+	victim.Status.Conditions = []corev1.PodCondition{{
+		Type:   corev1.DisruptionTarget,
+		Status: corev1.ConditionTrue,
+		Reason: corev1.PodReasonPreemptionByScheduler,
+	}}
 	nominee := func() sample.PodBuilder { return sample.Pod("p").Request("cpu", "1").Priority(100).Nominated("n") }
 
 	wantExplanations(t, map[string]story.Case{
@@ -147,5 +154,6 @@ func TestGangs(t *testing.T) {
 
 func TestTheTrialOfAGangChangesNoOtherVerdict(t *testing.T) {
 	s := story.Begin(sample.Node("a"), podGroup(2), member("p"), member("q"), sample.Pod("z").Request("cpu", "8"))
-	story.Listed(t, s.Report().Pending, func(p report.PendingPod) string { return p.Name + " " + string(p.Verdict) }, "p no_room", "q no_room", "z fits")
+	verdictOf := func(p report.PendingPod) string { return p.Name + " " + string(p.Verdict) }
+	story.Listed(t, s.Report().Pending, verdictOf, "p no_room", "q no_room", "z fits")
 }

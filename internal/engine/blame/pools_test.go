@@ -50,33 +50,48 @@ func TestPoolsAreCandidates(t *testing.T) {
 	const may = "no_matching_node general:may_add_node"
 
 	for name, c := range map[string]story.Case{
-		"a pool at zero refuses it":  story.Begin(full, research(), pod().Select(poolLabel, "h100")).Wants("blocked team@h100"),
-		"it tolerates the pool":      story.Begin(full, research(), pod().Select(poolLabel, "h100").Tolerate("team")).Wants("no_matching_node h100:may_add_node"),
-		"a pool it never wanted":     story.Begin(full, research(), pod().Select(poolLabel, "other")).Wants("no_matching_node"),
-		"each pool refuses it":       story.Begin(research(), general().Taint("b:NoSchedule"), pod()).Wants("blocked b@general team@h100"),
-		"one pool would do":          story.Begin(research(), general(), pod()).Wants(may),
-		"a node suits it too":        story.Begin(full, research(), pod()).Wants("no_room"),
-		"startup taints are no bar":  story.Begin(general().StartupTaint("agent:NoSchedule"), pod()).Wants(may),
-		"nor is PreferNoSchedule":    story.Begin(general().Taint("soft:PreferNoSchedule"), pod()).Wants(may),
-		"a reserved pool is larger":  story.Begin(full, general().Taint(gpu+":NoSchedule"), pod().Request("cpu", "12")).Wants("no_room"),
-		"it asks for a reserved one": story.Begin(full, general().Taint(gpu+":NoSchedule"), pod().Request(gpu, "1")).Wants("blocked " + gpu + "@general"),
+		"a pool at zero refuses it": story.Begin(full, research(), pod().Select(poolLabel, "h100")).Wants("blocked team@h100"),
+		"it tolerates the pool": story.Begin(full, research(), pod().Select(poolLabel, "h100").Tolerate("team")).
+			Wants("no_matching_node h100:may_add_node"),
+		"a pool it never wanted":    story.Begin(full, research(), pod().Select(poolLabel, "other")).Wants("no_matching_node"),
+		"each pool refuses it":      story.Begin(research(), general().Taint("b:NoSchedule"), pod()).Wants("blocked b@general team@h100"),
+		"one pool would do":         story.Begin(research(), general(), pod()).Wants(may),
+		"a node suits it too":       story.Begin(full, research(), pod()).Wants("no_room"),
+		"startup taints are no bar": story.Begin(general().StartupTaint("agent:NoSchedule"), pod()).Wants(may),
+		"nor is PreferNoSchedule":   story.Begin(general().Taint("soft:PreferNoSchedule"), pod()).Wants(may),
+		"a reserved pool is larger": story.Begin(full, general().Taint(gpu+":NoSchedule"), pod().Request("cpu", "12")).Wants("no_room"),
+		"it asks for a reserved one": story.Begin(full, general().Taint(gpu+":NoSchedule"), pod().Request(gpu, "1")).
+			Wants("blocked " + gpu + "@general"),
 		"a static pool adds nothing": story.Begin(research().Set(int64(0), "spec", "replicas"), pod()).Wants("no_matching_node"),
 
 		"without a pool an old taint is blamed": story.Begin(full, old, pod()).Wants("partly_blocked production"),
 		"with one it is not":                    story.Begin(full, old, general(), pod()).Wants("no_room general:may_add_node"),
-		"a pool that is not ready":              story.Begin(full, old, general().Ready(corev1.ConditionFalse), pod()).Wants("no_room general:not_ready"),
+		"a pool that is not ready": story.Begin(full, old, general().Ready(corev1.ConditionFalse), pod()).
+			Wants("no_room general:not_ready"),
 		"a pool at its limit": story.Begin(full, old, running(general()).Set(map[string]any{"cpu": "64"}, "spec", "limits"), pod()).
 			Wants("no_room general:at_limit"),
-		"a stuck node still is": story.Begin(full, sample.Node("new").Taint("agent:NoSchedule"), general().StartupTaint("agent:NoSchedule"), pod()).
-			Wants("partly_blocked agent general:may_add_node"),
-		"a pool whose nodes have no GPU": story.Begin(running(general()), sample.Node("g").Has(gpu, "1").Taint(gpu+":NoSchedule"), pod().Request(gpu, "1")).
-			Wants("blocked " + gpu + " general:may_add_node"),
+		"a stuck node still is": story.Begin(
+			full,
+			sample.Node("new").Taint("agent:NoSchedule"),
+			general().StartupTaint("agent:NoSchedule"),
+			pod(),
+		).Wants("partly_blocked agent general:may_add_node"),
+		"a pool whose nodes have no GPU": story.Begin(
+			running(general()),
+			sample.Node("g").Has(gpu, "1").Taint(gpu+":NoSchedule"),
+			pod().Request(gpu, "1"),
+		).Wants("blocked " + gpu + " general:may_add_node"),
 
 		"not any pool brings devices": story.Begin(reserved, general(), pod().Claiming()).Wants("blocked " + gpu),
-		"one that says so may":        story.Begin(sample.Node("n"), gpus, machines, pod().Claiming()).Wants("unmet_device default/dra:may_add_node"),
-		"but mends no missing claim":  story.Begin(sample.Node("n"), machines, pod().Claiming()).Wants("unmet_device"),
-		"a pod with a claim names a pool": story.Begin(full, gpus, sample.MachineDeployment("h100").Capacity("labels", "pool=h100").Taint("team:NoSchedule"),
-			pod().Claiming().Select("pool", "h100")).Wants("blocked team@default/h100"),
+		"one that says so may": story.Begin(sample.Node("n"), gpus, machines, pod().Claiming()).
+			Wants("unmet_device default/dra:may_add_node"),
+		"but mends no missing claim": story.Begin(sample.Node("n"), machines, pod().Claiming()).Wants("unmet_device"),
+		"a pod with a claim names a pool": story.Begin(
+			full,
+			gpus,
+			sample.MachineDeployment("h100").Capacity("labels", "pool=h100").Taint("team:NoSchedule"),
+			pod().Claiming().Select("pool", "h100"),
+		).Wants("blocked team@default/h100"),
 		"a class serves its GPU": story.Begin(full, gpus, research(), pod().Request(gpu, "1")).Wants("blocked team@h100"),
 
 		"a label of its template":   story.Begin(general().Label("tier", "web"), pod().Select("tier", "web")).Wants(may),
@@ -85,13 +100,17 @@ func TestPoolsAreCandidates(t *testing.T) {
 		"any value of a custom key": story.Begin(general().Require("tier", "Exists"), pod().Select("tier", "web")).Wants(may),
 		"a well-known label":        story.Begin(general(), pod().Select(zone, "a")).Wants(may),
 		"not a whole domain":        story.Begin(general(), pod().Select("eks.amazonaws.com/nodegroup", "a")).Wants("no_matching_node"),
-		"another zone, in beta":     story.Begin(general().Require(zone, "In", "a"), pod().Select(corev1.LabelFailureDomainBetaZone, "b")).Wants("no_matching_node"),
-		"numbers that meet":         story.Begin(general().Require("cores", "Lte", "9"), requires("cores", "Gt", "8")).Wants(may),
-		"numbers that do not":       story.Begin(general().Require("cores", "Lt", "9"), requires("cores", "Gt", "8")).Wants("no_matching_node"),
-		"a node by name":            story.Begin(general(), pod().Pin("gone")).Wants("no_matching_node"),
-		"its volume's zone":         story.Begin(research().Require(zone, "In", "a"), sample.Disk("data", "a"), pod().Mount("data")).Wants("blocked team@h100"),
-		"its volume is elsewhere":   story.Begin(research().Require(zone, "In", "b"), sample.Disk("data", "a"), pod().Mount("data")).Wants("no_matching_node"),
-		"its claim is missing":      story.Begin(full, research(), pod().Request("cpu", "0").Mount("data")).Wants("unmet_volume"),
+		"another zone, in beta": story.Begin(general().Require(zone, "In", "a"), pod().Select(corev1.LabelFailureDomainBetaZone, "b")).
+			Wants("no_matching_node"),
+		"numbers that meet": story.Begin(general().Require("cores", "Lte", "9"), requires("cores", "Gt", "8")).Wants(may),
+		"numbers that do not": story.Begin(general().Require("cores", "Lt", "9"), requires("cores", "Gt", "8")).
+			Wants("no_matching_node"),
+		"a node by name": story.Begin(general(), pod().Pin("gone")).Wants("no_matching_node"),
+		"its volume's zone": story.Begin(research().Require(zone, "In", "a"), sample.Disk("data", "a"), pod().Mount("data")).
+			Wants("blocked team@h100"),
+		"its volume is elsewhere": story.Begin(research().Require(zone, "In", "b"), sample.Disk("data", "a"), pod().Mount("data")).
+			Wants("no_matching_node"),
+		"its claim is missing": story.Begin(full, research(), pod().Request("cpu", "0").Mount("data")).Wants("unmet_volume"),
 	} {
 		if got := poolAnswer(c.Story); got != c.Want {
 			t.Errorf("%s: got %q, want %q", name, got, c.Want)
@@ -102,7 +121,9 @@ func TestPoolsAreCandidates(t *testing.T) {
 func TestADaemonSetMissesAPoolBeforeItsFirstNode(t *testing.T) {
 	s := story.Must(text.Summary(story.Begin(
 		sample.NodePool("h100").Taint("team:NoSchedule").StartupTaint("agent:NoSchedule"),
-		sample.DaemonSet(sample.Pod("logs")), sample.DaemonSet(sample.Pod("tolerant").Tolerate("team")), sample.DaemonSet(sample.Pod("elsewhere").Select("tier", "web")),
+		sample.DaemonSet(sample.Pod("logs")),
+		sample.DaemonSet(sample.Pod("tolerant").Tolerate("team")),
+		sample.DaemonSet(sample.Pod("elsewhere").Select("tier", "web")),
 	).View(), 0))
 	if got := fmt.Sprint(s.ExcludedDaemonSets); got != "[{default logs team:NoSchedule 0 [h100]}]" {
 		t.Error(got)

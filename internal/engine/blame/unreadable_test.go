@@ -37,7 +37,10 @@ func TestAVerdictNeverRestsOnWhatCannotBeRead(t *testing.T) {
 	}{
 		"an open node might do":            {volumes, story.Begin(open, tainted, mounting).Wants("undetermined " + volumes)},
 		"the volume decides which is full": {volumes, story.Begin(full, tainted, mounting).Wants("undetermined " + volumes)},
-		"the volume decides among pools":   {volumes, story.Begin(sample.NodePool("a"), sample.NodePool("b").Taint("b:NoSchedule"), mounting).Wants("undetermined " + volumes)},
+		"the volume decides among pools": {
+			volumes,
+			story.Begin(sample.NodePool("a"), sample.NodePool("b").Taint("b:NoSchedule"), mounting).Wants("undetermined " + volumes),
+		},
 		"every node is tainted anyhow":     {volumes, story.Begin(tainted, mounting).Wants("blocked " + volumes)},
 		"every node is full anyhow":        {volumes, story.Begin(full, mounting).Wants("no_room")},
 		"it has no volume":                 {volumes, story.Begin(full, tainted, pod()).Wants("partly_blocked")},
@@ -48,9 +51,15 @@ func TestAVerdictNeverRestsOnWhatCannotBeRead(t *testing.T) {
 		"no pool is blamed beside a node":  {pools, story.Begin(full, pod()).Wants("no_room")},
 		"no pool helps a DaemonSet":        {pools, story.Begin(tainted, pod().OwnedBy("DaemonSet", "d")).Wants("blocked")},
 		"nor a pod that names its node":    {pools, story.Begin(tainted, pod().Pin("tainted")).Wants("blocked")},
-		"or its node's hostname":           {pools, story.Begin(tainted, pod().Select("kubernetes.io/hostname", "tainted")).Wants("blocked")},
-		"no pool mends a missing claim":    {pools, story.Begin(open, pod().Mount("data")).Wants("unmet_volume")},
-		"a pool of another kind is open":   {string(record.MachineSets), story.Begin(sample.NodePool("a"), pod()).Wants("no_matching_node")},
+		"or its node's hostname": {
+			pools,
+			story.Begin(tainted, pod().Select("kubernetes.io/hostname", "tainted")).Wants("blocked"),
+		},
+		"no pool mends a missing claim": {pools, story.Begin(open, pod().Mount("data")).Wants("unmet_volume")},
+		"a pool of another kind is open": {
+			string(record.MachineSets),
+			story.Begin(sample.NodePool("a"), pod()).Wants("no_matching_node"),
+		},
 	} {
 		if got := judgeWithout(c.Story, state.SourceCluster, c.unreadable); got != c.Want {
 			t.Errorf("%s: got %q, want %q", name, got, c.Want)

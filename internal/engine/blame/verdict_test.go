@@ -23,34 +23,38 @@ func TestVerdicts(t *testing.T) {
 		return p
 	}
 	withInit := pod()
-	withInit.Spec.InitContainers = []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{"cpu": resource.MustParse("9")}}}}
+	nineCPUs := corev1.ResourceList{"cpu": resource.MustParse("9")}
+	withInit.Spec.InitContainers = []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: nineCPUs}}}
 	shrinking := filling("open").Request("cpu", "1")
-	shrinking.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", AllocatedResources: corev1.ResourceList{"cpu": resource.MustParse("8")}}}
+	eightCPUs := corev1.ResourceList{"cpu": resource.MustParse("8")}
+	shrinking.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", AllocatedResources: eightCPUs}}
 	handWritten := node("a")
 	handWritten.UID = ""
 	handWritten.Status = corev1.NodeStatus{}
 
 	for name, c := range map[string]story.Case{
-		"no nodes":             story.Begin(pod()).Wants("no_matching_node"),
-		"an open node":         story.Begin(pod(), node("a"), sample.Node("open")).Wants("fits"),
-		"NoSchedule":           story.Begin(pod(), node("a")).Wants("blocked a"),
-		"NoExecute":            story.Begin(pod(), story.Evicting("a")).Wants("blocked a"),
-		"a bare cordon":        story.Begin(pod(), sample.Node("n").Cordon()).Wants("blocked " + corev1.TaintNodeUnschedulable),
-		"PreferNoSchedule":     story.Begin(pod(), sample.Node("n").Taint("a:PreferNoSchedule")).Wants("fits"),
-		"the wrong case":       story.Begin(pod().Tolerate("a=GPU"), node("a=gpu")).Wants("blocked a"),
-		"the wrong effect":     story.Begin(pod().Tolerate("a:NoExecute"), node("a")).Wants("blocked a"),
-		"Gt holds":             story.Begin(atLeast("900"), node("sla=950")).Wants("fits"),
-		"Gt fails":             story.Begin(atLeast("990"), node("sla=950")).Wants("blocked sla"),
-		"a selector":           story.Begin(pod().Select("pool", "none"), node("a")).Wants("no_matching_node"),
-		"pinned":               story.Begin(pod().Pin("b"), node("a"), node("b"), sample.Node("open")).Wants("blocked b"),
-		"too large":            story.Begin(pod().Request("cpu", "999"), node("a")).Wants("no_room"),
-		"too large to start":   story.Begin(withInit, node("a")).Wants("no_room"),
-		"of unstated size":     story.Begin(pod(), handWritten).Wants("blocked a"),
-		"full":                 story.Begin(pod(), full).Wants("no_room"),
-		"out of slots":         story.Begin(sample.Pod("p"), sample.Node("n").Has("pods", "1"), sample.Pod("q").On("n").Deleted(story.Opening)).Wants("no_room"),
-		"not yet shrunk":       story.Begin(pod(), sample.Node("open"), shrinking).Wants("no_room"),
-		"finished take none":   story.Begin(pod(), sample.Node("open"), filling("open").Phase(corev1.PodSucceeded)).Wants("fits"),
-		"zero fits overcommit": story.Begin(sample.Pod("p").Request("cpu", "0"), sample.Node("open").Has("cpu", "1"), filling("open")).Wants("fits"),
+		"no nodes":           story.Begin(pod()).Wants("no_matching_node"),
+		"an open node":       story.Begin(pod(), node("a"), sample.Node("open")).Wants("fits"),
+		"NoSchedule":         story.Begin(pod(), node("a")).Wants("blocked a"),
+		"NoExecute":          story.Begin(pod(), story.Evicting("a")).Wants("blocked a"),
+		"a bare cordon":      story.Begin(pod(), sample.Node("n").Cordon()).Wants("blocked " + corev1.TaintNodeUnschedulable),
+		"PreferNoSchedule":   story.Begin(pod(), sample.Node("n").Taint("a:PreferNoSchedule")).Wants("fits"),
+		"the wrong case":     story.Begin(pod().Tolerate("a=GPU"), node("a=gpu")).Wants("blocked a"),
+		"the wrong effect":   story.Begin(pod().Tolerate("a:NoExecute"), node("a")).Wants("blocked a"),
+		"Gt holds":           story.Begin(atLeast("900"), node("sla=950")).Wants("fits"),
+		"Gt fails":           story.Begin(atLeast("990"), node("sla=950")).Wants("blocked sla"),
+		"a selector":         story.Begin(pod().Select("pool", "none"), node("a")).Wants("no_matching_node"),
+		"pinned":             story.Begin(pod().Pin("b"), node("a"), node("b"), sample.Node("open")).Wants("blocked b"),
+		"too large":          story.Begin(pod().Request("cpu", "999"), node("a")).Wants("no_room"),
+		"too large to start": story.Begin(withInit, node("a")).Wants("no_room"),
+		"of unstated size":   story.Begin(pod(), handWritten).Wants("blocked a"),
+		"full":               story.Begin(pod(), full).Wants("no_room"),
+		"out of slots": story.Begin(sample.Pod("p"), sample.Node("n").Has("pods", "1"), sample.Pod("q").On("n").Deleted(story.Opening)).
+			Wants("no_room"),
+		"not yet shrunk":     story.Begin(pod(), sample.Node("open"), shrinking).Wants("no_room"),
+		"finished take none": story.Begin(pod(), sample.Node("open"), filling("open").Phase(corev1.PodSucceeded)).Wants("fits"),
+		"zero fits overcommit": story.Begin(sample.Pod("p").Request("cpu", "0"), sample.Node("open").Has("cpu", "1"), filling("open")).
+			Wants("fits"),
 
 		"room behind a taint":       story.Begin(pod(), full, node("a")).Wants("partly_blocked a"),
 		"not the control plane":     story.Begin(pod(), full, node(controlPlane)).Wants("no_room"),
@@ -84,7 +88,8 @@ func TestANodeThatBootsForAnOldPodStartsTheClockAnew(t *testing.T) {
 
 func TestAValuePerNodeIsBlamedOnce(t *testing.T) {
 	for nodes, want := range map[int]int{100: 100, 101: 1} {
-		r := story.Begin(sample.Pod("p"), sample.Pod("agent").Tolerate("id").On("n-1"), sample.Replicas(nodes, "n", func(name string) sample.NodeBuilder {
+		agent := sample.Pod("agent").Tolerate("id").On("n-1")
+		r := story.Begin(sample.Pod("p"), agent, sample.Replicas(nodes, "n", func(name string) sample.NodeBuilder {
 			return sample.Node(name).Taint("id=" + name + ":NoSchedule")
 		})).Report()
 		got := fmt.Sprint(len(r.Pending[0].Taints), len(r.Tolerating.Counts), r.Tolerating.Counts[0].Pods, len(r.Taints))
@@ -99,7 +104,11 @@ func TestDaemonSetsGetTheirControllersTolerations(t *testing.T) {
 	onHost.Spec.HostNetwork = true
 	got := ""
 	for _, e := range story.Begin(
-		sample.Node("a").Cordon().Taint(corev1.TaintNodeNetworkUnavailable+":NoSchedule", corev1.TaintNodeUnreachable+":NoExecute", "soft:PreferNoSchedule"),
+		sample.Node("a").Cordon().Taint(
+			corev1.TaintNodeNetworkUnavailable+":NoSchedule",
+			corev1.TaintNodeUnreachable+":NoExecute",
+			"soft:PreferNoSchedule",
+		),
 		sample.DaemonSet(sample.Pod("plain")), sample.DaemonSet(onHost), sample.DaemonSet(sample.Pod("elsewhere").Select("pool", "other")),
 	).Report().Exclusions {
 		got += fmt.Sprintln(e.DaemonSet.Name, e.Key, e.Nodes)

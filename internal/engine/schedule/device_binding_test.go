@@ -21,7 +21,8 @@ func TestPlacedPodsUseUpCountersAndCapacity(t *testing.T) {
 		"partitions on two nodes": spanning,
 		"shares":                  sample.GPUs("a", 1).Shareable(nil),
 	} {
-		s := schedulerOf(sample.Node("a"), sample.Node("b"), sample.GPUClass(""), gpus, sample.GPUClaim("gpu").Needing("memory", "50Gi").Template())
+		template := sample.GPUClaim("gpu").Needing("memory", "50Gi").Template()
+		s := schedulerOf(sample.Node("a"), sample.Node("b"), sample.GPUClass(""), gpus, template)
 		first := proposed(sample.Pod("first").ClaimingFrom("gpu"))
 		second := proposed(sample.Pod("second").ClaimingFrom("gpu"))
 		s.Fork()

@@ -13,7 +13,9 @@ import (
 )
 
 func findingLine(f report.Finding) string {
-	return fmt.Sprintln(f.Kind, f.Severity, f.Workload.Name, f.Count, map[bool]string{true: "planned"}[f.Planned], map[bool]string{true: "accepted"}[f.Accepted])
+	planned := map[bool]string{true: "planned"}[f.Planned]
+	accepted := map[bool]string{true: "accepted"}[f.Accepted]
+	return fmt.Sprintln(f.Kind, f.Severity, f.Workload.Name, f.Count, planned, accepted)
 }
 
 func replicas(n int, workload, node string, seconds int64) sample.Cluster {
@@ -48,7 +50,8 @@ func TestAnAcceptedFindingIsStillListed(t *testing.T) {
 		return sample.Pod("kube-system/"+name+"-1").OwnedBy("Deployment", name).Tolerate("").On("n")
 	}
 	stale := state.Acceptance{Kind: "tolerates_all", Namespace: "default", Workload: "operator"}
-	r := story.BeginWith(state.Options{Accept: []state.Acceptance{{Kind: "tolerates_all", Namespace: "kube-system", Workload: "operator"}, stale}},
+	options := state.Options{Accept: []state.Acceptance{{Kind: "tolerates_all", Namespace: "kube-system", Workload: "operator"}, stale}}
+	r := story.BeginWith(options,
 		sample.Node("n"), tolerant("operator"), tolerant("web")).Report()
 	story.Listed(t, r.Findings, findingLine, "tolerates_all info web 1", "tolerates_all info operator 1 accepted")
 	if len(r.UnusedAcceptances) != 1 || r.UnusedAcceptances[0] != stale {
@@ -65,7 +68,8 @@ func TestARejectedPodIsNewsWhileItsTaintIsThere(t *testing.T) {
 }
 
 func TestEachValueOfAKeyCountsThePodsThatItBlocks(t *testing.T) {
-	r := story.Begin(sample.Pod("anywhere"), sample.Pod("pinned").Pin("n-7"), sample.Replicas(150, "n", func(name string) sample.NodeBuilder {
+	pinned := sample.Pod("pinned").Pin("n-7")
+	r := story.Begin(sample.Pod("anywhere"), pinned, sample.Replicas(150, "n", func(name string) sample.NodeBuilder {
 		return sample.Node(name).Taint("id=" + name + ":NoSchedule")
 	})).Report()
 	for _, found := range r.Taints {

@@ -25,7 +25,11 @@ func TestWhatHoldsADrain(t *testing.T) {
 	shut := func() sample.BudgetBuilder { return budget("web").MaxUnavailable("0") }
 	spentAt := func(at float64) sample.BudgetBuilder {
 		b := budget("web").MaxUnavailable("1").Counted(2, 1, 1)
-		b.Status.Conditions = []metav1.Condition{{Type: "DisruptionAllowed", Status: metav1.ConditionFalse, LastTransitionTime: metav1.NewTime(story.Second(at))}}
+		b.Status.Conditions = []metav1.Condition{{
+			Type:               "DisruptionAllowed",
+			Status:             metav1.ConditionFalse,
+			LastTransitionTime: metav1.NewTime(story.Second(at)),
+		}}
 		return b
 	}
 	deleted := func(at float64, finalizer string) sample.PodBuilder {
@@ -35,28 +39,40 @@ func TestWhatHoldsADrain(t *testing.T) {
 		return web().Annotate(record.KarpenterDoNotDisrupt, value).Created(story.Second(-3600))
 	}
 	for name, c := range map[string]story.Case{
-		"a budget":                     story.Begin(marked(cordon), web(), twin, shut()).Wants("drain_stuck budget default/web"),
-		"not for long":                 story.Begin(oldNode("a").TaintSince(story.Second(-800), cordon), web(), twin, shut()).Wants(""),
-		"a budget with room":           story.Begin(marked(cordon), web(), twin, budget("web").MaxUnavailable("1")).Wants(""),
-		"a budget long spent":          story.Begin(marked(cordon), web(), spentAt(-950)).Wants("drain_stuck budget default/web"),
-		"a budget just spent":          story.Begin(marked(cordon), web(), spentAt(-60)).Wants(""),
-		"two budgets":                  story.Begin(marked(cordon), web(), twin, budget("x").MinAvailable("0"), budget("y").MinAvailable("0")).Wants("drain_stuck overlapping_budgets default/x"),
-		"an unready pod may go":        story.Begin(marked(cordon), web().NotReady(), twin, shut().AlwaysAllow()).Wants(""),
-		"nobody has drained it":        story.Begin(marked(cordon), web(), sample.Pod("other").On("a"), twin, shut()).Wants(""),
-		"beside a DaemonSet's pod":     story.Begin(marked(cordon), web(), sample.Pod("agent").OwnedBy("DaemonSet", "agent").On("a"), twin, shut()).Wants("drain_stuck budget default/web"),
-		"an empty node":                story.Begin(marked(cordon)).Wants(""),
-		"a dead node":                  story.Begin(marked(cordon).Unreachable(story.Second(-1100)), web(), twin, shut()).Wants(""),
-		"a finalizer":                  story.Begin(marked(cordon), deleted(-950, "example.com/x")).Wants("drain_stuck finalizer example.com/x"),
-		"a finalizer at work":          story.Begin(marked(cordon), deleted(-20, "example.com/x")).Wants(""),
-		"the Job controller's":         story.Begin(marked(cordon), deleted(-950, "batch.kubernetes.io/job-tracking")).Wants(""),
-		"do-not-disrupt":               story.Begin(marked(karpenter), protected("true")).Wants("drain_stuck annotation karpenter.sh/do-not-disrupt"),
-		"for a while":                  story.Begin(marked(karpenter), protected("2h")).Wants("drain_stuck annotation karpenter.sh/do-not-disrupt"),
-		"which is over":                story.Begin(marked(karpenter), protected("30m")).Wants(""),
-		"kubectl does not obey it":     story.Begin(marked(cordon), protected("true")).Wants(""),
-		"Karpenter leaves this one":    story.Begin(marked(karpenter), protected("true").Tolerate(karpenter)).Wants(""),
-		"not safe to evict":            story.Begin(marked(autoscaler), web().Annotate(record.SafeToEvict, "false")).Wants("drain_stuck annotation " + record.SafeToEvict),
-		"no controller":                story.Begin(marked(autoscaler), sample.Pod("p").On("a")).Wants("drain_stuck no_controller"),
-		"the other finding takes over": story.Begin(marked(karpenter), web(), twin, shut()).At(2600).Wants("disruption_stuck budget default/web"),
+		"a budget":            story.Begin(marked(cordon), web(), twin, shut()).Wants("drain_stuck budget default/web"),
+		"not for long":        story.Begin(oldNode("a").TaintSince(story.Second(-800), cordon), web(), twin, shut()).Wants(""),
+		"a budget with room":  story.Begin(marked(cordon), web(), twin, budget("web").MaxUnavailable("1")).Wants(""),
+		"a budget long spent": story.Begin(marked(cordon), web(), spentAt(-950)).Wants("drain_stuck budget default/web"),
+		"a budget just spent": story.Begin(marked(cordon), web(), spentAt(-60)).Wants(""),
+		"two budgets": story.Begin(marked(cordon), web(), twin, budget("x").MinAvailable("0"), budget("y").MinAvailable("0")).
+			Wants("drain_stuck overlapping_budgets default/x"),
+		"an unready pod may go": story.Begin(marked(cordon), web().NotReady(), twin, shut().AlwaysAllow()).Wants(""),
+		"nobody has drained it": story.Begin(marked(cordon), web(), sample.Pod("other").On("a"), twin, shut()).Wants(""),
+		"beside a DaemonSet's pod": story.Begin(
+			marked(cordon),
+			web(),
+			sample.Pod("agent").OwnedBy("DaemonSet", "agent").On("a"),
+			twin,
+			shut(),
+		).Wants("drain_stuck budget default/web"),
+		"an empty node": story.Begin(marked(cordon)).Wants(""),
+		"a dead node":   story.Begin(marked(cordon).Unreachable(story.Second(-1100)), web(), twin, shut()).Wants(""),
+		"a finalizer": story.Begin(marked(cordon), deleted(-950, "example.com/x")).
+			Wants("drain_stuck finalizer example.com/x"),
+		"a finalizer at work":  story.Begin(marked(cordon), deleted(-20, "example.com/x")).Wants(""),
+		"the Job controller's": story.Begin(marked(cordon), deleted(-950, "batch.kubernetes.io/job-tracking")).Wants(""),
+		"do-not-disrupt": story.Begin(marked(karpenter), protected("true")).
+			Wants("drain_stuck annotation karpenter.sh/do-not-disrupt"),
+		"for a while": story.Begin(marked(karpenter), protected("2h")).
+			Wants("drain_stuck annotation karpenter.sh/do-not-disrupt"),
+		"which is over":             story.Begin(marked(karpenter), protected("30m")).Wants(""),
+		"kubectl does not obey it":  story.Begin(marked(cordon), protected("true")).Wants(""),
+		"Karpenter leaves this one": story.Begin(marked(karpenter), protected("true").Tolerate(karpenter)).Wants(""),
+		"not safe to evict": story.Begin(marked(autoscaler), web().Annotate(record.SafeToEvict, "false")).
+			Wants("drain_stuck annotation " + record.SafeToEvict),
+		"no controller": story.Begin(marked(autoscaler), sample.Pod("p").On("a")).Wants("drain_stuck no_controller"),
+		"the other finding takes over": story.Begin(marked(karpenter), web(), twin, shut()).At(2600).
+			Wants("disruption_stuck budget default/web"),
 	} {
 		var got []string
 		for _, f := range c.Report().Findings {
@@ -122,7 +138,9 @@ func TestWhoToleratesAReservedTaint(t *testing.T) {
 		return sample.Pod(name+"-1").OwnedBy("Deployment", path.Base(name)).Admitted().On("general")
 	}
 	r := story.BeginWith(state.Options{Catalogue: catalogue},
-		sample.Node("general"), sample.Node("gpu").Taint(gpu+"=present:NoSchedule"), sample.Node("data").Taint("team.example.com/data:NoSchedule"),
+		sample.Node("general"),
+		sample.Node("gpu").Taint(gpu+"=present:NoSchedule"),
+		sample.Node("data").Taint("team.example.com/data:NoSchedule"),
 		pod("ml/allowed").Tolerate(gpu),
 		pod("shop/by-key").Tolerate(gpu),
 		pod("shop/by-prefix").Tolerate("team.example.com/data"),

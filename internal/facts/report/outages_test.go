@@ -100,28 +100,46 @@ func TestAWorkloadOnDeadNodes(t *testing.T) {
 	oneShot := running("Database", 0, "a")
 	oneShot.Spec.RestartPolicy = corev1.RestartPolicyNever
 	checkCases(t, report.WorkloadDown, map[string]story.Case{
-		"a StatefulSet":           story.Begin(died("a", -90), running("StatefulSet", 0, "a")).Wants("not_replaced -90"),
-		"in its first minute":     story.Begin(died("a", -30), running("StatefulSet", 0, "a")).Wants("not_replaced -30 (soon)"),
-		"from its last loss":      story.Begin(died("a", -200), died("a2", -90), running("StatefulSet", 0, "a"), running("StatefulSet", 1, "a2")).Wants("not_replaced -90"),
-		"while one serves":        story.Begin(died("a", -90), oldNode("a2"), running("StatefulSet", 0, "a"), running("StatefulSet", 1, "a2")).Wants(""),
-		"an operator's":           story.Begin(died("a", -600), evicted("Database")).Wants("not_replaced -600"),
-		"scaled to zero":          story.Begin(died("a", -600), evicted("StatefulSet"), statefulSet(0)).Wants(""),
-		"deleted":                 story.Begin(died("a", -600), evicted("StatefulSet")).Wants(""),
-		"no replacement is made":  story.Begin(died("a", -600), evicted("Deployment"), deployment(1)).Wants("not_replaced -270"),
-		"tolerates it for ever":   story.Begin(died("a", -90), member("Deployment", 0).Tolerate("").On("a")).Wants("tolerates_dead_node -90"),
-		"tolerates it an hour":    story.Begin(died("a", -400), member("Deployment", 0).TolerateFor(unreachable, 3600).On("a")).Wants("tolerates_dead_node -100"),
-		"in its five minutes":     story.Begin(died("a", -290), running("Deployment", 0, "a")).Wants(""),
-		"evicted a little late":   story.Begin(heldBack(-400).TaintSince(story.Second(-250), unreachable+":NoExecute"), running("Deployment", 0, "a")).Wants(""),
+		"a StatefulSet":       story.Begin(died("a", -90), running("StatefulSet", 0, "a")).Wants("not_replaced -90"),
+		"in its first minute": story.Begin(died("a", -30), running("StatefulSet", 0, "a")).Wants("not_replaced -30 (soon)"),
+		"from its last loss": story.Begin(
+			died("a", -200),
+			died("a2", -90),
+			running("StatefulSet", 0, "a"),
+			running("StatefulSet", 1, "a2"),
+		).Wants("not_replaced -90"),
+		"while one serves": story.Begin(died("a", -90), oldNode("a2"), running("StatefulSet", 0, "a"), running("StatefulSet", 1, "a2")).
+			Wants(""),
+		"an operator's":          story.Begin(died("a", -600), evicted("Database")).Wants("not_replaced -600"),
+		"scaled to zero":         story.Begin(died("a", -600), evicted("StatefulSet"), statefulSet(0)).Wants(""),
+		"deleted":                story.Begin(died("a", -600), evicted("StatefulSet")).Wants(""),
+		"no replacement is made": story.Begin(died("a", -600), evicted("Deployment"), deployment(1)).Wants("not_replaced -270"),
+		"tolerates it for ever": story.Begin(died("a", -90), member("Deployment", 0).Tolerate("").On("a")).
+			Wants("tolerates_dead_node -90"),
+		"tolerates it an hour": story.Begin(died("a", -400), member("Deployment", 0).TolerateFor(unreachable, 3600).On("a")).
+			Wants("tolerates_dead_node -100"),
+		"in its five minutes": story.Begin(died("a", -290), running("Deployment", 0, "a")).Wants(""),
+		"evicted a little late": story.Begin(
+			heldBack(-400).TaintSince(story.Second(-250), unreachable+":NoExecute"),
+			running("Deployment", 0, "a"),
+		).Wants(""),
 		"held back":               story.Begin(heldBack(-400), running("Deployment", 0, "a")).Wants("eviction_held_back -100"),
 		"held back, not for long": story.Begin(heldBack(-290), running("Deployment", 0, "a")).Wants(""),
-		"let go at last":          story.Begin(heldBack(-400).TaintSince(story.Second(-10), unreachable+":NoExecute"), running("Deployment", 0, "a")).Wants("eviction_held_back -100"),
+		"let go at last": story.Begin(
+			heldBack(-400).TaintSince(story.Second(-10), unreachable+":NoExecute"),
+			running("Deployment", 0, "a"),
+		).Wants("eviction_held_back -100"),
 		"the eviction is overdue": story.Begin(died("a", -290), running("Deployment", 0, "a")).At(200).Wants("eviction_held_back 130"),
-		"planned":                 story.Begin(died("a", -290).TaintSince(story.Second(-400), cordon), running("StatefulSet", 0, "a")).Wants(""),
-		"planned, and still dead": story.Begin(died("a", -290).TaintSince(story.Second(-400), cordon), running("StatefulSet", 0, "a")).At(100).Wants("not_replaced 10"),
-		"cordoned a second later": story.Begin(died("a", -90).TaintSince(story.Second(-89), cordon), running("StatefulSet", 0, "a")).Wants("not_replaced -90"),
-		"a Job":                   story.Begin(died("a", -900), job).Wants(""),
-		"an operator's one-shot":  story.Begin(died("a", -90), oneShot).Wants(""),
-		"a DaemonSet":             story.Begin(died("a", -900), member("DaemonSet", 0).Tolerate("").On("a")).Wants(""),
+		"planned": story.Begin(died("a", -290).TaintSince(story.Second(-400), cordon), running("StatefulSet", 0, "a")).
+			Wants(""),
+		"planned, and still dead": story.Begin(died("a", -290).TaintSince(story.Second(-400), cordon), running("StatefulSet", 0, "a")).
+			At(100).
+			Wants("not_replaced 10"),
+		"cordoned a second later": story.Begin(died("a", -90).TaintSince(story.Second(-89), cordon), running("StatefulSet", 0, "a")).
+			Wants("not_replaced -90"),
+		"a Job":                  story.Begin(died("a", -900), job).Wants(""),
+		"an operator's one-shot": story.Begin(died("a", -90), oneShot).Wants(""),
+		"a DaemonSet":            story.Begin(died("a", -900), member("DaemonSet", 0).Tolerate("").On("a")).Wants(""),
 		"a node that boots": story.Begin(
 			sample.Node("a").Created(story.Second(-120)).TaintSince(story.Second(-120), corev1.TaintNodeNotReady+":NoSchedule"),
 			member("Deployment", 0).Tolerate("").Created(story.Second(-110)).On("a")).Wants(""),
@@ -138,28 +156,53 @@ func TestAWorkloadWhoseReplacementsWait(t *testing.T) {
 	full := sample.Of(oldNode("a2"), sample.Pod("filler").Request("cpu", "8").On("a2"))
 	hungry := func() sample.PodBuilder { return waiting("Deployment", 1, -100).Request("cpu", "1") }
 	checkCases(t, report.WorkloadDown, map[string]story.Case{
-		"its owner shows that it ran": story.Begin(closed(-900, "x:NoSchedule"), waiting("Deployment", 1, -100), deployment(1)).Wants("blocked -100"),
-		"a pod shows that it ran":     story.Begin(died("a", -400), old(), waiting("Deployment", 1, -100)).Wants("blocked -100"),
-		"a StatefulSet's age shows":   story.Begin(closed(-900, "x:NoSchedule"), waiting("StatefulSet", 0, -100), statefulSet(1)).Wants("blocked -100"),
-		"it never ran":                story.Begin(closed(-900, "x:NoSchedule"), waiting("Deployment", 1, -900), neverRan).Wants(""),
-		"a new StatefulSet":           story.Begin(closed(-900, "x:NoSchedule"), waiting("StatefulSet", 0, -900), statefulSet(1).Established(story.Second(-901))).Wants(""),
-		"the block came later":        story.Begin(closed(-70, "x:NoSchedule"), waiting("Deployment", 1, -100), deployment(1)).Wants("blocked -70"),
+		"its owner shows that it ran": story.Begin(closed(-900, "x:NoSchedule"), waiting("Deployment", 1, -100), deployment(1)).
+			Wants("blocked -100"),
+		"a pod shows that it ran": story.Begin(died("a", -400), old(), waiting("Deployment", 1, -100)).Wants("blocked -100"),
+		"a StatefulSet's age shows": story.Begin(closed(-900, "x:NoSchedule"), waiting("StatefulSet", 0, -100), statefulSet(1)).
+			Wants("blocked -100"),
+		"it never ran": story.Begin(closed(-900, "x:NoSchedule"), waiting("Deployment", 1, -900), neverRan).Wants(""),
+		"a new StatefulSet": story.Begin(
+			closed(-900, "x:NoSchedule"),
+			waiting("StatefulSet", 0, -900),
+			statefulSet(1).Established(story.Second(-901)),
+		).Wants(""),
+		"the block came later": story.Begin(closed(-70, "x:NoSchedule"), waiting("Deployment", 1, -100), deployment(1)).
+			Wants("blocked -70"),
 		"the loss came later": story.Begin(closed(-900, "x:NoSchedule"), waiting("Deployment", 1, -500), deployment(1),
 			running("Deployment", 0, "a").NotReadySince(story.Second(-80))).Wants("blocked -80"),
-		"drained":                   story.Begin(closed(-110, cordon), waiting("Deployment", 1, -100), deployment(1)).Wants(""),
-		"drained, nowhere to go":    story.Begin(closed(-110, cordon), waiting("Deployment", 1, -100), deployment(1)).At(300).Wants("blocked 200"),
-		"its node is starting":      story.Begin(booted(-500, "node.cilium.io/agent-not-ready:NoSchedule"), waiting("Deployment", 1, -500), deployment(1)).Wants(""),
-		"its node is stuck":         story.Begin(booted(-600, "node.cilium.io/agent-not-ready:NoSchedule"), waiting("Deployment", 1, -200), deployment(1)).Wants("blocked -200"),
-		"an unknown startup taint":  story.Begin(booted(-90, "warming:NoSchedule"), waiting("Deployment", 1, -200), deployment(1)).Wants(""),
+		"drained": story.Begin(closed(-110, cordon), waiting("Deployment", 1, -100), deployment(1)).Wants(""),
+		"drained, nowhere to go": story.Begin(closed(-110, cordon), waiting("Deployment", 1, -100), deployment(1)).
+			At(300).
+			Wants("blocked 200"),
+		"its node is starting": story.Begin(
+			booted(-500, "node.cilium.io/agent-not-ready:NoSchedule"),
+			waiting("Deployment", 1, -500),
+			deployment(1),
+		).Wants(""),
+		"its node is stuck": story.Begin(
+			booted(-600, "node.cilium.io/agent-not-ready:NoSchedule"),
+			waiting("Deployment", 1, -200),
+			deployment(1),
+		).Wants("blocked -200"),
+		"an unknown startup taint": story.Begin(booted(-90, "warming:NoSchedule"), waiting("Deployment", 1, -200), deployment(1)).
+			Wants(""),
 		"full, beside its own node": story.Begin(died("a", -400), full, old(), hungry()).Wants("blocked -100"),
 		"full, beside an old taint": story.Begin(closed(-86400, cordon), full, hungry(), deployment(1)).Wants(""),
 		"an autoscaler has time":    story.Begin(oldNode("b"), waiting("Deployment", 1, -590), deployment(1)).Wants(""),
 		"its nodes were deleted":    story.Begin(oldNode("b"), waiting("Deployment", 1, -700), deployment(1)).Wants("unschedulable -100"),
-		"bound at last":             story.Begin(oldNode("a"), waiting("Deployment", 1, -700).Starting("a", story.Second(-5)), deployment(1)).Wants("unschedulable -100"),
-		"slow to start":             story.Begin(oldNode("a"), waiting("Deployment", 1, -900).Starting("a", story.Second(-899)), deployment(1)).Wants(""),
+		"bound at last": story.Begin(oldNode("a"), waiting("Deployment", 1, -700).Starting("a", story.Second(-5)), deployment(1)).
+			Wants("unschedulable -100"),
+		"slow to start": story.Begin(oldNode("a"), waiting("Deployment", 1, -900).Starting("a", story.Second(-899)), deployment(1)).
+			Wants(""),
 		"its volume is held": story.Begin(died("a", -400), oldNode("a2"), sample.Disk("data", "a"), old().Mount("data"),
 			waiting("Deployment", 1, -100).Mount("data").Starting("a2", story.Second(-99))).Wants("volume_held -99"),
-		"it has no volume": story.Begin(died("a", -400), oldNode("a2"), old(), waiting("Deployment", 1, -100).Starting("a2", story.Second(-99))).Wants(""),
+		"it has no volume": story.Begin(
+			died("a", -400),
+			oldNode("a2"),
+			old(),
+			waiting("Deployment", 1, -100).Starting("a2", story.Second(-99)),
+		).Wants(""),
 	})
 }
 
@@ -222,9 +265,10 @@ func TestTheObjectsShowANoticeAfterTheEvictions(t *testing.T) {
 	checkCases(t, report.LosingAllReplicas, map[string]story.Case{
 		"one is left":       story.Begin(died("a", -320), died("a2", -280), evicted(0, -20), running("Deployment", 1, "a2")).Wants("20"),
 		"they are starting": story.Begin(died("a", -320), oldNode("b"), evicted(0, -20), evicted(1, -20), starting(-20)).Wants("-20"),
-		"one serves":        story.Begin(died("a", -320), oldNode("b"), evicted(0, -20), evicted(1, -20), running("Deployment", 5, "b")).Wants(""),
-		"a later restart":   story.Begin(died("a", -9300), oldNode("b"), evicted(0, -9000), evicted(1, -9000), starting(-20)).Wants(""),
-		"one at a time":     story.Begin(died("a", -9300), died("a2", -280), evicted(0, -9000), running("Deployment", 1, "a2")).Wants(""),
+		"one serves": story.Begin(died("a", -320), oldNode("b"), evicted(0, -20), evicted(1, -20), running("Deployment", 5, "b")).
+			Wants(""),
+		"a later restart": story.Begin(died("a", -9300), oldNode("b"), evicted(0, -9000), evicted(1, -9000), starting(-20)).Wants(""),
+		"one at a time":   story.Begin(died("a", -9300), died("a2", -280), evicted(0, -9000), running("Deployment", 1, "a2")).Wants(""),
 	})
 }
 
@@ -248,7 +292,14 @@ func TestQuorum(t *testing.T) {
 		return running("StatefulSet", i, "b").NotReadySince(story.Second(at))
 	}
 	closed := func(at time.Time) sample.Cluster {
-		return sample.Of(oldNode("b"), oldNode("a").TaintSince(at, "x:NoSchedule"), running("StatefulSet", 0, "b"), waiting("StatefulSet", 1, -100), statefulSet(3), budget())
+		return sample.Of(
+			oldNode("b"),
+			oldNode("a").TaintSince(at, "x:NoSchedule"),
+			running("StatefulSet", 0, "b"),
+			waiting("StatefulSet", 1, -100),
+			statefulSet(3),
+			budget(),
+		)
 	}
 	checkCases(t, report.QuorumLost, map[string]story.Case{
 		"two of three":         story.Begin(set("b", "a", "a2"), budget()).Wants("dead_nodes -100"),
@@ -266,14 +317,17 @@ func TestQuorum(t *testing.T) {
 	s := story.Begin(set("b", "a", "a2"), statefulSet(3), budget())
 	s.Report()
 	s.DeleteNode("a").DeleteNode("a2").DeletePod(running("StatefulSet", 1, "a")).DeletePod(running("StatefulSet", 2, "a2"))
-	checkCases(t, report.QuorumLost, map[string]story.Case{"its nodes are deleted": s.At(10, waiting("StatefulSet", 1, 10)).Wants("dead_nodes -100")})
+	checkCases(t, report.QuorumLost, map[string]story.Case{
+		"its nodes are deleted": s.At(10, waiting("StatefulSet", 1, 10)).Wants("dead_nodes -100"),
+	})
 	checkCases(t, report.QuorumLost, map[string]story.Case{"a majority serves": s.At(20, running("StatefulSet", 1, "b")).Wants("")})
 }
 
 func TestZones(t *testing.T) {
 	two := sample.Of(died("a1", -200), died("a2", -100))
 	booting := func(name string) sample.NodeBuilder {
-		return sample.Node(name).InZone("a").Created(story.Second(-200)).TaintSince(story.Second(-200), corev1.TaintNodeNotReady+":NoSchedule")
+		return sample.Node(name).InZone("a").Created(story.Second(-200)).
+			TaintSince(story.Second(-200), corev1.TaintNodeNotReady+":NoSchedule")
 	}
 	spot := func(name string) sample.NodeBuilder {
 		return died(name, -100).Label("karpenter.sh/capacity-type", "spot")
@@ -305,12 +359,16 @@ func TestABlockedPodsClockRunsOnUnderChurn(t *testing.T) {
 		s.At(at, closed(fmt.Sprint("a", i+1), at, fmt.Sprintf("key-%d:NoSchedule", i))).DeleteNode(fmt.Sprint("a", i))
 	}
 	checkCases(t, report.PodsBlocked, map[string]story.Case{"other nodes, other keys": s.Wants("0")})
-	story.Listed(t, s.Report().Blockages, func(b report.Blockage) string { return fmt.Sprintln(b.Taint.Key, b.OldestUrgent.Equal(story.Opening)) }, "key-12 true")
+	describe := func(b report.Blockage) string {
+		return fmt.Sprintln(b.Taint.Key, b.OldestUrgent.Equal(story.Opening))
+	}
+	story.Listed(t, s.Report().Blockages, describe, "key-12 true")
 
 	s = story.Begin(waiting("Job", 0, -3600), oldNode("b"))
 	for i := range 12 {
 		at := float64(60 * i)
-		s.At(at, closed(fmt.Sprint("a", i+1), at, "node.cilium.io/agent-not-ready:NoSchedule").Created(story.Second(at))).DeleteNode(fmt.Sprint("a", i))
+		booting := closed(fmt.Sprint("a", i+1), at, "node.cilium.io/agent-not-ready:NoSchedule").Created(story.Second(at))
+		s.At(at, booting).DeleteNode(fmt.Sprint("a", i))
 		s.Report()
 	}
 	checkCases(t, report.PodsBlocked, map[string]story.Case{"nodes that boot in turn": s.Wants("660 (soon)")})
@@ -352,7 +410,9 @@ func TestAnUndatedTaintIsNotNew(t *testing.T) {
 		state.Pods.Replace(s.State, slice.Map(c.Pods, record.NewPod), state.Saved(story.Opening))
 		return s
 	}
-	checkCases(t, report.PodsBlocked, map[string]story.Case{"a long wait": saved(oldNode("a").Taint("x:NoSchedule"), waiting("Job", 0, -3600)).Wants("-3600")})
+	checkCases(t, report.PodsBlocked, map[string]story.Case{
+		"a long wait": saved(oldNode("a").Taint("x:NoSchedule"), waiting("Job", 0, -3600)).Wants("-3600"),
+	})
 	r := saved(died("a", -100).Cordon(), running("StatefulSet", 0, "a")).Report()
 	if len(r.Outages) != 1 || r.Countdowns[0].Planned {
 		t.Errorf("beside an undated cordon: outages %v, countdowns %v", r.Outages, r.Countdowns)

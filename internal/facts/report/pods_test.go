@@ -31,7 +31,12 @@ func TestWorkloads(t *testing.T) {
 func TestOnlyPodsThatWaitForANodeArePending(t *testing.T) {
 	gated := sample.Pod("p").Created(story.Second(-900))
 	gated.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "quota"}}
-	s := story.Begin(gated, sample.Pod("a").Deleted(story.Opening), sample.Pod("b").Phase(corev1.PodFailed), sample.Pod("c").On("n").Phase(corev1.PodPending))
+	s := story.Begin(
+		gated,
+		sample.Pod("a").Deleted(story.Opening),
+		sample.Pod("b").Phase(corev1.PodFailed),
+		sample.Pod("c").On("n").Phase(corev1.PodPending),
+	)
 	if pending := s.Report().Pending; len(pending) > 0 {
 		t.Errorf("pending: %+v", pending)
 	}
@@ -54,12 +59,17 @@ func TestStranding(t *testing.T) {
 		"tolerates all":     {dead(), story.Resident().Tolerate(""), "tolerates_forever", -60},
 		"bound after death": {dead(), story.Resident().Tolerate("").Created(story.Second(-7)), "tolerates_forever", -7},
 		"terminating":       {dead(), story.Resident().Admitted().Evicted(story.Second(-20)), "stuck_terminating", -20},
-		"NoSchedule only":   {sample.Node("n").Taint(corev1.TaintNodeNotReady + ":NoSchedule"), story.Resident().Admitted(), "no_eviction_taint", 0},
-		"counting down":     {dead(), story.Resident().Admitted(), "", 0},
-		"finished":          {dead(), story.Resident().Tolerate("").Phase(corev1.PodSucceeded), "", 0},
-		"a DaemonSet's":     {dead(), story.Resident().Tolerate("").OwnedBy("DaemonSet", "agent"), "", 0},
-		"a mirror pod":      {dead(), mirror, "", 0},
-		"a live node":       {story.Evicting("a"), story.Resident().Tolerate(""), "", 0},
+		"NoSchedule only": {
+			sample.Node("n").Taint(corev1.TaintNodeNotReady + ":NoSchedule"),
+			story.Resident().Admitted(),
+			"no_eviction_taint",
+			0,
+		},
+		"counting down": {dead(), story.Resident().Admitted(), "", 0},
+		"finished":      {dead(), story.Resident().Tolerate("").Phase(corev1.PodSucceeded), "", 0},
+		"a DaemonSet's": {dead(), story.Resident().Tolerate("").OwnedBy("DaemonSet", "agent"), "", 0},
+		"a mirror pod":  {dead(), mirror, "", 0},
+		"a live node":   {story.Evicting("a"), story.Resident().Tolerate(""), "", 0},
 	} {
 		got := ""
 		since := story.Opening

@@ -90,7 +90,8 @@ func TestSharingResultsWithinAModelChangesNone(t *testing.T) {
 	for range 400 {
 		domain := pick(`@`, `a`, `device.attributes[device.driver]`, `dyn(@)`, `[@][0]`, `{"k": @}.k`, `(true ? @ : a)`,
 			`dyn(device).attributes[device.driver]`, `device.attributes[?device.driver].value()`, `[1].map(i, @)[0]`)
-		serial := fmt.Sprintf(pick(`%s.uuid`, `%s["uuid"]`, `%s["UUID".lowerAscii()]`, `%s.?uuid.orValue("")`, `%s[?"uuid"].value()`), domain)
+		form := pick(`%s.uuid`, `%s["uuid"]`, `%s["UUID".lowerAscii()]`, `%s.?uuid.orValue("")`, `%s[?"uuid"].value()`)
+		serial := fmt.Sprintf(form, domain)
 		expression := pick(
 			serial+` == "GPU-n-1"`, `"GPU-n-2" != `+serial, serial+` in ["GPU-n-0", "GPU-n-3"]`, serial+` in ["GPU-n-" + "1"]`,
 			serial+` in {"GPU-n-1": 1}`, serial+` == "GPU-n-" + "2"`, serial+`.endsWith("2")`, serial+` < "GPU-n-2"`,

@@ -41,7 +41,10 @@ func TestHowManyClaimsTheDevicesServe(t *testing.T) {
 		Default:    quantity("10Gi"),
 		ValidRange: &resourcev1.CapacityRequestPolicyRange{Min: quantity("10Gi"), Step: quantity("15Gi"), Max: quantity("40Gi")},
 	}
-	values := &resourcev1.CapacityRequestPolicy{Default: quantity("20Gi"), ValidValues: []resource.Quantity{*quantity("20Gi"), *quantity("40Gi")}}
+	values := &resourcev1.CapacityRequestPolicy{
+		Default:     quantity("20Gi"),
+		ValidValues: []resource.Quantity{*quantity("20Gi"), *quantity("40Gi")},
+	}
 
 	for name, c := range map[string]struct {
 		devices sample.Part
@@ -53,20 +56,24 @@ func TestHowManyClaimsTheDevicesServe(t *testing.T) {
 		"only the halves go together":         {gpus(3).Partitioned(2, 2, 1, 1), claim().Count(2), 1},
 		"no two go together":                  {gpus(2).Partitioned(3, 2, 2), claim().Count(2), 0},
 		"counters in their own slice":         {gpus(3).Partitioned(2, 1, 1, 1).CountersApart(), claim(), 2},
-		"each pool has its own counters":      {sample.Of(gpus(2).Partitioned(1, 1, 1), sample.GPUs("m", 2).Partitioned(1, 1, 1)), claim(), 2},
-		"shares":                              {gpus(1).Shareable(nil), memory("25Gi"), 3},
-		"no amount takes all":                 {gpus(1).Shareable(nil), claim(), 1},
-		"no amount takes the default":         {gpus(1).Shareable(steps), claim(), 8},
-		"up to the minimum":                   {gpus(1).Shareable(steps), memory("1Gi"), 8},
-		"up to a step":                        {gpus(1).Shareable(steps), memory("11Gi"), 3},
-		"above the maximum":                   {gpus(1).Shareable(steps), memory("41Gi"), 0},
-		"up to a valid value":                 {gpus(1).Shareable(values), memory("21Gi"), 2},
-		"above every valid value":             {gpus(1).Shareable(values), memory("41Gi"), 0},
-		"a capacity that it lacks":            {gpus(1).Shareable(nil), claim().Needing("bandwidth", "1"), 0},
-		"a device that is not shareable":      {gpus(1), memory("1Gi"), 1},
-		"one that is too small":               {gpus(1), memory("81Gi"), 0},
-		"far too small":                       {gpus(1), memory("1e400"), 0},
-		"shares consume counters once":        {gpus(2).Shareable(nil).Partitioned(1, 1, 1), memory("20Gi"), 4},
+		"each pool has its own counters": {
+			sample.Of(gpus(2).Partitioned(1, 1, 1), sample.GPUs("m", 2).Partitioned(1, 1, 1)),
+			claim(),
+			2,
+		},
+		"shares":                         {gpus(1).Shareable(nil), memory("25Gi"), 3},
+		"no amount takes all":            {gpus(1).Shareable(nil), claim(), 1},
+		"no amount takes the default":    {gpus(1).Shareable(steps), claim(), 8},
+		"up to the minimum":              {gpus(1).Shareable(steps), memory("1Gi"), 8},
+		"up to a step":                   {gpus(1).Shareable(steps), memory("11Gi"), 3},
+		"above the maximum":              {gpus(1).Shareable(steps), memory("41Gi"), 0},
+		"up to a valid value":            {gpus(1).Shareable(values), memory("21Gi"), 2},
+		"above every valid value":        {gpus(1).Shareable(values), memory("41Gi"), 0},
+		"a capacity that it lacks":       {gpus(1).Shareable(nil), claim().Needing("bandwidth", "1"), 0},
+		"a device that is not shareable": {gpus(1), memory("1Gi"), 1},
+		"one that is too small":          {gpus(1), memory("81Gi"), 0},
+		"far too small":                  {gpus(1), memory("1e400"), 0},
+		"shares consume counters once":   {gpus(2).Shareable(nil).Partitioned(1, 1, 1), memory("20Gi"), 4},
 	} {
 		a, all := allocatorOf(c.devices)
 		unused := a.Kind(all)

@@ -18,7 +18,12 @@ func TestLabelsReadAsTheyWereWritten(t *testing.T) {
 	if labels.Get("job-name") != "of job-name" || !labels.Has("ab") || labels.Has("name") {
 		t.Errorf("a lookup in %q is wrong", labels)
 	}
-	for want, keys := range map[string][]string{"web": {"absent", "ab", "app", "job-name"}, "of job-name": {"job-name", "app"}, "": {"ab"}} {
+	cases := map[string][]string{
+		"web":         {"absent", "ab", "app", "job-name"},
+		"of job-name": {"job-name", "app"},
+		"":            {"ab"},
+	}
+	for want, keys := range cases {
 		if got := labels.First(keys); got != want {
 			t.Errorf("the first of %q is %q, want %q", keys, got, want)
 		}

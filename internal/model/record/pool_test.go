@@ -60,18 +60,22 @@ func TestNodePools(t *testing.T) {
 		`spec: {template: {spec: {startupTaints: [{key: a, effect: NoExecute}]}}}`:      "startup a:NoExecute;",
 
 		`metadata: {name: gpu}, spec: {template: {metadata: {labels: {team: ml}}, spec: {
-			nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: big}, requirements: [{key: cores, operator: Gte, values: ["4"], minValues: 2}]}}}`: "requires " +
-			"karpenter.k8s.aws/ec2nodeclass:In:big karpenter.sh/initialized:In:true karpenter.sh/nodepool:In:gpu karpenter.sh/registered:In:true team:In:ml cores:Gte:4;",
+			nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: big}, ` +
+			`requirements: [{key: cores, operator: Gte, values: ["4"], minValues: 2}]}}}`: "requires " +
+			"karpenter.k8s.aws/ec2nodeclass:In:big karpenter.sh/initialized:In:true " +
+			"karpenter.sh/nodepool:In:gpu karpenter.sh/registered:In:true team:In:ml cores:Gte:4;",
 	})
 }
 
 func TestMachines(t *testing.T) {
 	annotated := func(annotations string) string {
 		return "metadata: {annotations: {" + strings.NewReplacer(
-			"MIN", "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size", "MAX", "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size",
+			"MIN", "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size",
+			"MAX", "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size",
 			"CA/", "capacity.cluster-autoscaler.kubernetes.io/").Replace(annotations) + "}}"
 	}
-	const taints = `, spec: {template: {spec: {taints: [{key: a, value: spec, effect: NoSchedule}, {key: b, effect: NoExecute, propagation: OnInitialization}]}}}`
+	const taints = `, spec: {template: {spec: {taints: [{key: a, value: spec, effect: NoSchedule}, ` +
+		`{key: b, effect: NoExecute, propagation: OnInitialization}]}}}`
 	checkPools(t, record.NewMachines("cluster.x-k8s.io", "MachineSet"), map[string]string{
 		annotated(`MAX: "3"`):                                     "may_add_node",
 		annotated(`MAX: "3", cluster.x-k8s.io/paused: ""`):        "paused",
@@ -81,7 +85,8 @@ func TestMachines(t *testing.T) {
 
 		annotated(`CA/taints: "a=b:NoSchedule, c:NoExecute,broken,d:Sometimes"`) + taints: "taints a=b:NoSchedule c:NoExecute b:NoExecute;",
 		annotated(``) + taints: "startup b:NoExecute;",
-		annotated(`CA/taints: "startup-taint.cluster-autoscaler.kubernetes.io/a:NoSchedule,status-taint.cluster-autoscaler.kubernetes.io/b:NoSchedule"`): "taints;",
+		annotated(`CA/taints: "startup-taint.cluster-autoscaler.kubernetes.io/a:NoSchedule,` +
+			`status-taint.cluster-autoscaler.kubernetes.io/b:NoSchedule"`): "taints;",
 
 		annotated(`CA/labels: "a=b"`) + `, spec: {template: {metadata: {labels: {machine: only, node-role.kubernetes.io/infra: ""}},
 			spec: {metadata: {labels: {c: d}}}}}`: "requires a:In:b c:In:d node-role.kubernetes.io/infra:In:;",

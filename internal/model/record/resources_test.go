@@ -14,7 +14,12 @@ import (
 func TestInternedRequestsEqualTheSchedulersOwnSum(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	list := func() corev1.ResourceList {
-		return []corev1.ResourceList{nil, {"cpu": resource.MustParse("1")}, {"cpu": resource.MustParse("2"), "memory": resource.MustParse("1Gi")}}[random.IntN(3)]
+		lists := []corev1.ResourceList{
+			nil,
+			{"cpu": resource.MustParse("1")},
+			{"cpu": resource.MustParse("2"), "memory": resource.MustParse("1Gi")},
+		}
+		return lists[random.IntN(3)]
 	}
 	asks := func() *corev1.ResourceRequirements { return &corev1.ResourceRequirements{Requests: list()} }
 	containers := func(names ...string) (cs []corev1.Container, statuses []corev1.ContainerStatus) {
@@ -41,7 +46,10 @@ func TestInternedRequestsEqualTheSchedulersOwnSum(t *testing.T) {
 		}
 		got := newRequests(pod)
 		held = append(held, got)
-		want := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{UseStatusResources: true, InPlacePodLevelResourcesVerticalScalingEnabled: true})
+		want := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{
+			UseStatusResources: true,
+			InPlacePodLevelResourcesVerticalScalingEnabled: true,
+		})
 		if got.Of("cpu") != want.Cpu().MilliValue() || got.Of("memory") != want.Memory().Value() || got.Of("pods") != 1 {
 			t.Fatalf("got %v, want %v for %v", got.Amounts, want, pod)
 		}

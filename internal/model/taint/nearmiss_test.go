@@ -26,7 +26,11 @@ func TestMismatches(t *testing.T) {
 		{sample.Toleration("spceial=cpu"), "special=gpu:NoSchedule", mismatches{taint.KeyMistyped, taint.ValueDiffers}},
 		{sample.Toleration("gpu"), "nvidia.com/gpu:NoSchedule", mismatches{taint.KeyMistyped}},
 		{sample.Toleration("special=:NoExecute"), "special=gpu:NoSchedule", mismatches{taint.ValueMissing, taint.EffectDiffers}},
-		{corev1.Toleration{Key: "sla", Operator: corev1.TolerationOpGt, Value: "950"}, "sla=900:NoSchedule", mismatches{taint.ValueOutOfRange}},
+		{
+			corev1.Toleration{Key: "sla", Operator: corev1.TolerationOpGt, Value: "950"},
+			"sla=900:NoSchedule",
+			mismatches{taint.ValueOutOfRange},
+		},
 	} {
 		applied := taint.NewCatalogue(nil).Describe(sample.Taint(c.taint), false)
 		if got := taint.Mismatches(&c.toleration, &applied); !slices.Equal(got, c.want) {

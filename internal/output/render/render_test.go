@@ -43,8 +43,9 @@ func everything(t *testing.T, c sample.Cluster, style Style) string {
 	out := &bytes.Buffer{}
 	errs := []error{Summary(out, style, must(text.Summary(v, 0)))}
 	for _, n := range c.Nodes {
+		proposal := text.Proposal{Nodes: []string{n.Name}, Taints: []string{"a:NoExecute"}}
 		errs = append(errs, Node(out, style, must(text.ExplainNode(v, n.Name, 0))),
-			WhatIf(out, style, must(text.AnswerWhatIf(context.Background(), v, text.Proposal{Nodes: []string{n.Name}, Taints: []string{"a:NoExecute"}}, 0))))
+			WhatIf(out, style, must(text.AnswerWhatIf(context.Background(), v, proposal, 0))))
 	}
 	for _, p := range c.Pods {
 		errs = append(errs, Pod(out, style, must(text.ExplainPod(v, p.Namespace, p.Name, 0))))
@@ -97,7 +98,8 @@ func TestClusterTextIsHarmless(t *testing.T) {
 	acts := func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }
 	for _, width := range []int{0, 50} {
 		out := everything(t, c, Style{Width: width})
-		if strings.ContainsFunc(out, acts) || strings.Contains(out, "\nFORGED") || !strings.Contains(out, `x\x1b[2J\u009b\u202e\r\x7f\nFORGED`) {
+		escaped := `x\x1b[2J\u009b\u202e\r\x7f\nFORGED`
+		if strings.ContainsFunc(out, acts) || strings.Contains(out, "\nFORGED") || !strings.Contains(out, escaped) {
 			t.Errorf("%q", out)
 		}
 	}
@@ -128,7 +130,16 @@ func TestTableAlignsAndFolds(t *testing.T) {
 }
 
 func TestCountdownKeepsItsSeconds(t *testing.T) {
-	for seconds, want := range map[int64]string{0: "now", 10: "in 10s", 230: "in 3m50s", 600: "in 10m", 3600: "in 1h", 3610: "in 1h0m10s", 3 * 86400: "in 3d"} {
+	cases := map[int64]string{
+		0:         "now",
+		10:        "in 10s",
+		230:       "in 3m50s",
+		600:       "in 10m",
+		3600:      "in 1h",
+		3610:      "in 1h0m10s",
+		3 * 86400: "in 3d",
+	}
+	for seconds, want := range cases {
 		if got := countdown(seconds); got != want {
 			t.Errorf("%d: got %q, want %q", seconds, got, want)
 		}
@@ -178,7 +189,11 @@ func TestTheReportSaysWhatIsOverdueAndWhatIsAccepted(t *testing.T) {
 	}
 	accept := state.Options{Accept: []state.Acceptance{{Kind: string(report.PodsBlocked), Workload: "a"}}}
 	s := must(text.Summary(story.BeginWith(accept,
-		sample.Node("n").TaintSince(story.Second(-60), "repair:NoExecute"), replica("web-1", "web"), replica("web-2", "web"), sample.Pod("a"), sample.Pod("b"),
+		sample.Node("n").TaintSince(story.Second(-60), "repair:NoExecute"),
+		replica("web-1", "web"),
+		replica("web-2", "web"),
+		sample.Pod("a"),
+		sample.Pod("b"),
 	).At(40).View(), 0))
 	var out bytes.Buffer
 	must(0, errors.Join(Summary(&out, Style{}, s), BriefSummary(&out, Style{}, s)))
@@ -196,7 +211,11 @@ func TestTheReportSaysWhatIsOverdueAndWhatIsAccepted(t *testing.T) {
 func TestLikePodsShareARowUnderALimit(t *testing.T) {
 	web := func(name string) sample.PodBuilder { return sample.Pod(name).OwnedBy("Deployment", "web") }
 	s := must(text.Summary(viewOf(sample.Of(
-		sample.Node("n").Taint("a:NoSchedule"), sample.Replicas(30, "web", web), web("web-big").Request("cpu", "99"), sample.Pod("x"), sample.Pod("y"),
+		sample.Node("n").Taint("a:NoSchedule"),
+		sample.Replicas(30, "web", web),
+		web("web-big").Request("cpu", "99"),
+		sample.Pod("x"),
+		sample.Pod("y"),
 	)), 0))
 	for rows, want := range map[int]string{
 		0: `(?s)default/web-1 +blocked.*default/web-30 +blocked`,

@@ -28,7 +28,8 @@ kind: Pod
 metadata: {name: p}
 spec: {containers: [{name: app, image: app}]}
 `
-		spec  = `{devices: {requests: [{name: a, %s}, {name: b, firstAvailable: [{name: x, deviceClassName: nic}]}], constraints: [{matchAttribute: example.com/root}]}}`
+		spec = `{devices: {requests: [{name: a, %s}, {name: b, firstAvailable: [{name: x, deviceClassName: nic}]}], ` +
+			`constraints: [{matchAttribute: example.com/root}]}}`
 		exact = `deviceClassName: gpu, count: 2, tolerations: [{key: xid, operator: Exists}], selectors: [{cel: {expression: "true"}}]`
 	)
 	read := func(version, request string) []resourcev1.ResourceClaimSpec {

@@ -73,7 +73,8 @@ type reading struct {
 func readLogged(path, stdin string) reading {
 	var log bytes.Buffer
 	got := &recorder{}
-	_, err := Files{Paths: []string{path}, Stdin: strings.NewReader(stdin), Logger: slog.New(slog.NewTextHandler(&log, nil))}.readInto(got.sinks())
+	logger := slog.New(slog.NewTextHandler(&log, nil))
+	_, err := Files{Paths: []string{path}, Stdin: strings.NewReader(stdin), Logger: logger}.readInto(got.sinks())
 	return reading{slices.Sorted(slices.Values(got.lines)), log.String(), err}
 }
 
@@ -117,17 +118,21 @@ var (
 		resources + "custom-resources/a.io.json": `[{"apiVersion":"a.io/v1","kind":"Node","metadata":{"name":"n1"}}]`,
 	}
 	rancher = tree{
-		"bundle/metadata.yaml":                                        "projectname: Longhorn\n",
-		"bundle/nodes/n1.zip":                                         "PK\x03\x04",
-		"bundle/yamls/cluster/v1/nodes.yaml":                          asYAML(kubectlList(stored(node, "1"))),
-		"bundle/yamls/namespaced/shop/v1/pods.yaml":                   asYAML(kubectlList(stored(pod, "2"))),
-		"bundle/yamls/namespaced/shop/longhorn.io/v1beta2/nodes.yaml": asYAML(kubectlList(`{"apiVersion":"longhorn.io/v1beta2","kind":"Node"}`)),
+		"bundle/metadata.yaml":                      "projectname: Longhorn\n",
+		"bundle/nodes/n1.zip":                       "PK\x03\x04",
+		"bundle/yamls/cluster/v1/nodes.yaml":        asYAML(kubectlList(stored(node, "1"))),
+		"bundle/yamls/namespaced/shop/v1/pods.yaml": asYAML(kubectlList(stored(pod, "2"))),
+		"bundle/yamls/namespaced/shop/longhorn.io/v1beta2/nodes.yaml": asYAML(
+			kubectlList(`{"apiVersion":"longhorn.io/v1beta2","kind":"Node"}`),
+		),
 	}
 	mustGather = tree{
 		"image/cluster-scoped-resources/core/nodes/n1.yaml": "---\n" + asYAML(stored(node, "1")),
-		"image/namespaces/shop/core/pods.yaml":              "---\n" + asYAML(`{"apiVersion":"v1","kind":"PodList","items":[`+stored(pod, "2")+`]}`),
-		"image/namespaces/shop/pods/web/web.yaml":           "---\n" + asYAML(stored(pod, "3")),
-		"image/namespaces/shop/apps/deployments.yaml":       asYAML(kubectlList(stored(deployment, "4"))),
+		"image/namespaces/shop/core/pods.yaml": "---\n" + asYAML(
+			`{"apiVersion":"v1","kind":"PodList","items":[`+stored(pod, "2")+`]}`,
+		),
+		"image/namespaces/shop/pods/web/web.yaml":     "---\n" + asYAML(stored(pod, "3")),
+		"image/namespaces/shop/apps/deployments.yaml": asYAML(kubectlList(stored(deployment, "4"))),
 	}
 )
 
@@ -136,25 +141,35 @@ func TestBundlesAreRead(t *testing.T) {
 		files tree
 		log   []string
 	}{
-		"among clutter":   {clutter.with(tree{"a.yaml": "replicas: {name: 1}\napiVersion: 2\n---\n" + asYAML(kubectlList(node, pod))}), []string{"files=8", "cannot be parsed, and that name no kind that is read\" files=3"}},
+		"among clutter": {
+			clutter.with(tree{"a.yaml": "replicas: {name: 1}\napiVersion: 2\n---\n" + asYAML(kubectlList(node, pod))}),
+			[]string{"files=8", "cannot be parsed, and that name no kind that is read\" files=3"},
+		},
 		"troubleshoot.sh": {bundle.with(tree{"helm/release.yaml": deployment}), []string{"files=2", "events/shop.json"}},
 		"older, with no kinds": {bundle.with(tree{
 			resources + "nodes.json": "[{" + nodeFields + "}]", resources + "pods/shop.json": `{"items":[{` + podFields + "}]}",
 			resources + "deployments/shop.json": `[{"metadata":{"name":"web"},"spec":{"template":{"spec":{"containers":[]}}}}]`,
 		}), []string{"files=2", "events/shop.json"}},
-		"with pods missing": {bundle.with(tree{resources + "pods-errors.json": `{"ml":"forbidden"}`}), []string{"files=3", "events/shop.json", "lacks some or all pods"}},
+		"with pods missing": {
+			bundle.with(tree{resources + "pods-errors.json": `{"ml":"forbidden"}`}),
+			[]string{"files=3", "events/shop.json", "lacks some or all pods"},
+		},
 		"with a collector's pod": {bundle.with(tree{
 			"probe/probe.json": `{"metadata":{"name":"probe","uid":"u"},"spec":{"containers":[{"name":"collector"}]}}`,
 		}), []string{"files=3", "events/shop.json"}},
-		"Rancher":         {rancher, []string{"files=2", "some namespaces only"}},
-		"must-gather":     {mustGather, []string{"some namespaces only"}},
-		"with a manifest": {tree{"all.json": kubectlList(node, pod, stored(deployment, "1")), "web.json": deployment}, []string{`check command with -f" workloads=1 first="Deployment at `}},
+		"Rancher":     {rancher, []string{"files=2", "some namespaces only"}},
+		"must-gather": {mustGather, []string{"some namespaces only"}},
+		"with a manifest": {
+			tree{"all.json": kubectlList(node, pod, stored(deployment, "1")), "web.json": deployment},
+			[]string{`check command with -f" workloads=1 first="Deployment at `},
+		},
 	} {
 		for _, got := range c.files.readings(t) {
 			if diff := cmp.Diff(nodeAndPod, got.objects); diff != "" || got.err != nil {
 				t.Errorf("%s: %v\n%s", name, got.err, diff)
 			}
-			if strings.Count(got.log, "\n") != len(c.log) || slices.ContainsFunc(c.log, func(want string) bool { return !strings.Contains(got.log, want) }) {
+			isMissing := func(want string) bool { return !strings.Contains(got.log, want) }
+			if strings.Count(got.log, "\n") != len(c.log) || slices.ContainsFunc(c.log, isMissing) {
 				t.Errorf("%s: logged\n%swant %q", name, got.log, c.log)
 			}
 		}
@@ -213,8 +228,9 @@ func TestAWrongTypeMattersOnlyWhereItIsRead(t *testing.T) {
 		nodeWith("status: {nodeInfo: {machineID: 12345678901234567890123456789012, kernelVersion: 6.1}}"): "",
 		nodeWith("status: {nodeInfo: {machineID: 1e99999}, images: 5}\nspec: {unschedulable: yes}"):       "",
 		podWith("containers: [{env: [{name: PORT, value: 80}], args: [1]}], hostNetwork: yes"):            "",
-		nodeWith("status: {nodeInfo: {machineID: 1}, capacity: {cpu: many}}"):                             "status.capacity.cpu: must be a quantity",
-		nodeWith("status: {nodeInfo: {machineID: 1}}\nspec: {taint: []}"):                                 `did you mean "taints"?`,
+
+		nodeWith("status: {nodeInfo: {machineID: 1}, capacity: {cpu: many}}"): "status.capacity.cpu: must be a quantity",
+		nodeWith("status: {nodeInfo: {machineID: 1}}\nspec: {taint: []}"):     `did you mean "taints"?`,
 		nodeWith("status: 5"): "status: must be a mapping",
 		podWith("containers: [{args: [1], ports: [{hostPort: http}]}]"): "ports[0].hostPort: must be a whole number",
 	} {
@@ -234,7 +250,8 @@ func TestAnObjectOfManyShortValuesIsRefusedCheaply(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		_, _, err := read(text)
 		runtime.ReadMemStats(&after)
-		if times := int(after.TotalAlloc-before.TotalAlloc) / len(text); err == nil || !strings.Contains(err.Error(), "values in one") || times > 40 {
+		times := int(after.TotalAlloc-before.TotalAlloc) / len(text)
+		if err == nil || !strings.Contains(err.Error(), "values in one") || times > 40 {
 			t.Errorf("%s: %v, after allocating %d times its size", name, err, times)
 		}
 	}
@@ -252,8 +269,10 @@ spec:
 `
 	got := &recorder{}
 	must(Files{Paths: []string{saved(t, "yamls/namespaced/shop/v1/pods.yaml", text)}}.readInto(got.sinks()))
-	values := got.pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchExpressions[0].Values
-	if !maps.Equal(got.pod.Labels, map[string]string{"role": "", "null": `say "null`}) || !slices.Equal(values, []string{"", ""}) || *got.pod.Spec.Priority != 2_000_001_000 {
+	required := got.pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	values := required.NodeSelectorTerms[0].MatchExpressions[0].Values
+	wantLabels := map[string]string{"role": "", "null": `say "null`}
+	if !maps.Equal(got.pod.Labels, wantLabels) || !slices.Equal(values, []string{"", ""}) || *got.pod.Spec.Priority != 2_000_001_000 {
 		t.Errorf("%v", got.pod)
 	}
 

@@ -34,7 +34,10 @@ func brokenFiles() []struct{ text, want string } {
 		return 1 + strings.Count(before, "\n")
 	}
 	return []struct{ text, want string }{
-		{tolerating("key: b, operator: Equa1"), `:3: pod default/web: spec.tolerations[1].operator: unknown value "Equa1"; did you mean "Equal"?`},
+		{
+			tolerating("key: b, operator: Equa1"),
+			`:3: pod default/web: spec.tolerations[1].operator: unknown value "Equa1"; did you mean "Equal"?`,
+		},
 		{tolerating("key: b, effect: noschedule"), `effect: unknown value "noschedule"; did you mean "NoSchedule"?`},
 		{tolerating("key: b, operator: In"), `use one of Equal, Exists, Lt, Gt`},
 		{tolerating("effect: NoSchedule"), `operator: must be "Exists" when key is empty`},
@@ -49,20 +52,32 @@ func brokenFiles() []struct{ text, want string } {
 		{podWith("Tolerations: []"), `spec.Tolerations: unknown field; did you mean "tolerations"?`},
 		{podWith("tolerations: {key: a}"), `spec.tolerations: must be a list, not a mapping`},
 		{podWith("containers: [{tolerations: []}]"), `spec.containers[0].tolerations: unknown field here; it belongs under spec`},
-		{podWith("containers: [{resources: {requests: {memory: 2GB}}}]"), `spec.containers[0].resources.requests.memory: must be a quantity such as 500m or 2Gi, not "2GB"`},
+		{
+			podWith("containers: [{resources: {requests: {memory: 2GB}}}]"),
+			`spec.containers[0].resources.requests.memory: must be a quantity such as 500m or 2Gi, not "2GB"`,
+		},
 		{podWith("containers: [{resources: {limits: {cpu: -1}}}]"), `limits.cpu: must not be negative`},
 		{podWith("containers: [{resources: {limits: {CPU: 1}}}]"), `limits.CPU: unknown resource; did you mean "cpu"?`},
 		{podWith(`overhead: {cpu: "1e-999999999"}`), `spec.overhead.cpu: "1e-999999999" is out of range`},
 		{requiring(""), `nodeSelectorTerms: needs at least one term`},
-		{requiring("{matchExpressions: [{key: a, operator: in, values: [b]}]}"), `[0].matchExpressions[0].operator: unknown value "in"; did you mean "In"?`},
+		{
+			requiring("{matchExpressions: [{key: a, operator: in, values: [b]}]}"),
+			`[0].matchExpressions[0].operator: unknown value "in"; did you mean "In"?`,
+		},
 		{requiring("{matchExpressions: [{key: a, operator: In}]}"), `values: needs at least one`},
 		{requiring("{matchExpression: []}"), `did you mean "matchExpressions"?`},
 		{requiring("{matchFields: [{key: metadata.name, operator: In, values: [a, b]}]}"), `needs exactly one node name`},
 		{nodeWith("spec: {taints: [{key: a}]}"), `node n1: spec.taints[0].effect: missing`},
-		{nodeWith("spec: {taints: [{key: a, effect: NoExecute}, {key: a, value: b, effect: NoExecute}]}"), `spec.taints[1]: has the same key and effect as spec.taints[0]`},
+		{
+			nodeWith("spec: {taints: [{key: a, effect: NoExecute}, {key: a, value: b, effect: NoExecute}]}"),
+			`spec.taints[1]: has the same key and effect as spec.taints[0]`,
+		},
 		{nodeWith("spec: {taints: [{key: a, effect: NoExecute, timeAdded: today}]}"), `timeAdded: must be a time such as`},
 		{nodeWith("taints: []"), `taints: unknown field here; it belongs under spec`},
-		{"kind: DaemonSet\nmetadata: {name: a}\nspec: {tolerations: []}", `DaemonSet default/a: spec.tolerations: unknown field here; it belongs under spec.template.spec`},
+		{
+			"kind: DaemonSet\nmetadata: {name: a}\nspec: {tolerations: []}",
+			`DaemonSet default/a: spec.tolerations: unknown field here; it belongs under spec.template.spec`,
+		},
 		{"kind: pod\nmetadata: {name: web}", `kind: unknown value "pod"; did you mean "Pod"?`},
 		{"apiVersion: v1\nmetadata: {name: web}", `"web": kind: missing`},
 		{"kind: Pod\nspec: {}", `pod: metadata.name: missing`},
@@ -80,7 +95,10 @@ func brokenFiles() []struct{ text, want string } {
 		{"kind: \uff30\uff4f\uff44\nmetadata: {name: web}", "is not plain ASCII"},
 		{`{"kind":"List","items":{}}`, `items: must be a list`},
 		{strings.Replace(podList, `"metadata":{}`, `"metadata":{"continue":"abc"}`, 1), `only one page of a longer list`},
-		{`{"kind":"Status","apiVersion":"v1","message":"pods is forbidden"}`, `an error from the API server, not a dump: "pods is forbidden"`},
+		{
+			`{"kind":"Status","apiVersion":"v1","message":"pods is forbidden"}`,
+			`an error from the API server, not a dump: "pods is forbidden"`,
+		},
 
 		{strings.Replace(large, "Exists", "Exist", 1), fmt.Sprintf(":%d: pod shop/web:", lineOf(large, "operator: Exists"))},
 		{strings.Replace(large, "name: n1", "name: n1: x", 1), fmt.Sprintf(":%d: invalid YAML", lineOf(large, "name: n1"))},
@@ -97,8 +115,11 @@ func brokenFiles() []struct{ text, want string } {
 		{strings.ReplaceAll(asYAML(node)+"---\n"+asYAML(pod), "\n", "\r"), "end lines with LF or CRLF"},
 		{"# saved\n" + node + "\n" + pod, "more text follows the document"},
 		{asYAML(node) + "...\nmetadata: {name: lost}", "more text follows the document"},
-		{asYAML(kubectlList(node)) + asYAML(nodeList) + logs + "---\n" + strings.Replace(asYAML(pod), "Exists", "Exist", 1), fmt.Sprintf(":%d: pod shop/web",
-			lineOf(asYAML(kubectlList(node))+asYAML(nodeList)+logs+"---\n"+asYAML(pod), "operator"))},
+		{
+			asYAML(kubectlList(node)) + asYAML(nodeList) + logs + "---\n" + strings.Replace(asYAML(pod), "Exists", "Exist", 1),
+			fmt.Sprintf(":%d: pod shop/web",
+				lineOf(asYAML(kubectlList(node))+asYAML(nodeList)+logs+"---\n"+asYAML(pod), "operator")),
+		},
 		{nodeWith("spec: {taints: [{key: a, value: yes, effect: NoSchedule}]}"), "must be a string, not true; put it in quotes"},
 		{"kind: Pod\na: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 90) + "]", "aliases expand beyond the limit"},
 
@@ -145,7 +166,8 @@ func TestOversizedFileIsRefusedUnread(t *testing.T) {
 	must(0, os.WriteFile(path, []byte(node), 0o600))
 	must(0, os.Truncate(path, 16<<30+1))
 	got := &recorder{}
-	if _, err := (Files{Paths: []string{path}}).readInto(got.sinks()); err == nil || !strings.Contains(err.Error(), "limit of 16 GiB") || got.lines != nil {
+	_, err := Files{Paths: []string{path}}.readInto(got.sinks())
+	if err == nil || !strings.Contains(err.Error(), "limit of 16 GiB") || got.lines != nil {
 		t.Errorf("read %q, %v", got.lines, err)
 	}
 }

@@ -45,12 +45,14 @@ spec:
 
 func readManifests(text string) (set *manifest.Set, log string, err error) {
 	var logged bytes.Buffer
-	set, err = Files{Paths: []string{"-"}, Stdin: strings.NewReader(text), Logger: slog.New(slog.NewTextHandler(&logged, nil))}.Manifests("shop")
+	logger := slog.New(slog.NewTextHandler(&logged, nil))
+	set, err = Files{Paths: []string{"-"}, Stdin: strings.NewReader(text), Logger: logger}.Manifests("shop")
 	return set, logged.String(), err
 }
 
 func TestEveryKindOfWorkloadIsRead(t *testing.T) {
-	const template = "selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: app}]}}"
+	const template = "selector: {matchLabels: {a: b}}, " +
+		"template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: app}]}}"
 	set, log, err := readManifests(strings.Join([]string{
 		web, "# Source: an empty template",
 		"apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 80}]}",
@@ -61,7 +63,8 @@ func TestEveryKindOfWorkloadIsRead(t *testing.T) {
 		"kind: Job\nmetadata: {generateName: migrate-}\nspec: {" + template + "}",
 		"kind: CronJob\nmetadata: {name: backup}\nspec: {jobTemplate: {spec: {parallelism: 7, " + template + "}}}",
 		"kind: Pod\nmetadata: {name: debug}\nspec: {containers: [{name: app, image: app}]}",
-		"apiVersion: autoscaling/v1\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\nspec: {minReplicas: 3, targetCPUUtilizationPercentage: 80}",
+		"apiVersion: autoscaling/v1\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\n" +
+			"spec: {minReplicas: 3, targetCPUUtilizationPercentage: 80}",
 	}, "\n---\n"))
 	if err != nil || log != "" {
 		t.Fatal(err, log)
@@ -91,13 +94,29 @@ func TestAMistakeInAManifestIsNamedByLineAndField(t *testing.T) {
 		{`gpu: "true"`, `gpu: off`, ":17: " + spec + "nodeSelector.example.com/gpu: must be a string, not false"},
 		{`value: "80"`, `value: 80`, ":26: " + spec + "containers[0].env[0].value: must be a string"},
 		{"hostNetwork: yes", `hostNetwork: "yes"`, ":14: " + spec + "hostNetwork: must be true or false"},
-		{"hostNetwork: yes", "priorityClasName: high", ":14: " + spec + `priorityClasName: unknown field; did you mean "priorityClassName"?`},
+		{
+			"hostNetwork: yes",
+			"priorityClasName: high",
+			":14: " + spec + `priorityClasName: unknown field; did you mean "priorityClassName"?`,
+		},
 		{"hostNetwork: yes", "replicas: 3", ":14: " + spec + "replicas: unknown field here; it belongs under spec"},
-		{"hostNetwork: yes", "topologySpreadConstraints: [{maxSkew: 1, topologyKey: a}]", ":14: " + spec + "topologySpreadConstraints[0].whenUnsatisfiable: missing"},
+		{
+			"hostNetwork: yes",
+			"topologySpreadConstraints: [{maxSkew: 1, topologyKey: a}]",
+			":14: " + spec + "topologySpreadConstraints[0].whenUnsatisfiable: missing",
+		},
 		{"operator: Exists", "operator: exists", ":20: " + spec + "tolerations[0].operator: unknown value"},
-		{"limits: {cpu: 1}", "limits: {cpu: 1}\n          requests: {cpu: 2}", ":29: " + spec + "containers[0].resources.requests.cpu: must not be above"},
+		{
+			"limits: {cpu: 1}",
+			"limits: {cpu: 1}\n          requests: {cpu: 2}",
+			":29: " + spec + "containers[0].resources.requests.cpu: must not be above",
+		},
 		{"name: web", "name: My_Web", ":5: Deployment shop/My_Web: metadata.name: must be lower-case"},
-		{"replicas: 2", "tolerations: []", ":7: Deployment shop/web: spec.tolerations: unknown field here; it belongs under spec.template.spec"},
+		{
+			"replicas: 2",
+			"tolerations: []",
+			":7: Deployment shop/web: spec.tolerations: unknown field here; it belongs under spec.template.spec",
+		},
 		{"replicas: 2", "replica: 2", `:7: Deployment shop/web: spec.replica: unknown field; did you mean "replicas"?`},
 		{"replicas: 2", "replicas: -2", ":7: Deployment shop/web: spec.replicas: must not be negative"},
 		{"matchLabels: {app: web}", "matchLabels: {app: shop}", ":8: Deployment shop/web: spec.selector: does not match"},
@@ -131,32 +150,48 @@ func TestAnUnknownFieldIsSaid(t *testing.T) {
 func TestPodTemplatesAreFoundInAnyKind(t *testing.T) {
 	const pod = "{spec: {containers: [{name: app}]}}"
 	object := func(apiVersion, kind, spec string) string {
-		return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {name: a}\nspec: %s\n", apiVersion, kind, strings.ReplaceAll(spec, "POD", pod))
+		spec = strings.ReplaceAll(spec, "POD", pod)
+		return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {name: a}\nspec: %s\n", apiVersion, kind, spec)
 	}
 	rollout := object("argoproj.io/v1alpha1", "Rollout", "{replicas: 2, template: POD}")
+	knative := object("serving.knative.dev/v1", "Service", "{template: {spec: {timeoutSeconds: 5, containers: [{image: a/b}]}}}")
+	jobSet := object("jobset.x-k8s.io/v1alpha2", "JobSet",
+		"{replicatedJobs: [{replicas: 2, template: {spec: {parallelism: 3, template: POD}}}]}")
+	suspendedJobSet := object("jobset.x-k8s.io/v1alpha2", "JobSet",
+		"{suspend: true, replicatedJobs: [{template: {spec: {template: POD}}}]}")
+	rayCluster := object("ray.io/v1", "RayCluster", "{headGroupSpec: {template: POD}, workerGroupSpecs: [{replicas: 4, template: POD}]}")
+	validatingPolicy := object("kyverno.io/v1", "Policy", "{pattern: POD, spec: {template: {spec: {containers: [{name: '*'}]}}}}")
+	mutatingPolicy := object("kyverno.io/v1", "Policy", "{mutate: {patchStrategicMerge: {spec: {template: POD}}}}")
+	wrappedDeployment := object("example.io/v1", "Work", "{manifest: {apiVersion: apps/v1, kind: Deployment, spec: {template: POD}}}")
+	repeatedField := `{"apiVersion":"a.io/v1","kind":"App",` +
+		`"spec":{"template":{"spec":{"containers":[{"name":"a"}],"tolerations":[],"tolerations":[]}}}}`
+	misspelledField := strings.Replace(rollout, "containers", "tolerattions: [], containers", 1)
+	badQuantity := strings.Replace(rollout, "name: app", "name: app, resources: {limits: {cpu: lots}}", 1)
+
 	for text, want := range map[string]string{
 		rollout:           "Rollout 2;",
 		rollout + rollout: "Rollout 2;",
-		object("v1", "ReplicationController", "{template: POD}"):                                                                             "ReplicationController;",
-		object("apps.openshift.io/v1", "DeploymentConfig", "{replicas: 0, template: POD}"):                                                   "DeploymentConfig 0;",
-		object("serving.knative.dev/v1", "Service", "{template: {spec: {timeoutSeconds: 5, containers: [{image: a/b}]}}}"):                   "Service;",
-		object("jobset.x-k8s.io/v1alpha2", "JobSet", "{replicatedJobs: [{replicas: 2, template: {spec: {parallelism: 3, template: POD}}}]}"): "JobSet 6;",
-		object("jobset.x-k8s.io/v1alpha2", "JobSet", "{suspend: true, replicatedJobs: [{template: {spec: {template: POD}}}]}"):               "JobSet 0;",
-		object("ray.io/v1", "RayCluster", "{headGroupSpec: {template: POD}, workerGroupSpecs: [{replicas: 4, template: POD}]}"): "RayCluster 1 spec.headGroupSpec.template;" +
-			"RayCluster 4 spec.workerGroupSpecs[0].template;",
+		object("v1", "ReplicationController", "{template: POD}"):                           "ReplicationController;",
+		object("apps.openshift.io/v1", "DeploymentConfig", "{replicas: 0, template: POD}"): "DeploymentConfig 0;",
 
-		object("postgresql.cnpg.io/v1", "Cluster", "{instances: 3}"):                                                  "not read: Cluster;",
-		object("monitoring.coreos.com/v1", "Prometheus", "{containers: [{name: sidecar}]}"):                           "not read: Prometheus;",
-		object("kyverno.io/v1", "Policy", "{pattern: POD, spec: {template: {spec: {containers: [{name: '*'}]}}}}"):    "not read: Policy;",
-		object("kyverno.io/v1", "Policy", "{mutate: {patchStrategicMerge: {spec: {template: POD}}}}"):                 "not read: Policy;",
-		object("example.io/v1", "Work", "{manifest: {apiVersion: apps/v1, kind: Deployment, spec: {template: POD}}}"): "not read: Work;",
-		object("resource.k8s.io/v2", "ResourceClaimTemplate", "{}"):                                                   "not read: ResourceClaimTemplate;",
-		object("networking.k8s.io/v1", "Ingress", "{}") + object("v1", "Service", "{}"):                               "",
+		knative:         "Service;",
+		jobSet:          "JobSet 6;",
+		suspendedJobSet: "JobSet 0;",
+		rayCluster:      "RayCluster 1 spec.headGroupSpec.template;RayCluster 4 spec.workerGroupSpecs[0].template;",
 
-		`{"apiVersion":"a.io/v1","kind":"App","spec":{"template":{"spec":{"containers":[{"name":"a"}],"tolerations":[],"tolerations":[]}}}}`: "spec.template.spec.tolerations: appears twice",
+		object("postgresql.cnpg.io/v1", "Cluster", "{instances: 3}"):                        "not read: Cluster;",
+		object("monitoring.coreos.com/v1", "Prometheus", "{containers: [{name: sidecar}]}"): "not read: Prometheus;",
 
-		strings.Replace(rollout, "containers", "tolerattions: [], containers", 1):               `:5: Rollout shop/a: spec.template.spec.tolerattions: unknown field; did you mean`,
-		strings.Replace(rollout, "name: app", "name: app, resources: {limits: {cpu: lots}}", 1): "spec.template.spec.containers[0].resources.limits.cpu: must be a quantity",
+		validatingPolicy:  "not read: Policy;",
+		mutatingPolicy:    "not read: Policy;",
+		wrappedDeployment: "not read: Work;",
+
+		object("resource.k8s.io/v2", "ResourceClaimTemplate", "{}"):                     "not read: ResourceClaimTemplate;",
+		object("networking.k8s.io/v1", "Ingress", "{}") + object("v1", "Service", "{}"): "",
+
+		repeatedField:   "spec.template.spec.tolerations: appears twice",
+		misspelledField: `:5: Rollout shop/a: spec.template.spec.tolerattions: unknown field; did you mean`,
+		badQuantity:     "spec.template.spec.containers[0].resources.limits.cpu: must be a quantity",
 	} {
 		set, _, err := readManifests(text)
 		if err != nil {
@@ -195,8 +230,15 @@ func TestWhatMustBeRenderedGetsTheCommandAndNoVerdict(t *testing.T) {
 	t.Chdir(dir)
 	const kustomize, helm = "kubectl kustomize 'my overlay' | taint-exporter check -f -", "helm template shop | taint-exporter check -f -"
 	for path, want := range map[string]string{
-		".": kustomize, "my overlay": kustomize, "my overlay/kustomization.yaml": kustomize, "renamed.txt": "kubectl kustomize FOLDER",
-		"shop/": helm, "shop/Chart.yaml": helm, "shop/templates": helm, "shop/templates/web.yaml": helm, "shop.tgz": "helm template shop.tgz",
+		".":                             kustomize,
+		"my overlay":                    kustomize,
+		"my overlay/kustomization.yaml": kustomize,
+		"renamed.txt":                   "kubectl kustomize FOLDER",
+		"shop/":                         helm,
+		"shop/Chart.yaml":               helm,
+		"shop/templates":                helm,
+		"shop/templates/web.yaml":       helm,
+		"shop.tgz":                      "helm template shop.tgz",
 	} {
 		if _, err := (Files{Paths: []string{path}, Recursive: true}).Manifests("shop"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", path, err, want)
@@ -209,7 +251,8 @@ func TestSubfoldersAreReadOnlyOnRequest(t *testing.T) {
 	for recursive, want := range map[bool]int{false: 1, true: 2} {
 		var log bytes.Buffer
 		set := must(Files{Paths: []string{dir}, Recursive: recursive, Logger: slog.New(slog.NewTextHandler(&log, nil))}.Manifests("shop"))
-		if len(set.Workloads) != want || len(set.SkippedFolders) != 2-want || strings.Contains(log.String(), "extras was not read") == recursive {
+		warned := strings.Contains(log.String(), "extras was not read")
+		if len(set.Workloads) != want || len(set.SkippedFolders) != 2-want || warned == recursive {
 			t.Errorf("recursive %v: %d workloads, and %s", recursive, len(set.Workloads), &log)
 		}
 	}
@@ -217,7 +260,8 @@ func TestSubfoldersAreReadOnlyOnRequest(t *testing.T) {
 
 func TestAnyBrokenFileInAFolderOfManifestsIsAnError(t *testing.T) {
 	dir := tree{"web.yaml": web, "other.yaml": "a: ["}.folder(t)
-	if _, err := (Files{Paths: []string{dir}}).Manifests("shop"); err == nil || !strings.Contains(err.Error(), "other.yaml:1: invalid YAML") {
+	_, err := Files{Paths: []string{dir}}.Manifests("shop")
+	if err == nil || !strings.Contains(err.Error(), "other.yaml:1: invalid YAML") {
 		t.Error(err)
 	}
 }

@@ -24,7 +24,8 @@ func TestKindsOfOneNameAreKeptApart(t *testing.T) {
 		kubectlList(set("one.io/v9", 1), set("other.io/v1", 2)):                                   "false false",
 		`{"apiVersion":"two.io/v1","kind":"MachineSetList","items":[]}`:                           "false true",
 		"apiVersion: two.io/v1\nitems: [{metadata: {name: a}, spec: {}}]\nkind: MachineSetList\n": "two.io:0 false true",
-		kubectlList(set("one.io/v1", 1), set("one.io/v1", 2)):                                     "MachineSet default/a: differs from the one at",
+
+		kubectlList(set("one.io/v1", 1), set("one.io/v1", 2)): "MachineSet default/a: differs from the one at",
 	} {
 		var got string
 		sinkOf := func(group string) *sink {

@@ -37,7 +37,8 @@ var vocabulary = sync.OnceValues(func() (map[string][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := readAll(filepath.Join(strings.TrimSpace(string(api)), "*", "v1", "[atw]*s.go")) // types, annotation keys, well-known labels
+	// The pattern matches the types, the annotation keys and the well-known labels.
+	theirs, err := readAll(filepath.Join(strings.TrimSpace(string(api)), "*", "v1", "[atw]*s.go"))
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,8 @@ func checkVersion[Served, V1, R any](t *testing.T, k Kind, version string, trim 
 				t.Fatalf("%T as %s: %v", served, contentType, err)
 			}
 			if want, got := any(trim(inV1)), k.recordOf(d); !reflect.DeepEqual(want, got) {
-				t.Fatalf("%s in %s as %s (-want +got):\n%s", k.Name(), version, contentType, cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true })))
+				everything := cmp.Exporter(func(reflect.Type) bool { return true })
+				t.Fatalf("%s in %s as %s (-want +got):\n%s", k.Name(), version, contentType, cmp.Diff(want, got, everything))
 			}
 		}
 	}

@@ -112,7 +112,8 @@ func TestMasksHoldWhatRecordsRead(t *testing.T) {
 func TestAMaskThatLacksAFieldIsFound(t *testing.T) {
 	lacking := newKind(state.Nodes, nodes.Resource, schema[corev1.Node, *record.Node]{
 		trim: record.NewNode,
-		mask: maskOf[corev1.Node]("ObjectMeta.Labels", "ObjectMeta.CreationTimestamp", "Spec", "Status").Mentioning("ObjectMeta.ManagedFields", "f:taints"),
+		mask: maskOf[corev1.Node]("ObjectMeta.Labels", "ObjectMeta.CreationTimestamp", "Spec", "Status").
+			Mentioning("ObjectMeta.ManagedFields", "f:taints"),
 	})
 	if lacking.checkRandomObjects(t) == nil {
 		t.Error("nobody missed the time of a cordon")

@@ -85,7 +85,8 @@ func TestWatchingThroughAJSONProxy(t *testing.T) {
 	go func() {
 		defer stop()
 		for ctx.Err() == nil {
-			if view := w.View(); view.Synced && len(report.Of(view.Snapshot(), view.Now).Taints) == 1 && strings.Contains(log.String(), "WARN") {
+			view := w.View()
+			if view.Synced && len(report.Of(view.Snapshot(), view.Now).Taints) == 1 && strings.Contains(log.String(), "WARN") {
 				return
 			}
 			time.Sleep(10 * time.Millisecond)
@@ -95,7 +96,8 @@ func TestWatchingThroughAJSONProxy(t *testing.T) {
 	if context.Cause(ctx) != context.Canceled { //nolint:errorlint // a context's own
 		t.Errorf("the taint never showed: %+v", w.View())
 	}
-	if got := log.String(); strings.Count(got, "Working on without leases") != 1 || strings.Contains(got, "hunter2") || strings.Contains(got, "ERROR") {
+	got := log.String()
+	if strings.Count(got, "Working on without leases") != 1 || strings.Contains(got, "hunter2") || strings.Contains(got, "ERROR") {
 		t.Errorf("the log:\n%s", got)
 	}
 }
@@ -116,7 +118,8 @@ func TestASnapshotNamesWhatWentWrong(t *testing.T) {
 		"not a Kubernetes list":                                                 answer(200, "application/json", `{"ok":true}`),
 		"unexpected EOF":                                                        answer(200, "application/json", `{"items":[`),
 	} {
-		_, err := clientOf(t, handler).Snapshot(t.Context(), state.New(state.Options{}), slog.New(slog.DiscardHandler), func(string, int) {})
+		logger := slog.New(slog.DiscardHandler)
+		_, err := clientOf(t, handler).Snapshot(t.Context(), state.New(state.Options{}), logger, func(string, int) {})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -135,7 +138,8 @@ func TestAdmissionWaitsOut429(t *testing.T) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write([]byte(`{"items":[{"metadata":{"name":"usual"}}]}`))
 	})
-	if classes := client.Admission(t.Context(), nil, slog.New(slog.DiscardHandler)).PriorityClasses; !classes.Whole || len(classes.Items) != 1 {
+	classes := client.Admission(t.Context(), nil, slog.New(slog.DiscardHandler)).PriorityClasses
+	if !classes.Whole || len(classes.Items) != 1 {
 		t.Errorf("the priority classes are %+v", classes)
 	}
 }

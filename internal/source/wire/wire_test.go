@@ -42,13 +42,17 @@ func readNames(contentType string, body []byte) (names []string, meta metav1.Lis
 }
 
 func TestAListIsWholeOrAnError(t *testing.T) {
-	list := &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "7"}, Items: []corev1.Pod{*sample.Pod("a").Pod, *sample.Pod("b").Pod}}
+	list := &corev1.PodList{
+		ListMeta: metav1.ListMeta{ResourceVersion: "7"},
+		Items:    []corev1.Pod{*sample.Pod("a").Pod, *sample.Pod("b").Pod},
+	}
 	for contentType, body := range map[string][]byte{
 		// The envelope's last four bytes are two empty fields after the list.
 		runtime.ContentTypeProtobuf: bytes.TrimSuffix(enveloped(list), []byte("\x1a\x00\x22\x00")),
 		runtime.ContentTypeJSON:     must(json.Marshal(list)),
 	} {
-		if names, meta, err := readNames(contentType, body); err != nil || !slices.Equal(names, []string{"a", "b"}) || meta.ResourceVersion != "7" {
+		names, meta, err := readNames(contentType, body)
+		if err != nil || !slices.Equal(names, []string{"a", "b"}) || meta.ResourceVersion != "7" {
 			t.Errorf("%s: %v, %v, %v", contentType, names, meta, err)
 		}
 		for length := range body {
@@ -68,7 +72,9 @@ func TestAWatchEndsCleanlyOnlyBetweenEvents(t *testing.T) {
 	r := must(NewReader(contentType, bytes.NewReader(body.Bytes())))
 	change, raw, err := r.Event()
 	var pod corev1.Pod
-	if err != nil || change != watch.Deleted || r.Decode(raw, MaskOf[corev1.Pod]("Spec.NodeName"), &pod) != nil || pod.Spec.NodeName != "n" || pod.Name != "" {
+	mask := MaskOf[corev1.Pod]("Spec.NodeName")
+	if err != nil || change != watch.Deleted || r.Decode(raw, mask, &pod) != nil ||
+		pod.Spec.NodeName != "n" || pod.Name != "" {
 		t.Errorf("%s, %v, %v", change, &pod, err)
 	}
 	if _, _, err := r.Event(); !errors.Is(err, io.EOF) {

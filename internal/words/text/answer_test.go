@@ -26,7 +26,8 @@ func everyAnswer(v state.View, c sample.Cluster, limit int) string {
 		for _, taint := range n.Spec.Taints {
 			edits = append(edits, taint.Key+":"+string(taint.Effect)+"-") // with no value, since what is typed is echoed
 		}
-		all = append(all, story.Must(text.AnswerWhatIf(context.Background(), v, text.Proposal{Nodes: []string{n.Name}, Taints: edits}, limit)))
+		proposal := text.Proposal{Nodes: []string{n.Name}, Taints: edits}
+		all = append(all, story.Must(text.AnswerWhatIf(context.Background(), v, proposal, limit)))
 	}
 	for _, p := range c.Pods {
 		if e, err := text.ExplainPod(v, p.Namespace, p.Name, limit); err == nil {
@@ -85,18 +86,24 @@ func TestLimitCutsListsAndNotCounts(t *testing.T) {
 	v := story.Begin(sample.Incidents(story.Opening)).View()
 	whole := story.Must(text.Summary(v, 0))
 	short := story.Must(text.Summary(v, 1))
-	if whole.Truncated || !short.Truncated || len(short.Pending) != 1 || len(short.Taints) != 1 || short.Totals["pendingPods"] != len(whole.Pending) ||
+	if whole.Truncated || !short.Truncated || len(short.Pending) != 1 || len(short.Taints) != 1 ||
+		short.Totals["pendingPods"] != len(whole.Pending) ||
 		short.Findings != whole.Findings || !cmp.Equal(short.Totals, whole.Totals) || !cmp.Equal(short.Verdicts, whole.Verdicts) {
 		t.Errorf("limited: %+v", short)
 	}
-	w := story.Must(text.AnswerWhatIf(context.Background(), v, text.Proposal{Nodes: []string{"general-1"}, Taints: []string{"a:NoExecute"}}, 3))
+	proposal := text.Proposal{Nodes: []string{"general-1"}, Taints: []string{"a:NoExecute"}}
+	w := story.Must(text.AnswerWhatIf(context.Background(), v, proposal, 3))
 	if len(w.Pods) != 3 || w.Totals["pods"] != 10 || w.Outcomes[api.EvictedNow] != 10 || w.Findings != 10 {
 		t.Errorf("limited: %+v", w)
 	}
 }
 
 func TestUnknownNamesSuggestTheNearest(t *testing.T) {
-	v := story.Begin(sample.Node("gpu-1").Taint("special:NoSchedule"), sample.Pod("shop/web-6d4cf56db6-x7k2p"), sample.Pod("shop/cache-0")).View()
+	v := story.Begin(
+		sample.Node("gpu-1").Taint("special:NoSchedule"),
+		sample.Pod("shop/web-6d4cf56db6-x7k2p"),
+		sample.Pod("shop/cache-0"),
+	).View()
 	pod := func(namespace, name string) error { _, err := text.ExplainPod(v, namespace, name, 0); return err }
 	whatIf := func(p text.Proposal) error { _, err := text.AnswerWhatIf(context.Background(), v, p, 0); return err }
 	_, noNode := text.ExplainNode(v, "gpu1", 0)
@@ -125,7 +132,8 @@ func TestAStaleAnswerSaysSinceWhen(t *testing.T) {
 }
 
 func TestNoStateIsNoAnswer(t *testing.T) {
-	if _, err := text.Summary(state.View{Problem: "connection refused"}, 0); !errors.Is(err, text.ErrNoState) || !strings.Contains(err.Error(), "refused") {
+	_, err := text.Summary(state.View{Problem: "connection refused"}, 0)
+	if !errors.Is(err, text.ErrNoState) || !strings.Contains(err.Error(), "refused") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -55,36 +55,128 @@ func TestCheckInfersTheAdmissionPlugins(t *testing.T) {
 		verdict   string
 		says      string
 	}{
-		"a provider":                          {[]sample.Part{gpuNode("eks.amazonaws.com/nodegroup")}, training, nil, "fits", "on: the nodes' labels show that this is EKS. If that is wrong, pass --admission=-Ext"},
-		"no sign":                             {[]sample.Part{gpuNode("a")}, training, nil, "blocked", "off: that is the default"},
-		"the flag":                            {[]sample.Part{gpuNode("a")}, training, map[manifest.Plugin]bool{manifest.ExtendedResourceToleration: true}, "fits", ""},
-		"the flag overrules a pod":            {[]sample.Part{gpuNode("a"), given}, training, map[manifest.Plugin]bool{manifest.ExtendedResourceToleration: false}, "blocked", ""},
-		"a pod that was given the toleration": {[]sample.Part{gpuNode("a"), given}, training, nil, "fits", "on: the tolerations of the installed pods"},
-		"one that brought its own":            {[]sample.Part{gpuNode("a"), gpuPod("own").Tolerate(gpu + ":NoSchedule").Admitted()}, training, nil, "blocked", "off: that is the default"},
-		"one that lacks it, on a provider":    {[]sample.Part{gpuNode("eks.amazonaws.com/nodegroup"), gpuPod("bare").Admitted()}, training, nil, "blocked", "off: the tolerations"},
-		"the newest pod counts":               {[]sample.Part{gpuNode("a"), older(gpuPod("bare").Admitted()), newer(gpuPod("new").Admitted().Tolerate(gpu + ":NoSchedule"))}, training, nil, "fits", "on: the"},
+		"a provider": {
+			[]sample.Part{gpuNode("eks.amazonaws.com/nodegroup")},
+			training,
+			nil,
+			"fits",
+			"on: the nodes' labels show that this is EKS. If that is wrong, pass --admission=-Ext",
+		},
+		"no sign": {[]sample.Part{gpuNode("a")}, training, nil, "blocked", "off: that is the default"},
+		"the flag": {
+			[]sample.Part{gpuNode("a")},
+			training,
+			map[manifest.Plugin]bool{manifest.ExtendedResourceToleration: true},
+			"fits",
+			"",
+		},
+		"the flag overrules a pod": {
+			[]sample.Part{gpuNode("a"), given},
+			training,
+			map[manifest.Plugin]bool{manifest.ExtendedResourceToleration: false},
+			"blocked",
+			"",
+		},
+		"a pod that was given the toleration": {
+			[]sample.Part{gpuNode("a"), given},
+			training,
+			nil,
+			"fits",
+			"on: the tolerations of the installed pods",
+		},
+		"one that brought its own": {
+			[]sample.Part{gpuNode("a"), gpuPod("own").Tolerate(gpu + ":NoSchedule").Admitted()},
+			training,
+			nil,
+			"blocked",
+			"off: that is the default",
+		},
+		"one that lacks it, on a provider": {
+			[]sample.Part{gpuNode("eks.amazonaws.com/nodegroup"), gpuPod("bare").Admitted()},
+			training,
+			nil,
+			"blocked",
+			"off: the tolerations",
+		},
+		"the newest pod counts": {
+			[]sample.Part{
+				gpuNode("a"),
+				older(gpuPod("bare").Admitted()),
+				newer(gpuPod("new").Admitted().Tolerate(gpu + ":NoSchedule")),
+			},
+			training,
+			nil,
+			"fits",
+			"on: the",
+		},
 
-		"default tolerations":       {[]sample.Part{team, defaults}, web, nil, "fits", "on: a namespace has its annotation"},
-		"which GKE does not apply":  {[]sample.Part{team, gpuNode("cloud.google.com/gke-nodepool"), defaults}, web, nil, "blocked", "off: the nodes' labels show that this is GKE"},
-		"a manifest leaves them be": {[]sample.Part{team, defaults}, web + "---\nkind: Namespace\nmetadata: {name: default}", nil, "fits", "PodTolerationRestriction"},
-		"allowed tolerations": {[]sample.Part{sample.Node("a"), annotated(record.AllowedTolerationsAnnotation, `[{"key":"team"}]`)}, web, nil,
-			"refused", "namespace default does not allow their toleration of node.kubernetes.io/not-ready"},
+		"default tolerations": {[]sample.Part{team, defaults}, web, nil, "fits", "on: a namespace has its annotation"},
+		"which GKE does not apply": {
+			[]sample.Part{team, gpuNode("cloud.google.com/gke-nodepool"), defaults},
+			web,
+			nil,
+			"blocked",
+			"off: the nodes' labels show that this is GKE",
+		},
+		"a manifest leaves them be": {
+			[]sample.Part{team, defaults},
+			web + "---\nkind: Namespace\nmetadata: {name: default}",
+			nil,
+			"fits",
+			"PodTolerationRestriction",
+		},
+		"allowed tolerations": {
+			[]sample.Part{sample.Node("a"), annotated(record.AllowedTolerationsAnnotation, `[{"key":"team"}]`)},
+			web,
+			nil,
+			"refused",
+			"namespace default does not allow their toleration of node.kubernetes.io/not-ready",
+		},
 		"a node selector": {[]sample.Part{team, sample.Node("a"), selector}, web, nil, "blocked", "PodNodeSelector"},
-		"OpenShift's":     {[]sample.Part{team, sample.Node("a"), annotated(record.OpenShiftNodeSelectorAnnotation, "role=infra")}, web, nil, "blocked", "PodNodeSelector"},
-		"one in the files": {[]sample.Part{team, sample.Node("a")},
-			web + "---\nkind: Namespace\nmetadata: {name: default, annotations: {" + record.NodeSelectorAnnotation + ": role=infra}}", nil, "blocked", "PodNodeSelector"},
-		"one that conflicts": {[]sample.Part{team, selector}, workload("Job", "j", "", "nodeSelector: {role: web}"), nil, "refused", "conflicts with that of namespace default over role"},
+		"OpenShift's": {
+			[]sample.Part{team, sample.Node("a"), annotated(record.OpenShiftNodeSelectorAnnotation, "role=infra")},
+			web,
+			nil,
+			"blocked",
+			"PodNodeSelector",
+		},
+		"one in the files": {
+			[]sample.Part{team, sample.Node("a")},
+			web + "---\nkind: Namespace\nmetadata: {name: default, annotations: {" + record.NodeSelectorAnnotation + ": role=infra}}",
+			nil,
+			"blocked",
+			"PodNodeSelector",
+		},
+		"one that conflicts": {
+			[]sample.Part{team, selector},
+			workload("Job", "j", "", "nodeSelector: {role: web}"),
+			nil,
+			"refused",
+			"conflicts with that of namespace default over role",
+		},
 		"a DaemonSet's controller does not see it": {[]sample.Part{sample.Node("b").Label("role", "infra"), sample.Node("a"), selector},
 			workload("DaemonSet", "d", "", ""), nil, "no_matching_node", "would stay pending on a."},
 
-		"Gt":             {[]sample.Part{sample.Node("a")}, compares, nil, "refused", "--admission=TaintTolerationComparisonOperators"},
-		"Gt, in use":     {[]sample.Part{sample.Node("a"), compared}, compares, nil, "fits", "on: the tolerations"},
-		"over a maximum": {[]sample.Part{sample.Node("a")}, web + limitRange("{type: Pod, max: {cpu: 500m}}"), nil, "refused", "LimitRange lr needs the pod to have a cpu limit of at most 500m"},
-		"over a default limit": {[]sample.Part{sample.Node("a")}, strings.Replace(web, "limits", "requests", 1) + limitRange("{type: Container, default: {cpu: 500m}}"), nil,
-			"refused", "a cpu limit of 500m, which is below its request"},
+		"Gt":         {[]sample.Part{sample.Node("a")}, compares, nil, "refused", "--admission=TaintTolerationComparisonOperators"},
+		"Gt, in use": {[]sample.Part{sample.Node("a"), compared}, compares, nil, "fits", "on: the tolerations"},
+		"over a maximum": {
+			[]sample.Part{sample.Node("a")},
+			web + limitRange("{type: Pod, max: {cpu: 500m}}"),
+			nil,
+			"refused",
+			"LimitRange lr needs the pod to have a cpu limit of at most 500m",
+		},
+		"over a default limit": {
+			[]sample.Part{sample.Node("a")},
+			strings.Replace(web, "limits", "requests", 1) + limitRange("{type: Container, default: {cpu: 500m}}"),
+			nil,
+			"refused",
+			"a cpu limit of 500m, which is below its request",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := story.Must(text.AnswerCheck(t.Context(), story.Begin(c.cluster...).View(), manifestsOf(c.manifests), manifest.Admission{Plugins: c.said}, 0))
+			view := story.Begin(c.cluster...).View()
+			got := story.Must(text.AnswerCheck(t.Context(), view, manifestsOf(c.manifests), manifest.Admission{Plugins: c.said}, 0))
 			w := got.Workloads[0]
 			words := w.Summary + strings.Join(got.Notes, " ")
 			if string(w.Verdict) != c.verdict || w.Finding == (c.verdict == "fits") || !strings.Contains(words, c.says) {

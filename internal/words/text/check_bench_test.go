@@ -27,7 +27,8 @@ func BenchmarkCheck(b *testing.B) {
 		parts = append(parts, node)
 		for j := range podsEach {
 			app := fmt.Sprint("app-", (i*podsEach+j)%7500)
-			parts = append(parts, sample.Pod(fmt.Sprint(app, "-", i)).On(node.Name).OwnedBy("Deployment", app).Label("app", app).Request("cpu", "1"))
+			pod := sample.Pod(fmt.Sprint(app, "-", i)).On(node.Name).OwnedBy("Deployment", app).Label("app", app).Request("cpu", "1")
+			parts = append(parts, pod)
 		}
 	}
 	saved := sample.Of(parts...).Dump()
@@ -40,8 +41,10 @@ func BenchmarkCheck(b *testing.B) {
 		spec := "replicas: 20"
 		pod := []string{
 			"", "nodeSelector: {pool: '3'}", "nodeSelector: {pool: '17'}",
-			"topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, topologyKey: " + corev1.LabelTopologyZone + ", " + own + "}]",
-			"affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " + corev1.LabelHostname + ", " + own + "}]}}",
+			"topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, " +
+				"topologyKey: " + corev1.LabelTopologyZone + ", " + own + "}]",
+			"affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{" +
+				"topologyKey: " + corev1.LabelHostname + ", " + own + "}]}}",
 		}[i%5]
 		if i%25 == 0 {
 			kind = "DaemonSet"

@@ -45,7 +45,8 @@ func TestExplainGroupsNodesByWhatRulesThemOut(t *testing.T) {
 		"too_small [] [cpu] false 1 1",
 		"not_selected [] [] false 1 1",
 	)
-	story.Listed(t, e.Taints, func(t api.PodTaint) string { return fmt.Sprintln(t.Key, t.Nodes, t.RemovedBy) }, "node.cilium.io/agent-not-ready 7 Cilium")
+	describe := func(t api.PodTaint) string { return fmt.Sprintln(t.Key, t.Nodes, t.RemovedBy) }
+	story.Listed(t, e.Taints, describe, "node.cilium.io/agent-not-ready 7 Cilium")
 	story.Listed(t, e.Requirements, func(r api.Requirement) string { return fmt.Sprintln(r.Text, r.Nodes) }, "pool=a 10")
 }
 
@@ -56,18 +57,38 @@ func TestExplainNamesTheConstraintThatRulesANodeOut(t *testing.T) {
 	// The control plane fails some checks in a way of its own, which the summary must leave aside.
 	nodes := sample.Of(sample.Node("a").InZone("1"), sample.Node("cp").Taint("node-role.kubernetes.io/control-plane:NoSchedule"))
 	for want, cluster := range map[string]sample.Cluster{
-		"host port 443/TCP is taken":                                    sample.Of(web("old").HostPort(443).On("a"), web("p").HostPort(80).HostPort(443)),
-		"the volume of its claim logs is in zone 2":                     sample.Of(sample.Disk("data", "1"), sample.Disk("logs", "2"), web("p").Mount("data", "logs")),
-		"its claim data does not exist":                                 sample.Of(sample.Disk("other", "1"), web("p").Mount("data")),
-		"its topology spread needs the label rack":                      sample.Of(web("p").Spread(sample.Over("rack", "app=web"))),
-		"its pod affinity needs the label rack":                         sample.Of(web("p").Near(sample.Pods("rack", "app=web"))),
-		"its anti-affinity avoids a pod in the same " + host:            sample.Of(web("old").On("a"), web("p").Avoid(webs)),
-		"its pod affinity finds no pod in the same " + zone:             sample.Of(web("p").Near(sample.Pods(zone, "app=db"))),
-		"the anti-affinity of the deployment db keeps it away":          sample.Of(sample.Pod("db-1").OwnedBy("Deployment", "db").Avoid(webs).On("a"), web("p")),
-		"the anti-affinity of a pod in another namespace keeps it away": sample.Of(sample.Pod("other/db").Avoid(webs.In("default")).On("a"), web("p")),
-		"its claim data can only get a volume elsewhere": sample.Of(sample.Node("b").InZone("2"), sample.StorageClass("s").InZone("2"), sample.Claim("data").Class("s"),
-			web("p").Select(zone, "1").Mount("data")),
-		"its topology spread over " + zone + " would be too uneven (maxSkew 1, minDomains 2)": sample.Of(web("old").On("a"), web("p").Spread(sample.Over(zone, "app=web").Domains(2))),
+		"host port 443/TCP is taken": sample.Of(
+			web("old").HostPort(443).On("a"),
+			web("p").HostPort(80).HostPort(443),
+		),
+		"the volume of its claim logs is in zone 2": sample.Of(
+			sample.Disk("data", "1"),
+			sample.Disk("logs", "2"),
+			web("p").Mount("data", "logs"),
+		),
+		"its claim data does not exist":                      sample.Of(sample.Disk("other", "1"), web("p").Mount("data")),
+		"its topology spread needs the label rack":           sample.Of(web("p").Spread(sample.Over("rack", "app=web"))),
+		"its pod affinity needs the label rack":              sample.Of(web("p").Near(sample.Pods("rack", "app=web"))),
+		"its anti-affinity avoids a pod in the same " + host: sample.Of(web("old").On("a"), web("p").Avoid(webs)),
+		"its pod affinity finds no pod in the same " + zone:  sample.Of(web("p").Near(sample.Pods(zone, "app=db"))),
+		"the anti-affinity of the deployment db keeps it away": sample.Of(
+			sample.Pod("db-1").OwnedBy("Deployment", "db").Avoid(webs).On("a"),
+			web("p"),
+		),
+		"the anti-affinity of a pod in another namespace keeps it away": sample.Of(
+			sample.Pod("other/db").Avoid(webs.In("default")).On("a"),
+			web("p"),
+		),
+		"its claim data can only get a volume elsewhere": sample.Of(
+			sample.Node("b").InZone("2"),
+			sample.StorageClass("s").InZone("2"),
+			sample.Claim("data").Class("s"),
+			web("p").Select(zone, "1").Mount("data"),
+		),
+		"its topology spread over " + zone + " would be too uneven (maxSkew 1, minDomains 2)": sample.Of(
+			web("old").On("a"),
+			web("p").Spread(sample.Over(zone, "app=web").Domains(2)),
+		),
 	} {
 		if e := explained(nodes, cluster); !strings.Contains(e.Summary, ": "+want+".") {
 			t.Errorf("want %q in: %s", want, e.Summary)
@@ -88,7 +109,8 @@ func TestExplainFindsNearMisses(t *testing.T) {
 		"example.com/other":                 "",
 	} {
 		got := ""
-		for _, miss := range explained(sample.Node("n").Taint("example.com/special=gpu:NoSchedule"), sample.Pod("p").Tolerate(toleration)).NearMisses {
+		e := explained(sample.Node("n").Taint("example.com/special=gpu:NoSchedule"), sample.Pod("p").Tolerate(toleration))
+		for _, miss := range e.NearMisses {
 			got += string(miss.Kind)
 		}
 		if got != want {
@@ -102,7 +124,10 @@ func TestExplainFindsNearMisses(t *testing.T) {
 
 func TestExplainSuggestsOnlySoundFixes(t *testing.T) {
 	for taint, want := range map[string][]string{
-		"team=a:NoSchedule":         {`tolerations: - key: "team" operator: Equal value: "a" effect: NoSchedule`, "kubectl taint node n team:NoSchedule-"},
+		"team=a:NoSchedule": {
+			`tolerations: - key: "team" operator: Equal value: "a" effect: NoSchedule`,
+			"kubectl taint node n team:NoSchedule-",
+		},
 		"nvidia.com/gpu:NoSchedule": {`tolerations: - key: "nvidia.com/gpu" operator: Exists effect: NoSchedule`},
 		"node.kubernetes.io/unschedulable:NoSchedule": {
 			"kubectl uncordon n", `tolerations: - key: "node.kubernetes.io/unschedulable" operator: Exists effect: NoSchedule`,
@@ -110,7 +135,10 @@ func TestExplainSuggestsOnlySoundFixes(t *testing.T) {
 		"ToBeDeletedByClusterAutoscaler=1772366400:NoSchedule": {
 			"kubectl describe node n", `tolerations: - key: "ToBeDeletedByClusterAutoscaler" operator: Exists effect: NoSchedule`,
 		},
-		"$(reboot):NoSchedule": {`tolerations: - key: "$(reboot)" operator: Exists effect: NoSchedule`, "kubectl taint node n '$(reboot):NoSchedule-'"},
+		"$(reboot):NoSchedule": {
+			`tolerations: - key: "$(reboot)" operator: Exists effect: NoSchedule`,
+			"kubectl taint node n '$(reboot):NoSchedule-'",
+		},
 	} {
 		story.Listed(t, explained(sample.Node("n").Taint(taint), sample.Pod("p")).Fixes, func(f api.Fix) string { return f.Text }, want...)
 	}
@@ -125,14 +153,16 @@ func TestExplainTellsOfACountdown(t *testing.T) {
 	if e.Verdict != explain.CountingDown || *e.Eviction != want || !strings.Contains(e.Notes[0], "estimate") {
 		t.Errorf("%s %+v %q", e.Verdict, e.Eviction, e.Notes)
 	}
-	story.Listed(t, e.Taints, func(t api.PodTaint) string { return taint.DescribeToleration(t.Toleration) }, "repair=*:NoExecute for 60s", "*:*")
+	describe := func(t api.PodTaint) string { return taint.DescribeToleration(t.Toleration) }
+	story.Listed(t, e.Taints, describe, "repair=*:NoExecute for 60s", "*:*")
 	story.Listed(t, e.NearMisses, func(m api.NearMiss) string { return string(m.Kind) }, "shadowed")
 }
 
 func TestExplainNamesWhatIsNotChecked(t *testing.T) {
 	p := sample.Pod("p")
 	p.Spec.Volumes = []corev1.Volume{{Name: "disk", VolumeSource: corev1.VolumeSource{ISCSI: &corev1.ISCSIVolumeSource{}}}}
-	if e := explained(sample.Node("n"), p); e.Verdict != blame.Undetermined || fmt.Sprint(e.Unchecked) != "[inline_disks]" || len(e.Fixes) > 0 {
+	e := explained(sample.Node("n"), p)
+	if e.Verdict != blame.Undetermined || fmt.Sprint(e.Unchecked) != "[inline_disks]" || len(e.Fixes) > 0 {
 		t.Errorf("%s %v %v", e.Verdict, e.Unchecked, e.Fixes)
 	}
 }

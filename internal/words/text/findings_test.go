@@ -63,14 +63,25 @@ func TestAReplacementWaitsForTheVolumeOfADeadNode(t *testing.T) {
 		sample.Node("dead").InZone("a").Unreachable(story.Second(-600)), sample.Node("n").InZone("a"), sample.Disk("data", "a"),
 		db("old").On("dead").Evicted(story.Second(-300)), db("p").On("n").Phase(corev1.PodPending),
 	)
-	if !strings.Contains(e.Summary, "attached to the dead node dead") || !strings.Contains(e.Fixes[1].Text, "taint node dead "+corev1.TaintNodeOutOfService) {
+	if !strings.Contains(e.Summary, "attached to the dead node dead") ||
+		!strings.Contains(e.Fixes[1].Text, "taint node dead "+corev1.TaintNodeOutOfService) {
 		t.Errorf("%s %v", e.Summary, e.Fixes)
 	}
 }
 
 func TestAWorkloadOfAnyKindIsFoundByItsName(t *testing.T) {
-	v := story.Begin(sample.Pod("a").OwnedBy("Cluster", "db"), sample.Pod("b").OwnedBy("Deployment", "db"), sample.Pod("c").OwnedBy("Kafka", "bus")).View()
-	for name, want := range map[string]string{"bus": "kafka", "cluster.db": "cluster", "db": "one of cluster.db, deployment.db", "bas": `did you mean "default/bus"`} {
+	v := story.Begin(
+		sample.Pod("a").OwnedBy("Cluster", "db"),
+		sample.Pod("b").OwnedBy("Deployment", "db"),
+		sample.Pod("c").OwnedBy("Kafka", "bus"),
+	).View()
+	cases := map[string]string{
+		"bus":        "kafka",
+		"cluster.db": "cluster",
+		"db":         "one of cluster.db, deployment.db",
+		"bas":        `did you mean "default/bus"`,
+	}
+	for name, want := range cases {
 		e, err := text.ExplainWorkload(v, record.Workload{Namespace: "default", Name: name}, 0)
 		if err == nil && e.WorkloadType != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, %v", name, e, err)
@@ -119,13 +130,25 @@ func TestAFindingThatCannotBeCheckedIsNoAllClear(t *testing.T) {
 		cluster       sample.Cluster
 		missing, note string
 	}{
-		"an outage":              {waiting(700), "deployments", "Whether the deployment default/web has run before, and so is down, cannot be told, because the files have no deployments."},
+		"an outage": {
+			waiting(700),
+			"deployments",
+			"Whether the deployment default/web has run before, and so is down, cannot be told, because the files have no deployments.",
+		},
 		"an autoscaler has time": {waiting(500), "deployments", ""},
 		"its owner is known":     {waiting(700), "statefulsets", ""},
-		"a drain":                {cordoned(1000), "poddisruptionbudgets", "Whether a disruption budget holds the drain of node a cannot be told"},
-		"a drain just begun":     {cordoned(100), "poddisruptionbudgets", ""},
-		"a quorum":               {set, "poddisruptionbudgets", "Whether the statefulset default/zk needs the majority that it has lost cannot be told"},
-		"it has no budget":       {set, "deployments", ""},
+		"a drain": {
+			cordoned(1000),
+			"poddisruptionbudgets",
+			"Whether a disruption budget holds the drain of node a cannot be told",
+		},
+		"a drain just begun": {cordoned(100), "poddisruptionbudgets", ""},
+		"a quorum": {
+			set,
+			"poddisruptionbudgets",
+			"Whether the statefulset default/zk needs the majority that it has lost cannot be told",
+		},
+		"it has no budget": {set, "deployments", ""},
 	} {
 		v := story.Begin(c.cluster).View()
 		v.Resources = map[string]state.Availability{c.missing: state.Unreadable}

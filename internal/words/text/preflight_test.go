@@ -32,15 +32,24 @@ func TestPreflight(t *testing.T) {
 	}
 	p := preflight(story.Begin(
 		node("a", "1", "front"), node("b", "2", "front"), node("c", "2", "back"), node("d", "2", "back"), node("e", "1", "back"),
-		replicaOf("gateway", "gateway-1", "a"), replicaOf("gateway", "gateway-2", "b"), sample.Budget("gateway", "app=gateway").MaxUnavailable("0"),
+		replicaOf("gateway", "gateway-1", "a"), replicaOf("gateway", "gateway-2", "b"),
+		sample.Budget("gateway", "app=gateway").MaxUnavailable("0"),
 		replicaOf("cart", "cart-1", "c"), replicaOf("cart", "cart-2", "c"),
 		replicaOf("db", "db-0", "d").OwnedBy("StatefulSet", "db"),
 		member("zk-0", "c"), member("zk-1", "d"), member("zk-2", "e"), sample.Budget("zk", "app=zk").MaxUnavailable("1"),
 	).View())
 
-	story.Listed(t, p.Nodes, func(n api.PreflightNode) string {
-		return fmt.Sprintln(n.Name, n.Drain, holdsOf(n.HeldBy), slice.Map(n.WithoutReplica, func(w api.WorkloadRef) string { return w.Workload }))
-	}, "a hangs budget gateway allows_none 1 []", "b hangs budget gateway allows_none 1 []", "c completes [cart]", "d completes [db]", "e completes []")
+	workloadOf := func(w api.WorkloadRef) string { return w.Workload }
+	nodeLine := func(n api.PreflightNode) string {
+		return fmt.Sprintln(n.Name, n.Drain, holdsOf(n.HeldBy), slice.Map(n.WithoutReplica, workloadOf))
+	}
+	story.Listed(t, p.Nodes, nodeLine,
+		"a hangs budget gateway allows_none 1 []",
+		"b hangs budget gateway allows_none 1 []",
+		"c completes [cart]",
+		"d completes [db]",
+		"e completes []",
+	)
 	story.Listed(t, p.Blockers, func(b api.Blocker) string { return fmt.Sprintln(b.Name, b.Pods, b.ExampleNodes) }, "gateway 2 [a b]")
 	loss := func(l api.TriedLoss) string {
 		return fmt.Sprintln(l.Name, l.Node, l.Survives, l.DownWorkloads, len(l.LostQuorums))
@@ -61,7 +70,8 @@ func TestAPreflightAgreesWithAWhatIfOnEachNodeAndZone(t *testing.T) {
 		for _, n := range p.Nodes {
 			seen[n.Drain] = true
 			w := rehearse(v, api.DrainNodes, n.Name)
-			pending := w.Replacements[simulate.Nowhere] + len(slice.Filter(w.Preempted, func(p api.WhatIfPod) bool { return p.Replacement == simulate.Nowhere }))
+			goesNowhere := func(p api.WhatIfPod) bool { return p.Replacement == simulate.Nowhere }
+			pending := w.Replacements[simulate.Nowhere] + len(slice.Filter(w.Preempted, goesNowhere))
 			got := fmt.Sprint(n.Drain, n.ByChance, n.HeldBy, n.PendingPods)
 			if want := fmt.Sprint(w.Drain.Outcome, w.Drain.ByChance, w.Drain.HeldBy, pending); got != want {
 				t.Errorf("seed %d, node %s:\npreflight %s\nwhat-if   %s", seed, n.Name, got, want)
@@ -85,7 +95,8 @@ func TestAPreflightHidesNamesAndNoHang(t *testing.T) {
 		sample.Node("a").Label("pool", "secret"), sample.Node("b").Label("pool", "secret-too"),
 		replicaOf("secret", "secret-1", "a"), sample.Budget("secret", "app=secret").MinAvailable("1")).View())
 	encoded := string(story.Must(json.Marshal(p)))
-	if p.Nodes[0].Drain != simulate.DrainHangs || p.Findings != 1 || len(p.Pools) != 2 || strings.Contains(encoded, "secret") || strings.Contains(encoded, "null") {
+	if p.Nodes[0].Drain != simulate.DrainHangs || p.Findings != 1 || len(p.Pools) != 2 ||
+		strings.Contains(encoded, "secret") || strings.Contains(encoded, "null") {
 		t.Error(encoded)
 	}
 }

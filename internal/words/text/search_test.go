@@ -18,7 +18,10 @@ import (
 )
 
 var labelled = sample.Of(
-	sample.Node("n1").InZone("eu-1a").Label("karpenter.sh/nodepool", "general").Label("node.openshift.io/os_id", "rhcos").Taint("gpu:NoSchedule"),
+	sample.Node("n1").InZone("eu-1a").
+		Label("karpenter.sh/nodepool", "general").
+		Label("node.openshift.io/os_id", "rhcos").
+		Taint("gpu:NoSchedule"),
 	sample.Node("n2").InZone("eu-1a").Label("pool", "general-2").Taint("nvidia.com/gpu:NoSchedule"),
 	sample.Node("n3").InZone("eu-1b").Label("pool", "general-2").Unreachable(story.Opening),
 	sample.Node("n4"),
@@ -72,7 +75,8 @@ func TestAnEvictedPodIsRemembered(t *testing.T) {
 
 	_, err := text.ExplainPod(v, "default", "db-0", 0)
 	gone, ok := errors.AsType[*text.NotFoundError](err)
-	if !ok || gone.Nearest != "" || !gone.Eviction.At.Equal(story.Second(1)) || !strings.Contains(gone.Message, "taint repair evicted it from node n") {
+	if !ok || gone.Nearest != "" || !gone.Eviction.At.Equal(story.Second(1)) ||
+		!strings.Contains(gone.Message, "taint repair evicted it from node n") {
 		t.Errorf("the pod that is gone: %#v", err)
 	}
 	if e := story.Must(text.ExplainPod(v, "default", "db-1", 0)).LastEviction; e == nil || e.Key != "repair" {
@@ -95,7 +99,8 @@ func TestEachKindKeepsItsLeadingFindingUnderALimit(t *testing.T) {
 			seen[f.Kind] = true
 		}
 	}
-	story.Listed(t, short.LeadingFindings, func(f api.Finding) string { return fmt.Sprint(f.Kind, f.Severity, f.Subject.Pod, f.Subject.Key) }, want...)
+	describe := func(f api.Finding) string { return fmt.Sprint(f.Kind, f.Severity, f.Subject.Pod, f.Subject.Key) }
+	story.Listed(t, short.LeadingFindings, describe, want...)
 }
 
 func TestAnEvictionIsNotPutDownToALaterPodOfTheName(t *testing.T) {
@@ -108,7 +113,9 @@ func TestAnEvictionIsNotPutDownToALaterPodOfTheName(t *testing.T) {
 	if e := story.Must(text.ExplainPod(s.View(), "default", "kv-0", 0)).LastEviction; e == nil || e.Earlier {
 		t.Errorf("the evicted pod itself: %+v", e)
 	}
-	s.DeletePod(pod("first").Evicted(story.Second(1))).At(2, sample.Node("n"), pod("second")).At(60, pod("second").Deleted(story.Second(60)))
+	s.DeletePod(pod("first").Evicted(story.Second(1))).
+		At(2, sample.Node("n"), pod("second")).
+		At(60, pod("second").Deleted(story.Second(60)))
 	if e := story.Must(text.ExplainPod(s.View(), "default", "kv-0", 0)).LastEviction; e == nil || !e.Earlier {
 		t.Errorf("its successor, which is being deleted by hand: %+v", e)
 	}

@@ -42,7 +42,8 @@ func TestSummaryOfTheIncidents(t *testing.T) {
 		"storage-1 efs.csi.aws.com/agent-not-ready", "draining-1 karpenter.sh/disrupted", "cordoned-1 node.kubernetes.io/unschedulable")
 	story.Listed(t, s.UntoleratedTaints, func(t api.SummaryTaint) string { return fmt.Sprintln(t.Key, t.BlockedPods) },
 		"node-role.kubernetes.io/control-plane 0", "maintenance 2", "pet 1", "staged 0")
-	story.Listed(t, s.Workloads, func(w api.SummaryWorkload) string { return fmt.Sprintln(w.Workload, w.Replicas, w.AfterSeconds) }, "checkout 2 230")
+	describe := func(w api.SummaryWorkload) string { return fmt.Sprintln(w.Workload, w.Replicas, w.AfterSeconds) }
+	story.Listed(t, s.Workloads, describe, "checkout 2 230")
 	story.Listed(t, s.RiskyTolerations, func(r api.RiskyToleration) string { return fmt.Sprintln(r.Workload, r.Risk) },
 		"gateway tolerates_all", "ebs-csi-controller tolerates_cordon", "dashboard on_gpu_node_without_gpu")
 }

@@ -52,12 +52,19 @@ func TestExplainTaint(t *testing.T) {
 	if want := "It is on 2 nodes and 1 pool. 2 workloads tolerate it by its key, and 1 tolerates every key."; e.Summary != want {
 		t.Errorf("got %q", e.Summary)
 	}
-	story.Listed(t, e.Nodes, func(n api.TaintedNode) string { return n.Node + " " + n.String() }, "gpu-2 gpu=h100:NoExecute", "gpu-1 gpu=a100:NoSchedule")
-	story.Listed(t, e.Pools, func(p api.TaintedPool) string { return fmt.Sprintln(p.Name, p.Taint, p.Startup) }, "spare gpu=l4:NoSchedule false")
-	story.Listed(t, e.Tolerating, toleratorLine, "web 1 0 gpu=*:NoExecute for 30s true", "train 2 1 gpu=a100:* false", "agent 0 0 *:* false")
+	nodeLine := func(n api.TaintedNode) string { return n.Node + " " + n.String() }
+	story.Listed(t, e.Nodes, nodeLine, "gpu-2 gpu=h100:NoExecute", "gpu-1 gpu=a100:NoSchedule")
+	poolLine := func(p api.TaintedPool) string { return fmt.Sprintln(p.Name, p.Taint, p.Startup) }
+	story.Listed(t, e.Pools, poolLine, "spare gpu=l4:NoSchedule false")
+	story.Listed(t, e.Tolerating, toleratorLine,
+		"web 1 0 gpu=*:NoExecute for 30s true",
+		"train 2 1 gpu=a100:* false",
+		"agent 0 0 *:* false",
+	)
 	story.Listed(t, e.Residents, func(w api.WorkloadPods) string { return w.ExamplePod }, "early")
 	story.Listed(t, e.KeptOut, func(p api.SummaryPending) string { return p.Name }, "spare-1", "typo-1")
-	story.Listed(t, e.ExcludedDaemonSets, func(d api.SummaryExclusion) string { return fmt.Sprintln(d.Name, d.Taint.Value, d.Nodes, d.Pools) },
+	exclusionLine := func(d api.SummaryExclusion) string { return fmt.Sprintln(d.Name, d.Taint.Value, d.Nodes, d.Pools) }
+	story.Listed(t, e.ExcludedDaemonSets, exclusionLine,
 		"logs a100 1 []", "logs h100 1 []", "logs l4 0 [spare]")
 	story.Listed(t, e.NearMisses, func(m api.WorkloadNearMiss) string { return fmt.Sprintln(m.Workload, m.Kind) }, "typo case")
 	story.Listed(t, e.FindingList, func(f api.Finding) string { return f.Message },
@@ -95,14 +102,18 @@ func TestExplainTaintNarrowsByValueAndEffect(t *testing.T) {
 func TestExplainTaintSpeaksOnlyForTheNamespacesCovered(t *testing.T) {
 	e := story.Must(text.ExplainTaint(story.BeginWith(state.Options{Namespaces: []string{"watch"}}, gpuPool()).View(), "gpu", 0))
 	encoded := string(story.Must(json.Marshal(e)))
-	if !strings.Contains(e.Summary, "No workload in the namespaces covered") || regexp.MustCompile(`"ml"|"shop"|null`).MatchString(encoded) {
+	unwanted := regexp.MustCompile(`"ml"|"shop"|null`)
+	if !strings.Contains(e.Summary, "No workload in the namespaces covered") || unwanted.MatchString(encoded) {
 		t.Error(encoded)
 	}
 }
 
 func TestExplainATaintOnDevices(t *testing.T) {
 	e := story.Must(text.ExplainTaint(story.Begin(
-		sample.Node("n"), sample.GPUClass("example.com/gpu"), sample.GPUs("n", 2), sample.DeviceRule("r", "sick:NoSchedule", story.Opening).On("n"),
+		sample.Node("n"),
+		sample.GPUClass("example.com/gpu"),
+		sample.GPUs("n", 2),
+		sample.DeviceRule("r", "sick:NoSchedule", story.Opening).On("n"),
 		sample.GPUClaim("hardy").Tolerate("sick").Template(), sample.GPUClaim("p"), sample.Pod("p").Tolerate("sick").Claiming(),
 	).View(), "sick", 0))
 	if e.Class != taint.Device || e.DeviceTaints[0].Devices != 2 || e.DeviceTaintRules[0].Name != "r" || len(e.Tolerating) > 0 {

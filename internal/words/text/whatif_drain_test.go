@@ -46,7 +46,12 @@ func TestDrain(t *testing.T) {
 		findings       int
 	}{
 		"no budget and no room": {sample.Of(a, b, web), "The drain would complete.", "web-1 nowhere, web-2 nowhere", 2},
-		"a budget and no room":  {sample.Of(a, b, web, oneAway), "The drain would hang on a, held by the budget default/web.", "web-1 nowhere, web-2 held", 2},
+		"a budget and no room": {
+			sample.Of(a, b, web, oneAway),
+			"The drain would hang on a, held by the budget default/web.",
+			"web-1 nowhere, web-2 held",
+			2,
+		},
 		"the last room may go to a pod with no budget": {
 			sample.Of(sample.Node("a").Has("cpu", "3"), sample.Node("b").Has("cpu", "2"), web, replicaOf("zoo", "zoo-1", "a"), oneAway),
 			"The drain may hang on a, held by the budget default/web. That depends on which pod is first to go or to get room.",
@@ -60,11 +65,16 @@ func TestDrain(t *testing.T) {
 			"The drain would complete, provided that an autoscaler adds nodes from general.", "web-1 needs_node, web-2 needs_node", 0},
 		"a pool that refuses the pods": {sample.Of(a, b, web, oneAway, sample.NodePool("gpu").Taint("gpu:NoSchedule")),
 			"The drain would hang on a, held by the budget default/web.", "web-1 nowhere, web-2 held", 2},
-		"the status is believed, as the API server does": {sample.Of(a, sample.Node("b"), web, sample.Budget("web", "app=web").MaxUnavailable("1").Counted(3, 2, 2)),
-			"The drain would hang on a, held by the budget default/web.", "web-1 held, web-2 held", 2},
+		"the status is believed, as the API server does": {
+			sample.Of(a, sample.Node("b"), web, sample.Budget("web", "app=web").MaxUnavailable("1").Counted(3, 2, 2)),
+			"The drain would hang on a, held by the budget default/web.",
+			"web-1 held, web-2 held",
+			2,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if w := rehearse(story.Begin(c.cluster).View(), api.DrainNodes, "a"); w.Drain.Summary != c.summary || fates(w) != c.fates || w.Findings != c.findings {
+			w := rehearse(story.Begin(c.cluster).View(), api.DrainNodes, "a")
+			if w.Drain.Summary != c.summary || fates(w) != c.fates || w.Findings != c.findings {
 				t.Errorf("%s\n%s\n%d findings", w.Drain.Summary, fates(w), w.Findings)
 			}
 		})
@@ -92,7 +102,10 @@ func TestADrainSaysWhenItCountsOnAPodReturning(t *testing.T) {
 
 func TestANamespaceFilterHidesNoHang(t *testing.T) {
 	w := rehearse(story.BeginWith(state.Options{Namespaces: []string{"shop"}},
-		sample.Node("a"), replicaOf("secret", "secret-1", "a"), sample.Budget("secret", "app=secret").MinAvailable("1")).View(), api.DrainNodes, "a")
+		sample.Node("a"),
+		replicaOf("secret", "secret-1", "a"),
+		sample.Budget("secret", "app=secret").MinAvailable("1"),
+	).View(), api.DrainNodes, "a")
 	if w.Drain.Outcome != simulate.DrainHangs || w.Findings != 1 || strings.Contains(fmt.Sprint(*w, *w.Drain), "secret") {
 		t.Errorf("%+v %+v", w, w.Drain)
 	}
@@ -159,7 +172,10 @@ func TestALossForetellsTheOutagesOfAReport(t *testing.T) {
 		return all
 	}
 	want := []string{
-		"quorum_lost zk", "workload_down clinging", "workload_down db", "workload_down kafka", "workload_down patient", "workload_down zonal", "zone_down",
+		"quorum_lost zk",
+		"workload_down clinging", "workload_down db", "workload_down kafka",
+		"workload_down patient", "workload_down zonal",
+		"zone_down",
 	}
 	foretold := rehearse(story.Begin(cluster(time.Time{})).View(), api.LoseNodes, "a", "b").FindingList
 	reported := story.Must(text.Summary(story.Begin(cluster(story.Second(-900))).View(), 0)).FindingList
@@ -170,7 +186,8 @@ func TestALossForetellsTheOutagesOfAReport(t *testing.T) {
 
 func TestARefusalNamesTheNodeThatAPendingPodLandsOn(t *testing.T) {
 	w := rehearse(story.Begin(sample.Node("a"), sample.Pod("bare").Tolerate("")).View(), api.DrainNodes, "a")
-	if !strings.Contains(w.Drain.Summary, "refuse to drain a without") || w.FindingList[0].Subject.Pod != "bare" || w.FindingList[0].Subject.Node != "a" {
+	if !strings.Contains(w.Drain.Summary, "refuse to drain a without") ||
+		w.FindingList[0].Subject.Pod != "bare" || w.FindingList[0].Subject.Node != "a" {
 		t.Errorf("%s %+v", w.Drain.Summary, w.FindingList)
 	}
 }

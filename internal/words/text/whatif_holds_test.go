@@ -21,7 +21,8 @@ import (
 )
 
 func holdsOf(held []api.HeldBy) string {
-	return strings.Join(slice.Map(held, func(h api.HeldBy) string { return fmt.Sprint(h.Kind, " ", h.Name, " ", h.Reason, " ", h.Pods) }), ", ")
+	describe := func(h api.HeldBy) string { return fmt.Sprint(h.Kind, " ", h.Name, " ", h.Reason, " ", h.Pods) }
+	return strings.Join(slice.Map(held, describe), ", ")
 }
 
 func ownedByOperator(p sample.PodBuilder, kind, name string) sample.PodBuilder {
@@ -51,21 +52,44 @@ func TestWhatHoldsADrain(t *testing.T) {
 	}{
 		"a finalizer that nobody removes": {cluster: sample.Of(ended(86400)), want: "hangs: pod web-1 finalizer_stuck 1"},
 		"one that may yet be removed":     {cluster: sample.Of(ended(10)), want: "depends_on_operator: pod web-1 finalizer 1"},
-		"the finalizers of running pods":  {cluster: sample.Of(web("web-1").Finalizer(finalizer), web("web-2").Finalizer(finalizer)), want: "depends_on_operator: pod web-1 finalizer 2"},
-		"the Job controller's own":        {cluster: sample.Of(web("web-1").Finalizer(batchv1.JobTrackingFinalizer)), want: "completes: "},
-		"a Terminating pod":               {cluster: sample.Of(web("web-1").Deleted(story.Second(-5))), want: "completes: "},
-		"a Terminating pod with no owner": {cluster: sample.Of(sample.Pod("bare").On("a").Deleted(story.Second(-5))), want: "refused: pod bare no_controller 1"},
-		"a DaemonSet's pod":               {cluster: sample.Of(agent, sample.DaemonSet(sample.Pod("agent"))), want: "completes: "},
-		"one whose DaemonSet is gone":     {cluster: sample.Of(agent), want: "refused: pod agent-a orphaned 1"},
-		"which --force deletes":           {cluster: sample.Of(agent), force: true, want: "completes: "},
-		"an operator's pod":               {cluster: sample.Of(vm, sample.Budget("vm", "app=vm").MinAvailable("1")), want: "depends_on_operator: budget vm operator 1"},
-		"an operator's budget":            {cluster: sample.Of(web("web-1"), operatorsBudget(sample.Budget("web", "app=web").MaxUnavailable("0"))), want: "depends_on_operator: budget web operator 1"},
+		"the finalizers of running pods": {
+			cluster: sample.Of(web("web-1").Finalizer(finalizer), web("web-2").Finalizer(finalizer)),
+			want:    "depends_on_operator: pod web-1 finalizer 2",
+		},
+		"the Job controller's own": {cluster: sample.Of(web("web-1").Finalizer(batchv1.JobTrackingFinalizer)), want: "completes: "},
+		"a Terminating pod":        {cluster: sample.Of(web("web-1").Deleted(story.Second(-5))), want: "completes: "},
+		"a Terminating pod with no owner": {
+			cluster: sample.Of(sample.Pod("bare").On("a").Deleted(story.Second(-5))),
+			want:    "refused: pod bare no_controller 1",
+		},
+		"a DaemonSet's pod":           {cluster: sample.Of(agent, sample.DaemonSet(sample.Pod("agent"))), want: "completes: "},
+		"one whose DaemonSet is gone": {cluster: sample.Of(agent), want: "refused: pod agent-a orphaned 1"},
+		"which --force deletes":       {cluster: sample.Of(agent), force: true, want: "completes: "},
+		"an operator's pod": {
+			cluster: sample.Of(vm, sample.Budget("vm", "app=vm").MinAvailable("1")),
+			want:    "depends_on_operator: budget vm operator 1",
+		},
+		"an operator's budget": {
+			cluster: sample.Of(web("web-1"), operatorsBudget(sample.Budget("web", "app=web").MaxUnavailable("0"))),
+			want:    "depends_on_operator: budget web operator 1",
+		},
 		"a hang beside it is still a hang": {
-			cluster: sample.Of(vm, sample.Budget("vm", "app=vm").MinAvailable("1"), web("web-1"), sample.Budget("web", "app=web").MinAvailable("1")),
-			want:    "hangs: budget web allows_none 1, budget vm operator 1"},
+			cluster: sample.Of(
+				vm,
+				sample.Budget("vm", "app=vm").MinAvailable("1"),
+				web("web-1"),
+				sample.Budget("web", "app=web").MinAvailable("1"),
+			),
+			want: "hangs: budget web allows_none 1, budget vm operator 1",
+		},
 		"an operator's budget that is merely spent": {
-			cluster: sample.Of(onlyOnA(web("web-1")), onlyOnA(web("web-2")), operatorsBudget(sample.Budget("web", "app=web").MaxUnavailable("1"))),
-			want:    "hangs: budget web replacement_pending 1"},
+			cluster: sample.Of(
+				onlyOnA(web("web-1")),
+				onlyOnA(web("web-2")),
+				operatorsBudget(sample.Budget("web", "app=web").MaxUnavailable("1")),
+			),
+			want: "hangs: budget web replacement_pending 1",
+		},
 		"asked again after it has hung": {
 			cluster: sample.Of(onlyOnA(web("web-2")), stillPending, sample.Budget("web", "app=web").MaxUnavailable("1").Counted(2, 1, 1)),
 			want:    "hangs: budget web replacement_pending 1"},
@@ -155,8 +179,14 @@ func TestOutOfServiceFreesThePodsOfADeadNode(t *testing.T) {
 func TestADeadNodeHoldsNoVolumeThatIsNeverAttached(t *testing.T) {
 	share := sample.Volume("share")
 	share.Spec.PersistentVolumeSource = corev1.PersistentVolumeSource{NFS: &corev1.NFSVolumeSource{Server: "nfs", Path: "/"}}
-	v := story.Begin(sample.Node("a"), sample.Node("b"), sample.Claim("share").BoundTo(share), sample.Claim("disk").BoundTo(sample.Volume("disk")),
-		replicaOf("nfs", "nfs-1", "a").Mount("share"), replicaOf("csi", "csi-1", "a").Mount("disk")).View()
+	v := story.Begin(
+		sample.Node("a"),
+		sample.Node("b"),
+		sample.Claim("share").BoundTo(share),
+		sample.Claim("disk").BoundTo(sample.Volume("disk")),
+		replicaOf("nfs", "nfs-1", "a").Mount("share"),
+		replicaOf("csi", "csi-1", "a").Mount("disk"),
+	).View()
 	if got := fates(rehearse(v, api.LoseNodes, "a")); got != "csi-1 volume_held, nfs-1 fits" {
 		t.Error(got)
 	}

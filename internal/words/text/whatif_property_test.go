@@ -71,7 +71,8 @@ func randomTrial(seed uint64, rename func(kind string, i int) string) trial {
 			{Nodes: nodes, Action: api.RollNodes, Surge: new(0)},
 			{Nodes: nodes, Action: api.RollNodes, CordonAll: true},
 		},
-		manifests: workload("Deployment", rename("app", 0), "replicas: 4", "") + workload("StatefulSet", rename("app", 9), "replicas: 5", ""),
+		manifests: workload("Deployment", rename("app", 0), "replicas: 4", "") +
+			workload("StatefulSet", rename("app", 9), "replicas: 5", ""),
 	}
 }
 
@@ -146,7 +147,8 @@ func TestASimulationLeavesTheSnapshotAsItWas(t *testing.T) {
 		first, _ := tr.answers(t, v)
 		second, _ := tr.answers(t, v)
 		if describe(v) != before || first != second {
-			t.Errorf("seed %d: the snapshot is unchanged: %t; asking again gives the same bytes: %t", seed, describe(v) == before, first == second)
+			t.Errorf("seed %d: the snapshot is unchanged: %t; asking again gives the same bytes: %t",
+				seed, describe(v) == before, first == second)
 		}
 	}
 }

@@ -79,12 +79,19 @@ func TestRoll(t *testing.T) {
 			want: "completes: a completes 1 without web, b completes 0, c completes 0"},
 		"a local volume stays with its machine": {cluster: local, proposal: text.Proposal{Surge: new(0)},
 			want: "completes: a completes 1 without db, b completes 0"},
-		"and is lost with it": {cluster: local,
-			want: "completes: a completes 1 pending 1 without db, b completes 0 pending 1", findings: "cannot_reschedule:1 workload_down:1"},
+		"and is lost with it": {
+			cluster:  local,
+			want:     "completes: a completes 1 pending 1 without db, b completes 0 pending 1",
+			findings: "cannot_reschedule:1 workload_down:1",
+		},
 		"a Job dies": {cluster: sample.Of(three, sample.Job(0, sample.Pod("train")), sample.Pod("train-1").OwnedBy("Job", "train").On("b")),
 			want: "completes: a completes 0, b completes 1 fails train, c completes 0", findings: "job_fails:1"},
-		"a bare pod stalls it": {cluster: sample.Of(three, sample.Pod("bare").On("b")), proposal: text.Proposal{Nodes: []string{"c", "b", "a"}},
-			want: "refused b: c completes 0, b refused 0", findings: "drain_refused:1"},
+		"a bare pod stalls it": {
+			cluster:  sample.Of(three, sample.Pod("bare").On("b")),
+			proposal: text.Proposal{Nodes: []string{"c", "b", "a"}},
+			want:     "refused b: c completes 0, b refused 0",
+			findings: "drain_refused:1",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := c.proposal
@@ -123,11 +130,14 @@ func TestARollRefusesWhatCannotStart(t *testing.T) {
 
 func TestManifestsTryAFixFirst(t *testing.T) {
 	const (
-		looser  = "---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: web}\nspec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}\n"
+		looser = "---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: web}\n" +
+			"spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}\n"
 		newNode = "---\nkind: Node\nmetadata: {name: new, labels: {pool: old}}\nstatus: {capacity: {cpu: 4, pods: 9}}\n"
 	)
 	v := story.Begin(sample.Node("a").Label("pool", "old"), sample.Node("b").Has("cpu", "1"),
-		replicaOf("web", "web-1", "a"), replicaOf("web", "web-2", "a"), sample.Budget("web", "app=web").MinAvailable("2").Counted(2, 2, 2)).View()
+		replicaOf("web", "web-1", "a"), replicaOf("web", "web-2", "a"),
+		sample.Budget("web", "app=web").MinAvailable("2").Counted(2, 2, 2),
+	).View()
 	for manifests, want := range map[string]string{
 		newNode: "hangs allows_none, 2 stay",
 		looser:  "completes, 0 stay",

@@ -53,7 +53,8 @@ func TestWhatIfRespectsRunningTimers(t *testing.T) {
 }
 
 func TestWhatIfOverwritesAValue(t *testing.T) {
-	w := whatIfOn(story.Begin(sample.Node("n").Taint("a=1:NoExecute"), sample.Pod("one").Tolerate("a=1").On("n")).View(), "n", "a=2:NoExecute")
+	v := story.Begin(sample.Node("n").Taint("a=1:NoExecute"), sample.Pod("one").Tolerate("a=1").On("n")).View()
+	w := whatIfOn(v, "n", "a=2:NoExecute")
 	story.Listed(t, w.Pods, outcomeLine, "one evicted_now 0 changed")
 	story.Listed(t, w.Notes, strings.TrimSpace, "a:NoExecute is there already, so kubectl taint needs --overwrite.")
 }
@@ -78,7 +79,10 @@ func TestWhatIfFindsWorkloadsThatLoseEveryReplica(t *testing.T) {
 		return sample.Pod(workload+"-"+node).OwnedBy("Deployment", workload).Admitted().On(node)
 	}
 	v := story.Begin(
-		sample.Node("a").Label("pool", "x"), sample.Node("b").Label("pool", "x"), sample.Node("safe"), sample.Node("dead").Unreachable(story.Opening),
+		sample.Node("a").Label("pool", "x"),
+		sample.Node("b").Label("pool", "x"),
+		sample.Node("safe"),
+		sample.Node("dead").Unreachable(story.Opening),
 		replica("both", "a"), replica("both", "b"),
 		replica("spread", "a"), replica("spread", "safe"),
 		replica("unlucky", "a"), replica("unlucky", "dead"),
@@ -110,7 +114,8 @@ func TestWhatIfCountsOnlyWhatItCauses(t *testing.T) {
 		sample.Pod("doomed").Admitted().On("n"), sample.Pod("done").Admitted().On("n").Phase("Succeeded"),
 	).View()
 	harmless := whatIfOn(v, "n", "a=b:NoSchedule", "team=ml:NoSchedule-")
-	if harmless.Outcomes[api.EvictedLater] != 1 || harmless.Caused.Outcomes[api.EvictedLater] != 0 || harmless.Findings+len(harmless.Finished) != 0 {
+	if harmless.Outcomes[api.EvictedLater] != 1 || harmless.Caused.Outcomes[api.EvictedLater] != 0 ||
+		harmless.Findings+len(harmless.Finished) != 0 {
 		t.Errorf("%+v", harmless)
 	}
 	if asked := fmt.Sprint(harmless.Add, harmless.Remove); asked != "[a=b:NoSchedule] [team=ml:NoSchedule]" {
@@ -119,7 +124,11 @@ func TestWhatIfCountsOnlyWhatItCauses(t *testing.T) {
 }
 
 func TestWhatIfNamesTheFinishedPodsThatItDeletes(t *testing.T) {
-	v := story.Begin(sample.Node("n"), sample.Pod("done").On("n").Phase("Succeeded"), sample.Pod("kept").Tolerate("a").On("n").Phase("Failed")).View()
+	v := story.Begin(
+		sample.Node("n"),
+		sample.Pod("done").On("n").Phase("Succeeded"),
+		sample.Pod("kept").Tolerate("a").On("n").Phase("Failed"),
+	).View()
 	name := func(p api.PodRef) string { return p.Name }
 	story.Listed(t, whatIfOn(v, "n", "a:NoExecute").Finished, name, "done")
 	story.Listed(t, rehearse(v, api.DrainNodes, "n").Finished, name, "done", "kept")
@@ -127,7 +136,12 @@ func TestWhatIfNamesTheFinishedPodsThatItDeletes(t *testing.T) {
 
 func TestWhatIfFailsOnWhatCouldNotBeRescheduled(t *testing.T) {
 	agent := sample.Pod("agent")
-	idle := sample.Of(sample.Node("a"), sample.Node("b"), sample.DaemonSet(agent), sample.Pod("agent-a").OwnedBy("DaemonSet", "agent").On("a"))
+	idle := sample.Of(
+		sample.Node("a"),
+		sample.Node("b"),
+		sample.DaemonSet(agent),
+		sample.Pod("agent-a").OwnedBy("DaemonSet", "agent").On("a"),
+	)
 	w := whatIfOn(story.Begin(idle).View(), "a", "x:NoExecute")
 	story.Listed(t, w.Pods, outcomeLine, "agent-a evicted_now 0 changed")
 	if w.Findings != 0 || fmt.Sprint(w.DaemonSets) != "[{default agent 0 1}]" {
@@ -181,18 +195,23 @@ func BenchmarkAnswers(b *testing.B) {
 			c.Nodes = append(c.Nodes, sample.Node(fmt.Sprint("n", n)).Label("pool", fmt.Sprint(n%40)).Label("zone", fmt.Sprint(n%3)).Node)
 			for i := range 30 {
 				workload := n%40 + 40*((n/40+i*7)%250)
-				pod := sample.Pod(fmt.Sprint("p", n, "-", i)).OwnedBy("Deployment", fmt.Sprint("w", workload)).Label("app", fmt.Sprint("w", workload)).Admitted()
+				pod := sample.Pod(fmt.Sprint("p", n, "-", i)).
+					OwnedBy("Deployment", fmt.Sprint("w", workload)).
+					Label("app", fmt.Sprint("w", workload)).
+					Admitted()
 				switch own := fmt.Sprint("app=w", workload); workload % 3 {
 				case 1:
 					pod.Spread(sample.Over("zone", own))
 				case 2:
 					pod.Avoid(sample.Pods("kubernetes.io/hostname", own))
 				}
-				c.Pods = append(c.Pods, pod.Select("pool", fmt.Sprint(n%40)).Request("cpu", fmt.Sprint(50+workload/40, "m")).On(fmt.Sprint("n", n)).Pod)
+				placed := pod.Select("pool", fmt.Sprint(n%40)).Request("cpu", fmt.Sprint(50+workload/40, "m")).On(fmt.Sprint("n", n))
+				c.Pods = append(c.Pods, placed.Pod)
 			}
 		}
 		for workload := range 10_000 {
-			c.Others = append(c.Others, sample.Budget(fmt.Sprint("w", workload), fmt.Sprint("app=w", workload)).MaxUnavailable("1").PodDisruptionBudget)
+			budget := sample.Budget(fmt.Sprint("w", workload), fmt.Sprint("app=w", workload)).MaxUnavailable("1")
+			c.Others = append(c.Others, budget.PodDisruptionBudget)
 		}
 		v := story.Begin(c, sample.Pod("p").Request("cpu", "7")).View()
 		whatIf := func(p text.Proposal) func() {
@@ -228,7 +247,8 @@ func TestATrialGivesBackTheVolumesThatItTook(t *testing.T) {
 	scratch := func(app string) sample.PodBuilder {
 		p := replicaOf(app, app+"-1", "a")
 		template := &corev1.PersistentVolumeClaimTemplate{Spec: sample.Claim("scratch").Class("local").Spec}
-		p.Spec.Volumes = []corev1.Volume{{Name: "scratch", VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{VolumeClaimTemplate: template}}}}
+		ephemeral := &corev1.EphemeralVolumeSource{VolumeClaimTemplate: template}
+		p.Spec.Volumes = []corev1.Volume{{Name: "scratch", VolumeSource: corev1.VolumeSource{Ephemeral: ephemeral}}}
 		return p
 	}
 	cluster := sample.Of(sample.Node("a"), sample.Node("b"), sample.StorageClass("local").Static(), scratch("one"), scratch("other"),
@@ -248,7 +268,8 @@ func TestWhatCannotBeReadFailsAWhatIf(t *testing.T) {
 		for _, kind := range []string{"persistentvolumes", "persistentvolumeclaims"} {
 			v.Resources = map[string]state.Availability{kind: state.Unreadable}
 			w := rehearse(v, api.DrainNodes, "a")
-			if fates(w) != "db-1 unknown" || fmt.Sprint(w.FindingKinds) != "map[undetermined:1]" || !strings.Contains(fmt.Sprint(w.Notes), kind) {
+			if fates(w) != "db-1 unknown" || fmt.Sprint(w.FindingKinds) != "map[undetermined:1]" ||
+				!strings.Contains(fmt.Sprint(w.Notes), kind) {
 				t.Errorf("from a %s without %s: %s %v %q", v.Source, kind, fates(w), w.FindingKinds, w.Notes)
 			}
 		}
@@ -262,7 +283,8 @@ func TestWhatCannotBeReadFailsAWhatIf(t *testing.T) {
 
 func TestWhatIfSaysWhenACountdownIsUndated(t *testing.T) {
 	notes := func(n sample.NodeBuilder) string {
-		saved := files.Files{Paths: []string{"-"}, Stdin: bytes.NewReader(sample.Of(n, sample.Pod("p").TolerateFor("a", 60).On("n")).Dump())}
+		dump := sample.Of(n, sample.Pod("p").TolerateFor("a", 60).On("n")).Dump()
+		saved := files.Files{Paths: []string{"-"}, Stdin: bytes.NewReader(dump)}
 		v := story.Must(saved.Cluster(story.Opening, state.New(state.Options{}), func(string, int) {})).View
 		return fmt.Sprint(whatIfOn(v, "n", "b:NoSchedule").Notes)
 	}
