@@ -19,7 +19,8 @@ func TestNodeLifecycleControllerDeclaresANodeDead(t *testing.T) {
 		ControllerManagerFlags: []string{"--node-monitor-period=1s", "--node-monitor-grace-period=15s"},
 	})
 	alertmanager := harness.StartAlertmanager(t, quietConfig)
-	exporter := cluster.StartExporter(t, "--alertmanager.url="+alertmanager.URL, configFlag(t, "alerts: {TaintPodsStranded: {threshold: 5s}}"))
+	config := configFlag(t, "alerts: {TaintPodsStranded: {threshold: 5s}}")
+	exporter := cluster.StartExporter(t, "--alertmanager.url="+alertmanager.URL, config)
 	deletions := cluster.WatchDeletions(t)
 
 	// With no healthy node left the controller would hold its NoExecute taints back.
@@ -32,12 +33,18 @@ func TestNodeLifecycleControllerDeclaresANodeDead(t *testing.T) {
 		sample.Pod("bystander").On("alive"))
 	await := func(check func() error) {
 		t.Helper()
-		harness.Eventually(t, func() error { alive.renew(); return check() })
+		harness.Eventually(t, func() error {
+			alive.renew()
+			return check()
+		})
 	}
 	var metrics harness.Metrics
 	awaitMetrics := func(want map[string]float64) {
 		t.Helper()
-		await(func() error { metrics = exporter.Scrape(t); return metrics.Check(want) })
+		await(func() error {
+			metrics = exporter.Scrape(t)
+			return metrics.Check(want)
+		})
 	}
 
 	awaitMetrics(map[string]float64{
@@ -75,6 +82,9 @@ func TestNodeLifecycleControllerDeclaresANodeDead(t *testing.T) {
 	await(holds(t, alertmanager, "TaintPodsStranded", true))
 
 	dying.reportReady()
-	await(func() error { dying.renew(); return holds(t, alertmanager, "TaintPodsStranded", false)() })
+	await(func() error {
+		dying.renew()
+		return holds(t, alertmanager, "TaintPodsStranded", false)()
+	})
 	awaitMetrics(map[string]float64{"taint_stranded_pods": 0, "taint_pod_eviction_timestamp_seconds": 0})
 }

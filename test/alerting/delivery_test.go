@@ -65,7 +65,8 @@ func TestTLSAndAuthentication(t *testing.T) {
 		t.Fatal(err)
 	}
 	web := "--web.config.file=" + harness.WriteFile(t, "web.yml", fmt.Sprintf(
-		"{tls_server_config: {cert_file: %q, key_file: %q}, basic_auth_users: {s3cret-user: %q}}", certificate.CertFile, certificate.KeyFile, hash))
+		"{tls_server_config: {cert_file: %q, key_file: %q}, basic_auth_users: {s3cret-user: %q}}",
+		certificate.CertFile, certificate.KeyFile, hash))
 	byFile := harness.StartWebhook(t)
 	byURL := harness.StartWebhook(t)
 	byToken := harness.StartWebhook(t)

@@ -43,10 +43,17 @@ func TestPrometheusReportsThatTheSidecarCannotDeliver(t *testing.T) {
 
 func TestAResolutionHoldsAgainstAReplicaThatLostTheAPIServer(t *testing.T) {
 	t.Parallel()
-	const name, resend = "partition", 4 * time.Second
+	const (
+		name   = "partition"
+		resend = 4 * time.Second
+	)
 	webhook := harness.StartWebhook(t)
 	alertmanager := harness.StartAlertmanager(t, webhook.Config())
-	flags := []string{settle(t, name), "--alertmanager.url=" + alertmanager.URL, configFlag(t, "alertmanager: {resend_interval: "+resend.String()+"}")}
+	flags := []string{
+		settle(t, name),
+		"--alertmanager.url=" + alertmanager.URL,
+		configFlag(t, "alertmanager: {resend_interval: "+resend.String()+"}"),
+	}
 	address, cut := forward(t, strings.TrimPrefix(plane(t).URL, "https://"))
 	user := plane(t).NewUser(t, name, harness.ListWatch("nodes", "pods")...)
 	cutOff := harness.StartExporter(t, append(flags, "--kubeconfig="+plane(t).KubeconfigFor(t, "https://"+address, user.TokenFile))...)
@@ -132,7 +139,10 @@ func forward(t *testing.T, to string) (address string, cut func()) {
 		t.Fatal(err)
 	}
 	closed := make(chan struct{})
-	cut = sync.OnceFunc(func() { _ = listener.Close(); close(closed) })
+	cut = sync.OnceFunc(func() {
+		_ = listener.Close()
+		close(closed)
+	})
 	t.Cleanup(cut)
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {

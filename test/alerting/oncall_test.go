@@ -34,7 +34,10 @@ func startOnCall(t *testing.T, cluster *harness.ControlPlane, configuration stri
 		"--alertmanager.url="+harness.StartAlertmanager(t, exampleRouting(t, o.webhooks["sidecar"])).URL)...)
 	prometheus := harness.StartPrometheus(t, harness.PrometheusOptions{
 		// A target's own zone and pool must not pass for a node's, even one that has none.
-		Targets:        []harness.Target{{Address: o.exporter.Address, Labels: map[string]string{"namespace": "monitoring", "zone": "b", "pool": "system"}}},
+		Targets: []harness.Target{{
+			Address: o.exporter.Address,
+			Labels:  map[string]string{"namespace": "monitoring", "zone": "b", "pool": "system"},
+		}},
 		ExternalLabels: map[string]string{"cluster": "east"},
 		RuleFiles:      []string{harness.WriteFile(t, "rules.yaml", harness.MustRun(t, harness.Binary(t), "rules", config))},
 		Alertmanagers:  []string{harness.StartAlertmanager(t, exampleRouting(t, o.webhooks["rules"])).Address},
@@ -106,7 +109,8 @@ func briefs(notifications []harness.Notification) (lines []string) {
 			}
 		}
 		for _, a := range n.Alerts {
-			about := strings.Join(strings.Fields(fmt.Sprintln(a.Labels["alertname"], a.Labels["node"], a.Labels["namespace"], a.Labels["workload"])), " ")
+			labels := fmt.Sprintln(a.Labels["alertname"], a.Labels["node"], a.Labels["namespace"], a.Labels["workload"])
+			about := strings.Join(strings.Fields(labels), " ")
 			if a.Status == "resolved" {
 				about = "(" + about + ")"
 			}

@@ -106,8 +106,12 @@ func TestTheStacksValuesDeliverACountdownInTime(t *testing.T) {
 		config alertmanagerConfig
 		want   []string
 	}{
-		"with our route": {stackConfig(t), []string{"chat TaintEvictionImminent", "pager TaintWorkloadLosingAllReplicas", "tickets TaintNodeCordonedLong"}},
-		"without it":     {without, nil},
+		"with our route": {stackConfig(t), []string{
+			"chat TaintEvictionImminent",
+			"pager TaintWorkloadLosingAllReplicas",
+			"tickets TaintNodeCordonedLong",
+		}},
+		"without it": {without, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

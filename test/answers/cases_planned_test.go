@@ -17,10 +17,35 @@ func TestWhichEvictionsArePlanned(t *testing.T) {
 	planned := fields{".countdowns[*].planned": "true"}
 	unplanned := fields{".countdowns[*].planned": "false"}
 	check(t, []situation{
-		{name: "a cordon after the node died", command: "report", cluster: lose(cordoned(time.Minute)), want: unplanned},
-		{name: "a cordon before", command: "report", cluster: lose(cordoned(10 * time.Minute)), want: planned},
-		{name: "a preemptible node", command: "report", cluster: lose(node("b").Label("cloud.google.com/gke-preemptible", "true")), want: planned},
-		{name: "a spot node", command: "report", cluster: lose(node("b").Label("karpenter.sh/capacity-type", "spot")), want: planned},
-		{name: "an on-demand node", command: "report", cluster: lose(node("b").Label("karpenter.sh/capacity-type", "on-demand")), want: unplanned},
+		{
+			name:    "a cordon after the node died",
+			command: "report",
+			cluster: lose(cordoned(time.Minute)),
+			want:    unplanned,
+		},
+		{
+			name:    "a cordon before",
+			command: "report",
+			cluster: lose(cordoned(10 * time.Minute)),
+			want:    planned,
+		},
+		{
+			name:    "a preemptible node",
+			command: "report",
+			cluster: lose(node("b").Label("cloud.google.com/gke-preemptible", "true")),
+			want:    planned,
+		},
+		{
+			name:    "a spot node",
+			command: "report",
+			cluster: lose(node("b").Label("karpenter.sh/capacity-type", "spot")),
+			want:    planned,
+		},
+		{
+			name:    "an on-demand node",
+			command: "report",
+			cluster: lose(node("b").Label("karpenter.sh/capacity-type", "on-demand")),
+			want:    unplanned,
+		},
 	})
 }

@@ -46,11 +46,15 @@ func TestEveryFormOfDumpGivesTheLiveReport(t *testing.T) {
 		"with managed fields": {commands: []string{get + "yaml --show-managed-fields"}},
 		"PowerShell":          {commands: []string{get + "yaml"}, edit: asPowerShellWrites},
 		"appended":            {commands: []string{"get pods,daemonsets -A -o yaml", "get nodes -o yaml"}, edit: appended},
-		"raw lists":           {commands: []string{"get --raw /api/v1/pods", "get --raw /api/v1/nodes", "get --raw /apis/apps/v1/daemonsets"}},
-		"cluster-info":        {commands: []string{"cluster-info dump -A"}},
-		"cluster-info YAML":   {commands: []string{"cluster-info dump -A -o yaml"}},
-		"folder":              {commands: []string{"cluster-info dump -A --output-directory"}},
-		"folder of YAML":      {commands: []string{"cluster-info dump -A -o yaml --output-directory"}},
+		"raw lists": {commands: []string{
+			"get --raw /api/v1/pods",
+			"get --raw /api/v1/nodes",
+			"get --raw /apis/apps/v1/daemonsets",
+		}},
+		"cluster-info":      {commands: []string{"cluster-info dump -A"}},
+		"cluster-info YAML": {commands: []string{"cluster-info dump -A -o yaml"}},
+		"folder":            {commands: []string{"cluster-info dump -A --output-directory"}},
+		"folder of YAML":    {commands: []string{"cluster-info dump -A -o yaml --output-directory"}},
 	}
 	// All at once, beyond the limit on parallel tests: kubectl mostly waits for its own rate limiter.
 	var running sync.WaitGroup

@@ -38,10 +38,13 @@ func TestExplainsFixesWork(t *testing.T) {
 		tolerates []string
 		flags     []string
 	}{
-		"wrong-case":   {nodes: nodes{sample.Node("gpu").Taint("special=gpu:NoSchedule")}, tolerates: []string{"special=GPU"}},
-		"two-of-three": {nodes: nodes{sample.Node("house").Taint("card:NoSchedule", "resident=true:NoExecute", "pet=007:NoSchedule")}, tolerates: []string{"card"}},
-		"cordon":       {nodes: nodes{sample.Node("cordoned").Cordon()}},
-		"redacted":     {nodes: nodes{sample.Node("private").Taint("customer=acme:NoSchedule")}, flags: []string{"--redact-values"}},
+		"wrong-case": {nodes: nodes{sample.Node("gpu").Taint("special=gpu:NoSchedule")}, tolerates: []string{"special=GPU"}},
+		"two-of-three": {
+			nodes:     nodes{sample.Node("house").Taint("card:NoSchedule", "resident=true:NoExecute", "pet=007:NoSchedule")},
+			tolerates: []string{"card"},
+		},
+		"cordon":   {nodes: nodes{sample.Node("cordoned").Cordon()}},
+		"redacted": {nodes: nodes{sample.Node("private").Taint("customer=acme:NoSchedule")}, flags: []string{"--redact-values"}},
 		"several-pools": {nodes: nodes{
 			sample.Node("a-small").Has("cpu", "1").Taint("small:NoSchedule"),
 			sample.Node("b-master").Taint("node-role.kubernetes.io/control-plane:NoSchedule"),
@@ -59,7 +62,8 @@ func TestExplainsFixesWork(t *testing.T) {
 			plane.Apply(t, pod("original"))
 			awaitScheduled(t, plane, name+"/original", corev1.ConditionFalse)
 
-			e := ask[api.PodExplanation](t, append([]string{"explain", "pod", name + "/original", "--kubeconfig", plane.Kubeconfig}, c.flags...)...)
+			explain := append([]string{"explain", "pod", name + "/original", "--kubeconfig", plane.Kubeconfig}, c.flags...)
+			e := ask[api.PodExplanation](t, explain...)
 			fixes := map[api.FixKind]string{}
 			for _, fix := range e.Fixes {
 				fixes[fix.Kind] = fix.Text

@@ -32,7 +32,8 @@ func TestExplanationsFromALiveServer(t *testing.T) {
 		pod("hasty", "back").TolerateFor(unreachable+":NoExecute", 0),
 	)
 	run := func(command string) string {
-		return harness.MustRun(t, harness.Binary(t), strings.Fields(strings.Replace(command, "LIVE", "--kubeconfig="+plane.Kubeconfig, 1))...)
+		args := strings.Fields(strings.Replace(command, "LIVE", "--kubeconfig="+plane.Kubeconfig, 1))
+		return harness.MustRun(t, harness.Binary(t), args...)
 	}
 	for command, want := range map[string]string{
 		"explain pod LIVE shop/mounting":          "The DaemonSet shop/vault-csi is kept off node reserved",

@@ -165,9 +165,17 @@ func TestWhatIfForetellsReplacements(t *testing.T) {
 		"preemption": {
 			stages: func(s scene) []stage {
 				return []stage{
-					{3, sample.Of(s.node("c").Has("cpu", "16"), deploy(1, s.pod("urgent", "3").Priority(1000)),
-						deploy(1, s.pod("polite", "3").PriorityWithoutPreemption(1000)), deploy(1, s.pod("plain", "3")))},
-					{5, sample.Of(s.node("a"), deploy(1, s.pod("batch", "4").Select(zone, "a")), deploy(1, s.pod("api", "4").Select(zone, "a").Priority(10)))},
+					{3, sample.Of(
+						s.node("c").Has("cpu", "16"),
+						deploy(1, s.pod("urgent", "3").Priority(1000)),
+						deploy(1, s.pod("polite", "3").PriorityWithoutPreemption(1000)),
+						deploy(1, s.pod("plain", "3")),
+					)},
+					{5, sample.Of(
+						s.node("a"),
+						deploy(1, s.pod("batch", "4").Select(zone, "a")),
+						deploy(1, s.pod("api", "4").Select(zone, "a").Priority(10)),
+					)},
 				}
 			},
 			change: "repair:NoExecute",
@@ -191,7 +199,8 @@ func TestWhatIfForetellsReplacements(t *testing.T) {
 		"budget": {
 			stages: func(s scene) []stage {
 				spent := sample.Budget(string(s)+"/batch", "app=batch").MinAvailable("1").Counted(1, 1, 1)
-				return append([]stage{{0, sample.Of(spent)}}, s.contest(3, s.holder("batch", 1, "8", "a", 0), s.holder("api", 1, "8", "b", 10))...)
+				contest := s.contest(3, s.holder("batch", 1, "8", "a", 0), s.holder("api", 1, "8", "b", 10))
+				return append([]stage{{0, sample.Of(spent)}}, contest...)
 			},
 			change: "repair:NoExecute",
 			want:   map[string]int{"urgent preempts": 1, "api victim": 1},
@@ -214,7 +223,14 @@ func TestWhatIfForetellsReplacements(t *testing.T) {
 				)}}
 			},
 			change: "hold-",
-			want:   map[string]int{"db fits": 1, "trapped fits": 2, "ingress fits": 1, "ingress nowhere": 1, "a-low nowhere": 1, "z-high fits": 1},
+			want: map[string]int{
+				"db fits":         1,
+				"trapped fits":    2,
+				"ingress fits":    1,
+				"ingress nowhere": 1,
+				"a-low nowhere":   1,
+				"z-high fits":     1,
+			},
 		},
 	} {
 		t.Run(string(s), func(t *testing.T) {
@@ -340,7 +356,8 @@ func TestAPodThatNamesItsNodeComesBack(t *testing.T) {
 		for _, p := range pods.Items {
 			seen[p.Name] = p.Labels["app"] + " on " + p.Spec.NodeName
 		}
-		if all := strings.Join(slices.Collect(maps.Values(seen)), ", "); strings.Count(all, "nailed on named-c") < 3 || !strings.Contains(all, "scheduled on named-a") {
+		all := strings.Join(slices.Collect(maps.Values(seen)), ", ")
+		if strings.Count(all, "nailed on named-c") < 3 || !strings.Contains(all, "scheduled on named-a") {
 			return fmt.Errorf("so far: %s", all)
 		}
 		return nil

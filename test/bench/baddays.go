@@ -61,7 +61,14 @@ func giveOwnValues(c *cluster) string {
 
 func pinDaemonSet(c *cluster) string {
 	for _, n := range c.nodes {
-		p := pod{namespace: metav1.NamespaceSystem, workload: "scanner", kind: daemon, pinnedTo: n.name, memoryMi: 64, verdict: "undetermined"}
+		p := pod{
+			namespace: metav1.NamespaceSystem,
+			workload:  "scanner",
+			kind:      daemon,
+			pinnedTo:  n.name,
+			memoryMi:  64,
+			verdict:   "undetermined",
+		}
 		if len(n.taints()) > 0 {
 			p.verdict = "blocked"
 		}

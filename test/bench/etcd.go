@@ -90,7 +90,8 @@ func (e etcd) transact(edits []edit) (revision uint64, err error) {
 		return 0, err
 	}
 	if response.Trailer.Get("Grpc-Status") != "0" || len(answer) < framePrefix {
-		return 0, fmt.Errorf("etcd refused a write: %s", cmp.Or(response.Trailer.Get("Grpc-Message"), response.Header.Get("Grpc-Message"), response.Status))
+		reason := cmp.Or(response.Trailer.Get("Grpc-Message"), response.Header.Get("Grpc-Message"), response.Status)
+		return 0, fmt.Errorf("etcd refused a write: %s", reason)
 	}
 	header, _ := protowire.ConsumeBytes(findField(answer[framePrefix:], txnHeader))
 	revision, _ = protowire.ConsumeVarint(findField(header, headerRevision))

@@ -25,7 +25,8 @@ func parse(args []string) (func(*testing.T), error) {
 		c := &comparison{sizes: []int{smallSize, fullSize}, paths: listPaths, days: badDays, starts: timedStarts}
 		flags.Func("nodes", "cluster `sizes`, with 30 pods a node (default 500,5000)", many(&c.sizes, parseSize))
 		flags.Func("paths", "list `paths` (default "+names(listPaths)+")", many(&c.paths, among(listPaths)))
-		flags.Func("days", "bad `days` at the largest size, on the last path; empty for none (default "+names(badDays)+")", func(text string) error {
+		daysUsage := "bad `days` at the largest size, on the last path; empty for none (default " + names(badDays) + ")"
+		flags.Func("days", daysUsage, func(text string) error {
 			c.days = nil
 			if text == "" {
 				return nil
@@ -38,7 +39,8 @@ func parse(args []string) (func(*testing.T), error) {
 	case "shapes":
 		v := &variety{size: fullSize, starts: timedStarts, shapes: shapes}
 		flags.Func("shapes", "the `shapes` to measure (default "+names(shapes)+")", many(&v.shapes, among(shapes)))
-		flags.Func("nodes", "the plain cluster's `size`; shapes keep their proportion, and only the default is judged (default 5000)", one(&v.size, parseSize))
+		nodesUsage := "the plain cluster's `size`; shapes keep their proportion, and only the default is judged (default 5000)"
+		flags.Func("nodes", nodesUsage, one(&v.size, parseSize))
 		startsFlag(flags, &v.starts)
 		flags.StringVar(&v.keep, "keep", "", "leave the dumps in this `folder`, to profile with")
 		job = v.run

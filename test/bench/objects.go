@@ -87,7 +87,9 @@ type namespace string
 func (n namespace) key() string { return cachedNamespaces.prefix + string(n) }
 
 func (n namespace) value() []byte {
-	return encode("v1", "Namespace", &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: string(n), UID: uid(n.key()), CreationTimestamp: aDayAgo}})
+	return encode("v1", "Namespace", &corev1.Namespace{
+		ObjectMeta: metav1.ObjectMeta{Name: string(n), UID: uid(n.key()), CreationTimestamp: aDayAgo},
+	})
 }
 
 func (n node) key() string { return cachedNodes.prefix + n.name }
@@ -117,7 +119,10 @@ func (n node) value() []byte {
 	}
 	for i := range 25 {
 		image := fmt.Sprintf("registry.example/app-%d", i)
-		o.Status.Images = append(o.Status.Images, corev1.ContainerImage{Names: []string{image + "@sha256:" + digest(n.name+image)}, SizeBytes: 1e8})
+		o.Status.Images = append(o.Status.Images, corev1.ContainerImage{
+			Names:     []string{image + "@sha256:" + digest(n.name+image)},
+			SizeBytes: 1e8,
+		})
 	}
 	o.ManagedFields = managedFields(fmt.Sprint("node", len(o.Spec.Taints) > 0), &o.Spec, &o.Status)
 	return encode("v1", "Node", o)

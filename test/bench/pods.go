@@ -73,7 +73,8 @@ func (p pod) value() []byte {
 		OwnerReferences: []metav1.OwnerReference{p.owner()},
 	}}
 	o.Status = p.status(o.Spec.Containers)
-	layout := fmt.Sprint("pod", p.node != "", p.pool != "", p.pinnedTo != "", p.avoids != "", p.memoryMi > 0, p.evicted, p.kind, p.spread, p.apart)
+	layout := fmt.Sprint("pod", p.node != "", p.pool != "", p.pinnedTo != "", p.avoids != "", p.memoryMi > 0, p.evicted,
+		p.kind, p.spread, p.apart)
 	o.ManagedFields = managedFields(layout, &o.Spec, &o.Status)
 	o.Spec.NodeName = p.node // Only now, since a scheduler's binding leaves no managed field.
 	return encode("v1", "Pod", o)
@@ -99,7 +100,9 @@ func (p pod) spec() corev1.PodSpec {
 		}})
 	}
 	if p.memoryMi > 0 {
-		spec.Containers[0].Resources = corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceMemory: mebibytes(p.memoryMi)}}
+		spec.Containers[0].Resources = corev1.ResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceMemory: mebibytes(p.memoryMi)},
+		}
 		spec.Containers[1].Resources = corev1.ResourceRequirements{}
 	}
 	return spec
@@ -107,14 +110,21 @@ func (p pod) spec() corev1.PodSpec {
 
 func (p pod) container(name string) corev1.Container {
 	c := corev1.Container{
-		Name: name, Image: "registry.example/" + p.workload + "/" + name + ":1.4.2", Args: []string{"--port=8080", "--log-level=info"},
+		Name:  name,
+		Image: "registry.example/" + p.workload + "/" + name + ":1.4.2",
+		Args:  []string{"--port=8080", "--log-level=info"},
 		Ports: []corev1.ContainerPort{{Name: "http", ContainerPort: 8080, Protocol: corev1.ProtocolTCP}},
 		Resources: corev1.ResourceRequirements{
-			Requests: corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(250, resource.DecimalSI), corev1.ResourceMemory: mebibytes(256)},
-			Limits:   corev1.ResourceList{corev1.ResourceMemory: mebibytes(512)},
+			Requests: corev1.ResourceList{
+				corev1.ResourceCPU:    *resource.NewMilliQuantity(250, resource.DecimalSI),
+				corev1.ResourceMemory: mebibytes(256),
+			},
+			Limits: corev1.ResourceList{corev1.ResourceMemory: mebibytes(512)},
 		},
-		ReadinessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/ready", Port: intstr.FromInt32(8080)}}},
-		VolumeMounts:   []corev1.VolumeMount{{Name: "config", MountPath: "/etc/app"}},
+		ReadinessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{
+			HTTPGet: &corev1.HTTPGetAction{Path: "/ready", Port: intstr.FromInt32(8080)},
+		}},
+		VolumeMounts: []corev1.VolumeMount{{Name: "config", MountPath: "/etc/app"}},
 	}
 	for i := range 8 {
 		c.Env = append(c.Env, corev1.EnvVar{Name: "SETTING_" + strconv.Itoa(i), Value: p.workload + "-value-" + strconv.Itoa(i)})
@@ -127,10 +137,20 @@ func (p pod) tolerations() (all []corev1.Toleration) {
 		return []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
 	}
 	if p.tolerates != "" {
-		all = append(all, corev1.Toleration{Key: dedicatedKey, Operator: corev1.TolerationOpEqual, Value: p.tolerates, Effect: corev1.TaintEffectNoSchedule})
+		all = append(all, corev1.Toleration{
+			Key:      dedicatedKey,
+			Operator: corev1.TolerationOpEqual,
+			Value:    p.tolerates,
+			Effect:   corev1.TaintEffectNoSchedule,
+		})
 	}
 	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
-		all = append(all, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300))})
+		all = append(all, corev1.Toleration{
+			Key:               key,
+			Operator:          corev1.TolerationOpExists,
+			Effect:            corev1.TaintEffectNoExecute,
+			TolerationSeconds: new(int64(300)),
+		})
 	}
 	return all
 }
@@ -141,7 +161,11 @@ func (p pod) affinity() *corev1.Affinity {
 	case p.apart:
 		return apartOnHosts(p.workload)
 	case p.pinnedTo != "":
-		term.MatchFields = []corev1.NodeSelectorRequirement{{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{p.pinnedTo}}}
+		term.MatchFields = []corev1.NodeSelectorRequirement{{
+			Key:      metav1.ObjectNameField,
+			Operator: corev1.NodeSelectorOpIn,
+			Values:   []string{p.pinnedTo},
+		}}
 	case p.avoids != "":
 		var open []string
 		for pool := range pools {
@@ -164,14 +188,23 @@ func (p pod) affinity() *corev1.Affinity {
 func (p pod) status(containers []corev1.Container) corev1.PodStatus {
 	if p.node == "" {
 		return corev1.PodStatus{Phase: corev1.PodPending, Conditions: []corev1.PodCondition{
-			{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, LastTransitionTime: anHourAgo},
+			{
+				Type:               corev1.PodScheduled,
+				Status:             corev1.ConditionFalse,
+				Reason:             corev1.PodReasonUnschedulable,
+				LastTransitionTime: anHourAgo,
+			},
 		}}
 	}
 	status := corev1.PodStatus{Phase: corev1.PodRunning, StartTime: &anHourAgo, QOSClass: corev1.PodQOSBurstable}
 	for _, kind := range []corev1.PodConditionType{
 		corev1.PodReadyToStartContainers, corev1.PodInitialized, corev1.PodReady, corev1.ContainersReady, corev1.PodScheduled,
 	} {
-		status.Conditions = append(status.Conditions, corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: anHourAgo})
+		status.Conditions = append(status.Conditions, corev1.PodCondition{
+			Type:               kind,
+			Status:             corev1.ConditionTrue,
+			LastTransitionTime: anHourAgo,
+		})
 	}
 	if p.evicted {
 		status.Conditions = append(status.Conditions, corev1.PodCondition{
@@ -194,7 +227,10 @@ func daemonSet(agent string) *appsv1.DaemonSet {
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: agent},
 		Spec: appsv1.DaemonSetSpec{
 			Selector: &metav1.LabelSelector{MatchLabels: labels},
-			Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: pod{workload: agent, wildcard: true}.spec()},
+			Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: labels},
+				Spec:       pod{workload: agent, wildcard: true}.spec(),
+			},
 		},
 	}
 }

@@ -94,7 +94,10 @@ func zoneTaint(node int) string {
 }
 
 func leanPod(namespace, workload string, serial int) sample.PodBuilder {
-	p := sample.Pod(fmt.Sprintf("%s/%s-%06x", namespace, workload, serial)).Created(anHourAgo.Time).Request("cpu", "100m").Request("memory", "100Mi")
+	p := sample.Pod(fmt.Sprintf("%s/%s-%06x", namespace, workload, serial)).
+		Created(anHourAgo.Time).
+		Request("cpu", "100m").
+		Request("memory", "100Mi")
 	p.Labels = map[string]string{"app": workload}
 	return p.OwnedBy("Deployment", workload)
 }
@@ -138,7 +141,9 @@ func overZones(app string) []corev1.TopologySpreadConstraint {
 
 func apartOnHosts(app string) *corev1.Affinity {
 	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-		RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelHostname, LabelSelector: podsOf(app)}},
+		RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{
+			{TopologyKey: corev1.LabelHostname, LabelSelector: podsOf(app)},
+		},
 	}}
 }
 

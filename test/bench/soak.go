@@ -94,7 +94,8 @@ func (k *soak) run(t *testing.T) {
 
 	out := &report{w: os.Stdout}
 	out.heading(fmt.Sprintf("Soak of %v at %s, %s", k.duration, sizeTitle(k.nodes), k.path.title()))
-	out.text(fmt.Sprintf("Each tenant is a node, a namespace, a taint key and %d pods, which come, are evicted and go. Counters are kept for %v. Hardware: %s.",
+	out.text(fmt.Sprintf("Each tenant is a node, a namespace, a taint key and %d pods, which come, are evicted and go. "+
+		"Counters are kept for %v. Hardware: %s.",
 		podsPerTenant, k.retention, machine))
 	k.tables(out, seen)
 	defer out.conclude(t)

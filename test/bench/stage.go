@@ -224,7 +224,10 @@ type podRequests struct{ lists, streams float64 }
 func (s *stage) podRequests(t *testing.T) podRequests {
 	_, text, err := harness.Fetch(s.client, s.URL+"/metrics")
 	must(t, err)
-	const requests, streams = "apiserver_request_total", "apiserver_watch_list_duration_seconds_count"
+	const (
+		requests = "apiserver_request_total"
+		streams  = "apiserver_watch_list_duration_seconds_count"
+	)
 	var wanted strings.Builder
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, requests) || strings.HasPrefix(line, streams) {
@@ -251,7 +254,8 @@ func (s *stage) checkPath(t *testing.T, name string, before podRequests) {
 		streaming: streams > 0 && lists == 0,
 	}
 	if !taken[s.path] {
-		t.Fatalf("%s should have taken the %s path, but the API server counts %d lists and %d streams of pods", name, s.path, lists, streams)
+		t.Fatalf("%s should have taken the %s path, but the API server counts %d lists and %d streams of pods",
+			name, s.path, lists, streams)
 	}
 	if s.path != paged && lists+streams > 1 {
 		log.Printf("%s listed the pods %d times", name, lists+streams)

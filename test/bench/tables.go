@@ -24,7 +24,13 @@ const (
 )
 
 var measures = []measure{
-	{"peak memory, start-up included", func(f *figures) float64 { return f.peak }, memory, map[int]float64{fullSize: 1.0 / 27, smallSize: 1.0 / 6}, linear},
+	{
+		"peak memory, start-up included",
+		func(f *figures) float64 { return f.peak },
+		memory,
+		map[int]float64{fullSize: 1.0 / 27, smallSize: 1.0 / 6},
+		linear,
+	},
 	{"scrape time", func(f *figures) float64 { return median(f.scrapes) }, seconds, map[int]float64{fullSize: 1.0 / 10}, 0},
 	{"scrape time, asking for gzip", func(f *figures) float64 { return median(f.gzipScrapes) }, seconds, nil, 0},
 	{"CPU time of a scrape", func(f *figures) float64 { return f.scrapeCPU }, seconds, nil, linearCPU},
@@ -128,8 +134,13 @@ func (r *report) badDays(of result) {
 	r.table(count(of.nodes)+" nodes, "+of.path.title(), "Peak memory, of a quiet day's", "Scrape time", "Series", "Dropped by caps")
 	for _, d := range of.days {
 		peak := fmt.Sprintf("%s (%s)", times(d.restingPeak/quiet), memory(d.restingPeak))
-		r.row(d.title, r.mark(peak, "memory with "+d.title, d.restingPeak <= maxBadDayMemory*quiet),
-			r.mark(seconds(median(d.scrapes)), "scrape time with "+d.title, median(d.scrapes) <= maxBadDayScrape), count(d.series), count(d.dropped))
+		r.row(
+			d.title,
+			r.mark(peak, "memory with "+d.title, d.restingPeak <= maxBadDayMemory*quiet),
+			r.mark(seconds(median(d.scrapes)), "scrape time with "+d.title, median(d.scrapes) <= maxBadDayScrape),
+			count(d.series),
+			count(d.dropped),
+		)
 		if e := d.withEvents; e != nil {
 			slowdown := median(e.scrapes) / median(d.scrapes)
 			peak = fmt.Sprintf("%s (%s)", times(e.restingPeak/quiet), memory(e.restingPeak))

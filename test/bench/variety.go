@@ -60,7 +60,8 @@ func (v *variety) measure(t *testing.T, out *report, f family, folder string) {
 	}
 
 	out.heading(f.title)
-	out.table("Shape", "Nodes", "Pods", "First scrape's CPU, of "+f.yardstick.name, "Peak memory", "Series", "CPU to read", "CPU of a what-if")
+	firstScrape := "First scrape's CPU, of " + f.yardstick.name
+	out.table("Shape", "Nodes", "Pods", firstScrape, "Peak memory", "Series", "CPU to read", "CPU of a what-if")
 	base := typicalCost(costs[0])
 	for i, s := range all {
 		c := typicalCost(costs[i])
@@ -87,7 +88,8 @@ func serveDump(t *testing.T, d *dump) *served {
 	return &served{Exporter: harness.StartExporter(t, "--from-file="+d.path)}
 }
 
-// lap returns the seconds of CPU time since the last one. Waiting until the exporter is idle charges each step with the garbage that it leaves.
+// lap returns the seconds of CPU time since the last one.
+// Waiting until the exporter is idle charges each step with the garbage that it leaves.
 func (s *served) lap(t *testing.T) float64 {
 	settle(t, s.Process, briefPause)
 	before := s.spent

@@ -13,7 +13,9 @@ const (
 
 func storageClass() *storagev1.StorageClass {
 	return &storagev1.StorageClass{
-		ObjectMeta: metav1.ObjectMeta{Name: diskClass}, Provisioner: diskDriver, VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
+		ObjectMeta:        metav1.ObjectMeta{Name: diskClass},
+		Provisioner:       diskDriver,
+		VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
 	}
 }
 
@@ -64,8 +66,16 @@ func (v volume) value() []byte {
 			Annotations: map[string]string{"pv.kubernetes.io/provisioned-by": diskDriver},
 		},
 		Spec: corev1.PersistentVolumeSpec{
-			AccessModes: oneWriter, Capacity: diskSize, StorageClassName: diskClass,
-			ClaimRef: &corev1.ObjectReference{APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: v.namespace, Name: v.name, UID: uid(v.claim.key())},
+			AccessModes:      oneWriter,
+			Capacity:         diskSize,
+			StorageClassName: diskClass,
+			ClaimRef: &corev1.ObjectReference{
+				APIVersion: "v1",
+				Kind:       "PersistentVolumeClaim",
+				Namespace:  v.namespace,
+				Name:       v.name,
+				UID:        uid(v.claim.key()),
+			},
 			PersistentVolumeSource: corev1.PersistentVolumeSource{
 				CSI: &corev1.CSIPersistentVolumeSource{Driver: diskDriver, VolumeHandle: "vol-" + digest(v.key())[:17], FSType: "ext4"},
 			},

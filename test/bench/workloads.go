@@ -45,8 +45,18 @@ func (w workload) value() []byte {
 	d.Status.Replicas = wanted
 	if p.verdict == "" {
 		d.Status.Conditions = []appsv1.DeploymentCondition{
-			{Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue, Reason: "MinimumReplicasAvailable", LastTransitionTime: anHourAgo},
-			{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: "NewReplicaSetAvailable", LastTransitionTime: anHourAgo},
+			{
+				Type:               appsv1.DeploymentAvailable,
+				Status:             corev1.ConditionTrue,
+				Reason:             "MinimumReplicasAvailable",
+				LastTransitionTime: anHourAgo,
+			},
+			{
+				Type:               appsv1.DeploymentProgressing,
+				Status:             corev1.ConditionTrue,
+				Reason:             "NewReplicaSetAvailable",
+				LastTransitionTime: anHourAgo,
+			},
 		}
 	}
 	d.ManagedFields = managedFields("deployment", &d.Spec, &d.Status)

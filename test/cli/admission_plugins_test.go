@@ -72,7 +72,10 @@ scheduling: {nodeSelector: {role: sandbox}, tolerations: [{key: team, operator: 
 // Nothing tells the admitter which plugins are on: it has to see that in the one pod that is installed.
 func TestPluginsAreInferredAndAdmitAsTheAPIServersDo(t *testing.T) {
 	t.Parallel()
-	for name, plugins := range map[string]string{"off": "LimitRanger", "on": "ExtendedResourceToleration,PodTolerationRestriction,PodNodeSelector"} {
+	for name, plugins := range map[string]string{
+		"off": "LimitRanger",
+		"on":  "ExtendedResourceToleration,PodTolerationRestriction,PodNodeSelector",
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			plane := harness.StartControlPlane(t, harness.Options{APIServerFlags: []string{"--enable-admission-plugins=" + plugins}})
@@ -110,7 +113,8 @@ func compareAdmission(t *testing.T, plane *harness.ControlPlane, admitter *manif
 		pod := randomPod(random)
 		written, err := json.Marshal(pod)
 		must(t, err)
-		answer, err := client.Post(plane.URL+"/api/v1/namespaces/"+pod.Namespace+"/pods?dryRun=All", "application/json", bytes.NewReader(written))
+		dryRun := plane.URL + "/api/v1/namespaces/" + pod.Namespace + "/pods?dryRun=All"
+		answer, err := client.Post(dryRun, "application/json", bytes.NewReader(written))
 		must(t, err)
 		body, err := io.ReadAll(answer.Body)
 		must(t, errors.Join(err, answer.Body.Close()))
@@ -137,9 +141,11 @@ func effective(pod *corev1.Pod) []string {
 	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
 	facts := []string{fmt.Sprint(pod.Spec.NodeSelector), requests.Cpu().String()}
 	tolerations := taint.NewTolerations(pod.Spec.Tolerations)
-	for _, key := range []string{"team", "example.com/gpu", corev1.TaintNodeMemoryPressure, corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady} {
+	keys := []string{"team", "example.com/gpu", corev1.TaintNodeMemoryPressure, corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady}
+	for _, key := range keys {
 		for _, value := range []string{"a", "b"} {
-			facts = append(facts, fmt.Sprint(key, value, tolerations.First(&corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffectNoSchedule}) != nil))
+			tolerated := tolerations.First(&corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffectNoSchedule}) != nil
+			facts = append(facts, fmt.Sprint(key, value, tolerated))
 			if first := tolerations.First(&corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffectNoExecute}); first != nil {
 				facts = append(facts, key+value+taint.DescribePeriod(first))
 			}
@@ -150,7 +156,8 @@ func effective(pod *corev1.Pod) []string {
 
 func randomPod(random *rand.Rand) *corev1.Pod {
 	oneOf := func(words ...string) string { return words[random.IntN(len(words))] }
-	p := sample.Pod(oneOf("plain", "selecting", "tolerating", "restricted", "restricted", "garbled", "containers", "containers", "pods") + "/new")
+	namespace := oneOf("plain", "selecting", "tolerating", "restricted", "restricted", "garbled", "containers", "containers", "pods")
+	p := sample.Pod(namespace + "/new")
 	spec := &p.Spec
 	if random.IntN(3) == 0 {
 		spec.Containers = append(spec.Containers, corev1.Container{Name: "second", Image: "app"})

@@ -38,7 +38,8 @@ scheduling: {nodeSelector: {sandbox: "true"}, tolerations: [{key: sandbox, opera
 // scheduling is what the scheduler reads of a pod that admission may have changed.
 func scheduling(pod *corev1.Pod) []string {
 	spec := pod.Spec
-	facts := []string{fmt.Sprint(*spec.Priority, spec.PreemptionPolicy != nil && *spec.PreemptionPolicy == corev1.PreemptNever, spec.NodeSelector)}
+	neverPreempts := spec.PreemptionPolicy != nil && *spec.PreemptionPolicy == corev1.PreemptNever
+	facts := []string{fmt.Sprint(*spec.Priority, neverPreempts, spec.NodeSelector)}
 	for _, t := range spec.Tolerations {
 		facts = append(facts, t.String())
 	}
@@ -74,10 +75,12 @@ func TestManifestsAreReadAndAdmittedAsKubectlAndTheAPIServerDo(t *testing.T) {
 		app + ", resources: {limits: {cpu: 1}, requests: {cpu: 2}}}]",
 		"nodeSelector: {a: b, a: c}", "nodeSelector: {on: a}", "nodeSelector: {<<: {a: b}, c: d}", "nodeSelecter: {a: b}",
 	}
-	for _, value := range []string{"true", "yes", "N", "'yes'", "!!str on", "yEs", "1.0", "0x1F", "1_000", "1e3", "2026-01-31", "1.2.3", "~", "a b"} {
+	scalars := []string{"true", "yes", "N", "'yes'", "!!str on", "yEs", "1.0", "0x1F", "1_000", "1e3", "2026-01-31", "1.2.3", "~", "a b"}
+	for _, value := range scalars {
 		specs = append(specs, "nodeSelector: {a: "+value+"}")
 	}
-	const inJSON = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": %q}, "spec": {"containers": [{"name": "a", "image": "a", "ports": [{"containerPort": %s}]}]}}`
+	const inJSON = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": %q}, ` +
+		`"spec": {"containers": [{"name": "a", "image": "a", "ports": [{"containerPort": %s}]}]}}`
 	pods := []string{fmt.Sprintf(inJSON, "a", "80.0"), fmt.Sprintf(inJSON, "a", "80.5"), fmt.Sprintf(inJSON, "My_Pod", "80")}
 	for _, spec := range specs {
 		if !strings.Contains(spec, app) {

@@ -72,7 +72,8 @@ spec:
 		{"tolerations: [{key: gpu, value: 'true'}]", "deployment.apps/web created", 0},
 	} {
 		write("chart/values.yaml", step.values)
-		if got := shell(t, plane, dir, release); got.Code != step.code || !strings.Contains(got.Stdout+got.Stderr, step.says) || plane.Get(t, deployment) != (step.code == 0) {
+		got := shell(t, plane, dir, release)
+		if got.Code != step.code || !strings.Contains(got.Stdout+got.Stderr, step.says) || plane.Get(t, deployment) != (step.code == 0) {
 			t.Errorf("%s: %+v", step.values, got)
 		}
 	}
@@ -98,7 +99,8 @@ func TestTheDocumentedCommandsRun(t *testing.T) {
 		{"tasks/gate.md", "kubectl create deployment", "default/web (deployment)  3 of 3"},
 		{"start.md", "ln -s", "Node gpu-1"},
 	} {
-		if got := shell(t, stillPlane(t), t.TempDir(), home+recipe(t, c.page, c.words)); got.Code != 0 || !strings.Contains(got.Stdout, c.want) {
+		got := shell(t, stillPlane(t), t.TempDir(), home+recipe(t, c.page, c.words))
+		if got.Code != 0 || !strings.Contains(got.Stdout, c.want) {
 			t.Errorf("%+v\nwant %q", got, c.want)
 		}
 	}

@@ -13,7 +13,8 @@ func TestCheckFailsUntilItMayReadTheLimitRangesOfEachNamespace(t *testing.T) {
 	plane := stillPlane(t)
 	user := plane.NewUser(t, "deployer", harness.AllBut()...)
 
-	const pod = "---\n{apiVersion: v1, kind: Pod, metadata: {name: web, namespace: %s}, spec: {tolerations: [{key: gpu, operator: Exists}], containers: [{name: app, image: app}]}}\n"
+	const pod = "---\n{apiVersion: v1, kind: Pod, metadata: {name: web, namespace: %s}, " +
+		"spec: {tolerations: [{key: gpu, operator: Exists}], containers: [{name: app, image: app}]}}\n"
 	namespaces := []string{"team-a", "team-b"}
 	var pods string
 	for _, namespace := range namespaces {

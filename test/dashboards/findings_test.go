@@ -35,7 +35,10 @@ func TestTilesShowTheExportersFindings(t *testing.T) {
 	config := harness.WriteFile(t, "config.yaml", `
 alerts: {TaintStartupStuck: {threshold: 30m}, TaintDisruptionStuck: {threshold: 5m}}
 accept: [{kind: startup_stuck, node: accepted}]`)
-	exporter := harness.StartExporter(t, "--from-file", harness.WriteFile(t, "dump.json", string(dump)), "--at", now.Format(time.RFC3339), "--config.file", config)
+	exporter := harness.StartExporter(t,
+		"--from-file", harness.WriteFile(t, "dump.json", string(dump)),
+		"--at", now.Format(time.RFC3339),
+		"--config.file", config)
 
 	b := scrape(t, replicas("", exporter.Address))
 	b.origin = now
@@ -47,9 +50,11 @@ accept: [{kind: startup_stuck, node: accepted}]`)
 			"2d | cordoned | node.kubernetes.io/unschedulable | a | general",
 			"40m | over-a-raised-threshold | node.cilium.io/agent-not-ready | a | general",
 			"6m | over-a-lowered-threshold | karpenter.sh/disrupted | a | general"),
-		"overview/Critical":                 "1 (red)",
-		"overview/Workloads down":           "1 (red)",
-		"evictions/Workloads that are down": lines("Down for | Namespace | Workload | Finding | Why", "30m | shop | web | workload_down | blocked"),
+		"overview/Critical":       "1 (red)",
+		"overview/Workloads down": "1 (red)",
+		"evictions/Workloads that are down": lines(
+			"Down for | Namespace | Workload | Finding | Why",
+			"30m | shop | web | workload_down | blocked"),
 	}.withState("Saved dump (purple)"))
 }
 
@@ -63,7 +68,8 @@ func lostZone(now time.Time) sample.Cluster {
 	return sample.Of(
 		node("a-1").Unreachable(now.Add(-3*time.Minute)), node("a-2").Unreachable(now.Add(-3*time.Minute)), node("a-3"),
 		node("b-1").Cordon().TaintSince(now.Add(-20*time.Minute), corev1.TaintNodeUnschedulable+":NoSchedule"),
-		member("db", "db-0", "a-1"), member("db", "db-1", "a-2"), member("db", "db-2", "a-3"), sample.Budget("shop/db", "app=db").MaxUnavailable("1"),
+		member("db", "db-0", "a-1"), member("db", "db-1", "a-2"), member("db", "db-2", "a-3"),
+		sample.Budget("shop/db", "app=db").MaxUnavailable("1"),
 		member("cache", "cache-0", "a-1"),
 		member("queue", "queue-0", "b-1"), sample.Budget("shop/queue", "app=queue").MinAvailable("1"))
 }

@@ -14,7 +14,8 @@ import (
 // unknown is every panel when no exporter is synced: no zero, and nothing green.
 func unknown(t *testing.T, state, replicas string) screen {
 	t.Helper()
-	return everyPanel(t, map[string]string{"stat": "Unknown", "table": "Nothing to list"}, screen{"overview/Replicas": replicas}.withState(state))
+	byType := map[string]string{"stat": "Unknown", "table": "Nothing to list"}
+	return everyPanel(t, byType, screen{"overview/Replicas": replicas}.withState(state))
 }
 
 // unavailable is a server that answers 503 to everything.

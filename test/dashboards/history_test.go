@@ -98,7 +98,9 @@ func TestEvictedInTheLastHour(t *testing.T) {
 		counted("by a replica that has been replaced", 3, evictions("old", cause, 40, "_x40 3x10 stale")),
 		counted("over an hour ago, by a replica that has been replaced", 0, evictions("old", cause, 5, "_x5 3x45 stale")),
 		counted("replicas of different ages", 5, evictions("a", cause, 68, "_x40 3x27 5x2"), evictions("b", cause, 68, "_x69 2x1")),
-		counted("replicas that blame different taints", 1, evictions("a", cause, 68, "_x68 1x2"), evictions("b", `planned="false"`, 68, "_x68 1x2")),
+		counted("replicas that blame different taints", 1,
+			evictions("a", cause, 68, "_x68 1x2"),
+			evictions("b", `planned="false"`, 68, "_x68 1x2")),
 		counted("planned", 0, evictions("a", `key="k",planned="true"`, 68, "_x68 3x2")))
 }
 
@@ -131,8 +133,10 @@ func TestReplicasThatDisagree(t *testing.T) {
 		}
 	}
 	runPromtool(t,
-		differing("taint_findings", `kind="blocked",severity="warning"`, `kind="partly_blocked",severity="info"`, "overview", "Blocked pods"),
-		differing("taint_subject_findings", `kind="losing_all_replicas",key="a"`, `kind="losing_all_replicas",key="b"`, "evictions", "Losing all pods"),
+		differing("taint_findings", `kind="blocked",severity="warning"`, `kind="partly_blocked",severity="info"`,
+			"overview", "Blocked pods"),
+		differing("taint_subject_findings", `kind="losing_all_replicas",key="a"`, `kind="losing_all_replicas",key="b"`,
+			"evictions", "Losing all pods"),
 		differing("taint_stranded_pods", `reason="no_eviction_taint"`, `reason="tolerates_forever"`, "evictions", "Stranded pods"))
 }
 

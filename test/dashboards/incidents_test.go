@@ -114,13 +114,14 @@ func TestGeneratedTranscript(t *testing.T) {
 
 	// Worked out from sample.Incidents, so that regenerating the transcript cannot approve a wrong answer.
 	b.expect(nil, screen{
-		"overview/Blocked pods":                   "9 (orange)",
-		"overview/Rejected pods":                  "1 (orange)",
-		"overview/Next eviction":                  "in 3m50s (red)",
-		"overview/Stuck taints":                   "3 (orange)",
-		"overview/Stranded pods":                  "3 (orange)",
-		"overview/Evicted in 1 h":                 "1 (orange)",
-		"overview/CPU cores by class":             lines("condition: 24", "cordon: 8", "custom: 240", "dedicated: 8", "disruption: 8", "open: 43.5", "startup: 8"),
+		"overview/Blocked pods":   "9 (orange)",
+		"overview/Rejected pods":  "1 (orange)",
+		"overview/Next eviction":  "in 3m50s (red)",
+		"overview/Stuck taints":   "3 (orange)",
+		"overview/Stranded pods":  "3 (orange)",
+		"overview/Evicted in 1 h": "1 (orange)",
+		"overview/CPU cores by class": lines(
+			"condition: 24", "cordon: 8", "custom: 240", "dedicated: 8", "disruption: 8", "open: 43.5", "startup: 8"),
 		"scheduling/Pending pods by verdict":      lines("blocked: 8", "no_matching_node: 1", "no_room: 1", "partly_blocked: 1"),
 		"scheduling/Pods that a kubelet rejected": lines("Pods | Namespace | Node | Pool", "1 | media | storage-1 | storage"),
 		"scheduling/Taints of node pools": lines(
@@ -191,13 +192,14 @@ func TestTwoClusters(t *testing.T) {
 	// The clusters have the same names for everything, and still add up.
 	for _, chosen := range []url.Values{nil, {"cluster": {europe, decoy}}} {
 		b.expect(chosen, screen{
-			"overview/Blocked pods":       "18 (orange)",
-			"overview/Next eviction":      "in 3m50s (red)",
-			"overview/Stuck taints":       "6 (orange)",
-			"overview/Stranded pods":      "6 (orange)",
-			"overview/Evicted in 1 h":     "2 (orange)",
-			"evictions/Losing all pods":   "2 (red)",
-			"overview/CPU cores by class": lines("condition: 48", "cordon: 16", "custom: 480", "dedicated: 16", "disruption: 16", "open: 87", "startup: 16"),
+			"overview/Blocked pods":     "18 (orange)",
+			"overview/Next eviction":    "in 3m50s (red)",
+			"overview/Stuck taints":     "6 (orange)",
+			"overview/Stranded pods":    "6 (orange)",
+			"overview/Evicted in 1 h":   "2 (orange)",
+			"evictions/Losing all pods": "2 (red)",
+			"overview/CPU cores by class": lines(
+				"condition: 48", "cordon: 16", "custom: 480", "dedicated: 16", "disruption: 16", "open: 87", "startup: 16"),
 		})
 	}
 	for _, page := range pages {

@@ -62,10 +62,12 @@ func TestLiveCluster(t *testing.T) {
 		return nil
 	})
 	v := b.open("evictions", nil)
-	if rows := v.table(v.panel(t, "Countdowns")).rows; len(rows) != 1 || !tainted.includes(b.now.Add(seconds(rows[0].numbers["Time left"])-time.Hour)) {
+	rows := v.table(v.panel(t, "Countdowns")).rows
+	if len(rows) != 1 || !tainted.includes(b.now.Add(seconds(rows[0].numbers["Time left"])-time.Hour)) {
 		t.Errorf("at %s the countdowns are %v, after a taint in %v", b.now, rows, tainted)
 	}
-	if rows := v.table(v.panel(t, "Taints on nodes, and the pods there that tolerate them")).rows; len(rows) != 1 || !tainted.includes(b.now.Add(-seconds(rows[0].numbers["Age"]))) {
+	rows = v.table(v.panel(t, "Taints on nodes, and the pods there that tolerate them")).rows
+	if len(rows) != 1 || !tainted.includes(b.now.Add(-seconds(rows[0].numbers["Age"]))) {
 		t.Errorf("at %s the taints are %v, after a taint in %v", b.now, rows, tainted)
 	}
 

@@ -17,7 +17,8 @@ var examplePrometheus = harness.Path("deploy", "examples", "prometheus.yml")
 
 func TestPrometheusExampleIsValid(t *testing.T) {
 	t.Parallel()
-	if out := harness.MustRun(t, harness.Tool(t, "promtool"), "check", "config", examplePrometheus); !strings.Contains(out, "1 rule files found") {
+	out := harness.MustRun(t, harness.Tool(t, "promtool"), "check", "config", examplePrometheus)
+	if !strings.Contains(out, "1 rule files found") {
 		t.Errorf("the example loads no rules:\n%s", out)
 	}
 }
@@ -62,7 +63,8 @@ func TestSidecarExample(t *testing.T) {
 		t.Errorf("the example's image is %s, and the chart's %s", sidecar.Image, want)
 	}
 
-	alertmanager := harness.StartAlertmanager(t, fetch(t, &corev1.ConfigMap{ObjectMeta: named(namespace, "alertmanager")}).Data["alertmanager.yml"])
+	configMap := fetch(t, &corev1.ConfigMap{ObjectMeta: named(namespace, "alertmanager")})
+	alertmanager := harness.StartAlertmanager(t, configMap.Data["alertmanager.yml"])
 	for i, arg := range sidecar.Args {
 		sidecar.Args[i] = strings.Replace(arg, "127.0.0.1:9093", alertmanager.Address, 1)
 	}

@@ -25,7 +25,8 @@ func TestImageAndArchivesAreBuiltAlike(t *testing.T) {
 
 func TestBuildContextHasEveryPackage(t *testing.T) {
 	t.Parallel()
-	list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if .Main}}{{slice $.ImportPath (len .Path)}}{{end}}{{end}}", "./cmd/taint-exporter")
+	ownPackages := "{{with .Module}}{{if .Main}}{{slice $.ImportPath (len .Path)}}{{end}}{{end}}"
+	list := exec.Command("go", "list", "-deps", "-f", ownPackages, "./cmd/taint-exporter")
 	list.Dir = harness.Path()
 	packages, err := list.Output()
 	must(t, err)

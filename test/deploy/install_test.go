@@ -52,7 +52,8 @@ func TestInstallUpgradeUninstall(t *testing.T) {
 	awaitPods(t, namespace, 1, func(p corev1.Pod) bool { return p.Spec.ServiceAccountName == "watcher" })
 
 	installed := func() []string {
-		return strings.Fields(plane.Kubectl(t, "get", "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+release(namespace),
+		return strings.Fields(plane.Kubectl(t, "get", "--all-namespaces", "--output=name",
+			"--selector=app.kubernetes.io/instance="+release(namespace),
 			"deployments,services,configmaps,secrets,serviceaccounts,poddisruptionbudgets,networkpolicies,"+
 				"clusterroles,clusterrolebindings,roles,rolebindings,servicemonitors,prometheusrules"))
 	}
@@ -119,7 +120,8 @@ func assertLeastPrivilege(t *testing.T, pod corev1.Pod) {
 	for _, namespace := range []string{pod.Namespace, "kube-system"} {
 		want := needed(namespace)
 		harness.Eventually(t, func() error {
-			got := slices.DeleteFunc(allowed(pod.Spec.ServiceAccountName, namespace), func(rule string) bool { return slices.Contains(anyone, rule) })
+			anyoneMay := func(rule string) bool { return slices.Contains(anyone, rule) }
+			got := slices.DeleteFunc(allowed(pod.Spec.ServiceAccountName, namespace), anyoneMay)
 			if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 				return fmt.Errorf("in %s the account may %q, want %q", namespace, got, want)
 			}

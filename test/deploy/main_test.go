@@ -53,7 +53,8 @@ func mustHelm(t *testing.T, values string, args ...string) string {
 // install installs or upgrades the release "taint-exporter-NAMESPACE", and returns its notes.
 func install(t *testing.T, namespace, values string) string {
 	t.Helper()
-	return mustHelm(t, values, "upgrade", "--install", "--kubeconfig", sharedPlane(t).Kubeconfig, "--namespace", namespace, release(namespace))
+	kubeconfig := sharedPlane(t).Kubeconfig
+	return mustHelm(t, values, "upgrade", "--install", "--kubeconfig", kubeconfig, "--namespace", namespace, release(namespace))
 }
 
 // release is also the name of the release's objects.

@@ -33,7 +33,8 @@ func TestANewConfigurationReachesTheRunningPods(t *testing.T) {
 	first := harness.StartAlertmanager(t, quiet)
 	second := harness.StartAlertmanager(t, quiet)
 	values := func(class string, targets ...*harness.Alertmanager) string {
-		text := fmt.Sprintf("namespaces: [tenants]\nconfig:\n  taints: [{key: reserved, class: %s}]\n  alertmanager:\n    targets:\n", class)
+		const format = "namespaces: [tenants]\nconfig:\n  taints: [{key: reserved, class: %s}]\n  alertmanager:\n    targets:\n"
+		text := fmt.Sprintf(format, class)
 		for _, target := range targets {
 			text += "      - url: " + target.URL + "\n"
 		}
@@ -82,7 +83,8 @@ func TestANewConfigurationReachesTheRunningPods(t *testing.T) {
 		t.Errorf("the page started at %v, and the added Alertmanager is told %v", paged.StartsAt, got.StartsAt)
 	}
 
-	plane.Kubectl(t, "patch", "configmap", release(namespace), "--namespace", namespace, "--patch", `{"data": {"config.yaml": "taints: [{key: reserved, class: nonsense}]"}}`)
+	badConfig := `{"data": {"config.yaml": "taints: [{key: reserved, class: nonsense}]"}}`
+	plane.Kubectl(t, "patch", "configmap", release(namespace), "--namespace", namespace, "--patch", badConfig)
 	syncVolumes(t, pod, volumes)
 	exporter.Await(t, map[string]float64{reloadSuccessful: 0, reloadTime: reloaded, `taint_nodes{key="reserved",class="cordon"}`: 1})
 	if log := exporter.Log(); !strings.Contains(log, "Cannot reload") || !strings.Contains(log, "nonsense") {

@@ -63,15 +63,28 @@ func TestChartRulesAreTheBinarys(t *testing.T) {
 			TaintDaemonSetExcluded: {enabled: true, threshold: 0}, TaintPodsBlocked: {threshold: 010m}}}`},
 		"numbers as --set gives them": {config: `{alerts: {TaintClusterMostlyClosed: {threshold: "0.30"},
 			TaintDaemonSetExcluded: {enabled: true, threshold: "12"}}}`},
-		"runbook base":                     {config: `{runbook_base: "https://wiki.example.com/runbooks"}`},
-		"runbook base with anchor":         {config: `{runbook_base: "https://wiki.example.com/taints#"}`},
-		"routing labels":                   {config: `{labels: {node: {rack: [example.com/rack], pool: [], zone: [site]}, namespace: {team: [team, owner]}, workload: {team: [team], pool: [pool]}}}`},
-		"labels named as a finding's":      {config: `{labels: {node: {kind: [a]}, namespace: {description: [b]}}, alerts: {TaintPodsBlocked: {labels: {kind: fixed}}}}`},
-		"the zone as cluster label":        {config: "{}", ruleValues: "clusterLabel: zone", flags: []string{"--cluster-label=zone"}},
-		"a routing label as cluster label": {config: `{labels: {namespace: {site: [site]}}}`, ruleValues: "clusterLabel: site", flags: []string{"--cluster-label=site"}},
-		"no routing labels":                {config: `{labels: {node: {pool: [], zone: []}, namespace: {}}}`},
-		"a context":                        {config: `{kube_context: "prod%%job%%"}`},
-		"a context for each cluster":       {config: `{kube_context: "admin@{cluster}"}`, ruleValues: "clusterLabel: k8s", flags: []string{"--cluster-label=k8s"}},
+		"runbook base":             {config: `{runbook_base: "https://wiki.example.com/runbooks"}`},
+		"runbook base with anchor": {config: `{runbook_base: "https://wiki.example.com/taints#"}`},
+		"routing labels": {
+			config: `{labels: {node: {rack: [example.com/rack], pool: [], zone: [site]}, ` +
+				`namespace: {team: [team, owner]}, workload: {team: [team], pool: [pool]}}}`,
+		},
+		"labels named as a finding's": {
+			config: `{labels: {node: {kind: [a]}, namespace: {description: [b]}}, alerts: {TaintPodsBlocked: {labels: {kind: fixed}}}}`,
+		},
+		"the zone as cluster label": {config: "{}", ruleValues: "clusterLabel: zone", flags: []string{"--cluster-label=zone"}},
+		"a routing label as cluster label": {
+			config:     `{labels: {namespace: {site: [site]}}}`,
+			ruleValues: "clusterLabel: site",
+			flags:      []string{"--cluster-label=site"},
+		},
+		"no routing labels": {config: `{labels: {node: {pool: [], zone: []}, namespace: {}}}`},
+		"a context":         {config: `{kube_context: "prod%%job%%"}`},
+		"a context for each cluster": {
+			config:     `{kube_context: "admin@{cluster}"}`,
+			ruleValues: "clusterLabel: k8s",
+			flags:      []string{"--cluster-label=k8s"},
+		},
 		"selector and cluster label": {
 			config:     "{}",
 			ruleValues: `jobSelector: 'job=~"taints|by (cluster)|%%threshold%%", team!="a, b"', clusterLabel: k8s_cluster`,
@@ -83,8 +96,15 @@ func TestChartRulesAreTheBinarys(t *testing.T) {
 			flags:      []string{`--job-selector=zone="a", job="a, kind=\"b\"", pool=~"p|%%job%%", team!="x", env="prod"`},
 		},
 		"a selector on nothing else": {config: "{}", ruleValues: `jobSelector: 'kind="a"'`, flags: []string{`--job-selector=kind="a"`}},
-		"sidecar":                    {config: "{" + sidecar + ", alerts: {TaintExporterHeartbeat: {enabled: true}}}", flags: []string{"--with-sidecar"}},
-		"sidecar and no rules":       {config: "{" + sidecar + ", alerts: {TaintExporterDown: {enabled: false}, TaintExporterNotificationsFailing: {enabled: false}}}", flags: []string{"--with-sidecar"}},
+		"sidecar": {
+			config: "{" + sidecar + ", alerts: {TaintExporterHeartbeat: {enabled: true}}}",
+			flags:  []string{"--with-sidecar"},
+		},
+		"sidecar and no rules": {
+			config: "{" + sidecar + ", alerts: {TaintExporterDown: {enabled: false}, " +
+				"TaintExporterNotificationsFailing: {enabled: false}}}",
+			flags: []string{"--with-sidecar"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -44,13 +44,17 @@ config:
 	plane.Apply(t, harness.Incidents(), sample.Node("doomed").Label("pool", "doomed"), sample.Pod("victim").On("doomed"),
 		sample.Node("parked").Unreachable(time.Now()).Taint("node.cloudprovider.kubernetes.io/shutdown:NoSchedule"),
 		sample.Node("full").Label("pool", "doomed").Has("cpu", "1"), sample.Pod("filler").Request("cpu", "1").On("full"),
-		sample.Replicas(2, "outage/web", func(name string) sample.PodBuilder { return replica(name).TolerateFor("repair", 2).On("doomed") }),
+		sample.Replicas(2, "outage/web", func(name string) sample.PodBuilder {
+			return replica(name).TolerateFor("repair", 2).On("doomed")
+		}),
 		replica("outage/web-3"), sample.Pod("refused").RejectedBy("full"))
 	families := collector.Catalogue()
 	if hasDeviceTaints(t) {
 		plane.Apply(t, sample.GPUs("full", 1).Taint(0, time.Now(), sample.GPUDriver+"/xid:NoSchedule"))
 	} else {
-		families = slices.DeleteFunc(families, func(m collector.Metric) bool { return m.Name == "taint_devices" || m.Name == "taint_tolerating_claims" })
+		families = slices.DeleteFunc(families, func(m collector.Metric) bool {
+			return m.Name == "taint_devices" || m.Name == "taint_tolerating_claims"
+		})
 	}
 	exporter := startExporter(t, pod, plane.URL)
 	exporter.AwaitReady(t)

@@ -30,30 +30,34 @@ func TestBadValuesAreRefused(t *testing.T) {
 		`prometheus: {monitor: {interval: 30}}`:                               "/prometheus/monitor/interval",
 		`podDisruptionBudget: {maxUnavailable: 0}`:                            "/podDisruptionBudget/maxUnavailable",
 		`serviceAccount: {create: false}`:                                     "serviceAccount.name: name the account",
-		`extraArgs: ["--alertmanager.url=http://alertmanager:9093"]`:          "in place of --alertmanager.url, set config.alertmanager.targets",
-		`extraArgs: [--config.file, other.yaml]`:                              "in place of --config.file, set config",
-		`prometheusRule: {jobSelector: taint-exporter}`:                       "/prometheusRule/jobSelector",
-		`prometheusRule: {jobSelector: 'job=~"(a"'}`:                          `"(a" is not a regular expression`,
-		`prometheusRule: {clusterLabel: node}`:                                `"node" already has a meaning`,
-		`config: {alerts: {TaintStartupStuk: {enabled: false}}}`:              "'TaintStartupStuk' not allowed",
-		`config: {alerts: {TaintStartupStuck: {treshold: 5m}}}`:               "'treshold' not allowed",
-		`config: {alerts: {TaintExporterHeartbeat: {enabled: true}}}`:         "needs config.alertmanager.targets",
-		`config: {alerts: {TaintPodsBlocked: {labels: {namespace: a}}}}`:      `"namespace" tells one TaintPodsBlocked from another`,
-		`config: {alerts: {TaintPodsBlocked: {labels: {severity: a}}}}`:       "'severity'",
-		`config: {alerts: {TaintPodsBlocked: {labels: {a: "{{ b }}"}}}}`:      "/TaintPodsBlocked/labels/a",
-		`config: {labels: {node: {class: [tier]}}}`:                           `config.labels.node: "class" already has a meaning`,
-		`config: {labels: {node: {example.com/rack: [rack]}}}`:                "'example.com/rack'",
-		`config: {accept: [{kind: tolerates-all}]}`:                           "/config/accept/0/kind",
-		`config: {taints: [{key: a, class: start-up}]}`:                       "must be one of 'condition'",
-		`web: {basicAuth: {users: {prometheus: hunter2}}}`:                    "web.basicAuth.users.prometheus: want a bcrypt hash",
+
+		`extraArgs: ["--alertmanager.url=http://alertmanager:9093"]`: "in place of --alertmanager.url, set config.alertmanager.targets",
+		`extraArgs: [--config.file, other.yaml]`:                     "in place of --config.file, set config",
+
+		`prometheusRule: {jobSelector: taint-exporter}`:                  "/prometheusRule/jobSelector",
+		`prometheusRule: {jobSelector: 'job=~"(a"'}`:                     `"(a" is not a regular expression`,
+		`prometheusRule: {clusterLabel: node}`:                           `"node" already has a meaning`,
+		`config: {alerts: {TaintStartupStuk: {enabled: false}}}`:         "'TaintStartupStuk' not allowed",
+		`config: {alerts: {TaintStartupStuck: {treshold: 5m}}}`:          "'treshold' not allowed",
+		`config: {alerts: {TaintExporterHeartbeat: {enabled: true}}}`:    "needs config.alertmanager.targets",
+		`config: {alerts: {TaintPodsBlocked: {labels: {namespace: a}}}}`: `"namespace" tells one TaintPodsBlocked from another`,
+		`config: {alerts: {TaintPodsBlocked: {labels: {severity: a}}}}`:  "'severity'",
+		`config: {alerts: {TaintPodsBlocked: {labels: {a: "{{ b }}"}}}}`: "/TaintPodsBlocked/labels/a",
+		`config: {labels: {node: {class: [tier]}}}`:                      `config.labels.node: "class" already has a meaning`,
+		`config: {labels: {node: {example.com/rack: [rack]}}}`:           "'example.com/rack'",
+		`config: {accept: [{kind: tolerates-all}]}`:                      "/config/accept/0/kind",
+		`config: {taints: [{key: a, class: start-up}]}`:                  "must be one of 'condition'",
+		`web: {basicAuth: {users: {prometheus: hunter2}}}`:               "web.basicAuth.users.prometheus: want a bcrypt hash",
 
 		`config: {alertmanager: {http_config: {basic_auth: {username: a, password: hunter2}}}}`: "would be stored in a ConfigMap",
 		`config: {alertmanager: {targets: [{url: "http://a:hunter2@alertmanager"}]}}`:           "would be stored in a ConfigMap",
-		"kubePrometheusStack: {release: stack}\n" + basicAuthValues:                             "prometheus.monitor.basicAuthSecretName: with web.basicAuth",
+
+		"kubePrometheusStack: {release: stack}\n" + basicAuthValues: "prometheus.monitor.basicAuthSecretName: with web.basicAuth",
 	} {
 		result := helm(t, values, "template")
 		if result.Code == 0 || !strings.Contains(result.Stderr, want) || strings.Contains(result.Stderr, "hunter2") {
-			t.Errorf("%s\nexit code %d; want a failure that says %q and shows no password, got:\n%s", values, result.Code, want, result.Stderr)
+			t.Errorf("%s\nexit code %d; want a failure that says %q and shows no password, got:\n%s",
+				values, result.Code, want, result.Stderr)
 		}
 	}
 }
@@ -79,8 +83,10 @@ func TestOneValueServesKubePrometheusStack(t *testing.T) {
 		}
 	}
 
-	manifest = mustHelm(t, `{kubePrometheusStack: {release: stack}, prometheusRule: {enabled: false}, dashboards: {enabled: false}}`, "template")
-	if strings.Contains(manifest, "PrometheusRule") || strings.Contains(manifest, "grafana_dashboard") || !strings.Contains(manifest, "ServiceMonitor") {
+	partsOff := `{kubePrometheusStack: {release: stack}, prometheusRule: {enabled: false}, dashboards: {enabled: false}}`
+	manifest = mustHelm(t, partsOff, "template")
+	hasUnwanted := strings.Contains(manifest, "PrometheusRule") || strings.Contains(manifest, "grafana_dashboard")
+	if hasUnwanted || !strings.Contains(manifest, "ServiceMonitor") {
 		t.Errorf("want the ServiceMonitor without the parts that were turned off:\n%s", manifest)
 	}
 }
@@ -104,8 +110,14 @@ func TestTheStatusPageIsExposedOnlyWhenAskedOrBehindAPassword(t *testing.T) {
 func TestNotesSayWhatWouldSwallowAlerts(t *testing.T) {
 	t.Parallel()
 	notes := func(flags ...string) string {
-		_, notes, _ := strings.Cut(mustHelm(t, "kubePrometheusStack: {release: stack}", append([]string{"install", "--dry-run=client", "--kubeconfig", sharedPlane(t).Kubeconfig,
-			"--set=prometheus.monitor.enabled=false,prometheusRule.enabled=false,config.alertmanager.targets[0].url=http://alertmanager:9093", "notes"}, flags...)...), "\nNOTES:")
+		args := []string{
+			"install", "--dry-run=client", "--kubeconfig", sharedPlane(t).Kubeconfig,
+			"--set=prometheus.monitor.enabled=false,prometheusRule.enabled=false," +
+				"config.alertmanager.targets[0].url=http://alertmanager:9093",
+			"notes",
+		}
+		output := mustHelm(t, "kubePrometheusStack: {release: stack}", append(args, flags...)...)
+		_, notes, _ := strings.Cut(output, "\nNOTES:")
 		return notes
 	}
 	const stackExample = "deploy/examples/kube-prometheus-stack.yaml"
@@ -126,7 +138,8 @@ func TestEveryValueIsDocumented(t *testing.T) {
 	schema := decode[struct{ Properties map[string]json.RawMessage }](t, read(t, filepath.Join(chart, "values.schema.json")))
 	page := read(t, harness.Path("docs", "reference", "chart.md"))
 	for name := range schema.Properties {
-		if forParent := name == "global" || name == "enabled"; !forParent && !strings.Contains(page, "`"+name+"`") && !strings.Contains(page, "`"+name+".") {
+		forParent := name == "global" || name == "enabled"
+		if !forParent && !strings.Contains(page, "`"+name+"`") && !strings.Contains(page, "`"+name+".") {
 			t.Errorf("docs/reference/chart.md does not mention the value %s", name)
 		}
 	}

@@ -98,7 +98,12 @@ func randomTrial(seed uint64) trial {
 			c.tolerations = append(c.tolerations, tolerate(spec+":NoExecute", pick[int64](r, never, -3, 0, 4, 8, 8, 12, 12))...)
 		}
 	}
-	c.steps[0].taints = pick(r, []string{"a=x:NoExecute"}, []string{"a=x:NoExecute", "b:NoExecute"}, []string{"a=x:NoExecute", "a=y:NoExecute"}, []string{"a=x:NoSchedule", "b:NoExecute"})
+	c.steps[0].taints = pick(r,
+		[]string{"a=x:NoExecute"},
+		[]string{"a=x:NoExecute", "b:NoExecute"},
+		[]string{"a=x:NoExecute", "a=y:NoExecute"},
+		[]string{"a=x:NoSchedule", "b:NoExecute"},
+	)
 	return c
 }
 
@@ -140,7 +145,9 @@ func (s *stage) play(t *testing.T, c trial) (string, time.Time) {
 				s.plane.Create(t, alpha(t, sample.DeviceRule(fmt.Sprint(name, "-", i), spec, added).On(name), nil))
 			}
 		} else {
-			s.plane.Update(t, gpus.ResourceSlice, func() { gpus.Spec.Devices = sample.GPUs(name, 1).Taint(0, added, step.taints...).Spec.Devices })
+			s.plane.Update(t, gpus.ResourceSlice, func() {
+				gpus.Spec.Devices = sample.GPUs(name, 1).Taint(0, added, step.taints...).Spec.Devices
+			})
 		}
 	}
 	return name, start

@@ -27,17 +27,20 @@ func TestARehearsedRuleEvictsWhomItWasSaidTo(t *testing.T) {
 	}
 	// It fails on the first device, which the rule then passes over.
 	selectors := []any{map[string]any{"cel": map[string]any{"expression": "8 / " + attributes + ".index > 0"}}}
-	rule, err := alpha(t, sample.DeviceRule("repair", "repair:NoExecute", time.Time{}).On("repair"), map[string]any{"selectors": selectors}).MarshalJSON()
+	repair := sample.DeviceRule("repair", "repair:NoExecute", time.Time{}).On("repair")
+	rule, err := alpha(t, repair, map[string]any{"selectors": selectors}).MarshalJSON()
 	if err != nil {
 		t.Fatal(err)
 	}
 	file := harness.WriteFile(t, "rule.json", string(rule))
-	saved := plane.Kubectl(t, "get", "nodes,pods,resourceslices,resourceclaims,deviceclasses,devicetaintrules", "--namespace=rules", "--output=json")
+	resources := "nodes,pods,resourceslices,resourceclaims,deviceclasses,devicetaintrules"
+	saved := plane.Kubectl(t, "get", resources, "--namespace=rules", "--output=json")
 
 	want := map[string]int64{"plain": 0, "empty-effect": 0, "briefly": 3}
 	for _, source := range []string{"--kubeconfig=" + plane.Kubeconfig, "--from-file=" + harness.WriteFile(t, "cluster.json", saved)} {
 		var answer api.WhatIf
-		if err := json.Unmarshal([]byte(harness.MustRun(t, harness.Binary(t), "what-if", "-f", file, "-o", "json", source)), &answer); err != nil {
+		output := harness.MustRun(t, harness.Binary(t), "what-if", "-f", file, "-o", "json", source)
+		if err := json.Unmarshal([]byte(output), &answer); err != nil {
 			t.Fatal(err)
 		}
 		said := map[string]int64{}

@@ -96,8 +96,14 @@ func randomScene(t *testing.T, plane *harness.ControlPlane, seed uint64) *scene 
 		plane.Apply(t, node, gpus)
 		if r.IntN(3) == 0 {
 			selectors := []any{map[string]any{"cel": map[string]any{"expression": attributes + ".index >= 1"}}}
-			plane.Create(t, alpha(t, sample.DeviceRule(node.Name, "drain:NoSchedule", time.Time{}).On(node.Name),
-				pick(r, nil, map[string]any{"device": "gpu-0"}, map[string]any{"selectors": selectors}, map[string]any{"deviceClassName": sample.GPUDriver})))
+			rule := sample.DeviceRule(node.Name, "drain:NoSchedule", time.Time{}).On(node.Name)
+			narrowedBy := pick(r,
+				nil,
+				map[string]any{"device": "gpu-0"},
+				map[string]any{"selectors": selectors},
+				map[string]any{"deviceClassName": sample.GPUDriver},
+			)
+			plane.Create(t, alpha(t, rule, narrowedBy))
 		}
 		if name := "scheduling/holder-" + node.Name; r.IntN(3) == 0 {
 			hold(t, plane, sample.Pod(name).On(node.Name), sample.GPUClaim(name).Tolerate(":NoExecute"), r.IntN(count))
@@ -142,7 +148,10 @@ func overlapScenes(t *testing.T, plane *harness.ControlPlane) (all []*scene) {
 	add("sick-half", blame.PartlyBlocked, 2, sickHalf, "", "1Gi")
 
 	twenty := new(resource.MustParse("20Gi"))
-	steps := &resourcev1.CapacityRequestPolicy{Default: twenty, ValidRange: &resourcev1.CapacityRequestPolicyRange{Min: twenty, Step: twenty}}
+	steps := &resourcev1.CapacityRequestPolicy{
+		Default:    twenty,
+		ValidRange: &resourcev1.CapacityRequestPolicyRange{Min: twenty, Step: twenty},
+	}
 	shared := func(gpus sample.SliceBuilder) { gpus.Shareable(nil) }
 	inSteps := func(gpus sample.SliceBuilder) { gpus.Shareable(steps) }
 	sickShared := func(gpus sample.SliceBuilder) { gpus.Shareable(nil).Taint(0, time.Time{}, "xid:NoSchedule") }
@@ -159,8 +168,12 @@ const attributes = `device.attributes["` + sample.GPUDriver + `"]`
 var selectors = map[blame.Verdict][]string{
 	blame.Fits: {
 		`@.model == 'a100' && !(@.index > 0)`, `@["model"] in ["h100", "a100"]`, `@.model.upperAscii().matches("^A[0-9]+$")`,
-		`#.memory.compareTo(quantity("80Gi")) >= 0`, `#.memory == quantity("81920Mi")`, `@.driverVersion.isGreaterThan(semver("570.86.15-rc.1"))`,
-		`has(@.uuid) && @.uuid.startsWith("GPU-")`, `@.missing == 1 || @.index == 0 // an error on one side`, `!("model" in device.attributes["other.example.com"])`,
+		`#.memory.compareTo(quantity("80Gi")) >= 0`,
+		`#.memory == quantity("81920Mi")`,
+		`@.driverVersion.isGreaterThan(semver("570.86.15-rc.1"))`,
+		`has(@.uuid) && @.uuid.startsWith("GPU-")`,
+		`@.missing == 1 || @.index == 0 // an error on one side`,
+		`!("model" in device.attributes["other.example.com"])`,
 		// The forms in the manuals of NVIDIA's, AMD's and Intel's drivers.
 		`device.driver == 'gpu.example.com' && @.model == 'a100' && @.index == 0`, `@.model.lowerAscii().matches('^.*a100.*$')`,
 		"@.model == \"a100\" &&\n(@.index == 4 ||\n @.index == 2 ||\n @.index == 0)\n", `#.memory.isGreaterThan(quantity("40Gi"))`,
@@ -169,7 +182,10 @@ var selectors = map[blame.Verdict][]string{
 		`@.index + 1 == 1`, `["a100"].exists(m, m == @.model)`, `@.driverVersion.major() == 570`, `"gpu.example.com" in device.attributes`,
 	},
 	blame.UnmetDevice: {
-		`@.model != "a100"`, `@.index in [1, 2]`, `#.memory.isLessThan(quantity("80G"))`, `@.driverVersion.compareTo(semver("570.100.0")) > 0`,
+		`@.model != "a100"`,
+		`@.index in [1, 2]`,
+		`#.memory.isLessThan(quantity("80G"))`,
+		`@.driverVersion.compareTo(semver("570.100.0")) > 0`,
 		`has(@.missing) && @.missing`, `@.missing && @.uuid.endsWith("-7")`, `device.driver < "a"`,
 		`#.memory.isGreaterThan(quantity("80Gi"))`, `@.model.lowerAscii().matches("^.*h300.*$")`, `@.healthy == false`,
 		`@.?model.orValue("") == "h100"`, `"other.example.com" in device.attributes`,
@@ -207,7 +223,8 @@ func fixedScenes(t *testing.T, plane *harness.ControlPlane) []*scene {
 	tooMany := &scene{name: "too-many", want: blame.UnmetDevice, claim: func(name string) sample.DeviceClaimBuilder {
 		return sample.GPUClaim(name).Count(0)
 	}}
-	for _, node := range []sample.NodeBuilder{ordered.node(0), guarded.node(0), taken.node(0), named.node(0), named.node(1), named.node(2)} {
+	withTwoGPUs := []sample.NodeBuilder{ordered.node(0), guarded.node(0), taken.node(0), named.node(0), named.node(1), named.node(2)}
+	for _, node := range withTwoGPUs {
 		plane.Apply(t, node, sample.GPUs(node.Name, 2))
 	}
 	plane.Apply(t, tooMany.node(0), sample.GPUs("too-many-0", resourcev1.AllocationResultsMaxSize+1))

@@ -89,7 +89,9 @@ func TestADeveloperFindsTheAnswerOnThePod(t *testing.T) {
 	tainted := time.Now().Truncate(time.Second)
 	plane.Apply(t,
 		sample.Node("secret-gpu").Taint("team=secret-team:NoSchedule"), waiting("shop/waiting"), waiting("filtered/waiting"),
-		sample.Node("repair"), sample.Pod("shop/counting").TolerateFor("repair", 3600).On("repair"), sample.Pod("shop/fine").On("secret-gpu"))
+		sample.Node("repair"),
+		sample.Pod("shop/counting").TolerateFor("repair", 3600).On("repair"),
+		sample.Pod("shop/fine").On("secret-gpu"))
 	user := exporterUser(t, plane, "replicas")
 	replicas := []*harness.Exporter{
 		startExporter(t, user, "--events", "--namespace=shop"),
@@ -184,7 +186,10 @@ func TestAStorm(t *testing.T) {
 		}
 	}
 	exporter := startExporter(t, exporterUser(t, plane, "storm"), "--events", "--namespace=storm")
-	exporter.Await(t, map[string]float64{leftOut + `{reason="workload"}`: workloads * (replicas - perWorkload), written: float64(len(want))})
+	exporter.Await(t, map[string]float64{
+		leftOut + `{reason="workload"}`: workloads * (replicas - perWorkload),
+		written:                         float64(len(want)),
+	})
 	exporter.Await(t, map[string]float64{leftOut + `{reason="rate"}`: 0})
 	wantEventsOn(t, plane, "storm", want...)
 

@@ -31,7 +31,10 @@ func TestTheTimelineAfterAGap(t *testing.T) {
 			s := newScene(t, listMode).watch("")
 			// With a change of each kind to start from, a watch can prove that it continues the last.
 			s.plane.Apply(t, s.node("first").Taint(s.name+":NoSchedule"), sample.Pod(s.name+"-first/pod"))
-			s.exporter.Await(t, map[string]float64{`taint_nodes{key="` + s.name + `"}`: 1, `taint_pending_pods{namespace="` + s.name + `-first"}`: 1})
+			s.exporter.Await(t, map[string]float64{
+				`taint_nodes{key="` + s.name + `"}`:                    1,
+				`taint_pending_pods{namespace="` + s.name + `-first"}`: 1,
+			})
 			s.proxy.inject(func(w *stream, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusBadGateway) })
 			s.proxy.cut()
 			s.change()
@@ -47,11 +50,14 @@ func TestTheTimelineAfterAGap(t *testing.T) {
 
 			harness.Eventually(t, func() error {
 				timeline := s.timeline()
-				i := slices.IndexFunc(timeline.Changes, func(c api.TimelineEntry) bool { return c.Node == s.name+"-late" && c.Kind == state.Added })
+				i := slices.IndexFunc(timeline.Changes, func(c api.TimelineEntry) bool {
+					return c.Node == s.name+"-late" && c.Kind == state.Added
+				})
 				if i < 0 {
 					return fmt.Errorf("the taint is missing from %+v", timeline.Changes)
 				}
-				if c := timeline.Changes[i]; c.At.Before(s.changeBegan.Truncate(time.Second)) || c.At.After(s.changeEnded) || c.Late != relisted {
+				c := timeline.Changes[i]
+				if c.At.Before(s.changeBegan.Truncate(time.Second)) || c.At.After(s.changeEnded) || c.Late != relisted {
 					return fmt.Errorf("the taint came at %v: %+v", s.changeEnded, c)
 				}
 				gap := timeline.RecentGap

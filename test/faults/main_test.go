@@ -29,7 +29,9 @@ func newMode(name string, streaming bool) mode {
 	return mode{name, streaming, harness.Shared(func(t testing.TB) *harness.ControlPlane {
 		plane := harness.StartControlPlane(t, harness.Options{StreamingLists: streaming})
 		// No node suits them: the blame for a pod depends on the ages of taints, and so on when an exporter started.
-		plane.Apply(t, sample.Replicas(ballast, "ballast/pod", func(name string) sample.PodBuilder { return sample.Pod(name).Select("scene", "none") }))
+		plane.Apply(t, sample.Replicas(ballast, "ballast/pod", func(name string) sample.PodBuilder {
+			return sample.Pod(name).Select("scene", "none")
+		}))
 		// A server forgets all versions from before its start, which lets tests ask for one that has expired.
 		plane.APIServer.Kill()
 		plane.APIServer.Start(t)

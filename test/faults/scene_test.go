@@ -20,7 +20,8 @@ import (
 
 const (
 	// The exporter must notice a fault within noticeLimit, and be in sync within recoveryLimit of its end.
-	noticeLimit, recoveryLimit = 15 * time.Second, 30 * time.Second
+	noticeLimit   = 15 * time.Second
+	recoveryLimit = 30 * time.Second
 	// inFlight is how long a change may take to show, on a busy machine, while all is well.
 	inFlight = 3 * time.Second
 )
@@ -77,7 +78,8 @@ func (s *scene) watch(server string) *scene {
 		s.steadyDeadline = s.deadline(metrics, "steady")
 		return errors.Join(synced(metrics, 1), s.before(metrics))
 	})
-	if lists := s.proxy.count(func(r *http.Request) bool { return isForPods(r) && !isWatch(r) }); server == "" && s.mode.streaming != (lists == 0) {
+	lists := s.proxy.count(func(r *http.Request) bool { return isForPods(r) && !isWatch(r) })
+	if server == "" && s.mode.streaming != (lists == 0) {
 		s.Fatalf("the exporter sent %d LIST requests for pods, so this does not test the %s path", lists, s.mode.name)
 	}
 	return s
@@ -131,7 +133,8 @@ var counter = regexp.MustCompile(`_(total|last_5m|last_hour)$`)
 // withdrawn checks that nothing is said about the cluster.
 func withdrawn(metrics harness.Metrics) error {
 	for _, series := range metrics {
-		if strings.HasPrefix(series.Name, "taint_") && !strings.HasPrefix(series.Name, "taint_exporter_") && !counter.MatchString(series.Name) {
+		aboutCluster := strings.HasPrefix(series.Name, "taint_") && !strings.HasPrefix(series.Name, "taint_exporter_")
+		if aboutCluster && !counter.MatchString(series.Name) {
 			return fmt.Errorf("%s is served", series.ID())
 		}
 	}

@@ -131,7 +131,8 @@ func TestACommandWaitsOut429(t *testing.T) {
 	report := harness.StartProcess(t, harness.Binary(t), "report", "--kubeconfig="+s.plane.KubeconfigFor(t, s.proxy.url, s.user.TokenFile))
 	awaitRefusal(t, refused)
 	release()
-	if code := report.Wait(t); code != 0 || !strings.Contains(report.Log(), "repair") || strings.Contains(report.Log(), "Working on without") {
+	code := report.Wait(t)
+	if code != 0 || !strings.Contains(report.Log(), "repair") || strings.Contains(report.Log(), "Working on without") {
 		t.Errorf("exit code %d:\n%s", code, report.Log())
 	}
 }

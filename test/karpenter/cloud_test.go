@@ -45,7 +45,8 @@ func instanceTypes() string {
 	var offerings []offering
 	for _, zone := range zones {
 		for _, capacity := range capacityTypes {
-			offerings = append(offerings, offering{1, []corev1.NodeSelectorRequirement{in(corev1.LabelTopologyZone, zone), in(capacityLabel, capacity)}})
+			requirements := []corev1.NodeSelectorRequirement{in(corev1.LabelTopologyZone, zone), in(capacityLabel, capacity)}
+			offerings = append(offerings, offering{1, requirements})
 		}
 	}
 	var all []entry
@@ -54,7 +55,8 @@ func instanceTypes() string {
 			for _, cores := range coreCounts {
 				for gpus := range 3 {
 					resources := map[string]string{"cpu": fmt.Sprint(cores), "memory": "16Gi", gpu: fmt.Sprint(gpus)}
-					all = append(all, entry{instanceType(family, architecture, cores, gpus), architecture, []string{"linux"}, resources, offerings})
+					name := instanceType(family, architecture, cores, gpus)
+					all = append(all, entry{name, architecture, []string{"linux"}, resources, offerings})
 				}
 			}
 		}

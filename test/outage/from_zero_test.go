@@ -24,7 +24,8 @@ func TestADeploymentThatWasCreatedEmptyHasNotRun(t *testing.T) {
 	for i := 0; name == ""; i++ {
 		candidate := fmt.Sprint("web", i)
 		plane.Apply(t, sample.Deployment(0, sample.Pod(candidate)))
-		plane.Kubectl(t, "wait", "--for=jsonpath={.status.conditions[?(@.type=='Progressing')].reason}=NewReplicaSetAvailable", "deployment/"+candidate)
+		rolledOut := "--for=jsonpath={.status.conditions[?(@.type=='Progressing')].reason}=NewReplicaSetAvailable"
+		plane.Kubectl(t, "wait", rolledOut, "deployment/"+candidate)
 		var d appsv1.Deployment
 		decode(t, plane.Kubectl(t, "get", "deployment", candidate, "-o", "json"), &d)
 		if d.Status.Conditions[len(d.Status.Conditions)-1].LastUpdateTime.Equal(&d.CreationTimestamp) {

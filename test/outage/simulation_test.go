@@ -63,7 +63,9 @@ func isCritical(r *report.Report, kind report.Kind, workload string) bool {
 
 func (p *pager) update(r *report.Report, workload string) {
 	for _, kind := range []report.Kind{report.WorkloadDown, report.LosingAllReplicas} {
-		undecided := slices.ContainsFunc(r.Undecided, func(u report.Undecided) bool { return u.Kind == kind && u.Workload.Name == workload })
+		undecided := slices.ContainsFunc(r.Undecided, func(u report.Undecided) bool {
+			return u.Kind == kind && u.Workload.Name == workload
+		})
 		p.firing[kind] = isCritical(r, kind, workload) || p.firing[kind] && undecided
 	}
 }

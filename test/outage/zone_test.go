@@ -153,7 +153,12 @@ func startZone(t *testing.T) *zone {
 			"statefulset-controller", "disruption-controller", "pod-garbage-collector-controller",
 		},
 		// By default the node controller would hold the evictions back, and that pages only after five minutes.
-		ControllerManagerFlags: []string{"--node-monitor-period=1s", "--node-monitor-grace-period=25s", "--node-eviction-rate=100", "--unhealthy-zone-threshold=0.9"},
+		ControllerManagerFlags: []string{
+			"--node-monitor-period=1s",
+			"--node-monitor-grace-period=25s",
+			"--node-eviction-rate=100",
+			"--unhealthy-zone-threshold=0.9",
+		},
 	})
 	z.kubelets = z.plane.RunKubelets(t)
 	z.kubelets.Register(t,
@@ -167,11 +172,15 @@ func startZone(t *testing.T) *zone {
 		sample.StatefulSet(3, apart("zk").Select("zk", "yes")), sample.Budget(namespace+"/zk", "app=zk").MaxUnavailable("1"),
 		sample.Deployment(1, ordinary("draft").Select(corev1.LabelHostname, "a-4")))
 	for _, node := range []string{"a-3", "b-1"} {
-		z.plane.Apply(t, ordinary("search-"+node).Label("app", "search").OwnedByOperator("Search", "search").Select(corev1.LabelHostname, node))
+		search := ordinary("search-"+node).Label("app", "search").OwnedByOperator("Search", "search").Select(corev1.LabelHostname, node)
+		z.plane.Apply(t, search)
 	}
 
 	const silent = "{route: {receiver: none}, receivers: [{name: none}]}"
-	z.alertmanagers = map[string]*harness.Alertmanager{"rules": harness.StartAlertmanager(t, silent), "sidecar": harness.StartAlertmanager(t, silent)}
+	z.alertmanagers = map[string]*harness.Alertmanager{
+		"rules":   harness.StartAlertmanager(t, silent),
+		"sidecar": harness.StartAlertmanager(t, silent),
+	}
 	config := "--config.file=" + harness.WriteFile(t, "config.yaml", configuration)
 	z.exporter = z.plane.StartExporter(t, config, "--alertmanager.url="+z.alertmanagers["sidecar"].URL)
 	z.prometheus = harness.StartPrometheus(t, harness.PrometheusOptions{
@@ -288,7 +297,8 @@ func (z *zone) allPage() bool {
 // checkCommandAgrees runs the command that the pages name.
 func (z *zone) checkCommandAgrees() {
 	config := "--config.file=" + harness.WriteFile(z.t, "config.yaml", configuration)
-	output := harness.MustRun(z.t, harness.Binary(z.t), "report", "--kubeconfig="+z.plane.Kubeconfig, config, "--namespace="+namespace, "--output=json")
+	output := harness.MustRun(z.t, harness.Binary(z.t), "report",
+		"--kubeconfig="+z.plane.Kubeconfig, config, "--namespace="+namespace, "--output=json")
 	var summary api.Summary
 	if err := json.Unmarshal([]byte(output), &summary); err != nil {
 		z.t.Fatal(err)
@@ -325,7 +335,9 @@ func (z *zone) checkRecord(path, workload string, expected expectation) {
 		isDown := expected.alert != "" && !m.at.Before(lost) && m.at.Before(recovered)
 		mayFire := expected.alert != "" && !m.at.Before(lost.Add(-time.Second)) && m.at.Before(recovered.Add(delivery))
 		mustFire := isDown && (fired || m.at.After(lost.Add(expected.after+delivery)))
-		isPaged := slices.ContainsFunc(slices.Collect(maps.Values(m.pages[path])), func(a harness.Alert) bool { return a.Labels["workload"] == workload })
+		isPaged := slices.ContainsFunc(slices.Collect(maps.Values(m.pages[path])), func(a harness.Alert) bool {
+			return a.Labels["workload"] == workload
+		})
 		switch {
 		case isPaged && !mayFire:
 			z.t.Errorf("%s: it is paged, and should not be", when)

@@ -26,9 +26,10 @@ func TestTheAPIAnswersAsTheCommandsDo(t *testing.T) {
 			"explain node failing-1":           "nodes/failing-1",
 			"explain taint special:NoSchedule": "taints?taint=special:NoSchedule",
 			"preflight -l pool --force":        "preflight?selector=pool&force=true",
-			"what-if --roll -l pool --surge 0 --max-unavailable 2 --cordon-all": "what-if?action=roll&selector=pool&surge=0&maxUnavailable=2&cordonAll=true",
-			"what-if gpu-1 special- a=b:NoExecute":                              "what-if?node=gpu-1&taint=special-&taint=a=b:NoExecute",
-			"what-if -l pool a:NoExecute":                                       "what-if?selector=pool&taint=a:NoExecute",
+			"what-if --roll -l pool --surge 0 --max-unavailable 2 --cordon-all": "what-if?action=roll" +
+				"&selector=pool&surge=0&maxUnavailable=2&cordonAll=true",
+			"what-if gpu-1 special- a=b:NoExecute": "what-if?node=gpu-1&taint=special-&taint=a=b:NoExecute",
+			"what-if -l pool a:NoExecute":          "what-if?selector=pool&taint=a:NoExecute",
 		} {
 			var printed, served object
 			output := harness.MustRun(t, harness.Binary(t), slices.Concat(strings.Fields(command), flags, []string{"-o", "json"})...)
@@ -50,7 +51,8 @@ func TestTLSAndAuthCoverThePage(t *testing.T) {
 	hash, err := bcrypt.GenerateFromPassword([]byte("password"), bcrypt.MinCost)
 	must(t, err)
 	exporter := harness.StartExporter(t, "--demo", "--web.config.file="+harness.WriteFile(t, "web.yml", fmt.Sprintf(
-		"{tls_server_config: {cert_file: %q, key_file: %q}, basic_auth_users: {user: %q}}", certificate.CertFile, certificate.KeyFile, hash)))
+		"{tls_server_config: {cert_file: %q, key_file: %q}, basic_auth_users: {user: %q}}",
+		certificate.CertFile, certificate.KeyFile, hash)))
 	exporter.Client = &http.Client{Transport: &http.Transport{TLSClientConfig: certificate.TLS}}
 	for start, want := range map[string]int{"https://": 401, "https://user:wrong@": 401, "https://user:password@": 200} {
 		exporter.URL = start + exporter.Address

@@ -27,14 +27,18 @@ func TestTheMostUrgentFindingHeadsTheOverview(t *testing.T) {
 	tainted := func(name string) sample.NodeBuilder {
 		return sample.Node(name).TaintSince(ago(time.Minute), "bye:NoExecute")
 	}
-	planned := sample.Of(tainted("cordoned").Cordon().TaintSince(ago(2*time.Minute), "node.kubernetes.io/unschedulable:NoSchedule"), replicasOn("cordoned", 105, "web", 70))
+	planned := sample.Of(
+		tainted("cordoned").Cordon().TaintSince(ago(2*time.Minute), "node.kubernetes.io/unschedulable:NoSchedule"),
+		replicasOn("cordoned", 105, "web", 70),
+	)
 	p := newTab(t)
 	p.visit(serveDump(t, planned).URL)
 	p.shows("main", "No taint needed attention", "Pods counting down 0 and 105 planned or accepted", "cordoned Planned")
 	p.is(count("main :is(.bad, .warn, .info)"), "0")
 
 	// The planned are due sooner and fill the list, and a whole workload is due in an hour.
-	p.visit(serveDump(t, sample.Of(planned, tainted("broken"), replicasOn("broken", 2, "api", 3660), replicasOn("broken", 1, "db", 79))).URL)
+	mixed := sample.Of(planned, tainted("broken"), replicasOn("broken", 2, "api", 3660), replicasOn("broken", 1, "db", 79))
+	p.visit(serveDump(t, mixed).URL)
 	p.shows("h1.warn", "Next eviction: default/db-1 in 19s")
 	p.shows(card("Eviction countdowns")+" tbody tr", "default/db-1 in 19s")
 	p.shows("main", "Pods counting down 3 and 105 planned")
@@ -44,9 +48,10 @@ func TestTheMostUrgentFindingHeadsTheOverview(t *testing.T) {
 	p.shows("h1.bad", "default/api loses its last replica in 1m 00s")
 
 	// So many findings of one kind that the list has no room for the next.
-	p.visit(serveDump(t, sample.Of(tainted("broken"), sample.Pod("waiting").Created(ago(time.Hour)), sample.Replicas(101, "bare", func(name string) sample.PodBuilder {
+	bare := sample.Replicas(101, "bare", func(name string) sample.PodBuilder {
 		return sample.Pod(name).TolerateFor("bye", 90).Created(ago(time.Hour)).On("broken")
-	}))).URL)
+	})
+	p.visit(serveDump(t, sample.Of(tainted("broken"), sample.Pod("waiting").Created(ago(time.Hour)), bare)).URL)
 	p.shows(card("Pending pods")+" h2 .info", "1")
 	p.await(cardTitles, "Eviction countdowns,Pending pods")
 }
@@ -85,7 +90,13 @@ func TestAZoneOutage(t *testing.T) {
 	const zone = "eu-west-1a"
 	died := ago(12 * time.Minute)
 	member := func(set string, i int, node string) sample.PodBuilder {
-		return sample.Pod(fmt.Sprintf("shop/%s-%d", set, i)).OwnedBy("StatefulSet", set).Label("app", set).Admitted().Ready().Created(ago(time.Hour)).On(node)
+		return sample.Pod(fmt.Sprintf("shop/%s-%d", set, i)).
+			OwnedBy("StatefulSet", set).
+			Label("app", set).
+			Admitted().
+			Ready().
+			Created(ago(time.Hour)).
+			On(node)
 	}
 	evicted := func(p sample.PodBuilder) sample.PodBuilder { return p.Evicted(died.Add(5 * time.Minute)) }
 	dead := sample.Replicas(3, "dead", func(name string) sample.NodeBuilder { return sample.Node(name).InZone(zone).Unreachable(died) })
@@ -251,7 +262,10 @@ func TestLabelsTonesAndRunbooksAreTheExporters(t *testing.T) {
 
 func TestNamesFromALaterVersionStillRead(t *testing.T) {
 	t.Parallel()
-	exporter := serveDump(t, sample.Of(sample.Node("node-1").TaintSince(ago(2*time.Hour), "closed:NoSchedule"), sample.Pod("shop/web").Created(ago(time.Hour))))
+	exporter := serveDump(t, sample.Of(
+		sample.Node("node-1").TaintSince(ago(2*time.Hour), "closed:NoSchedule"),
+		sample.Pod("shop/web").Created(ago(time.Hour)),
+	))
 	rename := strings.NewReplacer(`"blocked"`, `"held_at_the_door"`, `"warning"`, `"grave"`)
 	// The page was loaded before the upgrade, so it has the old terms.
 	later := rewriting(t, exporter, func(path, body string) string {

@@ -43,7 +43,8 @@ func TestOnlyACountdownNearItsDeadlineIsAmber(t *testing.T) {
 		return sample.Pod(name).TolerateFor("bye", seconds).Created(ago(time.Hour)).On("broken")
 	}
 	p := newTab(t)
-	p.visit(serveDump(t, sample.Of(sample.Node("broken").TaintSince(ago(time.Minute), "bye:NoExecute"), bare("soon", 120), bare("later", 3660))).URL)
+	broken := sample.Node("broken").TaintSince(ago(time.Minute), "bye:NoExecute")
+	p.visit(serveDump(t, sample.Of(broken, bare("soon", 120), bare("later", 3660))).URL)
 	p.shows(`tr[data-key="default/soon"] .countdown.warn`, "in 1m 00s")
 	p.shows(`tr[data-key="default/later"] .countdown.info`, "in 1h")
 }
@@ -54,7 +55,8 @@ func TestOnlyAPodWithRoomCountsAsFreed(t *testing.T) {
 		return sample.Pod(name).OwnedBy("Deployment", "web").Request("cpu", "1").Created(ago(time.Hour))
 	})
 	p := newTab(t)
-	p.visit(serveDump(t, sample.Of(sample.Node("small").Has("cpu", "2").Taint("closed:NoSchedule"), waiting)).URL + "/#/what-if?node=small&taint=closed-")
+	small := sample.Node("small").Has("cpu", "2").Taint("closed:NoSchedule")
+	p.visit(serveDump(t, sample.Of(small, waiting)).URL + "/#/what-if?node=small&taint=closed-")
 	p.shows(".tiles", "With nowhere to go 4", "Pending pods freed 2")
 	p.shoot("freed")
 }
@@ -64,7 +66,8 @@ func TestAWhatIfSaysWhenItIsCut(t *testing.T) {
 	const rest = "Pods for which nothing changes"
 	evicted := sample.Replicas(10_001, "web", func(name string) sample.PodBuilder { return sample.Pod(name).On("huge") })
 	p := newTab(t)
-	p.visit(serveDump(t, sample.Of(sample.Node("huge"), evicted, sample.Pod("stays").Tolerate("bye").On("huge"))).URL + "/#/what-if?node=huge&taint=bye:NoExecute")
+	objects := sample.Of(sample.Node("huge"), evicted, sample.Pod("stays").Tolerate("bye").On("huge"))
+	p.visit(serveDump(t, objects).URL + "/#/what-if?node=huge&taint=bye:NoExecute")
 	p.shows("main", "The answer is cut: no list has more than 10,000 rows", "Evicted at once 10,001")
 	p.shows(card(rest), rest+" 1", "The answer is cut")
 	p.is(count(card(rest)+" button"), "0")

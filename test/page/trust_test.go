@@ -66,7 +66,9 @@ func TestFollowsARealCluster(t *testing.T) {
 	p.shows("h1", "evictions may have been missed")
 	p.is(count("h1.good"), "0")
 	p.activate(`nav a[href="#/timeline"]`)
-	p.shows("main", "Not watching", "may be missing", "Taint removed node-1 repair:NoExecute", "Taint added node-1 repair:NoExecute harness")
+	p.shows("main", "Not watching", "may be missing",
+		"Taint removed node-1 repair:NoExecute",
+		"Taint added node-1 repair:NoExecute harness")
 	p.shoot("gap")
 }
 

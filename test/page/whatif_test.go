@@ -119,7 +119,8 @@ func TestWhatIfSaysWhereReplacementsGo(t *testing.T) {
 	))
 	p := newTab(t)
 	p.visit(exporter.URL + "/#/what-if?node=old&taint=repair:NoExecute")
-	p.shows(card("Pods that it affects"), "Preempts default/filler-1", "Needs a new node", "; the pool fast may add one", "Has nowhere to go")
+	p.shows(card("Pods that it affects"),
+		"Preempts default/filler-1", "Needs a new node", "; the pool fast may add one", "Has nowhere to go")
 	p.shows(card("Pods that would be preempted"), "default/filler-1")
 	p.shows(card("DaemonSets that gain or lose nodes"), "default/agent 1 node")
 	p.tryEveryScreen("replacements")

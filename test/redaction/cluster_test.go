@@ -41,7 +41,10 @@ func secretive(now time.Time) sample.Cluster {
 		node("dead").Unreachable(long),
 		node("gpu"),
 
-		sample.NodePool("zq7-closed-pool").Label("size", "zq7-big").Taint("team=zq7-pool-taint:NoSchedule").StartupTaint("warm=zq7-pool-startup:NoSchedule"),
+		sample.NodePool("zq7-closed-pool").
+			Label("size", "zq7-big").
+			Taint("team=zq7-pool-taint:NoSchedule").
+			StartupTaint("warm=zq7-pool-startup:NoSchedule"),
 		sample.NodePool("zq7-open-pool").Label("size", "zq7-small"),
 
 		waiting("near-miss").Select("team", "zq7-selector").Tolerate("team=zq7-toleration"),

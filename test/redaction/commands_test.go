@@ -66,7 +66,8 @@ func TestEveryCommandHidesEveryValue(t *testing.T) {
 		}
 		t.Run(command, func(t *testing.T) {
 			run := func(arguments string, flags ...string) harness.Result {
-				return harness.Run(t, harness.Binary(t), slices.Concat(strings.Fields(command+" "+arguments), flags, []string{source, "--log.level=debug"})...)
+				args := slices.Concat(strings.Fields(command+" "+arguments), flags, []string{source, "--log.level=debug"})
+				return harness.Run(t, harness.Binary(t), args...)
 			}
 			// A command that cannot hide them must not take the flag and pass for having done so.
 			if !strings.Contains(help, redact+" ") {

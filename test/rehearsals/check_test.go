@@ -77,7 +77,8 @@ func (s *scene) apply(t *testing.T, releases ...*release) (all []checked) {
 	file := harness.WriteFile(t, "manifests.json", manifests)
 	result := harness.Run(t, harness.Binary(t), "check", "-f", file, "--kubeconfig", s.Kubeconfig, "-o", "json")
 	var answer api.Check
-	if err := json.Unmarshal([]byte(result.Stdout), &answer); err != nil || len(answer.Workloads) != len(releases) || (result.Code == 3) != (answer.Findings > 0) {
+	err := json.Unmarshal([]byte(result.Stdout), &answer)
+	if err != nil || len(answer.Workloads) != len(releases) || (result.Code == 3) != (answer.Findings > 0) {
 		t.Fatalf("%v: %+v", err, result)
 	}
 
@@ -85,7 +86,8 @@ func (s *scene) apply(t *testing.T, releases ...*release) (all []checked) {
 	s.controllers = sample.Of(s.controllers, sample.Objects(objects...))
 	// Only a bare pod meets admission as it is applied.
 	isRefusedPod := func(w api.CheckedWorkload) bool { return w.WorkloadType == "pod" && w.Verdict == simulate.Refused }
-	applied := harness.Run(t, harness.Tool(t, "kubectl"), "--kubeconfig", s.Kubeconfig, "--cache-dir", t.TempDir(), "apply", "--validate=false", "-f", file)
+	applied := harness.Run(t, harness.Tool(t, "kubectl"), "--kubeconfig", s.Kubeconfig, "--cache-dir", t.TempDir(),
+		"apply", "--validate=false", "-f", file)
 	if (applied.Code != 0) != slices.ContainsFunc(answer.Workloads, isRefusedPod) {
 		t.Fatalf("%+v\n%s", applied, result.Stdout)
 	}
@@ -101,13 +103,15 @@ func (s *scene) apply(t *testing.T, releases ...*release) (all []checked) {
 			bound, refused := r.count(pods)
 			all = append(all, checked{w, bound})
 			if !s.agrees(t, r, &w, bound, refused) {
-				wrong = append(wrong, fmt.Sprintf("%s: %d bound and %d refused; check said %d of %d, %s", w.Workload, bound, refused, w.Placed, w.Replicas, w.Verdict))
+				wrong = append(wrong, fmt.Sprintf("%s: %d bound and %d refused; check said %d of %d, %s",
+					w.Workload, bound, refused, w.Placed, w.Replicas, w.Verdict))
 			}
 		}
 		return len(wrong) == 0 && quiet > 3*time.Second || quiet > 30*time.Second
 	})
 	if len(wrong) > 0 {
-		t.Fatalf("%q\n%s\nnodes: %s\nbefore:\n%s\nafter:\n%s", wrong, manifests, sample.Cluster{Nodes: s.start.Nodes}.Dump(), describe(before), describe(after))
+		nodes := sample.Cluster{Nodes: s.start.Nodes}.Dump()
+		t.Fatalf("%q\n%s\nnodes: %s\nbefore:\n%s\nafter:\n%s", wrong, manifests, nodes, describe(before), describe(after))
 	}
 	return all
 }
@@ -147,15 +151,19 @@ func pending(p corev1.Pod) bool { return p.Spec.NodeName == "" }
 
 // randomFile has new workloads, or a new version of one. That is left out while a pod waits, which would race for the old version's room.
 func (s *scene) randomFile(t *testing.T, d dice, installed []*release, roomy bool) (file []*release) {
-	if renewable := slice.Filter(installed, (*release).renewable); len(renewable) > 0 && !d.oneIn(4) && !slices.ContainsFunc(s.pods(t), pending) {
+	renewable := slice.Filter(installed, (*release).renewable)
+	if len(renewable) > 0 && !d.oneIn(4) && !slices.ContainsFunc(s.pods(t), pending) {
 		r := oneOf(d, renewable...)
 		s.randomise(d, r, r.template.Name, nil)
 		return []*release{r}
 	}
 	for len(file) == 0 || roomy && len(file) < 3 {
 		r := &release{
-			kind:      oneOf(d, "Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "DaemonSet", "ReplicaSet", "Job", "Job", "CronJob", "Pod"),
-			recreates: d.oneIn(2), inOrder: d.oneIn(2),
+			kind: oneOf(d,
+				"Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet", "DaemonSet",
+				"ReplicaSet", "Job", "Job", "CronJob", "Pod"),
+			recreates: d.oneIn(2),
+			inOrder:   d.oneIn(2),
 		}
 		r.recreates = r.recreates && r.kind == "Deployment"
 		if r.kind == "StatefulSet" && len(file) == 0 && !d.oneIn(3) {

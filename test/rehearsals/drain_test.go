@@ -37,7 +37,9 @@ var namedDrains = map[string]struct {
 		s.replicaSet(s.pod("web").Request("cpu", "2"), "a1", "a1", "b1", "b1", "c1", "c1").budget("web", "app=web").MaxUnavailable("1")
 	}},
 	"spread-trap": {"hangs replacement_pending", func(s *scene) {
-		s.replicaSet(s.pod("web").Spread(sample.Over(zone, "app=web")), "a1", "a1", "b1", "b1", "c1", "c1").budget("web", "app=web").MaxUnavailable("1")
+		s.replicaSet(s.pod("web").Spread(sample.Over(zone, "app=web")), "a1", "a1", "b1", "b1", "c1", "c1").
+			budget("web", "app=web").
+			MaxUnavailable("1")
 	}},
 	"only-replica": {"hangs allows_none", func(s *scene) {
 		s.statefulSet(s.pod("db"), "a1").budget("db", "app=db").MinAvailable("1")
@@ -78,7 +80,8 @@ var namedDrains = map[string]struct {
 		s.job("immune", "a1", 0).OnDisruption(batchv1.PodFailurePolicyActionIgnore)
 	}},
 	"returns": {"completes", func(s *scene) {
-		s.replicaSet(s.pod("web").Tolerate(corev1.TaintNodeUnschedulable).Select(zone, s.named("a")), "a1", "a1").budget("web", "app=web").MaxUnavailable("1")
+		web := s.pod("web").Tolerate(corev1.TaintNodeUnschedulable).Select(zone, s.named("a"))
+		s.replicaSet(web, "a1", "a1").budget("web", "app=web").MaxUnavailable("1")
 	}},
 }
 
@@ -102,7 +105,10 @@ func TestDrainAgainstKubectl(t *testing.T) {
 		tr.run("a race won by "+first, func(t *testing.T) {
 			w, actual := rehearseDrain(t, func(run string) *scene {
 				s := newScene("race-"+first+run).nodes(3, "a1", "b1").target("a1")
-				s.replicaSet(s.pod("web"), "a1", "a1", "b1", "b1").replicaSet(s.pod("zoo"), "a1").budget("web", "app=web").MaxUnavailable("1")
+				s.replicaSet(s.pod("web"), "a1", "a1", "b1", "b1").
+					replicaSet(s.pod("zoo"), "a1").
+					budget("web", "app=web").
+					MaxUnavailable("1")
 				s.evictFirst = first
 				return s
 			})
@@ -265,9 +271,11 @@ func (s *scene) checkWithoutStatus(t *testing.T, pods []corev1.Pod, w *api.WhatI
 		pods[i].Kind = "Pod"
 		c.Pods = append(c.Pods, &pods[i])
 	}
-	counted := story.Must(text.AnswerWhatIf(context.Background(), story.Begin(c).View(), text.Proposal{Action: api.DrainNodes, Nodes: s.targets, Force: s.force}, 0))
+	proposal := text.Proposal{Action: api.DrainNodes, Nodes: s.targets, Force: s.force}
+	counted := story.Must(text.AnswerWhatIf(context.Background(), story.Begin(c).View(), proposal, 0))
 	if verdict(counted.Drain) != verdict(w.Drain) || !cmp.Equal(counted.Caused, w.Caused) {
-		t.Errorf("without the budgets' status the answer is %s with %v, not %s with %v", verdict(counted.Drain), counted.Caused, verdict(w.Drain), w.Caused)
+		t.Errorf("without the budgets' status the answer is %s with %v, not %s with %v",
+			verdict(counted.Drain), counted.Caused, verdict(w.Drain), w.Caused)
 	}
 }
 

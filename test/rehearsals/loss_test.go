@@ -65,7 +65,8 @@ func TestLossAgainstTheNodeController(t *testing.T) {
 	})
 	tr.run("every node", func(t *testing.T) {
 		s := newScene("all").nodes(4, "a1", "b1").target("a1", "b1")
-		if w := s.replicaSet(s.pod("web").TolerateFor(unreachable, 0), "a1", "b1").lose(t, startStage(t)); w.Loss.Zones[0].Pace != simulate.Stopped {
+		w := s.replicaSet(s.pod("web").TolerateFor(unreachable, 0), "a1", "b1").lose(t, startStage(t))
+		if w.Loss.Zones[0].Pace != simulate.Stopped {
 			t.Errorf("%+v", w.Loss.Zones)
 		}
 	})
@@ -86,7 +87,9 @@ func (s *scene) silence(t *testing.T) time.Time {
 func (s *scene) tainted(t *testing.T, effect corev1.TaintEffect) int {
 	return len(slice.Filter(s.targets, func(name string) bool {
 		n := sample.Node(name).Node
-		return s.Get(t, n) && slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == unreachable && t.Effect == effect })
+		return s.Get(t, n) && slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool {
+			return t.Key == unreachable && t.Effect == effect
+		})
 	}))
 }
 

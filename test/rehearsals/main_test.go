@@ -35,10 +35,15 @@ func startStage(t testing.TB) stage {
 	}
 	// As on AKS. They move only the pods of the scenes that annotate their namespace, or request an extended resource.
 	plugins := []string{"--enable-admission-plugins=ExtendedResourceToleration,PodTolerationRestriction,PodNodeSelector"}
-	plane := harness.StartControlPlane(t, harness.Options{Scheduler: true, APIServerFlags: plugins, ControllerManagerFlags: flags, Controllers: []string{
-		harness.NodeLifecycle, harness.TaintEviction, harness.ReplicaSets, harness.DaemonSets, harness.Deployments,
-		"statefulset-controller", "job-controller", "disruption-controller", "persistentvolume-binder-controller",
-	}})
+	plane := harness.StartControlPlane(t, harness.Options{
+		Scheduler:              true,
+		APIServerFlags:         plugins,
+		ControllerManagerFlags: flags,
+		Controllers: []string{
+			harness.NodeLifecycle, harness.TaintEviction, harness.ReplicaSets, harness.DaemonSets, harness.Deployments,
+			"statefulset-controller", "job-controller", "disruption-controller", "persistentvolume-binder-controller",
+		},
+	})
 	harness.Binary(t) // built before any clock runs
 	return stage{plane, plane.RunKubelets(t)}
 }

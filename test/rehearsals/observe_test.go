@@ -23,8 +23,8 @@ import (
 )
 
 func ready(p corev1.Pod) bool {
-	return p.DeletionTimestamp == nil &&
-		slices.ContainsFunc(p.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue })
+	isReady := func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }
+	return p.DeletionTimestamp == nil && slices.ContainsFunc(p.Status.Conditions, isReady)
 }
 
 func (s *scene) onDeadNode(p corev1.Pod) bool {
@@ -69,7 +69,9 @@ func (s *scene) atRest(t *testing.T) ([]corev1.Pod, error) {
 		selector, _ := metav1.LabelSelectorAsSelector(b.Spec.Selector) // the server has checked it
 		healthy := len(slice.Filter(pods, func(p corev1.Pod) bool { return ready(p) && selector.Matches(labels.Set(p.Labels)) }))
 		c := meta.FindStatusCondition(b.Status.Conditions, policyv1.DisruptionAllowedCondition)
-		counted := c != nil && c.Reason != policyv1.SyncFailedReason && int(b.Status.CurrentHealthy) == healthy && len(b.Status.DisruptedPods) == 0
+		counted := c != nil && c.Reason != policyv1.SyncFailedReason &&
+			int(b.Status.CurrentHealthy) == healthy &&
+			len(b.Status.DisruptedPods) == 0
 		if !counted && (c == nil || !strings.Contains(c.Message, "scale")) {
 			return nil, fmt.Errorf("the budget %s is not up to date: %+v", b.Name, b.Status)
 		}
@@ -100,9 +102,10 @@ func (s *scene) rounded(e ending) ending {
 func (s *scene) ending(before, after []corev1.Pod) ending {
 	e := ending{Staying: map[string]int{}}
 	for _, p := range after {
+		isSamePod := func(old corev1.Pod) bool { return old.UID == p.UID }
 		if p.Spec.NodeName == "" {
 			e.Pending++
-		} else if p.DeletionTimestamp == nil && slices.Contains(s.targets, p.Spec.NodeName) && slices.ContainsFunc(before, func(old corev1.Pod) bool { return old.UID == p.UID }) {
+		} else if p.DeletionTimestamp == nil && slices.Contains(s.targets, p.Spec.NodeName) && slices.ContainsFunc(before, isSamePod) {
 			e.Staying[p.Labels["app"]]++
 		}
 	}

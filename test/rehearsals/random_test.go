@@ -12,7 +12,10 @@ import (
 	"github.com/taint-exporter/taint-exporter/internal/source/sample"
 )
 
-const zone, host = corev1.LabelTopologyZone, corev1.LabelHostname
+const (
+	zone = corev1.LabelTopologyZone
+	host = corev1.LabelHostname
+)
 
 type dice struct{ *rand.Rand }
 
@@ -58,7 +61,8 @@ func (s *scene) populate(d dice, nodes []string, adapt func(sample.PodBuilder)) 
 		adapt(template)
 		var on []string
 		for range 1 + d.IntN(4) {
-			if free := slice.Filter(candidates, func(node string) bool { return used[node]+size <= cpus && (!apart || !slices.Contains(on, node)) }); len(free) > 0 {
+			fits := func(node string) bool { return used[node]+size <= cpus && (!apart || !slices.Contains(on, node)) }
+			if free := slice.Filter(candidates, fits); len(free) > 0 {
 				node := oneOf(d, free...)
 				on = append(on, node)
 				used[node] += size
@@ -167,7 +171,10 @@ func randomLoss(seed uint64) *scene {
 		nodes []string
 		lost  int
 	}{
-		{[]string{"a1", "b1", "c1"}, 1}, {[]string{"a1", "a2", "b1", "c1"}, 2}, {[]string{"a1", "a2", "a3", "a4", "b1"}, 3}, {[]string{"a1", "a2", "a3", "b1"}, 2},
+		{[]string{"a1", "b1", "c1"}, 1},
+		{[]string{"a1", "a2", "b1", "c1"}, 2},
+		{[]string{"a1", "a2", "a3", "a4", "b1"}, 3},
+		{[]string{"a1", "a2", "a3", "b1"}, 2},
 	}[seed%4]
 	s.populate(d, layout.nodes, func(p sample.PodBuilder) {
 		if d.oneIn(5) {

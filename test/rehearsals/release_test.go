@@ -47,13 +47,25 @@ func (r *release) object() sample.Object {
 		meta.Labels = pod.Labels
 		return &corev1.Pod{TypeMeta: pod.TypeMeta, ObjectMeta: meta, Spec: pod.Spec}
 	case "ReplicaSet":
-		return &appsv1.ReplicaSet{TypeMeta: apps, ObjectMeta: meta, Spec: appsv1.ReplicaSetSpec{Replicas: d.Spec.Replicas, Selector: d.Spec.Selector, Template: d.Spec.Template}}
+		return &appsv1.ReplicaSet{
+			TypeMeta:   apps,
+			ObjectMeta: meta,
+			Spec:       appsv1.ReplicaSetSpec{Replicas: d.Spec.Replicas, Selector: d.Spec.Selector, Template: d.Spec.Template},
+		}
 	case "DaemonSet":
-		return &appsv1.DaemonSet{TypeMeta: apps, ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{Selector: d.Spec.Selector, Template: d.Spec.Template}}
+		return &appsv1.DaemonSet{
+			TypeMeta:   apps,
+			ObjectMeta: meta,
+			Spec:       appsv1.DaemonSetSpec{Selector: d.Spec.Selector, Template: d.Spec.Template},
+		}
 	case "Job":
 		return &batchv1.Job{TypeMeta: batch, ObjectMeta: meta, Spec: job}
 	case "CronJob":
-		return &batchv1.CronJob{TypeMeta: batch, ObjectMeta: meta, Spec: batchv1.CronJobSpec{Schedule: "@daily", JobTemplate: batchv1.JobTemplateSpec{Spec: job}}}
+		return &batchv1.CronJob{
+			TypeMeta:   batch,
+			ObjectMeta: meta,
+			Spec:       batchv1.CronJobSpec{Schedule: "@daily", JobTemplate: batchv1.JobTemplateSpec{Spec: job}},
+		}
 	case "StatefulSet":
 		var claims []sample.ClaimBuilder
 		if r.storageClass != "" {
@@ -99,11 +111,20 @@ func randomCluster(d dice, name string, roomy bool) *scene {
 		}
 	}
 	s.start = sample.Of(s.start, sample.StorageClass(name).Static(), sample.Objects(
-		&schedulingv1.PriorityClass{TypeMeta: metav1.TypeMeta{APIVersion: "scheduling.k8s.io/v1", Kind: "PriorityClass"}, ObjectMeta: own, Value: 100},
+		&schedulingv1.PriorityClass{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "scheduling.k8s.io/v1", Kind: "PriorityClass"},
+			ObjectMeta: own,
+			Value:      100,
+		},
 		&nodev1.RuntimeClass{
-			TypeMeta: metav1.TypeMeta{APIVersion: "node.k8s.io/v1", Kind: "RuntimeClass"}, ObjectMeta: own, Handler: "sandbox",
+			TypeMeta:   metav1.TypeMeta{APIVersion: "node.k8s.io/v1", Kind: "RuntimeClass"},
+			ObjectMeta: own,
+			Handler:    "sandbox",
 			Overhead:   &nodev1.Overhead{PodFixed: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("500m")}},
-			Scheduling: &nodev1.Scheduling{NodeSelector: map[string]string{"pool": "ml"}, Tolerations: []corev1.Toleration{sample.Toleration("pool=ml")}},
+			Scheduling: &nodev1.Scheduling{
+				NodeSelector: map[string]string{"pool": "ml"},
+				Tolerations:  []corev1.Toleration{sample.Toleration("pool=ml")},
+			},
 		},
 	))
 	return s

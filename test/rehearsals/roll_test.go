@@ -172,9 +172,10 @@ func TestPreflightAgainstKubectl(t *testing.T) {
 					s.targets = s.targets[i : i+1]
 					before := s.open(t, on)
 					foretold := s.preflightOf(t, s.targets[0])
-					actual, after, err := s.kubectlDrain(t, append(s.drainFlags(), s.targets...), func(actual simulate.DrainOutcome, pods []corev1.Pod) error {
+					asForetold := func(actual simulate.DrainOutcome, pods []corev1.Pod) error {
 						return s.comparePreflight(foretold, actual, pods)
-					})
+					}
+					actual, after, err := s.kubectlDrain(t, append(s.drainFlags(), s.targets...), asForetold)
 					if err != nil {
 						return fmt.Errorf("%w\nbefore:\n%s\nafter:\n%s", err, describe(before), describe(after))
 					}
@@ -230,7 +231,11 @@ func TestTheDocumentedUpgrade(t *testing.T) {
 	s.open(t, sharedStage(t))
 	upgrade := func() harness.Result {
 		const prelude = `taint-exporter() { "$TE" "$@"; }; kubectl() { "$KUBECTL" "$@"; }; upgrade_node() { echo "upgraded $1"; }` + "\n"
-		return harness.Run(t, "env", "TE="+harness.Binary(t), "KUBECTL="+harness.Tool(t, "kubectl"), "KUBECONFIG="+s.Kubeconfig, "POOL=scene="+s.name,
+		return harness.Run(t, "env",
+			"TE="+harness.Binary(t),
+			"KUBECTL="+harness.Tool(t, "kubectl"),
+			"KUBECONFIG="+s.Kubeconfig,
+			"POOL=scene="+s.name,
 			"bash", "-c", prelude+string(recipe[1]))
 	}
 	if got := upgrade(); got.Code != 3 || !strings.Contains(got.Stdout, "recipe/web") || strings.Contains(got.Stdout, "cordoned") {

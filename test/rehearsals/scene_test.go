@@ -49,7 +49,8 @@ func (s *scene) named(name string) string { return s.name + "-" + name }
 // nodes adds some with so many CPUs, each in the zone that its name starts with.
 func (s *scene) nodes(cpus int, names ...string) *scene {
 	for _, name := range names {
-		s.start = sample.Of(s.start, sample.Node(s.named(name)).Label("scene", s.name).InZone(s.named(name[:1])).Has("cpu", fmt.Sprint(cpus)))
+		node := sample.Node(s.named(name)).Label("scene", s.name).InZone(s.named(name[:1])).Has("cpu", fmt.Sprint(cpus))
+		s.start = sample.Of(s.start, node)
 	}
 	return s
 }
@@ -81,7 +82,8 @@ func (s *scene) replicaSet(template sample.PodBuilder, nodes ...string) *scene {
 	d := sample.Deployment(int32(len(nodes)), template).Others[0].(*appsv1.Deployment)
 	s.replicas[template.Name] = len(nodes)
 	s.controllers = sample.Of(s.controllers, sample.Objects(&appsv1.ReplicaSet{
-		ObjectMeta: d.ObjectMeta, Spec: appsv1.ReplicaSetSpec{Replicas: d.Spec.Replicas, Selector: d.Spec.Selector, Template: d.Spec.Template},
+		ObjectMeta: d.ObjectMeta,
+		Spec:       appsv1.ReplicaSetSpec{Replicas: d.Spec.Replicas, Selector: d.Spec.Selector, Template: d.Spec.Template},
 	}))
 	return s
 }
@@ -94,7 +96,8 @@ func (s *scene) statefulSet(template sample.PodBuilder, nodes ...string) *scene 
 		s.start = sample.Of(s.start, sample.Disk(s.name+"/data-"+name, s.named(node[:1])))
 	}
 	set := sample.StatefulSet(int32(len(nodes)), template, sample.Claim("data"))
-	set.Others[0].(*appsv1.StatefulSet).Spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType // or it would replace what it adopts
+	// Otherwise the controller would replace the pods that it adopts.
+	set.Others[0].(*appsv1.StatefulSet).Spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
 	s.replicas[template.Name] = len(nodes)
 	s.controllers = sample.Of(s.controllers, set)
 	return s
@@ -163,7 +166,10 @@ func (s *scene) open(t *testing.T, on stage) []corev1.Pod {
 	}
 	for _, part := range []sample.Cluster{s.controllers, s.budgets} {
 		s.Apply(t, part)
-		harness.Eventually(t, func() error { _, err := s.atRest(t); return err })
+		harness.Eventually(t, func() error {
+			_, err := s.atRest(t)
+			return err
+		})
 	}
 	t.Cleanup(func() { s.close(t) })
 	if s.deleteFirst != "" {

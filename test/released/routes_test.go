@@ -18,7 +18,8 @@ var sharedExporter = harness.Shared(func(t testing.TB) *harness.Exporter { retur
 
 func TestRoutes(t *testing.T) {
 	routes := []string{
-		"/", "/metrics", "/healthz", "/readyz", "/runbooks/", "/api/v1/terms", "/api/v1/what-if?selector=pool%3Dgeneral&taint=a:NoSchedule&taint=team-",
+		"/", "/metrics", "/healthz", "/readyz", "/runbooks/", "/api/v1/terms",
+		"/api/v1/what-if?selector=pool%3Dgeneral&taint=a:NoSchedule&taint=team-",
 		"/api/v1/what-if?node=worker&action=drain&force=true", "/api/v1/what-if?node=worker&action=lose",
 		"/api/v1/what-if?node=worker&action=roll&surge=0&maxUnavailable=1&cordonAll=true",
 	}
@@ -65,7 +66,12 @@ func TestAnswersAsServed(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	var f facts
-	for _, mistake := range []string{"GET /api/v1/report?limit=none", "GET /api/v1/nodes/workr", "GET /api/v1/none", "POST /api/v1/report"} {
+	for _, mistake := range []string{
+		"GET /api/v1/report?limit=none",
+		"GET /api/v1/nodes/workr",
+		"GET /api/v1/none",
+		"POST /api/v1/report",
+	} {
 		method, route, _ := strings.Cut(mistake, " ")
 		response := request(t, method, route)
 		var fields map[string]any

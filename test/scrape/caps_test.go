@@ -15,7 +15,10 @@ func dropped(family string) string {
 }
 
 func TestAProductOfTwoThingsIsFoldedAndKeepsItsTotal(t *testing.T) {
-	const side, all = 110, 110 * 110
+	const (
+		side = 110
+		all  = 110 * 110
+	)
 	const beyond = all - report.MaxSeries
 	nodes := func(build func(sample.NodeBuilder) sample.NodeBuilder) sample.Cluster {
 		return sample.Replicas(side, "n", func(name string) sample.NodeBuilder { return build(sample.Node(name).Has("pods", "1000")) })
@@ -26,7 +29,8 @@ func TestAProductOfTwoThingsIsFoldedAndKeepsItsTotal(t *testing.T) {
 		for i := range all {
 			node := fmt.Sprint("n-", 1+i%side)
 			namespace := 1 + i/side
-			c.Pods = append(c.Pods, build(sample.Pod(fmt.Sprintf("ns-%d/%s", namespace, node)).Created(now.Add(-time.Duration(namespace)*time.Minute)), node).Pod)
+			pod := sample.Pod(fmt.Sprintf("ns-%d/%s", namespace, node)).Created(now.Add(-time.Duration(namespace) * time.Minute))
+			c.Pods = append(c.Pods, build(pod, node).Pod)
 		}
 		return c
 	}
@@ -48,9 +52,12 @@ func TestAProductOfTwoThingsIsFoldedAndKeepsItsTotal(t *testing.T) {
 			},
 		},
 		"excluded": {
-			sample.Of(ownKeys, sample.Replicas(side, "agent", func(name string) sample.Cluster { return sample.DaemonSet(sample.Pod(name)) })),
+			sample.Of(ownKeys, sample.Replicas(side, "agent", func(name string) sample.Cluster {
+				return sample.DaemonSet(sample.Pod(name))
+			})),
 			map[string]float64{
-				`taint_daemonset_excluded_nodes{}`: all, `taint_daemonset_excluded_nodes{daemonset="agent-99",class="custom"}`: side,
+				`taint_daemonset_excluded_nodes{}`:                                    all,
+				`taint_daemonset_excluded_nodes{daemonset="agent-99",class="custom"}`: side,
 				dropped("taint_daemonset_excluded_nodes"):                             beyond,
 				`taint_finding_value{kind="daemonset_excluded",daemonset="agent-99"}`: 1,
 			},
@@ -58,21 +65,35 @@ func TestAProductOfTwoThingsIsFoldedAndKeepsItsTotal(t *testing.T) {
 		"blocked": {
 			sample.Of(old, grid(sample.PodBuilder.Pin)),
 			map[string]float64{
-				`taint_blocked_pods{}`: all, `taint_blocked_pods{key="n-7"}`: side, `taint_blocked_pods{namespace="ns-110"}`: side,
-				`taint_finding_cause{kind="blocked"}`: all, `taint_finding_cause{namespace="ns-110"}`: side, `taint_finding_cause{namespace="ns-1"}`: 0,
-				`taint_blocked_pods{namespace="ns-1"}`: 0, `taint_pending_pods{namespace="ns-1"}`: side,
+				`taint_blocked_pods{}`:                                                 all,
+				`taint_blocked_pods{key="n-7"}`:                                        side,
+				`taint_blocked_pods{namespace="ns-110"}`:                               side,
+				`taint_finding_cause{kind="blocked"}`:                                  all,
+				`taint_finding_cause{namespace="ns-110"}`:                              side,
+				`taint_finding_cause{namespace="ns-1"}`:                                0,
+				`taint_blocked_pods{namespace="ns-1"}`:                                 0,
+				`taint_pending_pods{namespace="ns-1"}`:                                 side,
 				`taint_oldest_blocked_timestamp_seconds{namespace="ns-110",key="n-7"}`: float64(now.Add(-side * time.Minute).Unix()),
-				dropped("taint_blocked_pods"):                                          beyond, dropped("taint_oldest_blocked_timestamp_seconds"): beyond,
+				dropped("taint_blocked_pods"):                                          beyond,
+				dropped("taint_oldest_blocked_timestamp_seconds"):                      beyond,
 			},
 		},
 		"stranded": {
 			sample.Of(nodes(func(n sample.NodeBuilder) sample.NodeBuilder { return n.Unreachable(now) }),
 				grid(func(p sample.PodBuilder, node string) sample.PodBuilder { return p.Tolerate("").On(node) })),
-			map[string]float64{`taint_stranded_pods{}`: all, `taint_stranded_pods{node="n-99"}`: side, dropped("taint_stranded_pods"): beyond},
+			map[string]float64{
+				`taint_stranded_pods{}`:            all,
+				`taint_stranded_pods{node="n-99"}`: side,
+				dropped("taint_stranded_pods"):     beyond,
+			},
 		},
 		"rejected": {
 			sample.Of(ownKeys, grid(sample.PodBuilder.RejectedBy)),
-			map[string]float64{`taint_rejected_pods{}`: all, `taint_rejected_pods{node="n-99"}`: side, dropped("taint_rejected_pods"): beyond},
+			map[string]float64{
+				`taint_rejected_pods{}`:            all,
+				`taint_rejected_pods{node="n-99"}`: side,
+				dropped("taint_rejected_pods"):     beyond,
+			},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

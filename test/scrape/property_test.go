@@ -35,7 +35,9 @@ func randomNode(t *rapid.T) *corev1.Node {
 }
 
 func randomPod(t *rapid.T) *corev1.Pod {
-	p := sample.Pod(oneOf(t, "one/", "two/")+oneOf(t, "p", "q", "r")).OwnedBy(oneOf(t, "Deployment", "DaemonSet"), "w").Request("cpu", oneOf(t, "0", "1"))
+	p := sample.Pod(oneOf(t, "one/", "two/")+oneOf(t, "p", "q", "r")).
+		OwnedBy(oneOf(t, "Deployment", "DaemonSet"), "w").
+		Request("cpu", oneOf(t, "0", "1"))
 	p.Created(now.Add(24 * time.Hour)) // so that no taint is fresh, which only a watch could tell
 	p.UID = oneOf[types.UID](t, "1", "1", "2")
 	if node := oneOf(t, "", "a", "b", "c"); node != "" {
@@ -147,16 +149,21 @@ func TestStateKeptFromEventsEqualsStateComputedAfresh(t *testing.T) {
 			"gap or relist": func(*rapid.T) {
 				watching = !watching
 				if watching {
-					kinds.Load(kept, sample.Cluster{Nodes: slices.Collect(maps.Values(nodes)), Pods: slices.Collect(maps.Values(pods))}.All(), seen().At)
+					objects := sample.Cluster{Nodes: slices.Collect(maps.Values(nodes)), Pods: slices.Collect(maps.Values(pods))}.All()
+					kinds.Load(kept, objects, seen().At)
 				}
 			},
 			"": func(t *rapid.T) {
 				if !watching {
 					return
 				}
-				afresh := listed(options, sample.Cluster{Nodes: slices.Collect(maps.Values(nodes)), Pods: slices.Collect(maps.Values(pods))})
+				afresh := listed(options, sample.Cluster{
+					Nodes: slices.Collect(maps.Values(nodes)),
+					Pods:  slices.Collect(maps.Values(pods)),
+				})
 				afresh.Now = view.Now
-				if diff := cmp.Diff(timeless(metrics(t, afresh, uncapped), nodes), timeless(metrics(t, view, uncapped), nodes)); diff != "" {
+				diff := cmp.Diff(timeless(metrics(t, afresh, uncapped), nodes), timeless(metrics(t, view, uncapped), nodes))
+				if diff != "" {
 					t.Fatalf("-afresh +kept\n%s", diff)
 				}
 			},

@@ -49,8 +49,13 @@ func (d day) load() state.View {
 		workload := i / 15
 		pool := workload % pools
 		p := sample.Pod(fmt.Sprintf("team-%d/service-%d-6d4cf56db6-%06x", workload%199, workload, i)).
-			OwnedBy("Deployment", fmt.Sprint("service-", workload)).Label("app", fmt.Sprint("service-", workload)).Request("cpu", "250m").Select("pool", fmt.Sprint(pool)).
-			Tolerate(fmt.Sprint("dedicated=", pool), "id").Admitted().On(nodeName(pool + i*7919%(d.nodes/pools)*pools))
+			OwnedBy("Deployment", fmt.Sprint("service-", workload)).
+			Label("app", fmt.Sprint("service-", workload)).
+			Request("cpu", "250m").
+			Select("pool", fmt.Sprint(pool)).
+			Tolerate(fmt.Sprint("dedicated=", pool), "id").
+			Admitted().
+			On(nodeName(pool + i*7919%(d.nodes/pools)*pools))
 		pods = append(pods, record.NewPod(p.Pod))
 	}
 	for i := range d.pending {
@@ -115,7 +120,10 @@ func BenchmarkBadDay(b *testing.B) {
 	b.Run("2000-shapes", day{nodes: 5000, oneDeadIn: 100, pending: 20_000, pendingPod: shaped}.measure)
 	b.Run("spread", day{nodes: 5000, oneDeadIn: 100, pending: 1500, pendingPod: func(i int) sample.PodBuilder {
 		app := fmt.Sprint("app=service-", i*199)
-		return sample.Pod(fmt.Sprint("team-0/waiting-", i)).Request("cpu", "28").Spread(sample.Over("pool", app)).Avoid(sample.Pods("kubernetes.io/hostname", app))
+		return sample.Pod(fmt.Sprint("team-0/waiting-", i)).
+			Request("cpu", "28").
+			Spread(sample.Over("pool", app)).
+			Avoid(sample.Pods("kubernetes.io/hostname", app))
 	}}.measure)
 	b.Run("own-values", day{nodes: 5000, oneDeadIn: 100, ownValues: true, pending: 1500, pendingPod: waiting}.measure)
 	b.Run("pinned", day{nodes: 5000, oneDeadIn: 100, pending: 5000, pendingPod: func(i int) sample.PodBuilder {

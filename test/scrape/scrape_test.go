@@ -97,7 +97,12 @@ func TestBasics(t *testing.T) {
 
 func TestNoExecuteUnderThreePods(t *testing.T) {
 	pod := func(name string) sample.PodBuilder { return sample.Pod(name).On("n") }
-	view := listed(state.Options{}, sample.Node("n"), pod("hour").TolerateFor("key1=value1", 3600), pod("ever").Tolerate("key1=value1"), pod("none"))
+	view := listed(state.Options{},
+		sample.Node("n"),
+		pod("hour").TolerateFor("key1=value1", 3600),
+		pod("ever").Tolerate("key1=value1"),
+		pod("none"),
+	)
 	state.Nodes.Set(view.State, record.NewNode(sample.Node("n").Taint("key1=value1:NoExecute").Node), state.Live(now))
 	state.Pods.Set(view.State, record.NewPod(pod("none").Evicted(now).Pod), state.Live(now))
 	expect(t, view, map[string]float64{
@@ -107,7 +112,10 @@ func TestNoExecuteUnderThreePods(t *testing.T) {
 		`taint_evictions_total{key="key1",planned="false"}`:                            1,
 	})
 	view.Now = now.Add(2 * time.Hour)
-	expect(t, view, map[string]float64{`taint_pod_eviction_remaining_seconds{}`: 0, `taint_pod_eviction_timestamp_seconds{}`: float64(now.Unix() + 3600)})
+	expect(t, view, map[string]float64{
+		`taint_pod_eviction_remaining_seconds{}`: 0,
+		`taint_pod_eviction_timestamp_seconds{}`: float64(now.Unix() + 3600),
+	})
 	state.Nodes.Set(view.State, record.NewNode(sample.Node("n").Node), state.Live(view.Now))
 	expect(t, view, map[string]float64{`taint_pod_eviction_timestamp_seconds{}`: 0})
 }
@@ -198,7 +206,10 @@ func TestNamespaceFiltersChooseWhatIsReportedAndNotWhatTakesRoom(t *testing.T) {
 }
 
 func TestTheDemoTicksAndStartsOver(t *testing.T) {
-	const remaining, evicted = `taint_pod_eviction_remaining_seconds{pod="checkout-1"}`, `taint_evictions_total{key="node.kubernetes.io/unreachable"}`
+	const (
+		remaining = `taint_pod_eviction_remaining_seconds{pod="checkout-1"}`
+		evicted   = `taint_evictions_total{key="node.kubernetes.io/unreachable"}`
+	)
 	playing := demo.New(state.Options{})
 	expect(t, playing.View(now), map[string]float64{remaining: 230, `taint_exporter_source_info{source="demo"}`: 1})
 	expect(t, playing.View(now.Add(30*time.Second)), map[string]float64{remaining: 200, evicted: 0})

@@ -32,10 +32,18 @@ func TestCannotReadTheCluster(t *testing.T) {
 	plane := sharedPlane(t)
 	nobody := harness.FreeAddress(t)
 	for _, c := range []struct{ name, kubeconfig, cause string }{
-		{"no permission for pods", plane.NewUser(t, "no-pods", harness.ListWatch("nodes", "daemonsets", "leases")...).Kubeconfig, `list\b.*\bpods`},
+		{
+			"no permission for pods",
+			plane.NewUser(t, "no-pods", harness.ListWatch("nodes", "daemonsets", "leases")...).Kubeconfig,
+			`list\b.*\bpods`,
+		},
 		{"no permission to watch nodes", plane.NewUser(t, "list-only", listOnly...).Kubeconfig, `watch\b.*\bnodes`},
 		{"a wrong token", plane.KubeconfigFor(t, plane.URL, harness.WriteFile(t, "token", "wrong")), `(?i)unauthorized|credentials`},
-		{"an unreachable server", plane.KubeconfigFor(t, "https://"+nobody, harness.WriteFile(t, "token", "unused")), nobody + `.*connection refused`},
+		{
+			"an unreachable server",
+			plane.KubeconfigFor(t, "https://"+nobody, harness.WriteFile(t, "token", "unused")),
+			nobody + `.*connection refused`,
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -71,7 +79,8 @@ func TestWorksOnWithoutOptionalPermissions(t *testing.T) {
 			t.Parallel()
 			name := "no-" + missing
 			plane.Apply(t, sample.Node(name).Taint("a:NoExecute"), sample.Pod(name+"/web").TolerateFor("a", 3600).On(name))
-			exporter := harness.StartExporter(t, "--kubeconfig="+plane.NewUser(t, name, harness.AllBut(missing)...).Kubeconfig, "--namespace="+name)
+			restricted := plane.NewUser(t, name, harness.AllBut(missing)...).Kubeconfig
+			exporter := harness.StartExporter(t, "--kubeconfig="+restricted, "--namespace="+name)
 			exporter.AwaitReady(t)
 
 			harness.Consistently(t, retries, func() error {
@@ -102,8 +111,9 @@ func TestWorksOnWithANarrowRoleUntilItIsWidened(t *testing.T) {
 	})
 	saysOnce := func(lines []string) error {
 		// What the cluster does not serve is not missed.
-		if all := strings.Join(lines, "\n"); len(lines) != 1 || strings.Contains(all, "machinesets") ||
-			!strings.Contains(all, "persistentvolumeclaims") || !strings.Contains(all, "csinodes") || !strings.Contains(all, "missing permission") {
+		all := strings.Join(lines, "\n")
+		namesDenied := strings.Contains(all, "persistentvolumeclaims") && strings.Contains(all, "csinodes")
+		if len(lines) != 1 || strings.Contains(all, "machinesets") || !namesDenied || !strings.Contains(all, "missing permission") {
 			return fmt.Errorf("want one line with all that is denied, got %q", lines)
 		}
 		return nil
@@ -208,7 +218,8 @@ func TestTLSAndBasicAuth(t *testing.T) {
 		t.Fatal(err)
 	}
 	exporter := harness.StartExporter(t, "--demo", "--web.config.file="+harness.WriteFile(t, "web.yml", fmt.Sprintf(
-		"{tls_server_config: {cert_file: %q, key_file: %q}, basic_auth_users: {prometheus: %q}}", certificate.CertFile, certificate.KeyFile, hash)))
+		"{tls_server_config: {cert_file: %q, key_file: %q}, basic_auth_users: {prometheus: %q}}",
+		certificate.CertFile, certificate.KeyFile, hash)))
 	exporter.Client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: certificate.TLS.RootCAs}}}
 
 	exporter.URL = "https://prometheus:right@" + exporter.Address

@@ -11,7 +11,11 @@ import (
 
 func TestBasics(t *testing.T) {
 	t.Parallel()
-	plane := harness.StartControlPlane(t, harness.Options{Controllers: []string{harness.TaintEviction}, Scheduler: true, StreamingLists: true})
+	plane := harness.StartControlPlane(t, harness.Options{
+		Controllers:    []string{harness.TaintEviction},
+		Scheduler:      true,
+		StreamingLists: true,
+	})
 	watching := plane.StartExporter(t)
 	for _, basic := range sample.Basics() {
 		t.Run(basic.Name, func(t *testing.T) {

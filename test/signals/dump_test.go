@@ -92,7 +92,8 @@ func TestADumpAnswersAsTheClusterDoes(t *testing.T) {
 	}
 	saved := "--from-file=" + harness.WriteFile(t, "cluster.json", dump)
 	var report struct{ At time.Time }
-	if err := json.Unmarshal([]byte(harness.MustRun(t, harness.Binary(t), "report", "-o", "json", saved)), &report); err != nil || report.At.Before(began) {
+	output := harness.MustRun(t, harness.Binary(t), "report", "-o", "json", saved)
+	if err := json.Unmarshal([]byte(output), &report); err != nil || report.At.Before(began) {
 		t.Errorf("a dump taken at %v is judged at %v (%v)", began, report.At, err)
 	}
 

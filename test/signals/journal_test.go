@@ -37,7 +37,10 @@ func TestChangesAreLoggedWithTheirManager(t *testing.T) {
 		logs    []string
 	}{
 		{"taint node logged team=a:NoSchedule --field-manager=provisioner", []string{"added team a provisioner"}},
-		{"taint node logged repair=disk:NoExecute", []string{"added repair disk kubectl-taint", "evicted repair disk db-0 db kubectl-taint"}},
+		{"taint node logged repair=disk:NoExecute", []string{
+			"added repair disk kubectl-taint",
+			"evicted repair disk db-0 db kubectl-taint",
+		}},
 		{"taint node logged repair- --field-manager=repairer", []string{"removed repair disk repairer"}},
 		{"cordon logged", []string{"added node.kubernetes.io/unschedulable kubectl"}},
 	} {
@@ -59,7 +62,8 @@ func TestChangesAreLoggedWithTheirManager(t *testing.T) {
 	if _, body := exporter.Get(t, "/api/v1/nodes/"+node); !strings.Contains(body, `"provisioner"`) {
 		t.Errorf("the exporter has forgotten who set the taint: %s", body)
 	}
-	if answer := harness.MustRun(t, harness.Binary(t), "explain", "node", node, "-o", "json", "--kubeconfig="+plane.Kubeconfig); strings.Contains(answer, "repairer") {
+	answer := harness.MustRun(t, harness.Binary(t), "explain", "node", node, "-o", "json", "--kubeconfig="+plane.Kubeconfig)
+	if strings.Contains(answer, "repairer") {
 		t.Errorf("the last writer is taken for the one who set it: %s", answer)
 	}
 }

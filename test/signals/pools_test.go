@@ -71,15 +71,18 @@ func TestPoolsComeAndGo(t *testing.T) {
 
 	karpenter := sample.NodePool("karpenter").Label("pool", "karpenter").Taint("karpenter:NoSchedule")
 	plane.Create(t, karpenter.Unstructured,
-		machines(t, "cluster.x-k8s.io/v1beta2", "MachineDeployment", "deployment"), machines(t, "cluster.x-k8s.io/v1beta1", "MachineSet", "set"),
-		machines(t, "cluster.x-k8s.io/v1beta1", "MachinePool", "machine-pool"), machines(t, "machine.openshift.io/v1beta1", "MachineSet", "openshift"))
+		machines(t, "cluster.x-k8s.io/v1beta2", "MachineDeployment", "deployment"),
+		machines(t, "cluster.x-k8s.io/v1beta1", "MachineSet", "set"),
+		machines(t, "cluster.x-k8s.io/v1beta1", "MachinePool", "machine-pool"),
+		machines(t, "machine.openshift.io/v1beta1", "MachineSet", "openshift"))
 	await(1)
 
 	resources := slices.Collect(maps.Values(pools))
 	saved := harness.WriteFile(t, "cluster.json", plane.Kubectl(t, "get", "nodes,pods,"+strings.Join(resources, ","), "-A", "-o", "json"))
 	for _, source := range []string{"--kubeconfig=" + user.Kubeconfig, "--from-file=" + saved} {
 		for name := range pools {
-			if got := harness.Run(t, harness.Binary(t), "explain", "pod", name+"/web", source); !strings.Contains(got.Stdout, name+"/web: blocked") {
+			got := harness.Run(t, harness.Binary(t), "explain", "pod", name+"/web", source)
+			if !strings.Contains(got.Stdout, name+"/web: blocked") {
 				t.Errorf("%s:\n%s%s", source, got.Stdout, got.Stderr)
 			}
 		}

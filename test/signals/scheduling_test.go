@@ -100,10 +100,11 @@ func awaitScheduler(t *testing.T, plane *harness.ControlPlane) (placed, waiting 
 		var pods corev1.PodList
 		plane.List(t, &pods, "")
 		for _, pod := range pods.Items {
+			isUnschedulable := func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonUnschedulable }
 			switch {
 			case pod.Spec.NodeName != "":
 				placed = append(placed, &pod)
-			case slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonUnschedulable }):
+			case slices.ContainsFunc(pod.Status.Conditions, isUnschedulable):
 				waiting = append(waiting, &pod)
 			default:
 				return fmt.Errorf("the scheduler has not looked at %s/%s", pod.Namespace, pod.Name)
@@ -140,7 +141,8 @@ func randomCluster(seed uint64) sample.Cluster {
 	r := rand.New(rand.NewPCG(seed, 1))
 	taints := []string{
 		"team=red:NoSchedule", "team=blue:NoExecute", "fragile:NoExecute", "spare:PreferNoSchedule", "nvidia.com/gpu=present:NoSchedule",
-		"node-role.kubernetes.io/control-plane:NoSchedule", "node.cilium.io/agent-not-ready=true:NoExecute", "karpenter.sh/disrupted:NoSchedule",
+		"node-role.kubernetes.io/control-plane:NoSchedule", "node.cilium.io/agent-not-ready=true:NoExecute",
+		"karpenter.sh/disrupted:NoSchedule",
 	}
 	var parts []sample.Part
 	const nodes = 10
@@ -184,7 +186,10 @@ func randomCluster(seed uint64) sample.Cluster {
 			pod.Spec.InitContainers = []corev1.Container{helper}
 		}
 		for range r.IntN(3) {
-			pod.Tolerate(pick(r, pick(r, taints...), pick(r, taints...), "team", "team=Red", "fragile:NoSchedule", ":NoSchedule", corev1.TaintNodeUnschedulable))
+			toleration := pick(r,
+				pick(r, taints...), pick(r, taints...),
+				"team", "team=Red", "fragile:NoSchedule", ":NoSchedule", corev1.TaintNodeUnschedulable)
+			pod.Tolerate(toleration)
 		}
 		parts = append(parts, pod)
 	}

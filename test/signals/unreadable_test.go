@@ -63,7 +63,8 @@ func TestWhatDependsOnAnUnreadableKindIsUndetermined(t *testing.T) {
 			"schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}}}]`)
 	plane.Kubectl(t, "annotate", "nodepools.v1beta1.karpenter.sh", "gpu", "stored=again")
 	plane.Kubectl(t, "patch", "crd", "nodepools.karpenter.sh", "--type=merge", "--patch", fmt.Sprintf(
-		`{"spec": {"conversion": {"strategy": "Webhook", "webhook": {"conversionReviewVersions": ["v1"], "clientConfig": {"url": "https://%s/"}}}}}`,
+		`{"spec": {"conversion": {"strategy": "Webhook", `+
+			`"webhook": {"conversionReviewVersions": ["v1"], "clientConfig": {"url": "https://%s/"}}}}}`,
 		harness.FreeAddress(t)))
 	expect(start("no-webhook"), map[string]string{"pool": "undetermined", "neither": "blocked"})
 }

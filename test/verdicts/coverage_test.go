@@ -77,7 +77,9 @@ func (c coverage) check(t *testing.T) {
 		want = []string{"blocked by taints", "verdict fits", "verdict blocked", "verdict no_room", "verdict unmet_volume"}
 	}
 	if *clusters >= 40 {
-		want = append(want, "blame on a dedicated taint", "able to preempt", "advised to Honor", "verdict partly_blocked", "verdict no_matching_node", "verdict unmet_spread",
+		want = append(want,
+			"blame on a dedicated taint", "able to preempt", "advised to Honor",
+			"verdict partly_blocked", "verdict no_matching_node", "verdict unmet_spread",
 			"verdict unmet_pod_affinity", "verdict unmet_host_port", "verdict preempting")
 		for name := range refusals {
 			want = append(want, "refused over "+name)

@@ -26,7 +26,8 @@ func (o options) compare(cluster sample.Cluster, pod *corev1.Pod) error {
 	}
 	if attempt := s.Place(p); len(attempt.Victims) > 0 {
 		node := attempt.Node.Name
-		ours.victims = map[string][]string{node: slices.Sorted(slices.Values(slice.Map(attempt.Victims, func(p *record.Pod) string { return p.Name })))}
+		victims := slice.Map(attempt.Victims, func(p *record.Pod) string { return p.Name })
+		ours.victims = map[string][]string{node: slices.Sorted(slices.Values(victims))}
 		o.victims = map[string][]string{node: o.victims[node]}
 	}
 	if ours.String() != o.String() {

@@ -97,7 +97,11 @@ func TestRenamingChangesNoVerdict(t *testing.T) {
 func TestAnExplanationHasTheSameBytesInAnyOrder(t *testing.T) {
 	forEachCluster(t, func(t *testing.T, c sample.Cluster, random *rand.Rand) {
 		one := story.Begin(c).View()
-		other := story.Begin(sample.Cluster{Nodes: shuffled(random, c.Nodes), Pods: shuffled(random, c.Pods), Others: shuffled(random, c.Others)}).View()
+		other := story.Begin(sample.Cluster{
+			Nodes:  shuffled(random, c.Nodes),
+			Pods:   shuffled(random, c.Pods),
+			Others: shuffled(random, c.Others),
+		}).View()
 		for _, p := range one.Snapshot().Unbound {
 			want := story.Must(json.Marshal(story.Must(text.ExplainPod(one, p.Namespace(), p.Name, 0))))
 			got := story.Must(json.Marshal(story.Must(text.ExplainPod(other, p.Namespace(), p.Name, 0))))

@@ -79,7 +79,10 @@ func (g *generator) node() sample.NodeBuilder { return sample.NodeBuilder{Node: 
 func (g *generator) addNodes() {
 	pool := func(name string, size int, taints ...string) {
 		for i := range size {
-			n := node(fmt.Sprint(name, "-", i)).Label("pool", name).Has("cpu", pick(g, "4", "8", "8", "16")).TaintSince(g.now.Add(-720*time.Hour), taints...)
+			n := node(fmt.Sprint(name, "-", i)).
+				Label("pool", name).
+				Has("cpu", pick(g, "4", "8", "8", "16")).
+				TaintSince(g.now.Add(-720*time.Hour), taints...)
 			if !g.oneIn(15) {
 				n.InZone(zones[len(g.Nodes)%len(zones)])
 			}
@@ -153,7 +156,9 @@ func (g *generator) addWorkload(name string) {
 			n = g.node() // Most run on open nodes.
 		}
 		need := p.Spec.Containers[0].Resources.Requests.Cpu().MilliValue()
-		if g.free[n.Name] < need || g.holdsPortOf(n.Name, p) || hasTaint(n.Node, shutdown) || p.Spec.Containers[0].Resources.Requests.Name(gpu, "").Value() > n.Status.Allocatable.Name(gpu, "").Value() {
+		gpusWanted := p.Spec.Containers[0].Resources.Requests.Name(gpu, "").Value()
+		lacksGPUs := gpusWanted > n.Status.Allocatable.Name(gpu, "").Value()
+		if g.free[n.Name] < need || g.holdsPortOf(n.Name, p) || hasTaint(n.Node, shutdown) || lacksGPUs {
 			continue
 		}
 		g.free[n.Name] -= need
@@ -227,16 +232,24 @@ func (g *generator) addClaim(p sample.PodBuilder, name string) {
 }
 
 func (g *generator) template(name string) sample.PodBuilder {
-	p := pod(pick(g, "shop/", "shop/", "data/")+name).OwnedBy("Deployment", name).Admitted().
-		Label("app", name).Label("part", pick(g, "web", "cache", "queue")).Label("revision", "2").
-		Request("cpu", pick(g, "100m", "100m", "250m", "250m", "500m", "1", "1", "2", "3", "6", "12")).Request("memory", pick(g, "256Mi", "1Gi", "4Gi"))
+	p := pod(pick(g, "shop/", "shop/", "data/")+name).
+		OwnedBy("Deployment", name).
+		Admitted().
+		Label("app", name).
+		Label("part", pick(g, "web", "cache", "queue")).
+		Label("revision", "2").
+		Request("cpu", pick(g, "100m", "100m", "250m", "250m", "500m", "1", "1", "2", "3", "6", "12")).
+		Request("memory", pick(g, "256Mi", "1Gi", "4Gi"))
 	switch g.IntN(14) {
 	case 0, 1:
 		p.Select("pool", pick(g, "general", "general", "team", "control", "scaled-to-zero"))
 	case 2:
 		p.Select(zone, pick(g, zones...))
 	case 3:
-		p.Require(sample.NodesWith(zone, corev1.NodeSelectorOpNotIn, pick(g, zones...)), sample.NodesWith("pool", corev1.NodeSelectorOpIn, "team"))
+		p.Require(
+			sample.NodesWith(zone, corev1.NodeSelectorOpNotIn, pick(g, zones...)),
+			sample.NodesWith("pool", corev1.NodeSelectorOpIn, "team"),
+		)
 	case 4:
 		p.Pin(g.node().Name)
 	case 5:

@@ -74,7 +74,8 @@ func schedule(t *testing.T, cluster sample.Cluster) *scheduler {
 	s.plane.Apply(t, cluster)
 	extender := httptest.NewServer(s)
 	t.Cleanup(extender.Close)
-	s.process = harness.StartProcess(t, harness.Tool(t, "kube-scheduler"), "--secure-port=0", "--config="+harness.WriteFile(t, "scheduler.yaml", fmt.Sprintf(`
+	s.process = harness.StartProcess(t, harness.Tool(t, "kube-scheduler"), "--secure-port=0",
+		"--config="+harness.WriteFile(t, "scheduler.yaml", fmt.Sprintf(`
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 clientConnection: {kubeconfig: %q, qps: 1000, burst: 1000}

@@ -63,7 +63,8 @@ func newTrial(t *testing.T, cluster sample.Cluster, p *corev1.Pod, e explanation
 	tr.honoring = tr.twin(honor)
 	tr.countingDedicated = tr.honoring
 	if len(p.Spec.TopologySpreadConstraints) > 0 {
-		tr.countingDedicated = tr.twin(honor, tolerating([]corev1.Taint{sample.Taint(gpu + "=present:NoSchedule"), sample.Taint(controlPlane + ":NoSchedule")}))
+		dedicated := []corev1.Taint{sample.Taint(gpu + "=present:NoSchedule"), sample.Taint(controlPlane + ":NoSchedule")}
+		tr.countingDedicated = tr.twin(honor, tolerating(dedicated))
 	}
 	var all []corev1.Taint
 	for _, n := range tr.cluster.Nodes {
@@ -151,7 +152,9 @@ func untolerated(p *corev1.Pod, n *corev1.Node) []corev1.Taint {
 	}
 	return slices.DeleteFunc(taints, func(taint corev1.Taint) bool {
 		return taint.Effect == corev1.TaintEffectPreferNoSchedule ||
-			slices.ContainsFunc(p.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(logr.Discard(), &taint, false) })
+			slices.ContainsFunc(p.Spec.Tolerations, func(t corev1.Toleration) bool {
+				return t.ToleratesTaint(logr.Discard(), &taint, false)
+			})
 	})
 }
 
@@ -180,7 +183,8 @@ func (tr *trial) judgeHonor() error {
 	if tr.honoring == nil || slices.ContainsFunc(tr.cluster.Nodes, hasBareCordon) {
 		return nil
 	}
-	return expect(tr.advisesHonor() == (len(tr.honoring.feasible) > 0), "Honor is advised: %v, and with it the pod could go to %q", tr.advisesHonor(), tr.honoring)
+	return expect(tr.advisesHonor() == (len(tr.honoring.feasible) > 0),
+		"Honor is advised: %v, and with it the pod could go to %q", tr.advisesHonor(), tr.honoring)
 }
 
 func (tr *trial) judgeVerdict() error {
@@ -244,15 +248,18 @@ func (tr *trial) judgeBlame() error {
 		errs = append(errs,
 			expect(named.placed(), "the blame is false: it is not placed with %v: %s", names(named.taints), named.message),
 			expect(!has(named.taints, shutdown), "a parked node is blamed"),
-			expect(!isDedicated(named.taints) || tr.mayBlameDedicated(), "it does not ask for the nodes with %v, nor do they hold its spread down", names(named.taints)))
+			expect(!isDedicated(named.taints) || tr.mayBlameDedicated(),
+				"it does not ask for the nodes with %v, nor do they hold its spread down", names(named.taints)))
 		for _, c := range tr.cured {
 			within := !slices.ContainsFunc(names(c.taints), func(name string) bool { return !slices.Contains(names(named.taints), name) })
-			errs = append(errs, expect(!tr.toBlame(c) || !within || len(c.taints) == len(named.taints), "%v is enough, and the rest of %v are bystanders", names(c.taints), names(named.taints)))
+			errs = append(errs, expect(!tr.toBlame(c) || !within || len(c.taints) == len(named.taints),
+				"%v is enough, and the rest of %v are bystanders", names(c.taints), names(named.taints)))
 		}
 	}
 	if slices.ContainsFunc(tr.cured, tr.toBlame) {
 		for _, named := range tr.named {
-			errs = append(errs, expect(slices.ContainsFunc(tr.cured, func(c cure) bool { return c.twin == named.twin }), "%v also needs room, and another cure does not", names(named.taints)))
+			hasRoom := slices.ContainsFunc(tr.cured, func(c cure) bool { return c.twin == named.twin })
+			errs = append(errs, expect(hasRoom, "%v also needs room, and another cure does not", names(named.taints)))
 		}
 	}
 	return errors.Join(errs...)

@@ -25,7 +25,8 @@ var settings = map[string][]string{
 	"stack":       {"--set=kubePrometheusStack.release=stack"},
 	"every value": {"--values=../../test/deploy/testdata/every-value.yaml"},
 	"sidecar":     {"--set=kubePrometheusStack.release=stack,config.alertmanager.targets[0].url=http://alertmanager:9093"},
-	"own TLS":     {"--set=kubePrometheusStack.release=stack,web.tls.secretName=serving,prometheus.monitor.tlsConfig.serverName=taints.example.com"},
+	"own TLS": {"--set=kubePrometheusStack.release=stack,web.tls.secretName=serving," +
+		"prometheus.monitor.tlsConfig.serverName=taints.example.com"},
 }
 
 func TestServiceMonitorScrapesTheServiceAsTheRulesExpect(t *testing.T) {
@@ -51,7 +52,8 @@ func TestServiceMonitorScrapesTheServiceAsTheRulesExpect(t *testing.T) {
 
 func TestServiceMonitorFollowsTLSAndBasicAuth(t *testing.T) {
 	endpoint := render[monitoringv1.ServiceMonitor](t, "servicemonitor.yaml", settings["every value"]).Spec.Endpoints[0]
-	if tls := endpoint.TLSConfig; *endpoint.Scheme != "https" || tls.CA.Secret.Name != "serving-certificate" || *tls.ServerName != "taint-exporter.monitoring.svc" {
+	tls := endpoint.TLSConfig
+	if *endpoint.Scheme != "https" || tls.CA.Secret.Name != "serving-certificate" || *tls.ServerName != "taint-exporter.monitoring.svc" {
 		t.Errorf("the scrape would not verify the exporter's certificate: %+v", tls)
 	}
 	if auth := endpoint.BasicAuth; auth.Username.Name != "scrape-auth" || auth.Password.Key != "password" {
@@ -97,7 +99,8 @@ func render[T any](t *testing.T, template string, args []string) T {
 		t.Skip("helm is missing: run scripts/install-tools helm")
 	}
 	var complaints strings.Builder
-	cmd := exec.Command(helm, append([]string{"template", "taint-exporter", chart, "--namespace=monitoring", "--show-only=templates/" + template}, args...)...)
+	command := []string{"template", "taint-exporter", chart, "--namespace=monitoring", "--show-only=templates/" + template}
+	cmd := exec.Command(helm, append(command, args...)...)
 	cmd.Stderr = &complaints
 	text, err := cmd.Output()
 	if err != nil {

@@ -37,9 +37,20 @@ type Object = sample.Object
 // The clientset's scheme would bring every API group, and double the build time.
 var scheme = func() *runtime.Scheme {
 	s := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, coordinationv1.AddToScheme,
-		rbacv1.AddToScheme, authenticationv1.AddToScheme, authorizationv1.AddToScheme,
-		storagev1.AddToScheme, policyv1.AddToScheme, schedulingv1.AddToScheme, resourcev1.AddToScheme, batchv1.AddToScheme, nodev1.AddToScheme)
+	builder := runtime.NewSchemeBuilder(
+		corev1.AddToScheme,
+		appsv1.AddToScheme,
+		coordinationv1.AddToScheme,
+		rbacv1.AddToScheme,
+		authenticationv1.AddToScheme,
+		authorizationv1.AddToScheme,
+		storagev1.AddToScheme,
+		policyv1.AddToScheme,
+		schedulingv1.AddToScheme,
+		resourcev1.AddToScheme,
+		batchv1.AddToScheme,
+		nodev1.AddToScheme,
+	)
 	utilruntime.Must(builder.AddToScheme(s))
 	return s
 }()

@@ -134,7 +134,8 @@ func (c *ControlPlane) ensurePriorityClass(t testing.TB, object Object) {
 func (c *ControlPlane) ensureDefinition(t testing.TB, object Object) {
 	t.Helper()
 	kind := object.GetObjectKind().GroupVersionKind()
-	if _, custom := object.(*unstructured.Unstructured); !custom || !strings.Contains(kind.Group, ".") || strings.HasSuffix(kind.Group, ".k8s.io") {
+	_, custom := object.(*unstructured.Unstructured)
+	if !custom || !strings.Contains(kind.Group, ".") || strings.HasSuffix(kind.Group, ".k8s.io") {
 		return
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(kind)

@@ -75,7 +75,9 @@ func (k *Kubelets) Register(t testing.TB, nodes ...*corev1.Node) {
 	t.Helper()
 	for _, node := range nodes {
 		node = node.DeepCopy()
-		node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastHeartbeatTime: metav1.Now()}}
+		node.Status.Conditions = []corev1.NodeCondition{
+			{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastHeartbeatTime: metav1.Now()},
+		}
 		// The controller takes no renewal for later than a missing one.
 		lease := nodeLease(node.Name)
 		lease.Spec.RenewTime = new(metav1.NowMicro())

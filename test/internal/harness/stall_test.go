@@ -16,7 +16,10 @@ type failureRecorder struct {
 func (r *failureRecorder) Errorf(string, ...any) { r.failed = true }
 
 func TestOnlyAStallEarnsAnotherRun(t *testing.T) {
-	const slack, runLength = 2 * time.Second, 10 * time.Second
+	const (
+		slack     = 2 * time.Second
+		runLength = 10 * time.Second
+	)
 	for _, c := range []struct {
 		name string
 		// Writes take this long until the machine recovers, and then no time.
@@ -25,14 +28,63 @@ func TestOnlyAStallEarnsAnotherRun(t *testing.T) {
 		wantRuns             int
 		wantFailure          bool
 	}{
-		{name: "a pass", passesInRun: 1, wantRuns: 1},
-		{name: "a failure on a quiet machine", passesInRun: 2, wantRuns: 1, wantFailure: true},
-		{name: "a failure on a busy machine", write: 400 * time.Millisecond, recoversAfter: time.Hour, passesInRun: 2, wantRuns: 1, wantFailure: true},
-		{name: "a failure in a stall", write: time.Second, recoversAfter: time.Second, passesInRun: 2, wantRuns: 2},
-		{name: "a stall that outlasts the run", write: 15 * time.Second, recoversAfter: time.Second, passesInRun: 2, wantRuns: 2},
-		{name: "a stall excuses no later run", write: time.Second, recoversAfter: time.Second, passesInRun: 3, wantRuns: 2, wantFailure: true},
-		{name: "a long stall is waited out", write: time.Second, recoversAfter: time.Minute, passesInRun: 3, wantRuns: 2, wantFailure: true},
-		{name: "stalls without end", write: time.Second, recoversAfter: time.Hour, passesInRun: 4, wantRuns: 3, wantFailure: true},
+		{
+			name:        "a pass",
+			passesInRun: 1,
+			wantRuns:    1,
+		},
+		{
+			name:        "a failure on a quiet machine",
+			passesInRun: 2,
+			wantRuns:    1,
+			wantFailure: true,
+		},
+		{
+			name:          "a failure on a busy machine",
+			write:         400 * time.Millisecond,
+			recoversAfter: time.Hour,
+			passesInRun:   2,
+			wantRuns:      1,
+			wantFailure:   true,
+		},
+		{
+			name:          "a failure in a stall",
+			write:         time.Second,
+			recoversAfter: time.Second,
+			passesInRun:   2,
+			wantRuns:      2,
+		},
+		{
+			name:          "a stall that outlasts the run",
+			write:         15 * time.Second,
+			recoversAfter: time.Second,
+			passesInRun:   2,
+			wantRuns:      2,
+		},
+		{
+			name:          "a stall excuses no later run",
+			write:         time.Second,
+			recoversAfter: time.Second,
+			passesInRun:   3,
+			wantRuns:      2,
+			wantFailure:   true,
+		},
+		{
+			name:          "a long stall is waited out",
+			write:         time.Second,
+			recoversAfter: time.Minute,
+			passesInRun:   3,
+			wantRuns:      2,
+			wantFailure:   true,
+		},
+		{
+			name:          "stalls without end",
+			write:         time.Second,
+			recoversAfter: time.Hour,
+			passesInRun:   4,
+			wantRuns:      3,
+			wantFailure:   true,
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
