@@ -215,10 +215,26 @@ func (tr *trial) toBlame(c cure) bool {
 	return c.placed() && !has(c.taints, shutdown) && (!isDedicated(c.taints) || tr.asksForDedicated() || tr.dedicatedHoldSpreadDown())
 }
 
+// dedicatedHoldSpreadDown needs a domain with no open node. Without one, Honor can help only
+// by leaving out the pods on dedicated nodes, and those raise a domain's count, not lower the minimum.
 func (tr *trial) dedicatedHoldSpreadDown() bool {
-	return tr.honoring.placed() && !slices.ContainsFunc(tr.honoring.nodes(), func(name string) bool {
-		return slices.Contains(tr.countingDedicated.nodes(), name)
-	})
+	openEitherWay := func(name string) bool { return slices.Contains(tr.countingDedicated.nodes(), name) }
+	return tr.hasClosedDomain() && tr.honoring.placed() && !slices.ContainsFunc(tr.honoring.nodes(), openEitherWay)
+}
+
+// hasClosedDomain reports whether, for one of the pod's spread constraints, a domain has no node that is selected and open.
+func (tr *trial) hasClosedDomain() bool {
+	type domain struct{ key, value string }
+	isOpen := map[domain]bool{}
+	for _, n := range tr.cluster.Nodes {
+		selected, _ := nodeaffinity.GetRequiredNodeAffinity(tr.pod).Match(n)
+		open := selected && len(untolerated(tr.pod, n)) == 0
+		for _, c := range tr.pod.Spec.TopologySpreadConstraints {
+			d := domain{c.TopologyKey, n.Labels[c.TopologyKey]}
+			isOpen[d] = isOpen[d] || open
+		}
+	}
+	return slices.Contains(slices.Collect(maps.Values(isOpen)), false)
 }
 
 // asksForDedicated looks at the selector, the node affinity and GPUs. For volumes and pod affinity see grounds.
