@@ -34,9 +34,6 @@ export const holders = (drain) => finalList({
 
 export const workloadNames = (workloads, total) => some(workloads, (w) => `${w.namespace}/${w.workload}`, total);
 
-/** Whether a workload is known not to come back after a loss. One that may come back has a time. */
-export const staysDown = (down) => !down.comesBack && !down.afterSeconds;
-
 /** For the rows that say what draining some nodes does to the pods. */
 export const effectColumns = {
   Evicts: (row) => h("span.nowrap", null, count(row.evictedPods, "pod")),

@@ -2,7 +2,7 @@
 
 import { after, exact } from "./clock.js";
 import { h } from "./dom.js";
-import { drainSummary, holders, rollSteps, staysDown } from "./drain.js";
+import { drainSummary, holders, rollSteps } from "./drain.js";
 import { finalList } from "./list.js";
 import { badge, muted, named, nodeLink, notes, podLink, prose, scope, some, tile, workload } from "./parts.js";
 import { phraseOf } from "./terms.js";
@@ -54,7 +54,8 @@ function tiles(w) {
 
 function comesBack(down) {
   if (down.comesBack) return `${after(down.afterSeconds)} or later`;
-  return staysDown(down) ? badge("Not by itself", "bad") : `perhaps ${after(down.afterSeconds)}`;
+  // Only a workload that may come back has a time.
+  return down.afterSeconds ? `perhaps ${after(down.afterSeconds)}` : badge("Not by itself", "bad");
 }
 
 const loss = (w) => [

@@ -36,7 +36,8 @@ func (b *builder) addUrgencies() {
 		p := &b.Pending[i]
 		earlier := before[p.ID()]
 		remembered := earlier != nil && earlier.pod.SameUID(p.Pod)
-		switch current := urgencyOf(*p); {
+		current := urgencyOf(*p)
+		switch {
 		case current != nil:
 			// Nodes that boot for a pod are on their way, however many take turns. Only an alert that fires outlasts them.
 			lasts := remembered && earlier.isDue || b.hasLastingBlock(*p)
