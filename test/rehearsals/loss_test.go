@@ -133,6 +133,7 @@ func (s *scene) lose(t *testing.T, on stage) *api.WhatIf {
 	if diff := cmp.Diff(want, s.ending(before, after)); diff != "" {
 		t.Errorf("ENDING (-foretold +real):\n%s", diff)
 	}
+	s.awaitWatch(t, deletions, before, after)
 	for _, p := range w.Pods {
 		at, deleted := deletions.At(s.name + "/" + p.Name)
 		// The controller passes every 5 s, and a busy one later still.
@@ -144,6 +145,21 @@ func (s *scene) lose(t *testing.T, on stage) *api.WhatIf {
 	}
 	s.checkOutages(t, w, before, after)
 	return w
+}
+
+// awaitWatch waits until the watch has shown each deletion that the lists show, since a list can be ahead of it.
+func (s *scene) awaitWatch(t *testing.T, deletions *harness.Deletions, before, after []corev1.Pod) {
+	for _, pod := range before {
+		if slices.ContainsFunc(after, func(p corev1.Pod) bool { return p.UID == pod.UID && p.DeletionTimestamp == nil }) {
+			continue
+		}
+		harness.Eventually(t, func() error {
+			if _, shown := deletions.At(s.name + "/" + pod.Name); !shown {
+				return fmt.Errorf("the watch has not shown the deletion of %s", pod.Name)
+			}
+			return nil
+		})
+	}
 }
 
 func (s *scene) checkOutages(t *testing.T, w *api.WhatIf, before, after []corev1.Pod) {
